@@ -1,0 +1,60 @@
+// Package git reads and changes a repository through the user's own git
+// program, so that their configuration, hooks, filters and signing all apply.
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// ErrNotRepository says that a folder lies in no git working tree.
+var ErrNotRepository = errors.New("not inside a git working tree")
+
+// Repo is one working tree. Its paths are absolute, and it is safe for
+// concurrent use.
+type Repo struct {
+	// Top is the top folder of the working tree, where git is run.
+	Top string
+	// GitDir holds this working tree's HEAD and index.
+	GitDir string
+	// CommonDir holds the objects and refs that linked working trees share.
+	CommonDir string
+}
+
+// Open finds the working tree that contains dir, or returns ErrNotRepository.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("open repository: %w", err)
+	}
+	out, err := (&Repo{Top: dir}).Output(ctx, Command{
+		Args: []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"},
+		Env:  []string{inEnglish},
+	})
+	if said(err, "not a git repository") || said(err, "must be run in a work tree") {
+		return nil, fmt.Errorf("%s is %w; change to one or run git init", dir, ErrNotRepository)
+	}
+	if err != nil {
+		return nil, err
+	}
+	paths := lines(out)
+	if len(paths) != 3 {
+		return nil, fmt.Errorf("cannot locate the repository at %q: Docket needs git 2.36 or later and a path without line breaks", dir)
+	}
+	return &Repo{Top: paths[0], GitDir: paths[1], CommonDir: paths[2]}, nil
+}
+
+// inEnglish is set on the few commands whose messages are matched.
+const inEnglish = "LC_ALL=C"
+
+func lines(out string) []string { return split(out, "\n") }
+
+// split returns the records of out, each of which ends with the terminator.
+func split(out, terminator string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, terminator), terminator)
+}

@@ -1,0 +1,174 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// Deadline is how long one git command may take, hooks included.
+	Deadline = 300 * time.Second
+	// grace is how long a stopped command has to remove its lock files, and how
+	// long a daemon that a finished command started may hold its streams.
+	grace = 2 * time.Second
+)
+
+var errDeadline = fmt.Errorf("no result after %.0f seconds: %w", Deadline.Seconds(), context.DeadlineExceeded)
+
+// Command is one run of git at the top of the working tree. It uses no shell,
+// has no terminal to prompt on and takes no optional lock. When its context
+// ends or Deadline passes, it is stopped along with every process it started.
+type Command struct {
+	// Args follow the word "git".
+	Args []string
+	// Stdin is empty when nil.
+	Stdin io.Reader
+	// Env holds NAME=value pairs that are added to this process's environment.
+	Env []string
+
+	// program runs in place of git.
+	program string
+	// inherit stays open in the command and its children.
+	inherit []*os.File
+}
+
+// Git returns what git prints for args, without the final line feed.
+func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {
+	return r.line(ctx, Command{Args: args})
+}
+
+func (r *Repo) line(ctx context.Context, c Command) (string, error) {
+	out, err := r.Output(ctx, c)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Output returns all of c's standard output, even when c fails.
+func (r *Repo) Output(ctx context.Context, c Command) (string, error) {
+	var out strings.Builder
+	err := r.Stream(ctx, c, func(stdout io.Reader) error {
+		_, err := io.Copy(&out, stdout)
+		return err
+	})
+	return out.String(), err
+}
+
+// Run runs c for its effect and returns the end of what it printed. A failure
+// is an *Error.
+func (r *Repo) Run(ctx context.Context, c Command) (Printed, error) {
+	p := r.prepare(ctx, c)
+	defer p.release()
+	p.Stdout = &p.stdout
+	err := p.explain(p.Run())
+	return p.printed(), err
+}
+
+// Stream hands c's standard output to read as it arrives. If read returns
+// before the end, git is stopped and read's result is Stream's.
+func (r *Repo) Stream(ctx context.Context, c Command, read func(io.Reader) error) error {
+	p := r.prepare(ctx, c)
+	defer p.release()
+	pipe, err := p.StdoutPipe()
+	if err == nil {
+		err = p.Start()
+	}
+	if err != nil {
+		return p.explain(err)
+	}
+	stdout := &endWatcher{Reader: pipe}
+	readErr := read(stdout)
+	if !stdout.ended && p.ctx.Err() == nil {
+		p.stop()
+		_ = p.Wait() // It reports only that git was stopped.
+		return readErr
+	}
+	if err := p.explain(p.Wait()); err != nil {
+		return err
+	}
+	return readErr
+}
+
+type endWatcher struct {
+	io.Reader
+	ended bool
+}
+
+func (w *endWatcher) Read(b []byte) (int, error) {
+	n, err := w.Reader.Read(b)
+	w.ended = w.ended || errors.Is(err, io.EOF)
+	return n, err
+}
+
+type process struct {
+	*exec.Cmd
+	name           string
+	ctx            context.Context
+	stop           context.CancelFunc
+	stopped        bool
+	stdout, stderr tail
+}
+
+func (r *Repo) prepare(ctx context.Context, c Command) *process {
+	p := &process{name: c.name()}
+	p.ctx, p.stop = context.WithTimeoutCause(ctx, Deadline, errDeadline)
+	argv := c.argv()
+	p.Cmd = exec.CommandContext(p.ctx, argv[0], argv[1:]...)
+	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.inherit
+	p.Env = slices.Concat(p.Environ(), r.environment(), c.Env)
+	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	p.WaitDelay = grace
+	p.Cancel = func() error {
+		p.stopped = true
+		return syscall.Kill(-p.Process.Pid, syscall.SIGTERM)
+	}
+	return p
+}
+
+func (r *Repo) environment() []string {
+	env := []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_OPTIONAL_LOCKS=0", "GIT_EDITOR=:"}
+	if r.GitDir != "" && os.Getenv("GIT_DIR") != "" {
+		// The inherited values may be relative to another folder than Top.
+		env = append(env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
+	}
+	return env
+}
+
+// release kills whatever ignored the request to stop.
+func (p *process) release() {
+	p.stop()
+	if p.stopped {
+		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) // The group is usually gone.
+	}
+}
+
+func (c Command) argv() []string {
+	switch {
+	case c.program != "":
+		return append([]string{c.program}, c.Args...)
+	case c.name() == "git diff":
+		// git diff rewrites the index despite GIT_OPTIONAL_LOCKS. The setting is
+		// kept from other commands because their hooks would inherit it.
+		return append([]string{"git", "-c", "diff.autoRefreshIndex=false"}, c.Args...)
+	}
+	return append([]string{"git"}, c.Args...)
+}
+
+// name is the command without its options and operands, such as "git push".
+func (c Command) name() string {
+	if c.program != "" {
+		return c.program
+	}
+	for i, arg := range c.Args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || c.Args[i-1] != "-c") {
+			return "git " + arg
+		}
+	}
+	return "git"
+}

@@ -1,0 +1,63 @@
+// Package gittest gives tests real, disposable git repositories that the
+// configuration of whoever runs them cannot affect.
+package gittest
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Need returns the path of program. Without it the test is skipped, or fails
+// when CI is "true".
+func Need(tb testing.TB, program string) string {
+	tb.Helper()
+	path, err := exec.LookPath(program)
+	if err == nil {
+		return path
+	}
+	if os.Getenv("CI") == "true" {
+		tb.Fatalf("this test needs %s on PATH", program)
+	}
+	tb.Skipf("this test needs %s on PATH", program)
+	return ""
+}
+
+// isolation shuts out the user's and the system's git settings, and names the
+// author of every commit.
+var isolation = []string{
+	"GIT_CONFIG_GLOBAL=" + os.DevNull,
+	"GIT_CONFIG_NOSYSTEM=1",
+	"GIT_CONFIG_COUNT=5",
+	"GIT_CONFIG_KEY_0=user.name", "GIT_CONFIG_VALUE_0=Author",
+	"GIT_CONFIG_KEY_1=user.email", "GIT_CONFIG_VALUE_1=author@example.com",
+	"GIT_CONFIG_KEY_2=init.defaultBranch", "GIT_CONFIG_VALUE_2=main",
+	"GIT_CONFIG_KEY_3=core.excludesFile", "GIT_CONFIG_VALUE_3=" + os.DevNull,
+	"GIT_CONFIG_KEY_4=maintenance.auto", "GIT_CONFIG_VALUE_4=false",
+}
+
+// Env returns an environment for a child process: this process's, with a
+// scratch home folder and none of the user's git settings.
+func Env(tb testing.TB) []string {
+	tb.Helper()
+	return append(environ(), "HOME="+tb.TempDir())
+}
+
+func environ() []string {
+	return append(slices.DeleteFunc(os.Environ(), isGitVariable), isolation...)
+}
+
+func isGitVariable(pair string) bool { return strings.HasPrefix(pair, "GIT_") }
+
+// Isolate shuts the user's git settings out of this process, for tests of code
+// that runs git itself. Call it from TestMain.
+func Isolate() {
+	env := environ()
+	os.Clearenv()
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		_ = os.Setenv(name, value) // The names come from a valid environment.
+	}
+}
