@@ -1,0 +1,115 @@
+package change
+
+import (
+	"slices"
+	"time"
+)
+
+// Snapshot is everything that bears on merging a request, read afresh.
+type Snapshot struct {
+	Request
+	Description  string       `json:"description,omitempty"`
+	Mergeability Mergeability `json:"mergeability"`
+	// Blocker is the forge's word for why the request is not Mergeable.
+	Blocker string `json:"blocker,omitempty"`
+	// Queued says that the request is waiting in a merge queue.
+	Queued bool `json:"queued,omitempty"`
+	// Reviews and Points come oldest first.
+	Reviews []Review `json:"reviews,omitempty"`
+	Points  []Point  `json:"points,omitempty"`
+	// Checks are those of Head. Just after a push there may be none yet.
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// Mergeability is the forge's own view of whether it would merge.
+type Mergeability string
+
+// Forges differ in what they enforce, so Mergeable says nothing about reviews or checks.
+const (
+	Mergeable Mergeability = "mergeable"
+	// Undecided means that the forge is still working it out: ask again.
+	Undecided   Mergeability = "undecided"
+	Conflicting Mergeability = "conflicting"
+	// Behind means that the source branch must first take in the target.
+	Behind  Mergeability = "behind"
+	Blocked Mergeability = "blocked"
+)
+
+// User is an account on a forge.
+type User struct {
+	ID    int64  `json:"id"`
+	Login string `json:"login"`
+}
+
+// Verdict is a reviewer's opinion.
+type Verdict string
+
+// A review that only comments has no verdict, and appears among the points.
+const (
+	Approved         Verdict = "approved"
+	ChangesRequested Verdict = "changes-requested"
+	// Dismissed is a verdict that was withdrawn or set aside.
+	Dismissed Verdict = "dismissed"
+)
+
+// Review is a verdict that someone gave. Its text, if any, is a Point.
+type Review struct {
+	// ID stays the same when the review is dismissed.
+	ID      string  `json:"id"`
+	Author  User    `json:"author"`
+	Verdict Verdict `json:"verdict"`
+	// Commit is the head it was given on, or empty if the forge cannot say.
+	Commit string    `json:"commit,omitempty"`
+	Time   time.Time `json:"time,omitzero"`
+}
+
+// Standing returns each reviewer's last verdict, unless that was dismissed.
+func Standing(reviews []Review) []Review {
+	var standing []Review
+	seen := map[User]bool{}
+	for _, r := range slices.Backward(reviews) {
+		if !seen[r.Author] && r.Verdict != Dismissed {
+			standing = append(standing, r)
+		}
+		seen[r.Author] = true
+	}
+	slices.Reverse(standing)
+	return standing
+}
+
+// Point is something that someone wrote on a request: the text of a review, a
+// comment on a line, or a comment on the whole. Answers are points too.
+type Point struct {
+	// ID is unique within the request and stable.
+	ID string `json:"id"`
+	// Thread is shared by the points of one thread, and empty outside threads.
+	Thread string `json:"thread,omitempty"`
+	// Review is the ID of the review that the point is part of, if it is known.
+	Review string `json:"review,omitempty"`
+	Author User   `json:"author"`
+	Body   string `json:"body"`
+	Path   string `json:"path,omitempty"`
+	// Line counts in the new version of Path, or if negative in the old one.
+	Line     int       `json:"line,omitempty"`
+	URL      string    `json:"url,omitempty"`
+	Resolved bool      `json:"resolved,omitempty"`
+	Time     time.Time `json:"time"`
+}
+
+// CheckState is how far a check has come.
+type CheckState string
+
+// A skipped or neutral check has Passed; a cancelled one has Failed.
+const (
+	Pending CheckState = "pending"
+	Passed  CheckState = "passed"
+	Failed  CheckState = "failed"
+)
+
+// Check is the latest result of one check run, commit status or pipeline job.
+type Check struct {
+	Name    string     `json:"name"`
+	State   CheckState `json:"state"`
+	URL     string     `json:"url,omitempty"`
+	Summary string     `json:"summary,omitempty"`
+}

@@ -1,0 +1,95 @@
+// Package forge says what Docket needs from a code host. The packages below it
+// provide that for each kind of host, and package hosts picks the right one.
+//
+// Every client is bound to one repository and is safe for concurrent use. Any
+// call can fail with ErrAuth, ErrNotFound, ErrRateLimited or ErrTransient, and
+// any write also with ErrRefused or ErrUnknownOutcome. No call is repeated
+// unless the forge has said that it did nothing.
+package forge
+
+import (
+	"context"
+
+	"docket/domain/change"
+)
+
+// Poller follows many changes of one repository.
+type Poller interface {
+	// Poll returns the given changes by number, leaving out those that do not
+	// exist. Its cost grows with pages of results, not with numbers.
+	Poll(ctx context.Context, numbers []int) (map[int]change.Request, error)
+}
+
+// Opener finds and opens requests.
+type Opener interface {
+	// Describe reads the repository's facts.
+	Describe(ctx context.Context) (Repository, error)
+	// Find returns the open and merged requests for the branches, newest
+	// first. An empty Target matches every target.
+	Find(ctx context.Context, branches change.Branches) ([]change.Request, error)
+	// Preview says what Create would send, without calling the forge.
+	Preview(proposal change.Proposal) Preview
+	// Create opens a request, or fails with ErrDuplicate. Where drafts are not
+	// supported it opens an ordinary one, whose Draft is false.
+	Create(ctx context.Context, proposal change.Proposal) (change.Request, error)
+}
+
+// Reviews reads and answers what people say about a request.
+type Reviews interface {
+	// Snapshot reads the request and all that bears on merging it.
+	Snapshot(ctx context.Context, number int) (change.Snapshot, error)
+	// Self returns the account that the client acts as.
+	Self(ctx context.Context) (change.User, error)
+	// CanWrite reports whether the user is known to have write access.
+	CanWrite(ctx context.Context, user change.User) (bool, error)
+	// Answer posts body in the point's thread, or on the request as a whole if
+	// the point has none. An HTML comment in body is kept but not displayed.
+	Answer(ctx context.Context, number int, point change.Point, body string) error
+}
+
+// Finisher takes a request from draft to merge.
+type Finisher interface {
+	// Update replaces the title and the description, each unless it is empty.
+	// A draft stays a draft.
+	Update(ctx context.Context, number int, title, description string) error
+	// MarkReady ends a draft. It does nothing to a request that is ready.
+	MarkReady(ctx context.Context, number int) error
+	// Merge merges the request, or puts it in the target's merge queue. It
+	// fails with ErrHeadMoved unless head is still the request's head. It
+	// applies none of Docket's rules and never arranges a merge for later.
+	Merge(ctx context.Context, number int, head string, method change.MergeMethod) (Merge, error)
+}
+
+// Forge is all that GitHub, GitLab and Gitea offer. Gerrit is only a Poller.
+type Forge interface {
+	Poller
+	Opener
+	Reviews
+	Finisher
+}
+
+// Repository is what a forge says about a repository.
+type Repository struct {
+	// Project is the present name, which differs from the one asked for after a rename.
+	Project       string
+	DefaultBranch string
+	// Parent is the repository that this one was forked from, or nil.
+	Parent *Repository
+}
+
+// Preview is a request's exact text and the call that would open it. Giving
+// that text to Create or Preview again leaves it as it is.
+type Preview struct {
+	Title       string
+	Description string
+	// Call is one line with the method, the address and the other fields.
+	Call string
+}
+
+// Merge is the result of a merge that the forge accepted.
+type Merge struct {
+	// Queued says that the request is in a merge queue and has not merged yet.
+	Queued bool
+	// Commit is the merge or squash commit, if the forge has named it yet.
+	Commit string
+}
