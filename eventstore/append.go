@@ -1,0 +1,112 @@
+package eventstore
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"docket/domain"
+)
+
+// Batch is events that enter one stream together or not at all.
+type Batch struct {
+	Stream string
+	// After is the stream's version that the events were decided on.
+	After int64
+	// Key, unless empty, can be used only once in the whole log.
+	Key    string
+	Origin Origin
+	Time   time.Time
+	Events []domain.Event
+}
+
+// pending is a batch that waits for its commit.
+type pending struct {
+	records []Record
+	err     error
+	done    chan struct{}
+}
+
+// Append adds the batch to the log and returns it as stored, or ErrConflict or
+// ErrDuplicate. Concurrent appends share a transaction. A queued append is not
+// abandoned when ctx ends, so the caller always learns what happened.
+func (s *Store) Append(ctx context.Context, batch Batch) ([]Record, error) {
+	if err := ctx.Err(); err != nil || len(batch.Events) == 0 {
+		return nil, err
+	}
+	records, err := s.encode(batch)
+	if err != nil {
+		return nil, err
+	}
+	p := &pending{records: records, done: make(chan struct{})}
+	s.mu.Lock()
+	s.queue = append(s.queue, p)
+	s.mu.Unlock()
+
+	// Whoever gets the turn commits for everyone, so a lone append never
+	// waits for another goroutine.
+	select {
+	case <-p.done:
+	case s.writer.turn <- struct{}{}:
+		s.flush()
+		<-s.writer.turn
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return p.records, nil
+}
+
+func (s *Store) flush() {
+	s.mu.Lock()
+	group := s.queue
+	s.queue = nil
+	s.mu.Unlock()
+	if len(group) == 0 {
+		return
+	}
+
+	err := s.explain("write to", s.writer.commit(group))
+	for _, p := range group {
+		if err != nil {
+			p.err = err
+		}
+		close(p.done)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *Store) encode(batch Batch) ([]Record, error) {
+	records := make([]Record, len(batch.Events))
+	for i, event := range batch.Events {
+		data, err := marshal(event)
+		if err != nil {
+			return nil, fmt.Errorf("encode %s: %w", event.Type(), err)
+		}
+		records[i] = Record{
+			Stream:  batch.Stream,
+			Version: batch.After + int64(i) + 1,
+			Type:    event.Type(),
+			Time:    batch.Time.UTC().Truncate(time.Microsecond),
+			Origin:  batch.Origin,
+			Data:    s.redactor.JSON(data),
+		}
+	}
+	records[0].Key = batch.Key
+	return records, nil
+}
+
+// marshal leaves <, > and & alone, so that commands read well in sqlite3.
+func marshal(value any) ([]byte, error) {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
+}

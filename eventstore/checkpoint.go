@@ -1,0 +1,30 @@
+package eventstore
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Querier is a database or a transaction.
+type Querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// Checkpoint returns the last event that the named reader has handled, or 0.
+func Checkpoint(ctx context.Context, db Querier, name string) (seq int64, err error) {
+	err = db.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM checkpoints WHERE name = ?", name).Scan(&seq)
+	return seq, err
+}
+
+// Advance moves a checkpoint forward, never back: processes share checkpoints.
+func Advance(ctx context.Context, tx *sql.Tx, name string, seq int64) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO checkpoints (name, seq) VALUES (?, ?)
+		ON CONFLICT (name) DO UPDATE SET seq = excluded.seq WHERE seq < excluded.seq`, name, seq)
+	return err
+}
+
+// Rewind makes the named reader start again from the first event.
+func Rewind(ctx context.Context, tx *sql.Tx, name string) error {
+	_, err := tx.ExecContext(ctx, "DELETE FROM checkpoints WHERE name = ?", name)
+	return err
+}

@@ -1,0 +1,121 @@
+package eventstore
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+)
+
+const (
+	pageSize = 1000
+	// pollInterval bounds how late another process's append is seen, and
+	// spaces the tries after a failure.
+	pollInterval = 500 * time.Millisecond
+)
+
+// Subscriber is a Watermill subscriber that tails the log. A topic is the name
+// of a checkpoint. Messages come in order, each after the one before was
+// acknowledged. The checkpoint moves once a page and processes share it, so
+// handlers must be idempotent.
+type Subscriber struct {
+	store      *Store
+	perMessage int
+	types      []string
+
+	closed context.Context
+	close  context.CancelFunc
+	tails  sync.WaitGroup
+}
+
+// NewSubscriber delivers events of the given types, or of all types if none is
+// given, up to perMessage at a time. Records unpacks a message.
+func NewSubscriber(store *Store, perMessage int, types ...string) *Subscriber {
+	s := &Subscriber{store: store, perMessage: perMessage, types: types}
+	s.closed, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// Records returns the events in a Subscriber's message.
+func Records(msg *message.Message) (records []Record, err error) {
+	err = json.Unmarshal(msg.Payload, &records)
+	return records, err
+}
+
+// Subscribe delivers the events after the topic's checkpoint until ctx ends.
+func (s *Subscriber) Subscribe(ctx context.Context, topic string) (<-chan *message.Message, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(s.closed, cancel)
+	out := make(chan *message.Message)
+	s.tails.Go(func() {
+		defer close(out)
+		for ctx.Err() == nil {
+			changed := s.store.Changed()
+			// A page that failed is tried again: its checkpoint has not moved.
+			if more, err := s.deliverPage(ctx, topic, out); err != nil || !more {
+				pause(ctx, changed)
+			}
+		}
+	})
+	return out, nil
+}
+
+// Close ends every subscription and waits for them.
+func (s *Subscriber) Close() error {
+	s.close()
+	s.tails.Wait()
+	return nil
+}
+
+func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *message.Message) (more bool, err error) {
+	after, err := Checkpoint(ctx, s.store.readers, topic)
+	if err != nil {
+		return false, err
+	}
+	page, err := s.store.Page(ctx, after, pageSize)
+	if err != nil || len(page) == 0 {
+		return false, err
+	}
+	last := page[len(page)-1].Seq
+	wanted := slices.DeleteFunc(page, func(r Record) bool { return len(s.types) > 0 && !slices.Contains(s.types, r.Type) })
+	for records := range slices.Chunk(wanted, s.perMessage) {
+		if err := deliver(ctx, records, out); err != nil {
+			return false, err
+		}
+	}
+	return true, s.store.Update(ctx, func(tx *sql.Tx) error { return Advance(ctx, tx, topic, last) })
+}
+
+// deliver sends the records until they are acknowledged.
+func deliver(ctx context.Context, records []Record, out chan<- *message.Message) error {
+	payload, err := marshal(records)
+	for err == nil {
+		msg := message.NewMessageWithContext(ctx, strconv.FormatInt(records[0].Seq, 10), payload)
+		select {
+		case out <- msg:
+		case <-ctx.Done():
+		}
+		select {
+		case <-msg.Acked():
+			return nil
+		case <-msg.Nacked():
+			pause(ctx, nil)
+		case <-ctx.Done():
+		}
+		err = ctx.Err()
+	}
+	return err
+}
+
+func pause(ctx context.Context, wake <-chan struct{}) {
+	select {
+	case <-wake:
+	case <-time.After(pollInterval):
+	case <-ctx.Done():
+	}
+}

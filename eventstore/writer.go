@@ -1,0 +1,109 @@
+package eventstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// writer is the process's one appending connection.
+type writer struct {
+	// turn is held by the goroutine that is writing.
+	turn chan struct{}
+	conn *sql.Conn
+
+	begin, end, rollback, head, version, hasKey, insert *sql.Stmt
+	prepared                                            []*sql.Stmt
+}
+
+func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{turn: make(chan struct{}, 1), conn: conn}
+	for target, query := range map[**sql.Stmt]string{
+		&w.begin:    "BEGIN IMMEDIATE",
+		&w.end:      "COMMIT",
+		&w.rollback: "ROLLBACK",
+		&w.head:     "SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1",
+		&w.version:  "SELECT coalesce(max(version), 0) FROM events WHERE stream = ?",
+		&w.hasKey:   "SELECT EXISTS (SELECT 1 FROM events WHERE key = ? AND key != '')",
+		&w.insert:   "INSERT INTO events (" + Columns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	} {
+		if *target, err = conn.PrepareContext(ctx, query); err != nil {
+			return nil, errors.Join(err, w.close())
+		}
+		w.prepared = append(w.prepared, *target)
+	}
+	return w, nil
+}
+
+func (w *writer) close() (err error) {
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
+	for _, statement := range w.prepared {
+		err = errors.Join(err, statement.Close())
+	}
+	return errors.Join(err, w.conn.Close())
+}
+
+// commit writes the group in one transaction. A batch that is refused gets its
+// own error and does not disturb the rest.
+func (w *writer) commit(group []*pending) error {
+	if _, err := w.begin.Exec(); err != nil {
+		return err
+	}
+	err := w.write(group)
+	if err == nil {
+		_, err = w.end.Exec()
+	}
+	if err != nil {
+		_, _ = w.rollback.Exec() // SQLite may have rolled back by itself
+	}
+	return err
+}
+
+func (w *writer) write(group []*pending) error {
+	last := &Record{}
+	if err := w.head.QueryRow().Scan(&last.Seq, &last.Hash); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	for _, p := range group {
+		if p.err = w.admit(&p.records[0]); errors.Is(p.err, ErrConflict) || errors.Is(p.err, ErrDuplicate) {
+			continue
+		} else if p.err != nil {
+			return p.err
+		}
+		for i := range p.records {
+			r := &p.records[i]
+			r.Seq = last.Seq + 1
+			r.Hash = r.Digest(last.Hash)
+			_, err := w.insert.Exec(r.Seq, r.Stream, r.Version, r.Type, r.Time.Format(TimeFormat),
+				r.Session, r.Repo, r.Key, string(r.Data), r.Hash)
+			if err != nil {
+				return err
+			}
+			last = r
+		}
+	}
+	return nil
+}
+
+func (w *writer) admit(first *Record) error {
+	if first.Key != "" {
+		var used bool
+		if err := w.hasKey.QueryRow(first.Key).Scan(&used); err != nil {
+			return err
+		} else if used {
+			return ErrDuplicate
+		}
+	}
+	var version int64
+	if err := w.version.QueryRow(first.Stream).Scan(&version); err != nil {
+		return err
+	} else if version != first.Version-1 {
+		return ErrConflict
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+// Package migrations holds the database schemas and brings a database up to date.
+package migrations
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+// ErrNewer means that a later release of Docket has migrated the database.
+var ErrNewer = errors.New("the database was written by a newer Docket")
+
+//go:embed sqlite/*.sql
+var sqliteFiles embed.FS
+
+// SQLiteIsCurrent reports, without writing or locking, whether db has exactly
+// this release's schema.
+func SQLiteIsCurrent(ctx context.Context, db *sql.DB) bool {
+	files, _ := sqliteFiles.ReadDir("sqlite")
+	var version int
+	err := db.QueryRowContext(ctx, "SELECT max(version_id) FROM "+goose.DefaultTablename).Scan(&version)
+	return err == nil && version == len(files)
+}
+
+// SQLite migrates a local log. goose has no lock for SQLite, so the caller
+// must keep other processes out.
+func SQLite(ctx context.Context, db *sql.DB) error {
+	return up(ctx, db, goose.DialectSQLite3, sqliteFiles, "sqlite")
+}
+
+func up(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS, dir string, options ...goose.ProviderOption) error {
+	scripts, err := fs.Sub(files, dir)
+	if err != nil {
+		return err
+	}
+	// The provider is never closed, because that would close db.
+	provider, err := goose.NewProvider(dialect, db, scripts, append(options, goose.WithDisableGlobalRegistry(true))...)
+	if err != nil {
+		return err
+	}
+	current, latest, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > latest {
+		return fmt.Errorf("%w (its format is %d, this one reads up to %d)", ErrNewer, current, latest)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
