@@ -1,6 +1,10 @@
 package step
 
-import "docket/domain"
+import (
+	"strings"
+
+	"docket/domain"
+)
 
 // Limits on one proposal.
 const (
@@ -15,20 +19,45 @@ type Draft struct {
 	// Hunks is a unified diff against the tree so far. The files it touches
 	// contribute only those changes.
 	Hunks string `json:"hunks,omitempty"`
+	// Whole takes the working version of partly staged files. Otherwise they
+	// give their staged version, and the rest if a later draft names them again.
+	Whole bool `json:"whole,omitempty"`
+}
+
+// Plan is a chain of commits, ready to be proposed.
+type Plan struct {
+	Commits []Commit `json:"commits"`
+	// Left lists the first of the LeftCount paths that keep uncommitted changes.
+	Left      []domain.Path `json:"left,omitempty"`
+	LeftCount int           `json:"leftCount,omitempty"`
 }
 
 // Commit binds the content of one commit.
 type Commit struct {
+	// Number is the commit's place in its plan, from 1.
+	Number int `json:"number"`
 	// Branch is the short name of the branch that the commit extends.
 	Branch string `json:"branch"`
+	// NewBranch says that the step first creates Branch and switches to it,
+	// leaving OldBranch, which is empty for a detached HEAD.
+	NewBranch bool   `json:"newBranch,omitempty"`
+	OldBranch string `json:"oldBranch,omitempty"`
 	// Parent is empty for a repository's first commit, and when Follows is set.
 	Parent string `json:"parent,omitempty"`
 	// Follows says that the parent is the commit made by the step before.
-	Follows bool   `json:"follows,omitempty"`
+	Follows bool `json:"follows,omitempty"`
+	// Base is the parent's tree.
+	Base    string `json:"base"`
 	Tree    string `json:"tree"`
 	Message string `json:"message"`
 	Sign    bool   `json:"sign,omitempty"`
-	Files   []File `json:"files"`
+	// Hooks names the commit hooks that are installed, in the order they run.
+	Hooks []string `json:"hooks,omitempty"`
+	// FromHooks says that Tree and Message are what the hooks made of an earlier
+	// proposal. Having passed, they do not run again: one that stamps the time
+	// would never let the commit be made.
+	FromHooks bool   `json:"fromHooks,omitempty"`
+	Files     []File `json:"files"`
 }
 
 // File is one path's change within a commit.
@@ -46,4 +75,27 @@ type File struct {
 	// Notes say what line counts cannot, such as a new mode, a link's target,
 	// a submodule's commit or that only part of the file's edits is taken.
 	Notes []string `json:"notes,omitempty"`
+	// Hunks says that the change was given as hunks.
+	Hunks bool `json:"hunks,omitempty"`
+	// Disk and Index are fingerprints of the working file and of its staged
+	// change, if any, at the time of the proposal.
+	Disk  string `json:"disk,omitempty"`
+	Index string `json:"index,omitempty"`
+	// Again says that an earlier commit of the plan changes the file too, and
+	// with it the file's index entry.
+	Again bool `json:"again,omitempty"`
+}
+
+// Paths returns the file's name, and its old name if it was renamed.
+func (f File) Paths() []domain.Path {
+	if f.From == "" {
+		return []domain.Path{f.Path}
+	}
+	return []domain.Path{f.Path, f.From}
+}
+
+// Subject returns the first line of the message.
+func (c Commit) Subject() string {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	return subject
 }

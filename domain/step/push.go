@@ -10,10 +10,19 @@ type Push struct {
 	Commit string `json:"commit"`
 	// Expected is the destination's commit, or empty if it does not exist yet.
 	Expected string `json:"expected,omitempty"`
+	// Target is the commit of the branch that the work is to be merged into.
+	Target string `json:"target,omitempty"`
+	// Hook says that a pre-push hook is installed.
+	Hook bool `json:"hook,omitempty"`
+	// Track says that the local branch is then set to track its destination.
+	Track bool `json:"track,omitempty"`
 	// Outgoing lists the newest of the OutgoingCount commits that the target lacks.
 	Outgoing      []Summary `json:"outgoing"`
 	OutgoingCount int       `json:"outgoingCount"`
 }
+
+// UpToDate reports whether the destination already is at the commit.
+func (p Push) UpToDate() bool { return p.Expected == p.Commit }
 
 // Summary names a commit that exists.
 type Summary struct {

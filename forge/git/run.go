@@ -34,8 +34,8 @@ type Command struct {
 	// Env holds NAME=value pairs that are added to this process's environment.
 	Env []string
 
-	// program runs in place of git.
-	program string
+	// hook is a hook's file, which runs in place of git.
+	hook string
 	// inherit stays open in the command and its children.
 	inherit []*os.File
 }
@@ -132,7 +132,8 @@ func (r *Repo) prepare(ctx context.Context, c Command) *process {
 }
 
 func (r *Repo) environment() []string {
-	env := []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_OPTIONAL_LOCKS=0", "GIT_EDITOR=:"}
+	// With GPG_TTY, gpg-agent would prompt on the terminal that git is denied.
+	env := []string{"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GPG_TTY=", "GIT_OPTIONAL_LOCKS=0", "GIT_EDITOR=:"}
 	if r.GitDir != "" && os.Getenv("GIT_DIR") != "" {
 		// The inherited values may be relative to another folder than Top.
 		env = append(env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
@@ -150,8 +151,9 @@ func (p *process) release() {
 
 func (c Command) argv() []string {
 	switch {
-	case c.program != "":
-		return append([]string{c.program}, c.Args...)
+	case c.hook != "":
+		// Like git, sh also runs a script that has no #! line.
+		return append([]string{"sh", "-c", `exec "$0" "$@"`, c.hook}, c.Args...)
 	case c.name() == "git diff":
 		// git diff rewrites the index despite GIT_OPTIONAL_LOCKS. The setting is
 		// kept from other commands because their hooks would inherit it.
@@ -162,8 +164,8 @@ func (c Command) argv() []string {
 
 // name is the command without its options and operands, such as "git push".
 func (c Command) name() string {
-	if c.program != "" {
-		return c.program
+	if c.hook != "" {
+		return c.hook
 	}
 	for i, arg := range c.Args {
 		if !strings.HasPrefix(arg, "-") && (i == 0 || c.Args[i-1] != "-c") {

@@ -1,0 +1,164 @@
+package step
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"docket/domain"
+)
+
+// The methods that end in Args give the arguments that git is run with.
+// Commands shows the same arguments, with object ids abbreviated and a name in
+// angle brackets for each value that is not known yet.
+
+// The hooks that git runs around a commit and a push.
+const (
+	PreCommit        = "pre-commit"
+	PrepareCommitMsg = "prepare-commit-msg"
+	CommitMsg        = "commit-msg"
+	PostCommit       = "post-commit"
+	PrePush          = "pre-push"
+)
+
+// BranchRef returns the full name of a branch.
+func BranchRef(branch string) string { return "refs/heads/" + branch }
+
+// SwitchArgs creates the commit's branch and switches to it.
+func (c Commit) SwitchArgs() []string {
+	return []string{"switch", "--no-track", "--create", c.Branch}
+}
+
+// HooksBefore returns the hooks that must pass before the commit is made.
+func (c Commit) HooksBefore() []string {
+	return slices.DeleteFunc(slices.Clone(c.Hooks), func(hook string) bool { return c.FromHooks || hook == PostCommit })
+}
+
+// HookArgs runs a commit hook with the operands that git commit gives it.
+func HookArgs(hook, messageFile string) []string {
+	args := []string{"hook", "run", "--ignore-missing", hook}
+	switch hook {
+	case PrepareCommitMsg:
+		return append(args, "--", messageFile, "message")
+	case CommitMsg:
+		return append(args, "--", messageFile)
+	}
+	return args
+}
+
+// BuildArgs makes the commit object, reading its message from standard input.
+func (c Commit) BuildArgs(parent string) []string {
+	args := []string{"commit-tree", c.Tree}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	if c.Sign {
+		args = append(args, "-S")
+	}
+	return args
+}
+
+// LandArgs moves the branch to id, provided that it still is at parent.
+func (c Commit) LandArgs(parent, id string) []string {
+	return []string{"update-ref", "-m", "commit: " + c.Subject(), BranchRef(c.Branch), id, parent}
+}
+
+// Commands returns the commands that make the commit, for display.
+func (c Commit) Commands() []string {
+	c.Tree = domain.ShortID(c.Tree)
+	parent, id := domain.ShortID(c.Parent), placeholder("commit %d", c.Number)
+	if c.Follows {
+		parent = placeholder("commit %d", c.Number-1)
+	}
+	var commands [][]string
+	if c.NewBranch {
+		commands = append(commands, c.SwitchArgs())
+	}
+	for _, hook := range c.HooksBefore() {
+		commands = append(commands, HookArgs(hook, placeholder("message file")))
+	}
+	commands = append(commands, c.BuildArgs(parent), c.LandArgs(parent, id))
+	if slices.Contains(c.Hooks, PostCommit) {
+		commands = append(commands, HookArgs(PostCommit, ""))
+	}
+	return commandLines(commands)
+}
+
+// HookArgs runs the pre-push hook for one URL on the lines in refsFile. During
+// the push itself the hook sees a commit id in place of the local branch, which
+// a hook that guards branches by name would let through.
+func (p Push) HookArgs(refsFile, url string) []string {
+	return []string{"hook", "run", "--ignore-missing", "--to-stdin", refsFile, PrePush, "--", p.Remote, url}
+}
+
+// PushArgs publishes the commit, provided that the destination is as expected.
+// The lease alone would permit a forced update, so Expected must be an
+// ancestor of Commit.
+func (p Push) PushArgs() []string {
+	ref := BranchRef(p.Branch)
+	return []string{
+		"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=check",
+		"--force-with-lease=" + ref + ":" + p.Expected, "--", p.Remote, p.Commit + ":" + ref,
+	}
+}
+
+// TrackArgs returns the commands, if any, that make the branch track its
+// destination. Unlike git branch -u, they work in a single-branch clone.
+func (p Push) TrackArgs() [][]string {
+	if !p.Track {
+		return nil
+	}
+	return [][]string{
+		{"config", "branch." + p.Branch + ".remote", p.Remote},
+		{"config", "branch." + p.Branch + ".merge", BranchRef(p.Branch)},
+	}
+}
+
+// Commands returns the commands that make the push, for display.
+func (p Push) Commands() []string {
+	if p.UpToDate() {
+		return commandLines(p.TrackArgs())
+	}
+	p.Commit, p.Expected = domain.ShortID(p.Commit), domain.ShortID(p.Expected)
+	var commands [][]string
+	for _, url := range p.URLs {
+		if p.Hook {
+			commands = append(commands, p.HookArgs(placeholder("refs file"), url))
+		}
+	}
+	return commandLines(append(append(commands, p.PushArgs()), p.TrackArgs()...))
+}
+
+// placeholderMark cannot occur in a real argument, so no name or message can
+// pose as a placeholder.
+const placeholderMark = "\x00"
+
+func placeholder(format string, args ...any) string {
+	return placeholderMark + "<" + fmt.Sprintf(format, args...) + ">"
+}
+
+func commandLines(commands [][]string) []string {
+	var lines []string
+	for _, args := range commands {
+		words := []string{"git"}
+		for _, arg := range args {
+			words = append(words, shellWord(arg))
+		}
+		lines = append(lines, strings.Join(words, " "))
+	}
+	return lines
+}
+
+func shellWord(arg string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:=@+,"
+	if name, ok := strings.CutPrefix(arg, placeholderMark); ok {
+		return name
+	}
+	switch {
+	case arg != "" && strings.Trim(arg, plain) == "":
+		return arg
+	case domain.OneLine(arg) != arg:
+		return "$'" + domain.OneLine(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(arg)) + "'"
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}

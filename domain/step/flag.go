@@ -1,0 +1,66 @@
+package step
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"docket/domain"
+)
+
+const (
+	largeBinary = 1 << 20
+	largeFile   = 10 << 20
+)
+
+// Flag returns why a person should look twice before committing the file, or
+// "" if there is no reason. Deleting a file is never flagged.
+func (f File) Flag() string {
+	switch {
+	case f.Status == "D":
+		return ""
+	case LooksSecret(f.Path):
+		return "looks like a secret"
+	case f.Status != "M" && LooksBuilt(f.Path):
+		return "looks like build output"
+	case f.Binary && f.Size >= largeBinary:
+		return "large binary"
+	case f.Size >= largeFile:
+		return "large file"
+	}
+	return ""
+}
+
+// LooksSecret reports whether files of this name usually hold credentials.
+func LooksSecret(p domain.Path) bool {
+	name := strings.ToLower("/" + string(p))
+	if named(name, "*.example", "*.sample", "*.template", "*.dist", "*.pub") {
+		return false
+	}
+	return strings.HasSuffix(name, "/.docker/config.json") || strings.HasSuffix(name, "/.kube/config") || named(name,
+		".env", ".env.*", "*.env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
+		".git-credentials", "credentials", "credentials.json", "kubeconfig", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*",
+		"secret.json", "secret.y*ml", "secrets.json", "secrets.y*ml", "secrets.toml", "client_secret*.json", "service?account*.json",
+		"*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfstate.backup")
+}
+
+// LooksBuilt reports whether files of this name are usually made by a tool.
+func LooksBuilt(p domain.Path) bool {
+	name := strings.ToLower(string(p))
+	folders := []string{
+		"node_modules", "dist", "build", "target", "coverage", "__pycache__",
+		".venv", ".next", ".gradle", ".terraform", ".pytest_cache", ".mypy_cache",
+	}
+	inFolder := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(folders, dir) })
+	return inFolder || named(name,
+		"*.o", "*.a", "*.so", "*.dylib", "*.dll", "*.exe", "*.class", "*.pyc", "*.log", "*.out",
+		"*.min.js", "*.min.css", "*.js.map", "*.css.map", ".ds_store")
+}
+
+func named(file string, patterns ...string) bool {
+	base := path.Base(file)
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, base) // The patterns are constants.
+		return matched
+	})
+}

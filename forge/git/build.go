@@ -1,0 +1,140 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/step"
+)
+
+// Built is a commit object that no branch has yet.
+type Built struct {
+	ID string
+	// Message is the approved one, plus the Trailers that hooks added.
+	Message  string
+	Trailers []string
+	// Output is the end of what the hooks printed.
+	Output string
+}
+
+// Build checks that nothing c depends on has changed, runs the hooks and makes
+// the commit object. The parent is c.Parent or, if c.Follows, the id of the
+// commit before. Record the result's id, then call Land.
+//
+// No branch moves. A new branch is created and switched to first, so that hooks
+// see its name, and it stays if they fail. When hooks alter the commit, the
+// error is a *HookChange.
+func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, error) {
+	head, err := r.checkHead(ctx, c, parent)
+	if err != nil {
+		return Built{}, err
+	}
+	if err := r.checkInputs(ctx, c, parent); err != nil {
+		return Built{}, err
+	}
+	if head.Branch != c.Branch {
+		if _, err := r.Run(ctx, Command{Args: c.SwitchArgs()}); err != nil {
+			return Built{}, err
+		}
+	}
+	built, author := Built{Message: c.Message}, []string(nil)
+	if len(c.HooksBefore()) > 0 {
+		if author, err = r.author(ctx); err != nil {
+			return Built{}, err
+		}
+		if built, err = r.runHooks(ctx, c, parent, author); err != nil {
+			return Built{}, err
+		}
+	}
+	built.ID, err = r.line(ctx, Command{Args: c.BuildArgs(parent), Stdin: strings.NewReader(built.Message + "\n"), Env: author})
+	if c.Sign && ExitCode(err) > 0 {
+		err = fmt.Errorf("the commit could not be signed, so none was made; unlock your signing key in a terminal or load it into its agent, then try again: %w", err)
+	}
+	return built, err
+}
+
+func (r *Repo) checkHead(ctx context.Context, c step.Commit, parent string) (Head, error) {
+	head, err := r.Head(ctx)
+	if err != nil {
+		return head, err
+	}
+	if err := checkBranch(head, c); err != nil {
+		return head, err
+	}
+	if head.Commit != parent {
+		return head, refuseMoved(c.Branch)
+	}
+	return head, nil
+}
+
+func checkBranch(head Head, c step.Commit) error {
+	if head.Branch == c.Branch || c.NewBranch && head.Branch == c.OldBranch {
+		return nil
+	}
+	return domain.Refuse("branch-changed", "The commit was proposed for the branch %s, but another has been checked out since. Switch back, or propose again.", domain.OneLine(c.Branch))
+}
+
+func refuseMoved(branch string) error {
+	return domain.Refuse("head-moved", "The branch %s has moved since the proposal. Propose again.", domain.OneLine(branch))
+}
+
+func (r *Repo) checkInputs(ctx context.Context, c step.Commit, parent string) error {
+	if err := r.refuseMidOperation(ctx); err != nil {
+		return err
+	}
+	if base, err := r.treeOf(ctx, parent); err != nil {
+		return err
+	} else if base != c.Base {
+		return refuseMoved(c.Branch)
+	}
+	if setup, err := r.commitSetup(ctx); err != nil {
+		return err
+	} else if setup.sign != c.Sign || !slices.Equal(setup.hooks, c.Hooks) {
+		return domain.Refuse("setup-changed", "The repository's hooks or signing setting changed after the proposal. Propose again.")
+	}
+	if tree, err := r.Resolve(ctx, c.Tree+"^{tree}"); err != nil {
+		return err
+	} else if tree == "" {
+		return domain.Refuse("tree-pruned", "Git has pruned the proposed content. Your files are untouched; propose again.")
+	}
+	if err := r.checkWorkingFiles(c); err != nil {
+		return err
+	}
+	return r.checkStaged(ctx, c)
+}
+
+func (r *Repo) checkWorkingFiles(c step.Commit) error {
+	for _, f := range c.Files {
+		if r.fingerprint(f.Paths()...) != f.Disk {
+			return domain.Refuse("input-changed", "%s changed after it was proposed. Propose again.", f.Path)
+		}
+	}
+	return nil
+}
+
+func (r *Repo) checkStaged(ctx context.Context, c step.Commit) error {
+	staged, err := r.staged(ctx, nil, c.Base)
+	if err != nil {
+		return err
+	}
+	for _, f := range c.Files {
+		if !f.Again && staged.fingerprint(f.Paths()...) != f.Index {
+			return domain.Refuse("input-changed", "%s was staged or unstaged after it was proposed. Propose again.", f.Path)
+		}
+	}
+	return nil
+}
+
+// author returns the variables by which git commit tells hooks who writes.
+func (r *Repo) author(ctx context.Context) ([]string, error) {
+	ident, err := r.Git(ctx, "var", "GIT_AUTHOR_IDENT")
+	if ExitCode(err) > 0 {
+		return nil, domain.Refuse("no-identity", "Git does not know who you are. Set user.name and user.email with git config, then propose again.")
+	}
+	name, rest, _ := strings.Cut(ident, " <")
+	email, date, _ := strings.Cut(rest, "> ")
+	return []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date}, err
+}

@@ -1,0 +1,84 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"docket/domain/step"
+)
+
+// config holds every value of each of git's settings. A key's section and name
+// are in lower case.
+type config map[string][]string
+
+func (r *Repo) config(ctx context.Context) (config, error) {
+	out, err := r.Output(ctx, Command{Args: []string{"config", "-z", "--list"}})
+	c := config{}
+	for _, record := range split(out, nul) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		c[key] = append(c[key], value)
+	}
+	return c, err
+}
+
+func (c config) get(key string) string {
+	if values := c[key]; len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+func (c config) enabled(key string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(c.get(key)))
+}
+
+// hasHook reports whether a hook is declared in the settings, as newer
+// versions of git allow.
+func (c config) hasHook(name string) bool {
+	for key, events := range c {
+		if strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".event") && slices.Contains(events, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Repo) hookFolder(ctx context.Context) (string, error) {
+	return r.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+}
+
+// installed returns those of the named hooks that git would run.
+func (r *Repo) installed(ctx context.Context, c config, names ...string) ([]string, error) {
+	folder, err := r.hookFolder(ctx)
+	var hooks []string
+	for _, name := range names {
+		if executable(filepath.Join(folder, name)) || c.hasHook(name) {
+			hooks = append(hooks, name)
+		}
+	}
+	return hooks, err
+}
+
+func executable(file string) bool { return unix.Access(file, unix.X_OK) == nil }
+
+// commitSetup is how the repository wants its commits made.
+type commitSetup struct {
+	sign  bool
+	hooks []string
+}
+
+func (r *Repo) commitSetup(ctx context.Context) (commitSetup, error) {
+	c, err := r.config(ctx)
+	if err != nil {
+		return commitSetup{}, err
+	}
+	hooks, err := r.installed(ctx, c, step.PreCommit, step.PrepareCommitMsg, step.CommitMsg, step.PostCommit)
+	return commitSetup{sign: c.enabled("commit.gpgsign"), hooks: hooks}, err
+}

@@ -1,0 +1,202 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/step"
+)
+
+// Bounds on what a model is told, in bytes unless named otherwise.
+const (
+	listBudget      = 16 << 10
+	diffBudget      = 32 << 10 // for each of the staged and the unstaged diff
+	untrackedBudget = 24 << 10
+	smallestShare   = 1 << 10
+	maxFolders      = 50
+	// bigFiles has git treat larger files as binary, and so not compare them.
+	bigFiles = "core.bigFileThreshold=1m"
+)
+
+// Context is what a model needs to plan commits.
+type Context struct {
+	Head
+	// Changes counts the paths that could be committed.
+	Changes int
+	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
+	// The content of files that look like secrets is never in it.
+	Text string
+}
+
+// Context describes the uncommitted work. It refuses during a merge, rebase,
+// cherry-pick or revert, when Plan would too.
+func (r *Repo) Context(ctx context.Context) (Context, error) {
+	if err := r.refuseMidOperation(ctx); err != nil {
+		return Context{}, err
+	}
+	head, err := r.Head(ctx)
+	if err != nil {
+		return Context{}, err
+	}
+	changes, err := r.status(ctx)
+	if err != nil {
+		return Context{}, err
+	}
+	var b report
+	b.WriteString(head.describe() + " Paths are relative to " + domain.Path(r.Top).String() + ".\n")
+	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe())
+	if err := r.addDiff(ctx, &b, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
+		return Context{}, err
+	}
+	if err := r.addDiff(ctx, &b, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
+		return Context{}, err
+	}
+	r.addUntracked(&b, changes.where(func(c change) bool { return c.untracked && !c.nested }))
+	if head.Commit != "" {
+		if err := r.addLog(ctx, &b, "Recent commit messages, for their style", 4<<10, "--no-merges", "--max-count=10", head.Commit); err != nil {
+			return Context{}, err
+		}
+	}
+	b.addDocument(r.Contributing())
+	return Context{Head: head, Changes: len(changes.where(func(c change) bool { return !c.nested })), Text: b.String()}, nil
+}
+
+func (h Head) describe() string {
+	switch {
+	case h.Branch == "":
+		return "HEAD is detached at " + domain.ShortID(h.Commit) + ", so the commits need a new branch."
+	case h.Commit == "":
+		return "The branch " + domain.OneLine(h.Branch) + " has no commits yet; this will be the first."
+	}
+	return "The current branch is " + domain.OneLine(h.Branch) + "."
+}
+
+func (s status) where(wanted func(change) bool) []domain.Path {
+	var paths []domain.Path
+	for _, c := range s {
+		if wanted(c) {
+			paths = append(paths, c.path)
+		}
+	}
+	return paths
+}
+
+// describe lists the changes, and counts by top folder those that do not fit.
+// Tracked files come first, so that a flood of new ones cannot hide them.
+func (s status) describe() string {
+	var b strings.Builder
+	unlisted := map[string]int{}
+	for _, untracked := range []bool{false, true} {
+		for _, c := range s {
+			if c.untracked == untracked && b.Len() < listBudget {
+				b.WriteString(c.describe() + "\n")
+			} else if c.untracked == untracked {
+				unlisted[topFolder(c.path)]++
+			}
+		}
+	}
+	folders := slices.Sorted(maps.Keys(unlisted))
+	for _, folder := range folders[:min(len(folders), maxFolders)] {
+		fmt.Fprintf(&b, "… and %d more in %s\n", unlisted[folder], domain.Path(folder))
+	}
+	if len(folders) > maxFolders {
+		fmt.Fprintf(&b, "… and more in %d other folders\n", len(folders)-maxFolders)
+	}
+	return b.String()
+}
+
+func topFolder(p domain.Path) string {
+	if folder, _, ok := strings.Cut(string(p), "/"); ok {
+		return folder + "/"
+	}
+	return "./"
+}
+
+func (c change) describe() string {
+	line := string([]byte{c.staged, c.unstaged, ' '}) + c.path.String()
+	switch {
+	case c.untracked && c.isStaged():
+		return line + " (removed from git, kept on disk)"
+	case c.nested:
+		return "??" + line[2:] + "/ (a repository of its own; cannot be committed)"
+	case c.untracked:
+		line = "??" + line[2:]
+	}
+	if step.LooksSecret(c.path) {
+		line += " (looks like a secret)"
+	}
+	return line
+}
+
+// share returns how much of budget each of n files gets.
+func share(budget, n int) int { return max(smallestShare, budget/max(1, n)) }
+
+func (r *Repo) addDiff(ctx context.Context, b *report, title string, paths []domain.Path, options ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	var text strings.Builder
+	shown := map[domain.Path]bool{}
+	args := slices.Concat([]string{"-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options)
+	err := r.Stream(ctx, Command{Args: args}, func(diff io.Reader) error {
+		for file := range sections(diff, fileMarker, share(diffBudget, len(paths))) {
+			if text.Len() >= diffBudget {
+				break
+			}
+			if name := file.path(); !step.LooksSecret(name) {
+				text.WriteString(file.String())
+				shown[name] = !file.cut && !strings.Contains(file.text, "\nBinary files ")
+			}
+		}
+		return nil
+	})
+	b.add(title, text.String())
+	b.addLeftOut(title, slices.DeleteFunc(paths, func(p domain.Path) bool { return shown[p] }))
+	return err
+}
+
+func (s section) String() string {
+	if s.cut {
+		return strings.ToValidUTF8(s.text, "") + "\n[cut short]\n"
+	}
+	return s.text
+}
+
+func (r *Repo) addUntracked(b *report, paths []domain.Path) {
+	var text strings.Builder
+	var leftOut []domain.Path
+	for _, name := range paths {
+		content, ok := section{}, false
+		if text.Len() < untrackedBudget && !step.LooksSecret(name) && !step.LooksBuilt(name) {
+			content, ok = readText(r.abs(name), share(untrackedBudget, len(paths)))
+		}
+		if ok {
+			fmt.Fprintf(&text, "==> %s <==\n%s\n", name, content)
+		}
+		if !ok || content.cut {
+			leftOut = append(leftOut, name)
+		}
+	}
+	b.add("Untracked files", text.String())
+	b.addLeftOut("Untracked files", leftOut)
+}
+
+// readText returns the beginning of a regular file that holds text.
+func readText(file string, limit int) (section, bool) {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return section{}, false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return section{}, false
+	}
+	defer f.Close()
+	content, err := readUpTo(decoded(f), limit)
+	return content, err == nil && !strings.Contains(content.text, nul)
+}

@@ -1,0 +1,123 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/step"
+)
+
+const (
+	modeLink      = "120000"
+	modeSubmodule = "160000"
+	modeAbsent    = "000000"
+)
+
+// entry is what a tree or an index holds for a path. An absent path has
+// modeAbsent and an id of zeros.
+type entry struct{ mode, id string }
+
+func (e entry) isFile() bool { return strings.HasPrefix(e.mode, "100") }
+
+// delta is the difference at one path between two trees, or a tree and an index.
+type delta struct {
+	step.File
+	before, after entry
+}
+
+// deltas runs a diff command with --raw, and reads --numstat too if it is asked for.
+func (r *Repo) deltas(ctx context.Context, env []string, command string, args ...string) ([]delta, error) {
+	args = append([]string{command, "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args...)
+	out, err := r.Output(ctx, Command{Args: append(args, "--"), Env: env})
+	if err != nil {
+		return nil, err
+	}
+	var deltas []delta
+	records := split(out, nul)
+	for len(records) > 1 && strings.HasPrefix(records[0], ":") {
+		f := strings.Fields(records[0][1:])
+		d := delta{before: entry{f[0], f[2]}, after: entry{f[1], f[3]}}
+		if d.Status = f[4][:1]; d.Status == "R" {
+			d.From, records = domain.Path(records[1]), records[1:]
+		}
+		d.Path, records = domain.Path(records[1]), records[2:]
+		deltas = append(deltas, d)
+	}
+	for i := 0; i < len(deltas) && len(records) > 0; i++ {
+		deltas[i].readCounts(records[0])
+		if records = records[1:]; deltas[i].From != "" {
+			records = records[2:]
+		}
+	}
+	return deltas, nil
+}
+
+func (d *delta) readCounts(numstat string) {
+	counts := strings.SplitN(numstat, "\t", 3)
+	d.Binary = counts[0] == "-"
+	d.Added, _ = strconv.Atoi(counts[0]) // A binary file counts as 0.
+	d.Removed, _ = strconv.Atoi(counts[1])
+}
+
+// entries maps paths to what an index holds for them.
+type entries map[domain.Path]entry
+
+// staged returns the entries of an index that differ from a tree. The index is
+// the real one unless env names another.
+func (r *Repo) staged(ctx context.Context, env []string, tree string) (entries, error) {
+	deltas, err := r.deltas(ctx, env, "diff-index", "--cached", "--ita-invisible-in-index", tree)
+	staged := make(entries, len(deltas))
+	for _, d := range deltas {
+		staged[d.Path] = d.after
+	}
+	return staged, err
+}
+
+// fingerprint identifies the entries of paths, and is "" if there are none.
+func (e entries) fingerprint(paths ...domain.Path) string {
+	var b strings.Builder
+	for _, p := range paths {
+		if found, ok := e[p]; ok {
+			b.WriteString(found.mode + domain.ShortID(found.id))
+		}
+	}
+	return b.String()
+}
+
+// sizes returns the length of each object.
+func (r *Repo) sizes(ctx context.Context, ids []string) (map[string]int64, error) {
+	out, err := r.catFile(ctx, "--batch-check=%(objectsize)", ids)
+	sizes := make(map[string]int64, len(ids))
+	for i, size := range lines(out) {
+		sizes[ids[i]], _ = strconv.ParseInt(size, 10, 64) // A missing object counts as empty.
+	}
+	return sizes, err
+}
+
+// blobs returns the content of each object.
+func (r *Repo) blobs(ctx context.Context, ids []string) (map[string]string, error) {
+	out, err := r.catFile(ctx, "--batch=%(objectsize)", ids)
+	if err != nil {
+		return nil, err
+	}
+	blobs := make(map[string]string, len(ids))
+	for _, id := range ids {
+		header, rest, _ := strings.Cut(out, "\n")
+		size, err := strconv.Atoi(header)
+		if err != nil {
+			return nil, fmt.Errorf("read object: %s", header)
+		}
+		blobs[id], out = rest[:size], rest[size+1:]
+	}
+	return blobs, nil
+}
+
+func (r *Repo) catFile(ctx context.Context, format string, ids []string) (string, error) {
+	if len(ids) == 0 {
+		return "", nil
+	}
+	return r.Output(ctx, Command{Args: []string{"cat-file", "--buffer", format}, Stdin: strings.NewReader(strings.Join(ids, "\n") + "\n")})
+}

@@ -1,0 +1,150 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"docket/domain"
+)
+
+// index is a staging area: the repository's own, or a private copy.
+type index struct {
+	repo *Repo
+	file string
+}
+
+func (r *Repo) realIndex() index { return index{r, filepath.Join(r.GitDir, "index")} }
+
+// scratch makes a folder for the caller to remove. It lies in the git folder,
+// which a hook can reach even when it runs in a container.
+func (r *Repo) scratch() (string, error) {
+	// One that is a day old was left by a process that was killed.
+	old, _ := fs.Glob(os.DirFS(r.GitDir), "docket-scratch-*") // The pattern is a constant.
+	for _, name := range old {
+		if info, err := os.Stat(filepath.Join(r.GitDir, name)); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(r.GitDir, name))
+		}
+	}
+	return os.MkdirTemp(r.GitDir, "docket-scratch-")
+}
+
+// privateIndex returns an index that holds tree, to be discarded after use.
+// Starting from a copy of the real one spares git from rereading every file.
+func (r *Repo) privateIndex(ctx context.Context, tree string) (index, error) {
+	dir, err := r.scratch()
+	if err != nil {
+		return index{}, fmt.Errorf("make a private index: %w", err)
+	}
+	x := index{r, filepath.Join(dir, "index")}
+	if err = copyIndex(r.realIndex().file, x.file); err == nil {
+		err = x.reset(ctx, tree)
+	}
+	if err != nil {
+		x.discard()
+	}
+	return x, err
+}
+
+// copyIndex keeps the file's time, by which git tells which entries to distrust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	content, readErr := os.ReadFile(from)
+	if err := errors.Join(err, readErr); err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, time.Time{}, info.ModTime()))
+}
+
+func (x index) discard() { _ = os.RemoveAll(filepath.Dir(x.file)) }
+
+func (x index) env() []string { return []string{"GIT_INDEX_FILE=" + x.file} }
+
+func (x index) git(ctx context.Context, stdin string, args ...string) (string, error) {
+	return x.repo.line(ctx, Command{Args: args, Stdin: strings.NewReader(stdin), Env: x.env()})
+}
+
+func (x index) reset(ctx context.Context, tree string) error {
+	_, err := x.git(ctx, "", "read-tree", "--reset", "--no-recurse-submodules", tree)
+	return err
+}
+
+func (x index) writeTree(ctx context.Context) (string, error) { return x.git(ctx, "", "write-tree") }
+
+// set replaces entries, and removes those that are absent.
+func (x index) set(ctx context.Context, e entries) error {
+	if len(e) == 0 {
+		return nil
+	}
+	var records strings.Builder
+	for _, p := range slices.Sorted(maps.Keys(e)) {
+		records.WriteString(e[p].mode + " " + e[p].id + "\t" + string(p) + nul)
+	}
+	_, err := x.git(ctx, records.String(), "update-index", "-z", "--index-info")
+	return err
+}
+
+// add stages working files, through the repository's filters.
+func (x index) add(ctx context.Context, paths []domain.Path) error {
+	return x.update(ctx, paths, "--add", "--remove", "--replace")
+}
+
+func (x index) remove(ctx context.Context, paths []domain.Path) error {
+	return x.update(ctx, paths, "--force-remove")
+}
+
+func (x index) update(ctx context.Context, paths []domain.Path, options ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := x.git(ctx, nulList(paths), slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
+	return err
+}
+
+// modified returns the paths whose working file differs from the index.
+func (x index) modified(ctx context.Context) (map[domain.Path]bool, error) {
+	out, err := x.git(ctx, "", "ls-files", "-z", "--modified")
+	paths := map[domain.Path]bool{}
+	for _, name := range split(out, nul) {
+		paths[domain.Path(name)] = true
+	}
+	return paths, err
+}
+
+// awaitUnlocked waits a while for another git process to release the index.
+// The lock is never removed: its owner may be alive.
+func (x index) awaitUnlocked(ctx context.Context) error {
+	lock := x.file + ".lock"
+	if await(ctx, func() bool { _, err := os.Lstat(lock); return err != nil }) {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return domain.Refuse("index-locked", "Another git process holds %s. Let it finish, or delete that file if none is running, then try again.", lock)
+}
+
+func nulList(paths []domain.Path) string {
+	var b strings.Builder
+	for _, p := range paths {
+		b.WriteString(string(p) + nul)
+	}
+	return b.String()
+}
+
+// refresh notes which working files match their entries. Until then, plumbing
+// such as git diff-files takes every entry that was set for modified.
+func (x index) refresh(ctx context.Context) error {
+	_, err := x.git(ctx, "", "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
+	return err
+}
