@@ -19,9 +19,11 @@ import (
 type index struct {
 	repo *Repo
 	file string
+	// scratch is the folder of a private index.
+	scratch string
 }
 
-func (r *Repo) realIndex() index { return index{r, filepath.Join(r.GitDir, "index")} }
+func (r *Repo) realIndex() index { return index{repo: r, file: filepath.Join(r.GitDir, "index")} }
 
 // scratch makes a folder for the caller to remove. It lies in the git folder,
 // which a hook can reach even when it runs in a container.
@@ -43,7 +45,7 @@ func (r *Repo) privateIndex(ctx context.Context, tree string) (index, error) {
 	if err != nil {
 		return index{}, fmt.Errorf("make a private index: %w", err)
 	}
-	x := index{r, filepath.Join(dir, "index")}
+	x := index{repo: r, file: filepath.Join(dir, "index"), scratch: dir}
 	if err = copyIndex(r.realIndex().file, x.file); err == nil {
 		err = x.reset(ctx, tree)
 	}
@@ -66,7 +68,7 @@ func copyIndex(from, to string) error {
 	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, time.Time{}, info.ModTime()))
 }
 
-func (x index) discard() { _ = os.RemoveAll(filepath.Dir(x.file)) }
+func (x index) discard() { _ = os.RemoveAll(x.scratch) }
 
 func (x index) env() []string { return []string{"GIT_INDEX_FILE=" + x.file} }
 

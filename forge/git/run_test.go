@@ -3,6 +3,7 @@ package git_test
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -18,6 +19,11 @@ import (
 
 func TestMain(m *testing.M) {
 	gittest.Isolate()
+	var victim doomed
+	if json.Unmarshal([]byte(os.Getenv(doomedVariable)), &victim) == nil {
+		victim.work(context.Background())
+		return
+	}
 	os.Exit(m.Run())
 }
 
