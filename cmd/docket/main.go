@@ -1,0 +1,12 @@
+// Docket lets a coding agent work with git and forges while a person keeps the last word.
+package main
+
+import (
+	"os"
+
+	"docket/cmd/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args))
+}

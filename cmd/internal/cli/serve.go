@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"docket/cmd/internal/workflow"
+)
+
+// service is one part of `docket serve`. It runs until ctx ends.
+type service func(ctx context.Context) error
+
+func serveCommand(engine *workflow.Engine) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Keep watches going without Pi, serve the audit page and forward the log",
+		Long: `Serve keeps every session's watches going, serves a read-only page of the log on
+loopback, and forwards events if config.toml sets forward_to. It prints the
+page's link, and stops on Ctrl+C or SIGTERM.`,
+		Example: "  docket serve",
+		Args:    cobra.NoArgs,
+	}
+	services := []service{watchService(engine, command), siteService(engine, command), forwardService(engine, command)}
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		group, ctx := errgroup.WithContext(command.Context())
+		for _, run := range services {
+			group.Go(func() error { return run(ctx) })
+		}
+		if err := group.Wait(); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	}
+	return command
+}

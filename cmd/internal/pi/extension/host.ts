@@ -1,0 +1,161 @@
+// What the sidecar can have Pi do. Each public method is a method of the protocol.
+import { existsSync } from "node:fs";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+
+type Model = NonNullable<ExtensionContext["model"]>;
+type ThinkingLevel = ReturnType<ExtensionAPI["getThinkingLevel"]>;
+
+interface Mark {
+  field: string;
+  value: string;
+}
+
+interface Message {
+  kind: string;
+  text: string;
+  hidden?: boolean;
+  wake?: boolean;
+  ifIdle?: boolean;
+  mark?: Mark;
+}
+
+const nameOf = (model: Model | undefined) => (model ? `${model.provider}/${model.id}` : "");
+
+export class Host {
+  /** Set while Docket itself is switching models. */
+  selecting = false;
+  /** Where the running tool calls show their progress. */
+  readonly displays = new Map<string, (text: string) => void>();
+
+  private readonly pi: ExtensionAPI;
+  private readonly ctx: ExtensionContext;
+  private readonly flags: string[];
+  private readonly replacedEnv = new Map<string, string | undefined>();
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, flags: string[]) {
+    this.pi = pi;
+    this.ctx = ctx;
+    this.flags = flags;
+  }
+
+  session() {
+    const { pi, ctx } = this;
+    return {
+      id: ctx.sessionManager.getSessionId(),
+      dir: ctx.cwd,
+      hasUI: ctx.hasUI,
+      idle: ctx.isIdle(),
+      trusted: ctx.isProjectTrusted(),
+      model: nameOf(ctx.model),
+      thinking: pi.getThinkingLevel(),
+      flags: Object.fromEntries(this.flags.map((name) => [name, pi.getFlag(name)])),
+    };
+  }
+
+  notify({ level, text }: { level: "info" | "warning" | "error"; text: string }) {
+    if (this.ctx.hasUI) this.ctx.ui.notify(text, level);
+    else process.stderr.write(`${text}\n`);
+  }
+
+  status({ key, text }: { key: string; text: string }) {
+    this.ctx.ui.setStatus(key, text || undefined);
+  }
+
+  progress({ id, text }: { id: string; text: string }) {
+    this.displays.get(id)?.(text);
+  }
+
+  // Looking and sending happen in one tick, so nothing can come between them.
+  send({ kind, text, hidden, wake, ifIdle, mark }: Message) {
+    if (!(mark && this.find(mark).stored) && (!ifIdle || this.ctx.isIdle())) {
+      this.pi.sendMessage(
+        { customType: kind, content: text, display: !hidden, details: mark && { [mark.field]: mark.value } },
+        wake ? { triggerTurn: true, deliverAs: "followUp" } : { triggerTurn: false },
+      );
+    }
+    return mark && this.find(mark);
+  }
+
+  find({ field, value }: Mark) {
+    const sessions = this.ctx.sessionManager;
+    const marked = (entry: SessionEntry) =>
+      entry.type === "custom_message" && (entry.details as Record<string, unknown> | undefined)?.[field] === value;
+    const stored = sessions.getEntries().some(marked);
+    return {
+      stored,
+      onBranch: stored && sessions.getBranch().some(marked),
+      onDisk: stored && existsSync(sessions.getSessionFile() ?? ""),
+    };
+  }
+
+  ask({ title, options, timeoutNanos }: { title: string; options?: string[]; timeoutNanos?: number }, signal: AbortSignal) {
+    const limits = { signal, timeout: timeoutNanos && timeoutNanos / 1e6 };
+    return options ? this.ctx.ui.select(title, options, limits) : this.ctx.ui.input(title, undefined, limits);
+  }
+
+  setTools({ active, names }: { active: boolean; names: string[] }) {
+    const before = this.pi.getActiveTools();
+    if (names.every((name) => before.includes(name) === active)) return;
+    const others = before.filter((name) => !names.includes(name));
+    this.pi.setActiveTools(active ? [...others, ...names] : others);
+  }
+
+  setEnv(variables: Record<string, string>) {
+    for (const [name, value] of Object.entries(variables)) {
+      if (!this.replacedEnv.has(name)) this.replacedEnv.set(name, process.env[name]);
+      process.env[name] = value;
+    }
+  }
+
+  restoreEnv() {
+    for (const [name, value] of this.replacedEnv) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
+  }
+
+  abort() {
+    if (!this.ctx.isIdle()) this.ctx.abort();
+  }
+
+  models() {
+    const registry = this.ctx.modelRegistry;
+    return registry.getAll().map((model) => ({
+      name: nameOf(model),
+      contextWindow: model.contextWindow,
+      loggedIn: registry.hasConfiguredAuth(model),
+    }));
+  }
+
+  async select({ model, thinking }: { model: string; thinking: ThinkingLevel }) {
+    this.selecting = true;
+    try {
+      const wanted = this.lookUp(model);
+      // A switch that fails shows in the session that is returned.
+      if (wanted && model !== nameOf(this.ctx.model)) await this.pi.setModel(wanted).catch(() => false);
+      // Second, because a switch brings the new model's own level.
+      this.pi.setThinkingLevel(thinking);
+    } finally {
+      this.selecting = false;
+    }
+    return this.session();
+  }
+
+  async complete(request: { model: string; system: string; prompt: string; maxTokens?: number }, signal: AbortSignal) {
+    const model = this.lookUp(request.model);
+    if (!model) throw new Error(`Pi has no model ${request.model}`);
+    const { content, usage, stopReason, errorMessage } = await this.ctx.modelRegistry.complete(
+      model,
+      { systemPrompt: request.system, messages: [{ role: "user", content: request.prompt, timestamp: Date.now() }] },
+      { signal, maxTokens: request.maxTokens },
+    );
+    this.pi.appendUsage({ kind: "docket", provider: model.provider, model: model.id, usage });
+    if (stopReason === "error" || stopReason === "aborted") throw new Error(errorMessage ?? stopReason);
+    return { text: content.map((part) => (part.type === "text" ? part.text : "")).join(""), usage };
+  }
+
+  private lookUp(name: string): Model | undefined {
+    const [provider = "", ...id] = name.split("/");
+    return this.ctx.modelRegistry.find(provider, id.join("/"));
+  }
+}

@@ -1,0 +1,63 @@
+package pi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"docket/domain"
+)
+
+// Install writes the files and registers them with Pi, and reports whether
+// anything changed. It stops before the first change if Pi could not start afterwards.
+func (in Installation) Install(ctx context.Context, projectDir string) (changed bool, err error) {
+	if err := in.Conflicts(projectDir); err != nil {
+		return false, err
+	}
+	registered, err := in.Registered()
+	if err != nil {
+		return false, err
+	}
+	if changed, err = in.Write(); err != nil || registered {
+		return changed, err
+	}
+	_, err = Run(ctx, "install", in.Paths.Extension())
+	return true, err
+}
+
+// Uninstall takes the extension out of Pi and deletes the installed files.
+// The log and config.toml stay.
+func (in Installation) Uninstall(ctx context.Context) error {
+	registered, err := in.Registered()
+	if err == nil && registered {
+		_, err = Run(ctx, "remove", in.Paths.Extension())
+	}
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.RemoveAll(in.Paths.Extension()), os.RemoveAll(in.Paths.Binary()))
+	_ = os.Remove(filepath.Dir(in.Paths.Binary())) // it stays if the user keeps other programs there
+	return err
+}
+
+// Run runs the pi program and returns what it printed.
+func Run(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, "pi", args...)
+	// Away from any project, whose settings Pi would ask about.
+	command.Dir = string(filepath.Separator)
+	output, err := command.CombinedOutput()
+	printed := domain.Visible(strings.TrimSpace(string(output[max(0, len(output)-1000):])))
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("pi is not on PATH; install it with `npm install -g @earendil-works/pi-coding-agent`, on Node 22.19 or later")
+	} else if err != nil {
+		return "", fmt.Errorf("`pi %s` failed (%w); Pi needs Node 22.19 or later, so check `node --version`. It printed:\n%s", args[0], err, printed)
+	}
+	return printed, nil
+}

@@ -1,0 +1,108 @@
+// Package workflow connects the domain's rules to the world: load a stream,
+// decide, append, and only then act. Each package below it is one feature.
+package workflow
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"docket/cmd/internal/settings"
+	"docket/eventstore"
+	"docket/forge/hosts"
+)
+
+// Engine is what the features of one process share. It opens nothing until
+// asked, and tries again after a failure, so a mended disk or config.toml
+// needs no restart.
+type Engine struct {
+	Paths settings.Paths
+	// Now is the clock.
+	Now func() time.Time
+
+	mu      sync.Mutex
+	store   *eventstore.Store
+	forges  *hosts.Registry
+	config  *settings.Config
+	process *flock.Flock
+}
+
+// NewEngine returns an engine on the real clock.
+func NewEngine(paths settings.Paths) *Engine {
+	return &Engine{Paths: paths, Now: time.Now}
+}
+
+// Store returns the log, creating it if need be.
+func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.store == nil {
+		if e.store, err = eventstore.Open(ctx, e.Paths.Database()); err != nil {
+			return nil, err
+		}
+	}
+	if e.forges != nil {
+		// Tokens from a gh or glab login are not in the environment.
+		for _, token := range e.forges.Secrets() {
+			e.store.Redactor().Learn(token)
+		}
+	}
+	return e.store, nil
+}
+
+// Config returns config.toml.
+func (e *Engine) Config() (settings.Config, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.config == nil {
+		config, err := settings.ReadConfig(e.Paths.Config)
+		if err != nil {
+			return config, err
+		}
+		e.config = &config
+	}
+	return *e.config, nil
+}
+
+// Forges returns the process's one registry of hosts and their logins.
+func (e *Engine) Forges() (*hosts.Registry, error) {
+	config, err := e.Config()
+	if err != nil {
+		return nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.forges == nil {
+		if e.forges, err = hosts.New(config.Hosts, os.Environ()); err != nil {
+			e.config = nil
+			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
+		}
+	}
+	return e.forges, nil
+}
+
+// Close releases whatever was opened.
+func (e *Engine) Close() (err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.store != nil {
+		err = e.store.Close()
+	}
+	if e.process != nil {
+		err = errors.Join(err, os.Remove(e.process.Path()), e.process.Close())
+	}
+	e.store, e.process = nil, nil
+	return err
+}
+
+// NewID returns a random id such as "run-k3x9c2m7qa".
+func NewID(kind string) string {
+	return kind + "-" + strings.ToLower(rand.Text()[:10])
+}

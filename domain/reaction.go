@@ -1,0 +1,20 @@
+package domain
+
+// ReactionFailed records that a reaction gave up on an event and moved on.
+type ReactionFailed struct {
+	Reaction string `json:"reaction"`
+	// Seq is the event that it could not handle.
+	Seq   int64  `json:"seq"`
+	Error string `json:"error"`
+}
+
+// Type implements Event.
+func (ReactionFailed) Type() string { return "reaction.failed" }
+
+// Failures keeps a stream of failures for each reaction. Its state counts them.
+var Failures = Machine[int, ReactionFailed]{
+	Kind:   "reaction",
+	Events: NewCatalog(ReactionFailed{}),
+	Decide: func(_ int, failure ReactionFailed) ([]Event, error) { return []Event{failure}, nil },
+	Apply:  func(count int, _ Event) int { return count + 1 },
+}
