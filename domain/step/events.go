@@ -1,0 +1,69 @@
+package step
+
+import (
+	"docket/domain"
+	"docket/domain/change"
+)
+
+// Events lists what an attempt writes, in whichever workflow's stream.
+var Events = domain.NewCatalog(Attempted{}, Built{}, Finished{})
+
+// Place says which step an event is about.
+type Place struct {
+	// Proposal is the id of the sequence that holds the step.
+	Proposal string `json:"proposal"`
+	// Index counts from 0.
+	Index int `json:"index"`
+}
+
+// Attempted is written before the step has any effect.
+type Attempted struct {
+	Place
+	What string `json:"what"`
+}
+
+// Built is written when a commit exists but no branch has moved, so that after
+// a crash the repository can say whether one did.
+type Built struct {
+	Place
+	Commit string `json:"commit"`
+	// Message is set if a hook added trailers to the approved one.
+	Message string `json:"message,omitempty"`
+}
+
+// Outcome is how an attempt ended.
+type Outcome string
+
+// No outcome allows a second attempt.
+const (
+	Done   Outcome = "done"
+	Failed Outcome = "failed"
+	// Undone means that the step took effect and somebody has since reversed it.
+	Undone Outcome = "undone"
+	// Unknown means that looking could not tell whether it took effect.
+	Unknown Outcome = "unknown"
+)
+
+// Finished is an attempt's result.
+type Finished struct {
+	Place
+	Outcome Outcome `json:"outcome"`
+	// Commit is the commit that was made or pushed.
+	Commit string `json:"commit,omitempty"`
+	// Request is the request that was opened or, if Reused, found open.
+	Request *change.Request `json:"request,omitempty"`
+	Reused  bool            `json:"reused,omitempty"`
+	// Detail is why it failed, or a warning, with the end of what git printed.
+	Detail string `json:"detail,omitempty"`
+	// Settled says that the result was found by looking, after an interruption.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// Type implements domain.Event.
+func (Attempted) Type() string { return "step.attempted" }
+
+// Type implements domain.Event.
+func (Built) Type() string { return "step.built" }
+
+// Type implements domain.Event.
+func (Finished) Type() string { return "step.finished" }
