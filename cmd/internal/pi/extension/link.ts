@@ -22,6 +22,7 @@ export class Link {
   private failures = 0;
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
+  private complained = false;
 
   constructor(host: Host, settings: LinkSettings, reason: string) {
     this.host = host;
@@ -61,9 +62,11 @@ export class Link {
     void sidecar.ended.then(() => this.restart(Date.now() - started));
     try {
       await sidecar.call("start", { session: this.host.session(), args: { protocol, reason } }, { timeout: START_TIMEOUT });
+      this.complained = false;
       return sidecar;
     } catch (error) {
-      if (this.failures === 0) this.host.notify({ level: "error", text: unavailable(error) });
+      if (!this.complained) this.host.notify({ level: "error", text: unavailable(error) });
+      this.complained = true;
       await sidecar.close();
       throw error;
     }
