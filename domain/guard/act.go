@@ -1,0 +1,124 @@
+// Package guard decides what a command would do to repositories and forges,
+// and whether it may do so without a person's word.
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"docket/domain"
+)
+
+// Kind is the sort of change that an act makes.
+type Kind string
+
+// The kinds of act. Their values are a stored format.
+const (
+	Commit        Kind = "commit"
+	Push          Kind = "push"
+	ForcePush     Kind = "force-push"
+	CreateRequest Kind = "request-create"
+	UpdateRequest Kind = "request-update"
+	MergeRequest  Kind = "request-merge"
+	Discard       Kind = "discard"
+	Rewrite       Kind = "ref-rewrite"
+	ForgeWrite    Kind = "forge-write"
+	Control       Kind = "docket-control"
+	Unknown       Kind = "unknown"
+)
+
+// Risk is a set of things that an act can destroy.
+type Risk uint8
+
+// The things that an act can destroy.
+const (
+	// Edits are uncommitted changes to tracked files.
+	Edits Risk = 1 << iota
+	// Untracked files are those that git neither tracks nor ignores.
+	Untracked
+	// Ignored files are never saved.
+	Ignored
+	// Refs are branches, tags and stash entries.
+	Refs
+	// Reflogs are git's record of where refs were, which also holds snapshots.
+	Reflogs
+	// Published is anything on a remote or a forge.
+	Published
+	// Outside is anything else beyond a snapshot's reach.
+	Outside
+)
+
+// Has reports whether any of the other risks is in r.
+func (r Risk) Has(other Risk) bool { return r&other != 0 }
+
+// Act is one change that a command would make.
+type Act struct {
+	Kind Kind `json:"kind"`
+	// Args is the command, with "…" for text that is decided as it runs.
+	Args []string `json:"args,omitempty"`
+	// Dir is where it runs, and empty if that cannot be known.
+	Dir string `json:"dir,omitempty"`
+	// Effect says what happens, in words that follow "This command".
+	Effect string `json:"effect"`
+	Risk   Risk   `json:"-"`
+	// Paths limit the files at risk. With none, all are.
+	Paths []string `json:"-"`
+	// Worktree names another working tree that the act removes.
+	Worktree string `json:"-"`
+
+	// Remote and Refspecs are a push's operands, as given.
+	Remote   string   `json:"remote,omitempty"`
+	Refspecs []string `json:"refspecs,omitempty"`
+	// Request is the number, URL or branch by which a forge command names its
+	// request, and Repository the repository that it names. Empty means those
+	// of the current branch.
+	Request    string `json:"request,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	// Plain is set if the fields above tell the whole story: no option, setting
+	// or earlier command widens the act or sends it somewhere else.
+	Plain bool `json:"-"`
+}
+
+// Command returns the act's arguments as one line.
+func (a Act) Command() string { return strings.Join(a.Args, " ") }
+
+// Covers reports whether actual, whose arguments are all known, is a run of a.
+func (a Act) Covers(actual Act) bool {
+	pattern := strings.NewReplacer("*", "…", "?", "…", " …", "…").Replace(strings.ReplaceAll(a.Command(), " *", "…"))
+	pieces, text := strings.Split(pattern, "…"), actual.Command()
+	if len(a.Args) == 0 || !strings.HasPrefix(text, pieces[0]) {
+		return false
+	}
+	if len(pieces) == 1 {
+		return text == pattern
+	}
+	for _, piece := range pieces[:len(pieces)-1] {
+		var found bool
+		if _, text, found = strings.Cut(text, piece); !found {
+			return false
+		}
+	}
+	return strings.HasSuffix(text, pieces[len(pieces)-1])
+}
+
+// Summary lists the acts' effects in one sentence.
+func Summary(acts []Act) string {
+	const most = 6
+	var effects []string
+	for _, act := range acts {
+		if effect := domain.OneLine(act.Effect); !slices.Contains(effects, effect) {
+			effects = append(effects, effect)
+		}
+	}
+	if len(effects) > most {
+		effects = append(effects[:most], "makes "+domain.Count(len(effects)-most, "more change"))
+	}
+	return "This command " + sentence(effects) + "."
+}
+
+func sentence(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}

@@ -1,0 +1,84 @@
+package shell
+
+import (
+	"strings"
+
+	"docket/domain/guard/argv"
+)
+
+// token is a piece of a program in a language other than the shell's.
+type token struct {
+	// kind is nameToken, stringToken, commandToken or a punctuation mark.
+	kind byte
+	text string
+}
+
+const (
+	nameToken    = 'a'
+	stringToken  = '"'
+	commandToken = '`'
+)
+
+func isNameByte(b byte) bool {
+	return b == '_' || b == '$' || b == '@' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
+
+// tokens splits code just well enough to tell calls from strings and comments.
+func (l language) tokens(code string) []token {
+	var all []token
+	for code != "" {
+		var t token
+		switch c := code[0]; {
+		case strings.HasPrefix(code, l.comment):
+			_, code, _ = strings.Cut(code, "\n")
+			all = append(all, token{kind: '\n'})
+			continue
+		case c == ' ' || c == '\t' || c == '\r':
+			code = code[1:]
+			continue
+		case l.backticks && len(code) > 2 && argv.In(code[:2], "qx %x") && strings.IndexByte("({[/", code[2]) >= 0:
+			t.kind = commandToken
+			t.text, code, _ = strings.Cut(code[3:], string(")}]/"[strings.IndexByte("({[/", code[2])]))
+		case c == '"' || c == '\'' || c == '`':
+			t.kind = stringToken
+			if c == '`' && (l.backticks || len(all) > 0 && all[len(all)-1].text == "$") {
+				t.kind = commandToken
+			}
+			t.text, code = stringLiteral(code)
+		case isNameByte(c):
+			n := 1
+			for n < len(code) && isNameByte(code[n]) {
+				n++
+			}
+			t, code = token{nameToken, code[:n]}, code[n:]
+		default:
+			t, code = token{c, code[:1]}, code[1:]
+		}
+		all = append(all, t)
+	}
+	return all
+}
+
+// stringLiteral reads the quoted text at the start of code.
+func stringLiteral(code string) (text, rest string) {
+	delimiter := code[:1]
+	if triple := strings.Repeat(delimiter, 3); strings.HasPrefix(code, triple) {
+		delimiter = triple
+	}
+	var b strings.Builder
+	for i := len(delimiter); i < len(code); i++ {
+		switch {
+		case strings.HasPrefix(code[i:], delimiter):
+			return b.String(), code[i+len(delimiter):]
+		case strings.HasPrefix(code[i:], `\n`):
+			b.WriteByte('\n')
+			i++
+		case code[i] == '\\' && i+1 < len(code):
+			i++
+			fallthrough
+		default:
+			b.WriteByte(code[i])
+		}
+	}
+	return b.String(), ""
+}
