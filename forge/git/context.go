@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -144,17 +143,12 @@ func (r *Repo) addDiff(ctx context.Context, b *report, title string, paths []dom
 	var text strings.Builder
 	shown := map[domain.Path]bool{}
 	args := slices.Concat([]string{"-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options)
-	err := r.Stream(ctx, Command{Args: args}, func(diff io.Reader) error {
-		for file := range sections(diff, fileMarker, share(diffBudget, len(paths))) {
-			if text.Len() >= diffBudget {
-				break
-			}
-			if name := file.path(); !step.LooksSecret(name) {
-				text.WriteString(file.String())
-				shown[name] = !file.cut && !strings.Contains(file.text, "\nBinary files ")
-			}
+	err := r.eachSection(ctx, args, fileMarker, share(diffBudget, len(paths)), func(file section) bool {
+		if name := file.path(); !step.LooksSecret(name) {
+			text.WriteString(file.String())
+			shown[name] = !file.cut && !strings.Contains(file.text, "\nBinary files ")
 		}
-		return nil
+		return text.Len() < diffBudget
 	})
 	b.add(title, text.String())
 	b.addLeftOut(title, slices.DeleteFunc(paths, func(p domain.Path) bool { return shown[p] }))

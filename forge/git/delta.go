@@ -47,19 +47,24 @@ func (r *Repo) deltas(ctx context.Context, env []string, command string, args ..
 		deltas = append(deltas, d)
 	}
 	for i := 0; i < len(deltas) && len(records) > 0; i++ {
-		deltas[i].readCounts(records[0])
-		if records = records[1:]; deltas[i].From != "" {
-			records = records[2:]
-		}
+		var counted step.File
+		counted, records = cutNumstat(records)
+		deltas[i].Added, deltas[i].Removed, deltas[i].Binary = counted.Added, counted.Removed, counted.Binary
 	}
 	return deltas, nil
 }
 
-func (d *delta) readCounts(numstat string) {
-	counts := strings.SplitN(numstat, "\t", 3)
-	d.Binary = counts[0] == "-"
-	d.Added, _ = strconv.Atoi(counts[0]) // A binary file counts as 0.
-	d.Removed, _ = strconv.Atoi(counts[1])
+// cutNumstat takes the first file from the records of --numstat -z.
+func cutNumstat(records []string) (step.File, []string) {
+	fields := strings.SplitN(records[0], "\t", 3)
+	f := step.File{Path: domain.Path(fields[2]), Binary: fields[0] == "-"}
+	f.Added, _ = strconv.Atoi(fields[0]) // A binary file counts as 0.
+	f.Removed, _ = strconv.Atoi(fields[1])
+	if f.Path != "" {
+		return f, records[1:]
+	}
+	f.From, f.Path = domain.Path(records[1]), domain.Path(records[2])
+	return f, records[3:]
 }
 
 // entries maps paths to what an index holds for them.

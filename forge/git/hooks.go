@@ -33,18 +33,7 @@ func (h *HookChange) Error() string {
 	return "A commit hook changed " + changed + ", so nothing was committed. The result needs a fresh approval."
 }
 
-// listPaths names the first few paths and counts the others.
-func listPaths(paths []domain.Path) string {
-	const named = 10
-	var names []string
-	for _, p := range paths[:min(named, len(paths))] {
-		names = append(names, p.String())
-	}
-	if len(paths) > named {
-		names = append(names, fmt.Sprintf("and %d more", len(paths)-named))
-	}
-	return strings.Join(names, ", ")
-}
+func listPaths(paths []domain.Path) string { return domain.Some(paths, 10) }
 
 // runHooks runs the hooks against a private index that holds c's tree.
 func (r *Repo) runHooks(ctx context.Context, c step.Commit, parent string, author []string) (Built, error) {
@@ -86,7 +75,7 @@ func (r *Repo) runHooks(ctx context.Context, c step.Commit, parent string, autho
 func (r *Repo) passHooks(ctx context.Context, c step.Commit, env []string) (Built, error) {
 	// Some hooks ignore their operand and read the file by this name.
 	file := filepath.Join(r.GitDir, "COMMIT_EDITMSG")
-	if err := os.WriteFile(file, []byte(c.Message+"\n"), 0o666); err != nil { //nolint:gosec // As git makes it.
+	if err := os.WriteFile(file, []byte(c.Message+"\n"), 0o666); err != nil {
 		return Built{}, err
 	}
 	var output tail

@@ -33,7 +33,7 @@ func (r *Repo) actLock(id string) string { return filepath.Join(r.GitDir, "docke
 func (r *Repo) awaitOrphan(ctx context.Context, id string) error {
 	lock, err := os.Open(r.actLock(id))
 	if err != nil {
-		return nil //nolint:nilerr // Without the file, nothing was left running.
+		return nil // Without the file, nothing was left running.
 	}
 	defer lock.Close()
 	if !await(ctx, func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil }) {

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"iter"
@@ -53,7 +54,20 @@ func sections(output io.Reader, marker string, limit int) iter.Seq[section] {
 	}
 }
 
-const fileMarker = "diff --git "
+// eachSection runs git and visits its output's sections until visit returns
+// false. With an empty marker, each line is a section.
+func (r *Repo) eachSection(ctx context.Context, args []string, marker string, limit int, visit func(section) bool) error {
+	return r.Stream(ctx, Command{Args: args}, func(output io.Reader) error {
+		sections(output, marker, limit)(visit)
+		return nil
+	})
+}
+
+const (
+	fileMarker = "diff --git "
+	// maxLine is how much is kept of a line that is read by itself.
+	maxLine = 1000
+)
 
 // path returns the name of the file in a section of a diff.
 func (s section) path() domain.Path {
