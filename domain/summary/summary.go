@@ -5,6 +5,7 @@ package summary
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"docket/domain"
@@ -72,6 +73,20 @@ func (Failed) Type() string { return "summary.failed" }
 
 // Type implements domain.Event.
 func (Reused) Type() string { return "summary.reused" }
+
+func (i Input) String() string {
+	return fmt.Sprintf("%d bytes of git %s", i.Bytes, i.Kind)
+}
+
+func (e Answered) String() string { return e.Model + " summarised " + e.Input.String() }
+
+func (e Failed) String() string {
+	return e.Model + " gave no summary of " + e.Input.String() + ": " + e.Reason
+}
+
+func (e Reused) String() string {
+	return "Reused the summary that " + e.Model + " gave of " + e.Input.String()
+}
 
 // Command is Recall or Record.
 type Command interface{ events(State) []domain.Event }

@@ -26,7 +26,7 @@ func (r *Repo) ReadBlame(ctx context.Context, file domain.Path, reading *summary
 	}
 	b := blame{commits: map[string]*blamed{}, reading: reading, read: reasons[name] == ""}
 	args := []string{"blame", "--porcelain", "--no-textconv", "--encoding=UTF-8", "--", string(name)}
-	err = r.eachSection(ctx, args, "", maxLine, func(line section) bool {
+	err = r.eachSection(ctx, args, eachLine, maxLine, func(line section) bool {
 		b.take(strings.TrimSuffix(line.text, "\n"))
 		return true
 	})

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"strings"
 
 	"docket/domain"
@@ -28,43 +27,36 @@ type section struct {
 	cut bool
 }
 
-// sections splits output before each line that starts with marker, and keeps
-// up to limit bytes of each part, so that memory stays bounded.
-func sections(output io.Reader, marker string, limit int) iter.Seq[section] {
-	return func(yield func(section) bool) {
-		in := bufio.NewReaderSize(output, 64<<10)
+// eachSection runs git, splits its output before each line that starts with
+// marker, and visits the sections until visit returns false. Only limit bytes
+// of each are kept, so that memory stays bounded.
+func (r *Repo) eachSection(ctx context.Context, args []string, marker string, limit int, visit func(section) bool) error {
+	return r.Stream(ctx, Command{Args: args}, func(output io.Reader) error {
+		in, start := bufio.NewReaderSize(output, 64<<10), []byte(marker)
 		var text []byte
-		cut, lineStart := false, true
+		cut, atLineStart := false, true
 		for {
-			// A failed read means that git failed, which Stream reports.
 			piece, err := in.ReadSlice('\n')
-			if len(text) > 0 && (len(piece) == 0 || lineStart && bytes.HasPrefix(piece, []byte(marker))) {
-				if !yield(section{string(text), cut}) {
-					return
+			if len(text) > 0 && (len(piece) == 0 || atLineStart && bytes.HasPrefix(piece, start)) {
+				if !visit(section{string(text), cut}) {
+					return nil
 				}
 				text, cut = text[:0], false
 			}
 			if len(piece) == 0 {
-				return
+				return nil // Stream reports a git that failed.
 			}
 			room := limit - len(text)
 			text, cut = append(text, piece[:min(room, len(piece))]...), cut || len(piece) > room
-			lineStart = !errors.Is(err, bufio.ErrBufferFull)
+			atLineStart = !errors.Is(err, bufio.ErrBufferFull)
 		}
-	}
-}
-
-// eachSection runs git and visits its output's sections until visit returns
-// false. With an empty marker, each line is a section.
-func (r *Repo) eachSection(ctx context.Context, args []string, marker string, limit int, visit func(section) bool) error {
-	return r.Stream(ctx, Command{Args: args}, func(output io.Reader) error {
-		sections(output, marker, limit)(visit)
-		return nil
 	})
 }
 
 const (
 	fileMarker = "diff --git "
+	// eachLine is the marker that makes every line a section.
+	eachLine = ""
 	// maxLine is how much is kept of a line that is read by itself.
 	maxLine = 1000
 )

@@ -116,7 +116,7 @@ func (r *Repo) ReadLog(ctx context.Context, span string, reading *summary.Readin
 	}
 	var commits summary.Tally
 	tally := append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%as %aN"}, operands...)
-	err = r.eachSection(ctx, tally, "", maxLine, func(line section) bool {
+	err = r.eachSection(ctx, tally, eachLine, maxLine, func(line section) bool {
 		date, author, _ := strings.Cut(strings.TrimSuffix(line.text, "\n"), " ")
 		commits.Add(author, date)
 		return true

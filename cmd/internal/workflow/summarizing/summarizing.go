@@ -1,15 +1,109 @@
-// Package summarizing summarises git's output.
+// Package summarizing gives the agent summaries of diffs, logs and blames in
+// place of git's raw output.
 package summarizing
 
 import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
 	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/summary"
+	"docket/eventstore"
+	"docket/forge/git"
 )
 
-// Summarizer is the feature's state in one session.
-type Summarizer struct{}
+// Summarizer is the feature in one session.
+type Summarizer struct {
+	engine *workflow.Engine
+	host   workflow.Host
+}
 
 // New returns the feature for one session.
-func New(*workflow.Engine, workflow.Host) *Summarizer { return &Summarizer{} }
+func New(engine *workflow.Engine, host workflow.Host) *Summarizer {
+	return &Summarizer{engine: engine, host: host}
+}
 
 // Feature returns what it adds to Pi.
-func (*Summarizer) Feature() workflow.Feature { return workflow.Feature{} }
+func (z *Summarizer) Feature() workflow.Feature {
+	return workflow.Feature{
+		Tools: []workflow.Tool{
+			z.tool(summary.Diff, "ref", "Summarise git diff <ref> without loading the diff: exact files and line counts, then what changed. Read-only; works at any size.",
+				"A commit to compare the working tree with, so uncommitted changes to tracked files are included, or a range such as main...HEAD. Default: HEAD."),
+			z.tool(summary.Log, "range", "Summarise git log <range> without loading the log: exact commits and authors, then the themes. Read-only; works at any size.",
+				"A range such as HEAD~5..HEAD or v1.0..main. Default: the last 10 commits."),
+			z.tool(summary.Blame, "path", "Summarise git blame <path>: exact lines per author, then who last changed which parts. It covers lines that still exist, so it need not include the file's latest commit. Read-only.",
+				"A tracked file, relative to the working directory."),
+		},
+		Commands: []workflow.Command{
+			{Name: "git-delegate:configure", Description: "Choose the models that summarise diffs, logs and blames", Run: z.configure},
+			{Name: "git-delegate:status", Description: "Show the models that summarise diffs, logs and blames", Run: z.status},
+		},
+	}
+}
+
+type arguments struct{ Ref, Range, Path string }
+
+func (z *Summarizer) tool(kind summary.Kind, parameter, description, meaning string) workflow.Tool {
+	required := "[]"
+	if kind == summary.Blame {
+		required = fmt.Sprintf("[%q]", parameter)
+	}
+	schema := fmt.Sprintf(`{"type": "object", "properties": {%q: {"type": "string", "description": %q}}, "required": %s}`, parameter, meaning, required)
+	return workflow.Tool{
+		Name: toolName(kind), Label: "Git " + string(kind) + " summary", Description: description, Parameters: json.RawMessage(schema),
+		Run: func(ctx context.Context, s workflow.Session, call workflow.ToolCall) (workflow.ToolResult, error) {
+			return workflow.Typed(func(ctx context.Context, s workflow.Session, args arguments) (workflow.ToolResult, error) {
+				return z.summarise(ctx, s, call.ID, kind, args)
+			})(ctx, s, call)
+		},
+	}
+}
+
+func toolName(kind summary.Kind) string { return "git_" + string(kind) + "_summary" }
+
+func (z *Summarizer) summarise(ctx context.Context, s workflow.Session, callID string, kind summary.Kind, args arguments) (workflow.ToolResult, error) {
+	repo, err := git.Open(ctx, s.Dir)
+	if err != nil {
+		return workflow.ToolResult{}, err
+	}
+	routes, err := z.routes(ctx, s)
+	if err != nil {
+		return workflow.ToolResult{}, err
+	}
+	model, _, unroutable := routes.model(kind)
+	reading := summary.NewReading(model.ContextWindow)
+	facts, err := read(ctx, repo, s.Dir, kind, args, reading)
+	if err != nil {
+		return workflow.ToolResult{}, err
+	}
+	parts := reading.Parts()
+	if len(parts.Texts) == 0 {
+		return workflow.ToolResult{Text: facts.Report(parts, "")}, nil
+	} else if unroutable != nil {
+		return workflow.ToolResult{}, unroutable
+	}
+	j := &job{Summarizer: z, model: model, callID: callID, origin: eventstore.Origin{Session: s.ID, Repo: repo.Top}}
+	text, err := j.run(ctx, facts, parts)
+	details := map[string]any{"model": model.Name, "parts": len(parts.Texts), "modelCalls": j.calls.Load()}
+	return workflow.ToolResult{Text: facts.Report(parts, text), Details: details}, err
+}
+
+func read(ctx context.Context, repo *git.Repo, dir string, kind summary.Kind, args arguments, reading *summary.Reading) (summary.Facts, error) {
+	switch kind {
+	case summary.Diff:
+		return repo.ReadDiff(ctx, strings.TrimSpace(args.Ref), reading)
+	case summary.Log:
+		return repo.ReadLog(ctx, strings.TrimSpace(args.Range), reading)
+	}
+	file := string(domain.ParsePath(args.Path))
+	if file == "" {
+		return summary.Facts{}, domain.Refuse("bad-arguments", "The path is empty. Name a tracked file.")
+	} else if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	return repo.ReadBlame(ctx, domain.Path(file), reading)
+}

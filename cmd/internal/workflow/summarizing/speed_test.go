@@ -1,0 +1,63 @@
+package summarizing_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/cmd/internal/pitest"
+)
+
+// BenchmarkSmallDiff reports the time from the start of the tool call to its
+// result, as a share of the time that pi -p takes for the same diff.
+func BenchmarkSmallDiff(b *testing.B) {
+	w, bare := setUp(b), pitest.NewUninstalled(b)
+	pi := w.Start()
+	var docket, spawned time.Duration
+	for i := 0; b.Loop(); i++ {
+		w.Repo.Write("README.md", fmt.Sprintln("version", i))
+		asked := make(chan time.Time, 1)
+		w.Model.Script(func(pitest.Request) pitest.Reply {
+			asked <- time.Now()
+			return pitest.Reply{Tool: "git_diff_summary", Args: args{}}
+		})
+		pi.Type("Summarise the diff.")
+		w.expect(pi.AwaitTool("git_diff_summary"), false, "The gist.")
+		docket += time.Since(<-asked)
+		pi.AwaitSettled()
+
+		start := time.Now()
+		if result := bare.Print("Summarise: " + w.Repo.Git("diff")); result.Status != 0 {
+			b.Fatal(result.Stderr)
+		}
+		spawned += time.Since(start)
+	}
+	b.ReportMetric(float64(docket.Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(float64(docket)/float64(spawned), "x-pi-p")
+}
+
+// BenchmarkHugeDiff reports the sidecar's peak memory over a diff of 100 MB.
+func BenchmarkHugeDiff(b *testing.B) {
+	for _, files := range []int{1, 100, 20_000} {
+		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
+			w := setUp(b)
+			w.grow(files, 100e6/files)
+			pi := w.Start()
+			for b.Loop() {
+				w.expect(w.call(pi, "diff", args{}), false, "+2000000 -0 lines", "The gist.")
+			}
+			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pi.Sidecar()))
+			if err != nil {
+				b.Skip("peak memory is read from /proc")
+			}
+			_, peak, _ := strings.Cut(string(status), "VmHWM:")
+			var kib float64
+			if _, err := fmt.Sscan(peak, &kib); err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(kib/1024, "peak-MiB")
+		})
+	}
+}
