@@ -86,7 +86,7 @@ func (a Act) Command() string { return strings.Join(a.Args, " ") }
 func (a Act) Covers(actual Act) bool {
 	pattern := strings.NewReplacer("*", "…", "?", "…", " …", "…").Replace(strings.ReplaceAll(a.Command(), " *", "…"))
 	pieces, text := strings.Split(pattern, "…"), actual.Command()
-	if len(a.Args) == 0 || !strings.HasPrefix(text, pieces[0]) {
+	if len(a.Args) == 0 || a.Kind != actual.Kind && a.Kind != Unknown || !strings.HasPrefix(text, pieces[0]) {
 		return false
 	}
 	if len(pieces) == 1 {

@@ -49,13 +49,10 @@ func (c Classifier) Args(args []string) []Act {
 func (c Classifier) collect(walk func(shell.Start) error) []Act {
 	r := &reader{Classifier: c, seen: map[string]bool{}, settings: map[string]string{}}
 	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit}); err != nil {
-		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: anything})
+		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
 	}
 	return r.acts
 }
-
-// anything is what an act of unknown kind is assumed to put at risk.
-const anything = Edits | Untracked | Refs
 
 // maxLookups bounds the processes that one text can cost.
 const maxLookups = 64
@@ -121,7 +118,7 @@ func (r *reader) remove(call shell.Call) {
 	}
 }
 
-func unknown(effect string) *Act { return &Act{Kind: Unknown, Effect: effect, Risk: anything} }
+func unknown(effect string) *Act { return &Act{Kind: Unknown, Effect: effect, Risk: Saveable} }
 
 // add records an act, if there is one, that args perform.
 func (r *reader) add(call shell.Call, args []string, act *Act) {
@@ -169,15 +166,19 @@ func list(names []string) string {
 	const most, longest = 4, 80
 	var shown []string
 	for _, name := range names[:min(len(names), most)] {
-		if runes := []rune(argv.Show(name)); len(runes) > longest {
-			name = string(runes[:longest]) + "…"
-		}
-		shown = append(shown, name)
+		shown = append(shown, shorten(argv.Show(name), longest))
 	}
 	if len(names) > most {
 		shown = append(shown, "more")
 	}
 	return sentence(shown)
+}
+
+func shorten(text string, longest int) string {
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 // phrase joins the parts of an effect that are not empty.

@@ -10,9 +10,9 @@ import (
 
 // discardEdits is the act of overwriting the paths, or all files.
 func discardEdits(paths []string) *Act {
-	act := &Act{Kind: Discard, Risk: Edits, Paths: paths, Effect: "discards uncommitted edits"}
+	act := &Act{Kind: Discard, Risk: Edits, Paths: paths, Effect: discardsEdits}
 	if len(paths) > 0 && !slices.Contains(paths, ".") {
-		act.Effect += " to " + list(paths)
+		act.Effect += " (" + list(paths) + ")"
 	}
 	return act
 }
@@ -37,7 +37,7 @@ func reset(g *gitCall) *Act {
 	case g.Has("hard keep merge") && stays:
 		return discardEdits(nil)
 	case g.Has("hard keep merge"):
-		return &Act{Kind: Discard, Risk: Edits | Refs, Effect: "discards uncommitted edits and " + moves}
+		return &Act{Kind: Discard, Risk: Edits | Refs, Effect: discardsEdits + " and " + moves}
 	case argv.Opaque(target) && len(g.Operands) > 1 && !g.isPath(target):
 		return unknown("runs git reset with options that are only decided as it runs")
 	case stays || hasPaths || g.Unsure || !g.Has("soft") && g.isPath(target):
@@ -57,12 +57,15 @@ func clean(g *gitCall) *Act {
 	if !g.Has("force interactive") && !argv.In(strings.ToLower(g.setting("clean.requireForce")), "false no off 0") {
 		return nil
 	}
-	act := &Act{Kind: Discard, Risk: Untracked, Paths: g.Words(), Effect: "deletes untracked files"}
+	act := &Act{Kind: Discard, Risk: Untracked, Paths: g.Words(), Effect: deletesUntracked}
 	switch {
 	case g.Has("X"):
 		act.Risk, act.Effect = Ignored, "deletes ignored files"
 	case g.Has("x") || strings.Contains(strings.Join(g.Values("exclude"), ""), "!"):
 		act.Risk, act.Effect = Untracked|Ignored, "deletes untracked and ignored files"
+	}
+	if len(g.Values("force")) > 1 { // Twice, it deletes nested repositories too.
+		act.Risk |= Outside
 	}
 	return act
 }

@@ -1,0 +1,117 @@
+package guard
+
+import (
+	"slices"
+	"time"
+)
+
+// Verdict is what becomes of a command.
+type Verdict int
+
+// The verdicts.
+const (
+	// Pass lets it run and leaves no record.
+	Pass Verdict = iota
+	// Record lets it run and logs the ground.
+	Record
+	// Ask leaves it to the person.
+	Ask
+	// Block stops it.
+	Block
+)
+
+// Ground is why a command ran or was stopped without a question. Its values
+// are a stored format.
+type Ground string
+
+// The grounds.
+const (
+	UnderGrant Ground = "grant"
+	InWarnMode Ground = "warn"
+	AsRetry    Ground = "retry"
+	InHerald   Ground = "herald"
+	WithoutUI  Ground = "no-ui"
+)
+
+// RetryWindow is how long after an allowed command failed it may be run once more.
+const RetryWindow = 60 * time.Second
+
+// Situation is all that the policy weighs besides the acts.
+type Situation struct {
+	Mode  Mode
+	HasUI bool
+	// Herald is the mode of the Herald run in progress (commit, request or
+	// full), or empty.
+	Herald string
+	// Grant is the PR flow's, or nil. Checkouts, by Act.Dir, matter only with one.
+	Grant     *Grant
+	Checkouts map[string]Checkout
+	// Allowed holds the acts of the commands that were let through and are
+	// still running. It is for judging what those commands then start.
+	Allowed []Act
+	// Failed is when this very command was allowed by the person and failed.
+	Failed, Now time.Time
+}
+
+// Decision is the policy's answer.
+type Decision struct {
+	Verdict Verdict
+	Ground  Ground
+	// Reason tells the model why it was blocked and what to do instead.
+	Reason string
+}
+
+// Judge is the one policy that the guard, Herald and the PR flow share.
+func Judge(acts []Act, s Situation) Decision {
+	for _, act := range acts {
+		if reason := heraldObjection(act.Kind, s.Herald); reason != "" {
+			return Decision{Verdict: Block, Ground: InHerald, Reason: reason}
+		}
+	}
+	open := slices.DeleteFunc(slices.Clone(acts), func(act Act) bool { return AnyCovers(s.Allowed, act) })
+	switch {
+	case len(open) == 0 || s.Mode == Off:
+		return Decision{Verdict: Pass}
+	case !slices.ContainsFunc(open, func(act Act) bool { return !s.Grant.Covers(act, s.Checkouts[act.Dir]) }):
+		return Decision{Verdict: Record, Ground: UnderGrant}
+	case s.Mode == Warning:
+		return Decision{Verdict: Record, Ground: InWarnMode}
+	case !s.HasUI:
+		return Decision{Verdict: Block, Ground: WithoutUI, Reason: "Blocked by Docket. " + Summary(acts) +
+			" That needs the user's approval, and this session has no way to ask. Tell the user what you meant to run." + s.mergeAdvice(acts)}
+	case !s.Failed.IsZero() && s.Now.Sub(s.Failed) <= RetryWindow:
+		return Decision{Verdict: Record, Ground: AsRetry}
+	}
+	return Decision{Verdict: Ask, Reason: "Blocked by Docket. " + Summary(acts) +
+		" The user did not allow it. Do not try it another way; ask them how to go on." + s.mergeAdvice(acts)}
+}
+
+// AnyCovers reports whether actual is a run of one of the acts.
+func AnyCovers(acts []Act, actual Act) bool {
+	return slices.ContainsFunc(acts, func(act Act) bool { return act.Covers(actual) })
+}
+
+func (s Situation) mergeAdvice(acts []Act) string {
+	if s.Grant == nil || !s.Grant.MayMerge || !slices.ContainsFunc(acts, func(act Act) bool { return act.Kind == MergeRequest }) {
+		return ""
+	}
+	return " The PR flow merges its request itself once the checks and reviews allow."
+}
+
+func heraldObjection(kind Kind, mode string) string {
+	const prefix = "Blocked during this Herald run. "
+	publishes := kind == Push || kind == ForcePush || kind == CreateRequest
+	switch {
+	case mode == "":
+		return ""
+	case kind == Commit && mode == "request":
+		return prefix + "Its request mode makes no commits. The user can commit with /herald commit afterwards."
+	case kind == Commit:
+		return prefix + "Propose commits with herald_propose_commits, and once the user approves, make them with herald_run_command."
+	case publishes && mode == "commit":
+		return prefix + "Its commit mode neither pushes nor opens requests. The user can do that with /herald request afterwards."
+	case publishes:
+		return prefix + "Propose the push and the request with herald_propose_request, and once the user approves, run them with herald_run_command."
+	}
+	return ""
+}
