@@ -1,0 +1,48 @@
+package workflow
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Heartbeat bounds how late background work sees another process's events.
+const Heartbeat = time.Second
+
+// Repeat runs step until ctx ends: again after the wait that it returns, after
+// a Heartbeat, or when this process appends, whichever is first. An error is
+// reported once for as long as it lasts, and does not end the work.
+func (e *Engine) Repeat(ctx context.Context, report func(error), step func(context.Context) (wait time.Duration, err error)) {
+	for reported := ""; ctx.Err() == nil; {
+		var appended <-chan struct{}
+		var wait time.Duration
+		store, err := e.Store(ctx)
+		if err == nil {
+			appended = store.Changed()
+			wait, err = step(ctx)
+		}
+		if err == nil {
+			reported = ""
+		} else if wait, appended = Heartbeat, nil; ctx.Err() == nil && err.Error() != reported {
+			reported = err.Error()
+			report(err)
+		}
+		select {
+		case <-appended:
+		case <-time.After(min(wait, Heartbeat)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// LockFor returns the file lock, not yet taken, that all processes use for a
+// purpose and a subject. The subject may be any text.
+func (e *Engine) LockFor(purpose, subject string, options ...flock.Option) (*flock.Flock, error) {
+	name := fmt.Sprintf("%s-%.12x", purpose, sha256.Sum256([]byte(subject)))
+	return flock.New(filepath.Join(e.Paths.Locks(), name), options...), os.MkdirAll(e.Paths.Locks(), 0o700)
+}
