@@ -61,14 +61,15 @@ const (
 	maxLine = 1000
 )
 
-// path returns the name of the file in a section of a diff.
+// path returns the name of the file in a section of a diff. It is a copy, so
+// that keeping the name does not keep the text.
 func (s section) path() domain.Path {
 	header, _, _ := strings.Cut(s.text, "\n@@")
 	if _, renamed, ok := strings.Cut(header, "\nrename to "); ok {
 		name, _, _ := strings.Cut(renamed, "\n")
-		return domain.ParsePath(name)
+		return domain.ParsePath(strings.Clone(name))
 	}
 	// The line names the file twice, with prefixes of the same length.
 	names, _, _ := strings.Cut(strings.TrimPrefix(header, fileMarker), "\n")
-	return domain.Path(strings.TrimPrefix(string(domain.ParsePath(names[:len(names)/2])), "a/"))
+	return domain.Path(strings.TrimPrefix(string(domain.ParsePath(strings.Clone(names[:len(names)/2]))), "a/"))
 }

@@ -131,6 +131,6 @@ func (r *Repo) ReadLog(ctx context.Context, span string, reading *summary.Readin
 	}, operands...)
 	return facts, r.eachSection(ctx, log, "commit ", reading.Capacity(), func(commit section) bool {
 		id, _, _ := strings.Cut(strings.TrimPrefix(commit.text, "commit "), " ")
-		return reading.Add(summary.Item{Name: id, Text: commit.text, Cut: commit.cut})
+		return reading.Add(summary.Item{Name: strings.Clone(id), Text: commit.text, Cut: commit.cut})
 	})
 }

@@ -3,11 +3,14 @@
 package summarizing
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"docket/cmd/internal/workflow"
 	"docket/domain"
@@ -66,12 +69,15 @@ func (z *Summarizer) tool(kind summary.Kind, parameter, description, meaning str
 func toolName(kind summary.Kind) string { return "git_" + string(kind) + "_summary" }
 
 func (z *Summarizer) summarise(ctx context.Context, s workflow.Session, callID string, kind summary.Kind, args arguments) (workflow.ToolResult, error) {
-	repo, err := git.Open(ctx, s.Dir)
-	if err != nil {
-		return workflow.ToolResult{}, err
-	}
+	// Pi lists its models while git starts: for a small diff, these are most of the time.
+	var repo *git.Repo
+	var opening errgroup.Group
+	opening.Go(func() (err error) {
+		repo, err = git.Open(ctx, s.Dir)
+		return err
+	})
 	routes, err := z.routes(ctx, s)
-	if err != nil {
+	if err := cmp.Or(opening.Wait(), err); err != nil {
 		return workflow.ToolResult{}, err
 	}
 	model, _, unroutable := routes.model(kind)
