@@ -1,0 +1,167 @@
+// Package gitea speaks to Gitea and Forgejo.
+package gitea
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	api "code.gitea.io/sdk/gitea"
+
+	"docket/domain/change"
+	"docket/forge"
+	"docket/forge/internal/wire"
+)
+
+const (
+	apiPath = "api/v1/"
+	// pageSize is the most that Gitea allows by default.
+	pageSize = 50
+)
+
+// Configure points conn at the API of the Gitea whose pages are at root.
+func Configure(conn *wire.Conn, root *url.URL) { conn.API = root.JoinPath(apiPath) }
+
+// Client is a forge.Forge for one repository.
+type Client struct {
+	conn *wire.Conn
+	repo change.Repo
+	// project is the repository's present name, once a reply has given it.
+	project atomic.Pointer[string]
+}
+
+// New returns the client for repo.
+func New(conn *wire.Conn, repo change.Repo) *Client { return &Client{conn: conn, repo: repo} }
+
+// api returns the SDK bound to ctx, and the repository's name as last seen.
+func (c *Client) api(ctx context.Context) (sdk *api.Client, owner, repo string) {
+	// With no version to check, NewClient neither calls the server nor fails.
+	sdk, _ = api.NewClient(strings.TrimSuffix(c.conn.API.String(), apiPath),
+		api.SetHTTPClient(c.conn.Client()), api.SetContext(ctx), api.SetGiteaVersion(""))
+	project := c.repo.Project
+	if present := c.project.Load(); present != nil {
+		project = *present
+	}
+	owner, repo, _ = strings.Cut(project, "/")
+	return sdk, owner, repo
+}
+
+func (c *Client) learnName(repo *api.Repository) {
+	if repo != nil && change.ValidProject(change.Gitea, repo.FullName) {
+		c.project.Store(new(repo.FullName))
+	}
+}
+
+// list reads a list through an SDK call that takes paging options.
+func list[T any](ctx context.Context, c *Client, call func(api.ListOptions) ([]*T, *api.Response, error)) wire.Pager[*T] {
+	return func(page int) ([]*T, bool, error) {
+		items, resp, err := call(api.ListOptions{Page: page, PageSize: pageSize})
+		if err != nil {
+			return nil, false, c.conn.ReadError(ctx, err)
+		}
+		// Some lists have no Link header and give only their total.
+		total, _ := strconv.Atoi(resp.Header.Get("X-Total-Count"))
+		more := resp.NextPage != 0 || resp.Header.Get("Link") == "" && len(items) > 0 && total > page*len(items)
+		return slices.DeleteFunc(items, func(item *T) bool { return item == nil }), more, nil
+	}
+}
+
+// Describe implements forge.Opener.
+func (c *Client) Describe(ctx context.Context) (forge.Repository, error) {
+	sdk, owner, name := c.api(ctx)
+	repo, _, err := sdk.GetRepo(owner, name)
+	if err == nil && repo.FullName == "" {
+		err = wire.ErrIncomplete
+	}
+	if err != nil {
+		return forge.Repository{}, c.conn.ReadError(ctx, err)
+	}
+	c.learnName(repo)
+	return *repository(repo), nil
+}
+
+func repository(repo *api.Repository) *forge.Repository {
+	if repo == nil {
+		return nil
+	}
+	return &forge.Repository{Project: repo.FullName, DefaultBranch: repo.DefaultBranch, Parent: repository(repo.Parent)}
+}
+
+// write makes a call that changes something. Gitea answers one that uses a
+// repository's former name with a redirect, so the present name comes first.
+func (c *Client) write(ctx context.Context, call func(sdk *api.Client, owner, repo string) error) error {
+	if c.project.Load() == nil {
+		if _, err := c.Describe(ctx); err != nil {
+			return err
+		}
+	}
+	return c.conn.WriteError(ctx, call(c.api(ctx)))
+}
+
+// Self implements forge.Reviews.
+func (c *Client) Self(ctx context.Context) (change.User, error) {
+	sdk, _, _ := c.api(ctx)
+	self, _, err := sdk.GetMyUserInfo()
+	return user(self), c.conn.ReadError(ctx, err)
+}
+
+func user(u *api.User) change.User {
+	if u == nil {
+		return change.User{}
+	}
+	return change.User{ID: u.ID, Login: u.UserName}
+}
+
+// CanWrite implements forge.Reviews.
+func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
+	if who.ID <= 0 {
+		return false, nil // A deleted account, or Gitea Actions.
+	}
+	sdk, owner, repo := c.api(ctx)
+	result, _, err := sdk.CollaboratorPermission(owner, repo, who.Login)
+	switch {
+	case wire.Status(err) == http.StatusForbidden:
+		can, err := c.inferWriteAccess(ctx, who)
+		return can, c.conn.ReadError(ctx, err)
+	case errors.Is(err, forge.ErrNotFound):
+		return false, nil
+	}
+	return err == nil && result != nil && writable(result.Permission), c.conn.ReadError(ctx, err)
+}
+
+// inferWriteAccess serves those who are no admin, and so may not ask about
+// others. The possible assignees are everyone who can write, and also the
+// members of teams that can only read.
+func (c *Client) inferWriteAccess(ctx context.Context, who change.User) (bool, error) {
+	sdk, owner, repo := c.api(ctx)
+	assignees, _, err := sdk.GetAssignees(owner, repo)
+	if err != nil || !slices.ContainsFunc(assignees, func(u *api.User) bool { return user(u).ID == who.ID }) {
+		return false, err
+	}
+	teams, _, err := sdk.GetRepoTeams(owner, repo)
+	if wire.Status(err) == http.StatusMethodNotAllowed {
+		return true, nil // Only organizations have teams.
+	} else if err != nil {
+		return false, err
+	}
+	onlyWriters := true
+	for _, team := range teams {
+		if !writable(team.Permission) && !writable(api.AccessMode(team.UnitsMap["repo.code"])) {
+			onlyWriters = false
+		} else if _, _, err := sdk.GetTeamMember(team.ID, who.Login); err == nil {
+			return true, nil
+		} else if status := wire.Status(err); status != http.StatusNotFound && status != http.StatusForbidden {
+			return false, err
+		}
+	}
+	return onlyWriters, nil
+}
+
+func writable(mode api.AccessMode) bool {
+	return mode == api.AccessModeWrite || mode == api.AccessModeAdmin || mode == api.AccessModeOwner
+}

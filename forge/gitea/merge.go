@@ -1,0 +1,56 @@
+package gitea
+
+import (
+	"context"
+	"net/http"
+
+	api "code.gitea.io/sdk/gitea"
+
+	"docket/domain/change"
+	"docket/forge"
+	"docket/forge/internal/wire"
+)
+
+// settled reads a request once Gitea has had time to test its merge. The API
+// shows a test in progress and a conflict alike, as not mergeable.
+func (c *Client) settled(ctx context.Context, number int) (pr *api.PullRequest, err error) {
+	waitErr := patiently(ctx, func() bool {
+		pr, err = c.pull(ctx, number)
+		return err != nil || pr.Mergeable || pr.State != api.StateOpen || c.request(pr).Draft
+	})
+	if waitErr != nil {
+		return nil, waitErr
+	}
+	return pr, err
+}
+
+// Merge implements forge.Finisher.
+func (c *Client) Merge(ctx context.Context, number int, head string, method change.MergeMethod) (forge.Merge, error) {
+	if err := c.conn.RequireHead(head); err != nil {
+		return forge.Merge{}, err
+	}
+	before, err := c.settled(ctx, number)
+	if err != nil {
+		return forge.Merge{}, err
+	}
+	err = c.write(ctx, func(sdk *api.Client, owner, repo string) error {
+		_, _, err := sdk.MergePullRequest(owner, repo, int64(number), api.MergePullRequestOption{Style: api.MergeStyle(method), HeadCommitId: head})
+		return err
+	})
+	switch {
+	case wire.Status(err) == http.StatusConflict && wire.Says(err, "head out of date"):
+		return forge.Merge{}, wire.As(forge.ErrHeadMoved, err)
+	case wire.Says(err, "try again later") && before.Mergeable:
+		return forge.Merge{}, wire.As(forge.ErrTransient, err)
+	case wire.Says(err, "try again later"):
+		return forge.Merge{}, c.conn.Fail(forge.ErrRefused, "the branch conflicts with its target")
+	case err != nil:
+		return forge.Merge{}, err
+	}
+	// The reply is empty, so only a fresh read shows that it came from Gitea.
+	after, err := c.get(ctx, number)
+	if err != nil || after.State != change.Merged {
+		return forge.Merge{}, c.conn.Fail(forge.ErrUnknownOutcome, "it accepted the merge but does not show it yet")
+	}
+	return forge.Merge{Commit: after.MergeCommit}, nil
+}

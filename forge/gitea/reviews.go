@@ -1,0 +1,152 @@
+package gitea
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	api "code.gitea.io/sdk/gitea"
+
+	"docket/domain/change"
+	"docket/forge/internal/wire"
+)
+
+// Snapshot implements forge.Reviews.
+func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, error) {
+	pr, err := c.settled(ctx, number)
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	snapshot := change.Snapshot{Request: c.request(pr), Description: pr.Body, Mergeability: change.Mergeable}
+	switch {
+	case snapshot.State != change.Open:
+		snapshot.Mergeability, snapshot.Blocker = change.Blocked, string(snapshot.State)
+	case snapshot.Draft:
+		snapshot.Mergeability, snapshot.Blocker = change.Blocked, "draft"
+	case !pr.Mergeable:
+		snapshot.Mergeability, snapshot.Blocker = change.Conflicting, "not mergeable"
+	}
+	for _, add := range []func(context.Context, *change.Snapshot) error{c.addChecks, c.addReviews, c.addComments} {
+		if err := add(ctx, &snapshot); err != nil {
+			return change.Snapshot{}, err
+		}
+	}
+	wire.SortPoints(snapshot.Points)
+	return snapshot, nil
+}
+
+func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) error {
+	sdk, owner, repo := c.api(ctx)
+	number := int64(snapshot.Ref.Number)
+	reviews, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.PullReview, *api.Response, error) {
+		return sdk.ListPullReviews(owner, repo, number, api.ListPullReviewsOptions{ListOptions: page})
+	}))
+	if err != nil {
+		return err
+	}
+	for _, r := range reviews {
+		if r.State == api.ReviewStatePending {
+			continue
+		}
+		addReview(snapshot, r)
+		if r.CodeCommentsCount > 0 {
+			comments, _, err := sdk.ListPullReviewComments(owner, repo, number, r.ID)
+			if err != nil {
+				return c.conn.ReadError(ctx, err)
+			}
+			snapshot.Points = append(snapshot.Points, lineComments(comments)...)
+		}
+	}
+	return nil
+}
+
+func addReview(snapshot *change.Snapshot, r *api.PullReview) {
+	verdicts := map[api.ReviewStateType]change.Verdict{api.ReviewStateApproved: change.Approved, api.ReviewStateRequestChanges: change.ChangesRequested}
+	if verdict, ok := verdicts[r.State]; ok {
+		if r.Dismissed {
+			verdict = change.Dismissed
+		}
+		snapshot.Reviews = append(snapshot.Reviews, change.Review{ID: id(r.ID), Author: user(r.Reviewer), Verdict: verdict, Commit: r.CommitID, Time: r.Submitted})
+	}
+	if r.Body != "" {
+		snapshot.Points = append(snapshot.Points, change.Point{
+			ID: "review-" + id(r.ID), Review: id(r.ID), Author: user(r.Reviewer), Body: r.Body, URL: r.HTMLURL, Time: r.Submitted,
+		})
+	}
+}
+
+// lineComments converts one review's comments. A thread is all that is said
+// about one line, and only its first comment shows that it was resolved.
+func lineComments(comments []*api.PullReviewComment) (points []change.Point) {
+	slices.SortFunc(comments, func(a, b *api.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
+	resolved := map[string]bool{}
+	for _, comment := range comments {
+		line := cmp.Or(int(comment.LineNum), -int(comment.OldLineNum))
+		thread := fmt.Sprintf("%s:%d", comment.Path, line)
+		resolved[thread] = resolved[thread] || comment.Resolver != nil
+		points = append(points, change.Point{
+			ID: "line-" + id(comment.ID), Thread: thread, Review: id(comment.ReviewID), Author: user(comment.Reviewer), Body: comment.Body,
+			Path: comment.Path, Line: line, URL: comment.HTMLURL, Resolved: resolved[thread], Time: comment.Created,
+		})
+	}
+	return points
+}
+
+func (c *Client) addComments(ctx context.Context, snapshot *change.Snapshot) error {
+	sdk, owner, repo := c.api(ctx)
+	comments, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.Comment, *api.Response, error) {
+		return sdk.ListIssueComments(owner, repo, int64(snapshot.Ref.Number), api.ListIssueCommentOptions{ListOptions: page})
+	}))
+	for _, comment := range comments {
+		snapshot.Points = append(snapshot.Points, change.Point{
+			ID: "comment-" + id(comment.ID), Author: user(comment.Poster), Body: comment.Body, URL: comment.HTMLURL, Time: comment.Created,
+		})
+	}
+	return err
+}
+
+// addChecks keeps the newest status of each name.
+func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) error {
+	if snapshot.Head == "" {
+		return nil
+	}
+	sdk, owner, repo := c.api(ctx)
+	statuses, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.Status, *api.Response, error) {
+		return sdk.ListStatuses(owner, repo, snapshot.Head, api.ListStatusesOption{ListOptions: page})
+	}))
+	slices.SortFunc(statuses, func(a, b *api.Status) int { return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(b.ID, a.ID)) })
+	states := map[api.StatusState]change.CheckState{api.StatusPending: change.Pending, api.StatusSuccess: change.Passed, "skipped": change.Passed}
+	for _, status := range slices.CompactFunc(statuses, func(a, b *api.Status) bool { return a.Context == b.Context }) {
+		link := status.TargetURL
+		if strings.HasPrefix(link, "/") {
+			link = c.conn.API.Scheme + "://" + c.conn.API.Host + link // Gitea Actions gives only a path.
+		}
+		snapshot.Checks = append(snapshot.Checks, change.Check{
+			Name: status.Context, State: cmp.Or(states[status.State], change.Failed), URL: link, Summary: status.Description,
+		})
+	}
+	return err
+}
+
+func id(n int64) string { return strconv.FormatInt(n, 10) }
+
+// Answer implements forge.Reviews. Gitea has no call to reply, but shows a
+// review's comment on the same line in the same thread.
+func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+	return c.write(ctx, func(sdk *api.Client, owner, repo string) (err error) {
+		if point.Thread == "" {
+			_, _, err = sdk.CreateIssueComment(owner, repo, int64(number), api.CreateIssueCommentOption{Body: body})
+			return err
+		}
+		_, _, err = sdk.CreatePullReview(owner, repo, int64(number), api.CreatePullReviewOptions{
+			State: api.ReviewStateComment,
+			Comments: []api.CreatePullReviewComment{
+				{Path: point.Path, Body: body, NewLineNum: int64(max(point.Line, 0)), OldLineNum: int64(max(-point.Line, 0))},
+			},
+		})
+		return err
+	})
+}

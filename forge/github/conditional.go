@@ -1,0 +1,90 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"docket/forge/internal/wire"
+)
+
+// maxCached bounds the replies kept for one repository.
+const maxCached = 1024
+
+// cached is what Docket needs from a reply, which is a small part of it.
+type cached struct {
+	etag  string
+	value any
+	more  bool
+}
+
+// get reads path and converts the reply. It always asks GitHub, but with the
+// last reply's ETag, so that an unchanged answer spends no quota. Callers must
+// not modify the result.
+func get[Reply, T any](ctx context.Context, c *Client, path string, convert func(*Reply) (T, error)) (value T, more bool, err error) {
+	req, err := c.api.NewRequest(http.MethodGet, path, nil)
+	if err != nil {
+		return value, false, c.conn.ReadError(ctx, err)
+	}
+	key := fmt.Sprintf("%T %s", value, path)
+	c.mu.Lock()
+	last, known := c.cache[key]
+	c.mu.Unlock()
+	if known {
+		req.Header.Set("If-None-Match", last.etag)
+	}
+	var reply Reply
+	resp, err := c.api.Do(ctx, req, &reply)
+	if known && resp != nil && resp.StatusCode == http.StatusNotModified {
+		return last.value.(T), last.more, nil
+	}
+	if err == nil {
+		value, err = convert(&reply)
+	}
+	if err != nil {
+		return value, false, c.conn.ReadError(ctx, err)
+	}
+	c.remember(key, cached{resp.Header.Get("ETag"), value, resp.NextPage != 0})
+	return value, resp.NextPage != 0, nil
+}
+
+func (c *Client) remember(key string, reply cached) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.cache) >= maxCached {
+		clear(c.cache)
+	}
+	if reply.etag != "" {
+		c.cache[key] = reply
+	}
+}
+
+const pageSize = 100
+
+// pages reads a list page by page.
+func pages[Reply, T any](ctx context.Context, c *Client, path string, convert func(*Reply) ([]T, error)) wire.Pager[T] {
+	separator := "?"
+	if strings.Contains(path, "?") {
+		separator = "&"
+	}
+	return func(page int) ([]T, bool, error) {
+		items, more, err := get(ctx, c, fmt.Sprintf("%s%sper_page=%d&page=%d", path, separator, pageSize, page), convert)
+		// A full page keeps its ETag when another comes to follow it.
+		return items, more || len(items) == pageSize, err
+	}
+}
+
+// each makes a converter of lists from a converter of items.
+func each[Item, T any](convert func(*Item) (T, error)) func(*[]Item) ([]T, error) {
+	return func(items *[]Item) ([]T, error) {
+		converted := make([]T, len(*items))
+		for i := range *items {
+			var err error
+			if converted[i], err = convert(&(*items)[i]); err != nil {
+				return nil, err
+			}
+		}
+		return converted, nil
+	}
+}

@@ -1,0 +1,120 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"docket/forge"
+	"docket/forge/internal/wire"
+)
+
+const (
+	pullQuery = `query Pull($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      id isDraft headRefOid isMergeQueueEnabled isInMergeQueue
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}`
+	markReadyMutation = `mutation MarkReady($id: ID!) {
+  markPullRequestReadyForReview(input: {pullRequestId: $id}) { clientMutationId }
+}`
+	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
+}`
+)
+
+// graphPull holds the facts about a pull request that REST lacks.
+type graphPull struct {
+	ID, HeadRefOid                               string
+	IsDraft, IsMergeQueueEnabled, IsInMergeQueue bool
+	ReviewThreads                                struct {
+		PageInfo struct {
+			HasNextPage bool
+			EndCursor   *string
+		}
+		Nodes []graphThread
+	}
+}
+
+type graphThread struct {
+	IsResolved bool
+	Comments   struct {
+		Nodes []struct{ FullDatabaseID string }
+	}
+}
+
+// graph reads a pull request with all of its threads.
+func (c *Client) graph(ctx context.Context, number int) (graphPull, error) {
+	owner, repo := c.name()
+	var pull graphPull
+	threads, err := wire.All(c.conn, func(int) ([]graphThread, bool, error) {
+		var data struct {
+			Repository struct{ PullRequest graphPull }
+		}
+		variables := map[string]any{"owner": owner, "name": repo, "number": number, "after": pull.ReviewThreads.PageInfo.EndCursor}
+		err := c.graphQL(wire.Reading(ctx), pullQuery, variables, &data)
+		if pull = data.Repository.PullRequest; err == nil && pull.ID == "" {
+			err = wire.ErrIncomplete
+		}
+		return pull.ReviewThreads.Nodes, pull.ReviewThreads.PageInfo.HasNextPage, c.conn.ReadError(ctx, err)
+	})
+	pull.ReviewThreads.Nodes = threads
+	return pull, err
+}
+
+// resolved returns the ids of the comments that begin resolved threads.
+func (p graphPull) resolved() map[string]bool {
+	ids := map[string]bool{}
+	for _, thread := range p.ReviewThreads.Nodes {
+		for _, first := range thread.Comments.Nodes {
+			ids[first.FullDatabaseID] = thread.IsResolved
+		}
+	}
+	return ids
+}
+
+func (c *Client) mutate(ctx context.Context, mutation string, variables map[string]any) error {
+	return c.conn.WriteError(ctx, c.graphQL(ctx, mutation, variables, new(struct{})))
+}
+
+// graphQL makes one call. Its failures arrive with status 200, perhaps beside
+// a partial result, which is not used.
+func (c *Client) graphQL(ctx context.Context, query string, variables map[string]any, data any) error {
+	// The endpoint is /graphql beside a hosted API and /api/graphql beside /api/v3/.
+	req, err := c.api.NewRequest(http.MethodPost, "../graphql", map[string]any{"query": query, "variables": variables})
+	if err != nil {
+		return err
+	}
+	var reply struct {
+		Data   json.RawMessage
+		Errors []struct{ Type, Message string }
+	}
+	resp, err := c.api.Do(ctx, req, &reply)
+	if err != nil {
+		return err
+	}
+	if len(reply.Errors) == 0 {
+		return json.Unmarshal(reply.Data, data)
+	}
+	first := reply.Errors[0]
+	failure := c.conn.Report(ctx, forge.ErrRefused, first.Message)
+	switch {
+	case strings.HasPrefix(first.Type, "RATE_LIMIT"):
+		return c.conn.RateLimited(failure.Reason, resp.Header)
+	case first.Type == "NOT_FOUND":
+		failure.Kind = forge.ErrNotFound
+	case first.Type == "INSUFFICIENT_SCOPES", wire.Says(failure, "not accessible"):
+		failure.Kind, failure.Hint = forge.ErrAuth, c.conn.LoginHint
+	case wire.Says(failure, "something went wrong"):
+		return errors.New(failure.Reason)
+	}
+	return failure
+}

@@ -1,0 +1,132 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	api "github.com/google/go-github/v66/github"
+
+	"docket/domain/change"
+	"docket/forge/internal/wire"
+)
+
+// Snapshot implements forge.Reviews.
+func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, error) {
+	snapshot, _, err := get(ctx, c, c.path("/pulls/%d", number), c.snapshot)
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	pull, err := c.graph(ctx, number)
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	snapshot.Queued = pull.IsInMergeQueue
+	if snapshot.Checks, err = c.checks(ctx, snapshot.Head); err != nil {
+		return change.Snapshot{}, err
+	}
+	reviews, err := wire.All(c.conn, pages(ctx, c, c.path("/pulls/%d/reviews", number), each(newReview)))
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	if snapshot.Points, err = c.comments(ctx, number, pull.resolved()); err != nil {
+		return change.Snapshot{}, err
+	}
+	for _, r := range reviews {
+		r.addTo(&snapshot)
+	}
+	wire.SortPoints(snapshot.Points)
+	return snapshot, nil
+}
+
+func (c *Client) snapshot(pr *api.PullRequest) (change.Snapshot, error) {
+	request, err := c.request(pr)
+	snapshot := change.Snapshot{Request: request, Description: pr.GetBody(), Mergeability: change.Blocked, Blocker: pr.GetMergeableState()}
+	switch state := pr.GetMergeableState(); {
+	case pr.Mergeable == nil, state == "unknown":
+		snapshot.Mergeability = change.Undecided
+	case !pr.GetMergeable(), state == "dirty":
+		snapshot.Mergeability = change.Conflicting
+	case state == "behind":
+		snapshot.Mergeability = change.Behind
+	case state == "clean", state == "has_hooks", state == "unstable":
+		snapshot.Mergeability, snapshot.Blocker = change.Mergeable, ""
+	}
+	return snapshot, err
+}
+
+// review is a verdict, a text or both.
+type review struct {
+	change.Review
+	text    change.Point
+	pending bool
+}
+
+func newReview(r *api.PullRequestReview) (review, error) {
+	verdicts := map[string]change.Verdict{"APPROVED": change.Approved, "CHANGES_REQUESTED": change.ChangesRequested, "DISMISSED": change.Dismissed}
+	reviewID, author, at := id(r.GetID()), user(r.User), r.GetSubmittedAt().Time
+	return review{
+		Review:  change.Review{ID: reviewID, Author: author, Verdict: verdicts[r.GetState()], Commit: r.GetCommitID(), Time: at},
+		text:    change.Point{ID: "review-" + reviewID, Review: reviewID, Author: author, Body: r.GetBody(), URL: r.GetHTMLURL(), Time: at},
+		pending: r.GetState() == "PENDING",
+	}, nil
+}
+
+func (r review) addTo(snapshot *change.Snapshot) {
+	if r.pending {
+		// Its author has not sent it yet.
+		snapshot.Points = slices.DeleteFunc(snapshot.Points, func(p change.Point) bool { return p.Review == r.ID })
+		return
+	}
+	if r.Verdict != "" {
+		snapshot.Reviews = append(snapshot.Reviews, r.Review)
+	}
+	if r.text.Body != "" {
+		snapshot.Points = append(snapshot.Points, r.text)
+	}
+}
+
+func (c *Client) comments(ctx context.Context, number int, resolved map[string]bool) ([]change.Point, error) {
+	onLines, err := wire.All(c.conn, pages(ctx, c, c.path("/pulls/%d/comments", number), each(lineComment)))
+	if err != nil {
+		return nil, err
+	}
+	for i, point := range onLines {
+		onLines[i].Resolved = resolved[point.Thread]
+	}
+	onWhole, err := wire.All(c.conn, pages(ctx, c, c.path("/issues/%d/comments", number), each(issueComment)))
+	return append(onLines, onWhole...), err
+}
+
+// lineComment names a thread after its first comment, the only one that takes replies.
+func lineComment(comment *api.PullRequestComment) (change.Point, error) {
+	line := cmp.Or(comment.GetLine(), comment.GetOriginalLine())
+	if comment.GetSide() == "LEFT" {
+		line = -line
+	}
+	return change.Point{
+		ID: "line-" + id(comment.GetID()), Thread: id(cmp.Or(comment.GetInReplyTo(), comment.GetID())), Review: id(comment.GetPullRequestReviewID()),
+		Author: user(comment.User), Body: comment.GetBody(), Path: comment.GetPath(), Line: line, URL: comment.GetHTMLURL(), Time: comment.GetCreatedAt().Time,
+	}, nil
+}
+
+func issueComment(comment *api.IssueComment) (change.Point, error) {
+	return change.Point{
+		ID: "comment-" + id(comment.GetID()), Author: user(comment.User), Body: comment.GetBody(), URL: comment.GetHTMLURL(), Time: comment.GetCreatedAt().Time,
+	}, nil
+}
+
+func id(n int64) string { return strconv.FormatInt(n, 10) }
+
+// Answer implements forge.Reviews.
+func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+	owner, repo := c.name()
+	first, err := strconv.ParseInt(point.Thread, 10, 64)
+	if err == nil {
+		_, _, err = c.api.PullRequests.CreateCommentInReplyTo(ctx, owner, repo, number, body, first)
+	} else {
+		_, _, err = c.api.Issues.CreateComment(ctx, owner, repo, number, &api.IssueComment{Body: &body})
+	}
+	return c.conn.WriteError(ctx, err)
+}

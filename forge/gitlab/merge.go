@@ -1,0 +1,80 @@
+package gitlab
+
+import (
+	"context"
+	"net/http"
+
+	api "gitlab.com/gitlab-org/api/client-go"
+
+	"docket/domain/change"
+	"docket/forge"
+	"docket/forge/internal/wire"
+)
+
+// Merge implements forge.Finisher. A call chooses only whether to squash; the
+// project's settings decide between a merge commit and a fast-forward.
+func (c *Client) Merge(ctx context.Context, number int, head string, method change.MergeMethod) (forge.Merge, error) {
+	if err := c.conn.RequireHead(head); err != nil {
+		return forge.Merge{}, err
+	}
+	project, err := c.project(ctx, c.pid())
+	if err != nil {
+		return forge.Merge{}, err
+	}
+	if method == change.MethodRebase && project.MergeMethod == api.NoFastForwardMerge {
+		return forge.Merge{}, c.conn.Fail(forge.ErrRefused,
+			"this project merges with merge commits, so it cannot rebase. Choose squash or merge, or change the project's merge method")
+	}
+	merge := c.accept
+	if project.MergeTrainsEnabled {
+		merge = c.board
+	}
+	result, err := merge(ctx, project.ID, int64(number), head, method == change.MethodSquash)
+	switch wire.Status(err) {
+	case http.StatusConflict:
+		err = wire.As(forge.ErrHeadMoved, err)
+	case http.StatusUnauthorized:
+		// Here it also means that a good login may not merge.
+		if _, selfErr := c.Self(ctx); selfErr == nil {
+			err = c.conn.Fail(forge.ErrRefused, "this account may not merge into the target branch")
+		}
+	}
+	return result, c.conn.WriteError(ctx, err)
+}
+
+func (c *Client) accept(ctx context.Context, project, number int64, head string, squash bool) (forge.Merge, error) {
+	mr, _, err := c.api.MergeRequests.AcceptMergeRequest(project, number, &api.AcceptMergeRequestOptions{SHA: &head, Squash: &squash}, api.WithContext(ctx))
+	if err := completed(mr, err); err != nil {
+		return forge.Merge{}, err
+	}
+	if mr.State != "merged" {
+		return forge.Merge{}, c.conn.Fail(forge.ErrUnknownOutcome, "it accepted the merge but has not finished it")
+	}
+	return forge.Merge{Commit: c.request(&mr.BasicMergeRequest).MergeCommit}, nil
+}
+
+// board joins the merge train, which a direct merge would jump.
+func (c *Client) board(ctx context.Context, project, number int64, head string, squash bool) (forge.Merge, error) {
+	_, _, err := c.api.MergeTrains.AddMergeRequestToMergeTrain(project, number, &api.AddMergeRequestToMergeTrainOptions{SHA: &head, Squash: &squash}, api.WithContext(ctx))
+	return forge.Merge{Queued: err == nil}, err
+}
+
+func mergeability(mr *api.MergeRequest) (change.Mergeability, string) {
+	status := mr.DetailedMergeStatus
+	// The status names one blocker, and may hide a conflict behind another.
+	switch {
+	case mr.State == "locked":
+		return change.Undecided, mr.State
+	case status == "need_rebase":
+		return change.Behind, status
+	case status == "conflict", mr.HasConflicts:
+		return change.Conflicting, "conflict"
+	}
+	switch status {
+	case "mergeable":
+		return change.Mergeable, ""
+	case "unchecked", "checking", "preparing", "approvals_syncing", "ci_still_running", "merge_time":
+		return change.Undecided, status
+	}
+	return change.Blocked, status
+}

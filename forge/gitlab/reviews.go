@@ -1,0 +1,83 @@
+package gitlab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	api "gitlab.com/gitlab-org/api/client-go"
+
+	"docket/domain/change"
+	"docket/forge/internal/wire"
+)
+
+// Snapshot implements forge.Reviews.
+func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, error) {
+	mr, err := c.get(ctx, number)
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	snapshot := change.Snapshot{Request: c.request(&mr.BasicMergeRequest), Description: mr.Description, Queued: onTrain(mr.HeadPipeline)}
+	snapshot.Mergeability, snapshot.Blocker = mergeability(mr)
+	if snapshot.Checks, err = c.checks(ctx, mr); err != nil {
+		return change.Snapshot{}, err
+	}
+	discussions, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.Discussion, *api.Response, error) {
+		return c.api.Discussions.ListMergeRequestDiscussions(mr.ProjectID, mr.IID, &api.ListMergeRequestDiscussionsOptions{ListOptions: fullPages}, page...)
+	})
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	var history []*api.Note
+	for _, discussion := range discussions {
+		for _, note := range discussion.Notes {
+			if note.System {
+				history = append(history, note)
+			} else {
+				snapshot.Points = append(snapshot.Points, point(mr, discussion.ID, note))
+			}
+		}
+	}
+	wire.SortPoints(snapshot.Points)
+	slices.SortFunc(history, func(a, b *api.Note) int { return cmp.Compare(a.ID, b.ID) })
+	if snapshot.Reviews, err = c.reviews(ctx, mr, history); err != nil {
+		return change.Snapshot{}, err
+	}
+	return snapshot, nil
+}
+
+func point(mr *api.MergeRequest, thread string, note *api.Note) change.Point {
+	p := change.Point{
+		ID: "note-" + strconv.FormatInt(note.ID, 10), Thread: thread, Author: author(note), Body: note.Body,
+		URL: fmt.Sprintf("%s#note_%d", mr.WebURL, note.ID), Resolved: note.Resolved, Time: when(note.CreatedAt),
+	}
+	if at := note.Position; at != nil {
+		p.Path, p.Line = cmp.Or(at.NewPath, at.OldPath), int(cmp.Or(at.NewLine, -at.OldLine))
+	}
+	return p
+}
+
+func author(note *api.Note) change.User {
+	return change.User{ID: note.Author.ID, Login: note.Author.Username}
+}
+
+func when(t *time.Time) time.Time { return *cmp.Or(t, &time.Time{}) }
+
+// Answer implements forge.Reviews. On GitLab every comment can take replies.
+func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+	project, err := c.id(ctx, c.repo.Project)
+	if err != nil {
+		return err
+	}
+	body = inert(body)
+	if point.Thread == "" {
+		_, _, err = c.api.Notes.CreateMergeRequestNote(project, int64(number), &api.CreateMergeRequestNoteOptions{Body: &body}, api.WithContext(ctx))
+	} else {
+		_, _, err = c.api.Discussions.AddMergeRequestDiscussionNote(project, int64(number), point.Thread,
+			&api.AddMergeRequestDiscussionNoteOptions{Body: &body}, api.WithContext(ctx))
+	}
+	return c.conn.WriteError(ctx, err)
+}

@@ -1,0 +1,130 @@
+package hosts
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"docket/domain/change"
+	"docket/forge/internal/wire"
+)
+
+const programTimeout = 20 * time.Second
+
+// cliHost is a host's entry in the settings of gh or glab.
+type cliHost struct {
+	Protocol  string `yaml:"api_protocol"`
+	APIHost   string `yaml:"api_host"`
+	Subfolder string `yaml:"subfolder"`
+	OAuth     string `yaml:"is_oauth2"`
+}
+
+type glabConfig struct {
+	Host  string             `yaml:"host"`
+	Hosts map[string]cliHost `yaml:"hosts"`
+}
+
+// readYAML reads the first of the files that exists. Another program's broken
+// settings amount to no login.
+func readYAML[T any](paths ...string) (value T) {
+	for _, path := range paths {
+		if data, err := os.ReadFile(path); err == nil {
+			_ = yaml.Unmarshal(data, &value)
+			break
+		}
+	}
+	return value
+}
+
+func (e environment) configHome() string { return cmp.Or(e.get("XDG_CONFIG_HOME"), e.home(".config")) }
+
+func (e environment) glabConfig() glabConfig {
+	if folder := e.get("GLAB_CONFIG_DIR"); folder != "" {
+		return readYAML[glabConfig](within(folder, "config.yml"))
+	}
+	const file = "glab-cli/config.yml"
+	return readYAML[glabConfig](e.home(".config/"+file), within(e.configHome(), file), e.home("Library/Application Support/"+file))
+}
+
+func (e environment) glabDefaultHost() string {
+	if root := parseRoot(e.glabConfig().Host); root != nil {
+		return root.Host
+	}
+	return ""
+}
+
+func (e environment) cliHosts(kind change.Kind) map[string]cliHost {
+	switch kind {
+	case change.GitHub:
+		return readYAML[map[string]cliHost](within(cmp.Or(e.get("GH_CONFIG_DIR"), within(e.configHome(), "gh")), "hosts.yml"))
+	case change.GitLab:
+		return e.glabConfig().Hosts
+	}
+	return nil
+}
+
+// cliSites returns the hosts that gh or glab has been set up for.
+func (e environment) cliSites(kind change.Kind) (sites []site) {
+	hosts := e.cliHosts(kind)
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		h := hosts[name]
+		if root := parseRoot(cmp.Or(h.Protocol, "https") + "://" + cmp.Or(h.APIHost, name) + "/" + strings.Trim(h.Subfolder, "/")); root != nil {
+			sites = append(sites, site{kind: kind, root: root, alias: name, trusted: true})
+		}
+	}
+	return sites
+}
+
+// cliLogin asks gh or glab for the token that it has stored for the site.
+func (e environment) cliLogin(ctx context.Context, s site) wire.Login {
+	stored, ok := find(e.cliSites(s.kind), func(stored site) bool { return stored.host() == s.host() || stored.alias == s.host() })
+	switch {
+	case !ok:
+		return wire.Login{}
+	case s.kind == change.GitHub:
+		return wire.Bearer(e.run(ctx, "", "gh", "auth", "token", "--hostname", stored.alias), "gh")
+	case e.cliHosts(s.kind)[stored.alias].OAuth == "true":
+		// Only the credential helper renews an OAuth token that has expired.
+		reply := e.run(ctx, "protocol=https\nhost="+stored.alias+"\n\n", "glab", "auth", "git-credential", "get")
+		return wire.Bearer(field(reply, "password="), "glab")
+	}
+	return wire.Bearer(e.run(ctx, "", "glab", "config", "get", "token", "--host", stored.alias), "glab")
+}
+
+// field returns the rest of the first line that has the prefix.
+func field(text, prefix string) string {
+	for line := range strings.Lines(text) {
+		if value, ok := strings.CutPrefix(line, prefix); ok {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+// run returns a program's output, or "" if it is missing or fails. The program
+// runs outside any repository, and without the token variables, which gh and
+// glab would hand out for any host at all.
+func (e environment) run(ctx context.Context, input, program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, programTimeout)
+	defer cancel()
+	hidden := slices.Concat(tokenVariables(change.GitHub), tokenVariables(change.GitLab), []string{"OAUTH_TOKEN", "CI_JOB_TOKEN", "GIT_DIR"})
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(hidden, name)
+	})
+	cmd.Env = append(cmd.Env, "GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false")
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = "/", strings.NewReader(input), time.Second
+	output, err := cmd.Output()
+	if err != nil {
+		return ""
+	}
+	return string(output)
+}

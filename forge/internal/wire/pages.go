@@ -1,0 +1,80 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"docket/domain/change"
+	"docket/forge"
+)
+
+const maxPages = 200
+
+// Pager returns one page of a list, counting from 1, and whether more follow.
+type Pager[T any] func(page int) (items []T, more bool, err error)
+
+// All returns every item of a list. A list that was cut short could hide a
+// request for changes, so one that is too long is an error.
+func All[T any](c *Conn, list Pager[T]) ([]T, error) {
+	var all []T
+	for page := 1; page <= maxPages; page++ {
+		items, more, err := list(page)
+		if all = append(all, items...); err != nil || !more {
+			return all, err
+		}
+	}
+	return nil, c.Fail(forge.ErrRefused, fmt.Sprintf("a list is over the limit of %d pages", maxPages))
+}
+
+// Poll finds requests on a forge that cannot list them by number. It reads
+// pages of open requests while that has cost less than asking for the missing
+// ones singly would, so it never makes more than twice the calls it has to.
+func Poll(numbers []int, open Pager[change.Request], get func(int) (change.Request, error)) (map[int]change.Request, error) {
+	found, missing := map[int]change.Request{}, map[int]bool{}
+	for _, number := range numbers {
+		missing[number] = true
+	}
+	pages := 0
+	for more := true; more && len(missing) > pages+1; {
+		pages++
+		requests, next, err := open(pages)
+		if err != nil {
+			return nil, err
+		}
+		for _, request := range requests {
+			if number := request.Ref.Number; missing[number] {
+				found[number] = request
+				delete(missing, number)
+			}
+		}
+		more = next
+	}
+	for _, number := range slices.Sorted(maps.Keys(missing)) {
+		if request, err := get(number); err == nil {
+			found[number] = request
+		} else if !errors.Is(err, forge.ErrNotFound) {
+			return nil, err
+		}
+	}
+	if len(found) == 0 && len(missing) > 0 && pages == 0 {
+		// Tell a missing request from a missing repository.
+		if _, _, err := open(1); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// Pause waits for d, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/forge"
+)
+
+// Call describes a POST to a path below the API's root, for a person to
+// approve. The title and description are shown apart from it.
+func (c *Conn) Call(path string, fields ...string) string {
+	return domain.OneLine(fmt.Sprintf("POST %s%s %s", c.API, path, strings.Join(fields, " ")))
+}
+
+// SortPoints puts points from several lists in the order they were written.
+func SortPoints(points []change.Point) {
+	slices.SortStableFunc(points, func(a, b change.Point) int { return a.Time.Compare(b.Time) })
+}
+
+// DraftPrefixes are the beginnings of a title that make a request a draft, in
+// any letter case. The first is the one that Docket writes.
+type DraftPrefixes []string
+
+// Strip returns the title without its prefixes.
+func (d DraftPrefixes) Strip(title string) string {
+	title = strings.TrimSpace(title)
+	for _, prefix := range d {
+		if len(title) >= len(prefix) && strings.EqualFold(title[:len(prefix)], prefix) {
+			return d.Strip(title[len(prefix):])
+		}
+	}
+	return title
+}
+
+// Title returns the title to send, with one prefix if it is for a draft.
+func (d DraftPrefixes) Title(title string, draft bool) string {
+	if draft {
+		return d[0] + " " + d.Strip(title)
+	}
+	return title
+}
+
+// Optional returns nil for an empty text, which leaves a field out of a call.
+func Optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+// RequireHead refuses a merge that names no head, which every forge would take
+// as leave to merge whatever is there.
+func (c *Conn) RequireHead(head string) error {
+	if head == "" {
+		return c.Fail(forge.ErrRefused, "a merge must name the commit that it expects")
+	}
+	return nil
+}
