@@ -36,14 +36,7 @@ var lineEscaper = strings.NewReplacer("\n", `\n`, "\t", `\t`)
 // Fence makes text Visible and wraps it in a Markdown code fence that nothing
 // inside it can close.
 func Fence(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
+	fence := strings.Repeat("`", max(3, longestTicks(text)+1))
 	return fence + "\n" + Visible(strings.TrimRight(text, "\n")) + "\n" + fence
 }
 
@@ -58,4 +51,25 @@ func Count(n int, noun string) string {
 // ShortID abbreviates a git object id for display.
 func ShortID(id string) string {
 	return id[:min(len(id), 10)]
+}
+
+// Code makes text OneLine and marks it as a Markdown code span.
+func Code(text string) string {
+	text = OneLine(text)
+	if !strings.Contains(text, "`") {
+		return "`" + text + "`"
+	}
+	ticks := strings.Repeat("`", longestTicks(text)+1)
+	return ticks + " " + text + " " + ticks
+}
+
+func longestTicks(text string) (longest int) {
+	run := 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
 }

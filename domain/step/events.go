@@ -1,6 +1,8 @@
 package step
 
 import (
+	"strings"
+
 	"docket/domain"
 	"docket/domain/change"
 )
@@ -53,8 +55,10 @@ type Finished struct {
 	// Request is the request that was opened or, if Reused, found open.
 	Request *change.Request `json:"request,omitempty"`
 	Reused  bool            `json:"reused,omitempty"`
-	// Detail is why it failed, or a warning, with the end of what git printed.
+	// Detail is why it failed, or what is amiss although it is done.
 	Detail string `json:"detail,omitempty"`
+	// Output is the end of what hooks and the remote printed.
+	Output string `json:"output,omitempty"`
 	// Settled says that the result was found by looking, after an interruption.
 	Settled bool `json:"settled,omitempty"`
 }
@@ -67,3 +71,26 @@ func (Built) Type() string { return "step.built" }
 
 // Type implements domain.Event.
 func (Finished) Type() string { return "step.finished" }
+
+func (e Attempted) String() string { return "attempted " + e.What }
+
+func (e Built) String() string { return "built commit " + domain.ShortID(e.Commit) }
+
+func (e Finished) String() string {
+	parts := []string{string(e.Outcome)}
+	if e.Settled {
+		parts[0] += " (found by looking, after an interruption)"
+	}
+	switch {
+	case e.Reused:
+		parts = append(parts, "reused "+e.Request.URL)
+	case e.Request != nil:
+		parts = append(parts, "opened "+e.Request.URL)
+	case e.Commit != "":
+		parts = append(parts, domain.ShortID(e.Commit))
+	}
+	if reason, _, _ := strings.Cut(e.Detail, "\n"); reason != "" {
+		parts = append(parts, reason)
+	}
+	return strings.Join(parts, ": ")
+}
