@@ -1,0 +1,166 @@
+package herald
+
+import (
+	"fmt"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/step"
+)
+
+// Started opens a run.
+type Started struct {
+	Mode    Mode   `json:"mode"`
+	Stage   Stage  `json:"stage"`
+	Process string `json:"process"`
+	// Resumes is the run whose remaining work this one offers again.
+	Resumes string `json:"resumes,omitempty"`
+}
+
+// Proposed replaces the run's proposal, and with it any approval.
+type Proposed struct {
+	ID    string      `json:"id"`
+	Steps []step.Step `json:"steps"`
+	// Left lists the first of the LeftCount paths that keep uncommitted changes.
+	Left      []domain.Path `json:"left,omitempty"`
+	LeftCount int           `json:"leftCount,omitempty"`
+	// Reason is set when Docket made the proposal rather than the model.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Stage returns the stage that the steps belong to.
+func (e Proposed) Stage() Stage {
+	if e.Steps[0].Commit != nil {
+		return CommitStage
+	}
+	return RequestStage
+}
+
+// Replied is input that came while a proposal was pending.
+type Replied struct {
+	Proposal string `json:"proposal"`
+	Text     string `json:"text"`
+	Source   string `json:"source"`
+	// Barred says why it cannot approve, whatever its words.
+	Barred string `json:"barred,omitempty"`
+	// Objects says that it is an unmistakable refusal or condition.
+	Objects bool `json:"objects,omitempty"`
+	// Withdraws says that it ends a live approval.
+	Withdraws bool `json:"withdraws,omitempty"`
+}
+
+// Assessment is the model's reading of a reply.
+type Assessment string
+
+// Only Approval can approve.
+const (
+	Approval    Assessment = "unconditional-approval"
+	Denial      Assessment = "denial"
+	Conditional Assessment = "conditional"
+	Unclear     Assessment = "unclear"
+)
+
+// Reported is the model's reading of the latest reply.
+type Reported struct {
+	Proposal   string     `json:"proposal"`
+	Words      string     `json:"words"`
+	Assessment Assessment `json:"assessment"`
+	// Barred says why the reply cannot approve, whatever the model reads in it.
+	Barred string `json:"barred,omitempty"`
+}
+
+// Judge is who found that a reply approves.
+type Judge string
+
+// The rule reads a plain yes, and the model everything else.
+const (
+	ByRule  Judge = "rule"
+	ByModel Judge = "model"
+)
+
+// Approved allows one attempt of each remaining step of the proposal.
+type Approved struct {
+	Proposal string `json:"proposal"`
+	Words    string `json:"words"`
+	Judge    Judge  `json:"judge"`
+}
+
+// Outcome is how a run ended.
+type Outcome string
+
+// Interrupted covers a reload, a change of session and a crash.
+const (
+	Completed   Outcome = "completed"
+	Failed      Outcome = "failed"
+	Cancelled   Outcome = "cancelled"
+	Interrupted Outcome = "interrupted"
+)
+
+// Ended closes a run. It undoes nothing.
+type Ended struct {
+	Outcome Outcome `json:"outcome"`
+	Summary string  `json:"summary,omitempty"`
+}
+
+// Type implements domain.Event.
+func (Started) Type() string { return "herald.started" }
+
+// Type implements domain.Event.
+func (Proposed) Type() string { return "herald.proposed" }
+
+// Type implements domain.Event.
+func (Replied) Type() string { return "herald.replied" }
+
+// Type implements domain.Event.
+func (Reported) Type() string { return "herald.reported" }
+
+// Type implements domain.Event.
+func (Approved) Type() string { return "herald.approved" }
+
+// Type implements domain.Event.
+func (Ended) Type() string { return "herald.ended" }
+
+func (e Started) String() string {
+	if e.Resumes != "" {
+		return fmt.Sprintf("Herald resumed %s in %s mode", e.Resumes, e.Mode)
+	}
+	return fmt.Sprintf("Herald started in %s mode", e.Mode)
+}
+
+func (e Proposed) String() string {
+	steps := make([]string, 0, 4)
+	for _, s := range e.Steps[:min(len(e.Steps), 3)] {
+		steps = append(steps, s.String())
+	}
+	if more := len(e.Steps) - len(steps); more > 0 {
+		steps = append(steps, fmt.Sprintf("%d more", more))
+	}
+	return e.ID + " proposes " + strings.Join(steps, "; ")
+}
+
+func (e Replied) String() string {
+	text := fmt.Sprintf("reply %q", e.Text)
+	if e.Withdraws {
+		text += " withdraws the approval"
+	}
+	return text + barred(e.Barred)
+}
+
+func (e Reported) String() string {
+	return fmt.Sprintf("the model read %q as %s", e.Words, e.Assessment) + barred(e.Barred)
+}
+
+func barred(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return " (cannot approve: " + reason + ")"
+}
+
+func (e Approved) String() string {
+	return fmt.Sprintf("%s approved with %q, judged by the %s", e.Proposal, e.Words, e.Judge)
+}
+
+func (e Ended) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("Herald %s: %s", e.Outcome, e.Summary), ": ")
+}

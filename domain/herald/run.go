@@ -1,0 +1,126 @@
+package herald
+
+import (
+	"docket/domain"
+	"docket/domain/step"
+)
+
+// Start opens the run.
+type Start Started
+
+func (c Start) decide(s State) ([]domain.Event, error) {
+	if s.Mode != "" {
+		return nil, domain.Refuse("run-exists", "That run has already started.")
+	}
+	return []domain.Event{Started(c)}, nil
+}
+
+// Propose replaces the run's proposal.
+type Propose Proposed
+
+func (c Propose) decide(s State) ([]domain.Event, error) {
+	if len(c.Steps) == 0 {
+		return nil, domain.Refuse("no-steps", "A proposal needs at least one step.")
+	}
+	if err := s.Accepts(Proposed(c).Stage()); err != nil {
+		return nil, err
+	}
+	return []domain.Event{Proposed(c)}, nil
+}
+
+// Accepts refuses unless the run could take a proposal for the stage now.
+func (s State) Accepts(stage Stage) error {
+	switch {
+	case !s.Active():
+		return ErrNoRun
+	case s.Proposal.Open:
+		return errStepRunning
+	case s.Mode != FullMode && stage != s.Stage:
+		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage. The person can start /herald %[2]s afterwards.", s.Mode, stage)
+	case stage == RequestStage && s.Stage == CommitStage:
+		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made.")
+	}
+	return nil
+}
+
+// ErrNoRun refuses what needs a run when there is none.
+var ErrNoRun = domain.Refuse("no-run", "No Herald run is active. Only the person can start one, with /herald.")
+
+var errStepRunning = domain.Refuse("step-running", "An approved step is still running. Wait for its result.")
+
+// Attempt opens a step. It is the only command that can.
+type Attempt struct {
+	Proposal string
+	Index    int
+	Process  string
+}
+
+func (c Attempt) decide(s State) ([]domain.Event, error) {
+	if err := s.current(c.Proposal, c.Process); err != nil {
+		return nil, err
+	}
+	events, err := s.Proposal.Attempt(c.Index)
+	if err == nil && s.Approval == nil {
+		return nil, domain.Refuse("not-approved", "The person has not approved %s. End your turn and wait for their reply.", c.Proposal)
+	}
+	return events, err
+}
+
+func (s State) current(proposal, process string) error {
+	switch {
+	case !s.Active() || process != s.Process:
+		return ErrNoRun
+	case s.Proposal.ID == "":
+		return domain.Refuse("stale-proposal", "This run has no proposal yet. Make one first.")
+	case proposal != s.Proposal.ID:
+		return domain.Refuse("stale-proposal", "%q is not the current proposal, which is %s.", proposal, s.Proposal.ID)
+	}
+	return nil
+}
+
+// Record adds the progress or the result of the open attempt. The run ends by
+// itself with its last step, and with a push or request that went wrong.
+type Record struct{ Event domain.Event }
+
+func (c Record) decide(s State) ([]domain.Event, error) {
+	events, err := s.Proposal.Record(c.Event)
+	finished, ok := c.Event.(step.Finished)
+	if err != nil || !ok {
+		return events, err
+	}
+	switch after := s.Proposal.Apply(finished); {
+	case after.Complete() && (s.Mode == CommitMode || s.Stage == RequestStage):
+		events = append(events, Ended{Outcome: Completed})
+	case after.Stopped() && s.Stage == RequestStage && !finished.Settled:
+		events = append(events, Ended{Outcome: Failed, Summary: finished.String()})
+	}
+	return events, nil
+}
+
+// End closes the run, unless it is closed already.
+type End Ended
+
+func (c End) decide(s State) ([]domain.Event, error) {
+	if !s.Active() {
+		return nil, nil
+	} else if s.Proposal.Open {
+		return nil, errStepRunning
+	}
+	return []domain.Event{Ended(c)}, nil
+}
+
+// Finish is End as the model asks for it.
+type Finish Ended
+
+func (c Finish) decide(s State) ([]domain.Event, error) {
+	switch {
+	case c.Outcome != Completed && c.Outcome != Failed && c.Outcome != Cancelled:
+		return nil, domain.Refuse("bad-status", "The status must be completed, failed or cancelled.")
+	case s.Pending() && !s.Answered:
+		return nil, domain.Refuse("awaiting-reply", "The proposal awaits the person's reply. End your turn instead.")
+	case s.Active() && c.Outcome == Completed && len(s.Proposal.Remaining()) > 0:
+		return nil, domain.Refuse("steps-remain", "The run is not complete, because %s of the proposal did not run. Finish as cancelled or failed.",
+			domain.Count(len(s.Proposal.Remaining()), "step"))
+	}
+	return End(c).decide(s)
+}
