@@ -80,3 +80,9 @@ func (e *Engine) Close() (err error) {
 func NewID(kind string) string {
 	return kind + "-" + strings.ToLower(rand.Text()[:10])
 }
+
+// HasLog reports whether there is a log to read, without creating one.
+func (e *Engine) HasLog() bool {
+	_, err := os.Stat(e.Paths.Database())
+	return err == nil
+}

@@ -46,8 +46,9 @@ func (a *Actor) Locate(ctx context.Context, branch string) (Destination, error) 
 	if err != nil {
 		return Destination{}, err
 	}
-	if parent := described.Parent; parent != nil && dest.Fork == "" && !a.standsAlone(ctx, route.Push) {
-		dest.Fork, dest.Upstream = described.Project, sibling(route.Push.URL, source, parent.Project)
+	// A fork's requests go upstream, unless `gh repo set-default` chose the fork itself.
+	if parent := described.Parent; parent != nil && dest.Fork == "" && a.setting(ctx, route.Push, "gh-resolved") != "base" {
+		dest.Fork, dest.Upstream = described.Project, a.sibling(ctx, route.Push, source, parent.Project)
 		described = *parent
 	}
 	dest.Repo.Project, dest.DefaultBranch = described.Project, described.DefaultBranch
@@ -66,9 +67,8 @@ func (a *Actor) discover(ctx context.Context, remote git.Remote, preferred ...st
 	if err != nil {
 		return change.Repo{}, err
 	}
-	written, _ := a.Repo.Git(ctx, "config", "--get", "remote."+remote.Name+".url")
 	var first error
-	for _, url := range slices.Concat(preferred, []string{remote.URL, written}) {
+	for _, url := range slices.Concat(preferred, []string{remote.URL, a.setting(ctx, remote, "url")}) {
 		repo, err := forges.Discover(ctx, url)
 		if err == nil || errors.Is(err, context.Canceled) {
 			return repo, err
@@ -93,14 +93,18 @@ func (a *Actor) describe(ctx context.Context, repo change.Repo) (forge.Repositor
 	return described, err
 }
 
-// standsAlone reports whether `gh repo set-default` chose the fork itself for requests.
-func (a *Actor) standsAlone(ctx context.Context, remote git.Remote) bool {
-	chosen, _ := a.Repo.Git(ctx, "config", "--get", "remote."+remote.Name+".gh-resolved")
-	return chosen == "base"
+func (a *Actor) setting(ctx context.Context, remote git.Remote, name string) string {
+	value, _ := a.Repo.Git(ctx, "config", "--get", "remote."+remote.Name+"."+name) // unset is empty
+	return value
 }
 
-// sibling returns the URL of another project on the same host, by the same transport.
-func sibling(url string, repo change.Repo, project string) string {
+// sibling returns the URL of another project on the remote's host, by the same
+// transport. SSH needs the user's name, which remote.URL lacks.
+func (a *Actor) sibling(ctx context.Context, remote git.Remote, repo change.Repo, project string) string {
+	url := remote.URL
+	if !strings.HasPrefix(url, "http") {
+		url = a.setting(ctx, remote, "url")
+	}
 	if at := strings.LastIndex(url, repo.Project); at >= 0 {
 		return url[:at] + project + url[at+len(repo.Project):]
 	}

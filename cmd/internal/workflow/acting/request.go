@@ -41,10 +41,28 @@ func (a *Actor) PlanRequest(ctx context.Context, dest Destination, proposal chan
 		return nil, err
 	}
 	if request.Existing == nil && push.OutgoingCount == 0 {
-		return nil, domain.Refuse("no-outgoing", "The branch %s has no commits that %s lacks, so there is nothing to request. Commit first.",
-			domain.OneLine(proposal.Source), domain.OneLine(proposal.Target))
+		return nil, refuseNoOutgoing(request)
 	}
 	return []step.Step{{Push: &push}, {Request: &request}}, nil
+}
+
+// CheckOutgoing refuses a push for the default branch that would bring it
+// nothing. The likely cause is a request that has merged, which it then names.
+func (a *Actor) CheckOutgoing(ctx context.Context, dest Destination, push step.Push) error {
+	if push.OutgoingCount > 0 {
+		return nil
+	}
+	request := step.Request{Repo: dest.Repo}
+	request.Branches = change.Branches{SourceProject: dest.Fork, Source: dest.Branch, Target: dest.DefaultBranch}
+	if open, err := a.existing(ctx, request, push.Commit); open != nil || err != nil {
+		return err
+	}
+	return refuseNoOutgoing(request)
+}
+
+func refuseNoOutgoing(request step.Request) error {
+	return domain.Refuse("no-outgoing", "The branch %s has no commits that %s lacks, so there is nothing to request. Commit first.",
+		domain.OneLine(request.Source), domain.OneLine(request.Target))
 }
 
 // Forge returns the client for a repository.

@@ -1,19 +1,126 @@
-// Package heralding runs /herald.
+// Package heralding runs /herald in a session: it briefs the model, shows its
+// proposals, hears the person's reply and performs what they approved.
 package heralding
 
 import (
+	"context"
+	"sync"
+	"sync/atomic"
+
 	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/workflow/acting"
+	"docket/domain"
+	"docket/domain/herald"
+	"docket/eventstore"
+	"docket/forge/git"
 )
 
+// label marks Herald's messages and its entry in the status line.
+const label = "herald"
+
 // Herald is the feature's state in one session.
-type Herald struct{}
+type Herald struct {
+	engine *workflow.Engine
+	host   workflow.Host
+
+	// lifecycle is held while a run starts, ends or is tidied away.
+	lifecycle sync.Mutex
+	// run is the latest run, until the chat has its tools and model back.
+	run atomic.Pointer[run]
+	// loan is the session's model selection.
+	loan *workflow.Stream[herald.Loan, herald.SelectionCommand]
+}
+
+// run is a run's stream and the means to act on it.
+type run struct {
+	*workflow.Stream[herald.State, herald.Command]
+	id    string
+	actor *acting.Actor
+	// wishes are the words that followed the mode in /herald.
+	wishes string
+
+	// working is held while steps are performed. They stop when life ends.
+	working sync.Mutex
+	life    context.Context
+	stop    context.CancelFunc
+}
 
 // New returns the feature for one session.
-func New(*workflow.Engine, workflow.Host) *Herald { return &Herald{} }
+func New(engine *workflow.Engine, host workflow.Host) *Herald {
+	return &Herald{engine: engine, host: host}
+}
 
-// Feature returns what it adds to Pi.
-func (*Herald) Feature() workflow.Feature { return workflow.Feature{} }
+// Feature returns what Herald adds to Pi.
+func (h *Herald) Feature() workflow.Feature {
+	return workflow.Feature{
+		Tools: h.tools(),
+		Commands: []workflow.Command{{
+			Name:        "herald",
+			Description: "Commit, push and open a request, each after your approval",
+			Completions: []string{"commit", "request", "resume", "cancel"},
+			Run:         h.command,
+		}},
+		Start:     h.onStart,
+		Run:       h.recoverInBackground,
+		Stop:      h.onStop,
+		Input:     h.onInput,
+		Settled:   h.onSettled,
+		Navigated: h.onNavigated,
+		Selected:  h.onSelected,
+	}
+}
 
 // Mode returns the mode of the run in progress (commit, request or full), or ""
 // if there is none. It does no I/O.
-func (*Herald) Mode() string { return "" }
+func (h *Herald) Mode() string {
+	if r, err := h.active(); err == nil {
+		return string(r.State().Mode)
+	}
+	return ""
+}
+
+func (h *Herald) active() (*run, error) {
+	if r := h.run.Load(); r != nil && r.life.Err() == nil && r.State().Active() {
+		return r, nil
+	}
+	return nil, herald.ErrNoRun
+}
+
+func (h *Herald) open(id, session string, repo *git.Repo) *run {
+	r := &run{
+		Stream: workflow.Open(h.engine, herald.Machine, id, eventstore.Origin{Session: session, Repo: repo.Top}),
+		id:     id,
+		actor:  acting.New(h.engine, repo),
+	}
+	r.life, r.stop = context.WithCancel(context.Background())
+	return r
+}
+
+func (r *run) record(ctx context.Context, event domain.Event) error {
+	_, _, err := r.Do(ctx, herald.Record{Event: event})
+	return err
+}
+
+// within returns a context that also ends with the run.
+func (r *run) within(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	release := context.AfterFunc(r.life, cancel)
+	return ctx, func() { release(); cancel() }
+}
+
+func (h *Herald) showStatus(r *run, doing string) {
+	if r.life.Err() == nil {
+		h.host.Status(label, "Herald "+string(r.State().Mode)+": "+doing+" · /herald cancel")
+	}
+}
+
+func (h *Herald) show(ctx context.Context, text string) error {
+	_, err := h.host.Send(ctx, workflow.Message{Kind: label, Text: text})
+	return err
+}
+
+// instruct gives the model its next task, which the person does not need to read.
+func (h *Herald) instruct(ctx context.Context, text string) error {
+	_, err := h.host.Send(ctx, workflow.Message{Kind: label, Text: text, Hidden: true, Wake: true})
+	return err
+}
