@@ -11,7 +11,7 @@ import (
 )
 
 func setupCommands(engine *workflow.Engine) []*cobra.Command {
-	return []*cobra.Command{installCommand(engine), uninstallCommand(engine)}
+	return []*cobra.Command{demoCommand(), installCommand(engine), uninstallCommand(engine), doctorCommand(engine)}
 }
 
 func installation(engine *workflow.Engine) (pi.Installation, error) {

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/cmd/internal/pi"
+	"docket/cmd/internal/workflow"
+	"docket/domain"
+)
+
+// The oldest versions that Docket is tested with.
+const (
+	oldestGit = "2.39"
+	oldestPi  = "1.11"
+)
+
+// diagnosis is one line of the doctor's report.
+type diagnosis struct {
+	Check string `json:"check"`
+	OK    bool   `json:"ok"`
+	// Detail is what was found and, if that is not OK, how to mend it.
+	Detail string `json:"detail"`
+}
+
+func doctorCommand(engine *workflow.Engine) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check git, Pi, the extension, the log and the forge logins",
+		Example: "  docket doctor\n  docket doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			for _, d := range diagnose(command.Context(), engine) {
+				if !d.OK {
+					err = exitFailed
+				}
+				if asJSON {
+					_ = json.NewEncoder(command.OutOrStdout()).Encode(d) // as with Fprintf, nobody is left to tell
+					continue
+				}
+				mark := map[bool]string{true: "ok", false: "FAIL"}[d.OK]
+				fmt.Fprintf(command.OutOrStdout(), "%-4s  %-9s  %s\n", mark, d.Check, domain.Visible(d.Detail))
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
+	return command
+}
+
+func diagnose(ctx context.Context, engine *workflow.Engine) (report []diagnosis) {
+	for _, check := range []struct {
+		name string
+		run  func(context.Context, *workflow.Engine) (string, error)
+	}{{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension}, {"database", diagnoseLog}, {"config", diagnoseConfig}} {
+		detail, err := check.run(ctx, engine)
+		if err != nil {
+			detail = err.Error()
+		}
+		report = append(report, diagnosis{check.name, err == nil, detail})
+	}
+	return append(report, diagnoseLogins(ctx, engine)...)
+}
+
+func diagnoseGit(ctx context.Context, _ *workflow.Engine) (string, error) {
+	output, err := exec.CommandContext(ctx, "git", "version").Output()
+	if err != nil {
+		return "", fmt.Errorf("%w; install git %s or later", err, oldestGit)
+	}
+	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), oldestGit, "upgrade git")
+}
+
+func diagnosePi(ctx context.Context, _ *workflow.Engine) (string, error) {
+	found, err := pi.Run(ctx, "--version")
+	if err != nil {
+		return "", err
+	}
+	return atLeast(found[strings.LastIndex(found, "\n")+1:], oldestPi, "run `pi update`")
+}
+
+func atLeast(found, oldest, remedy string) (string, error) {
+	numbers := func(version string) []int {
+		var major, minor int
+		_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // what does not parse is too old
+		return []int{major, minor}
+	}
+	if slices.Compare(numbers(found), numbers(oldest)) < 0 {
+		return "", fmt.Errorf("version %s is older than %s; %s", found, oldest, remedy)
+	}
+	return "version " + found, nil
+}
+
+func diagnoseExtension(_ context.Context, engine *workflow.Engine) (string, error) {
+	in, err := installation(engine)
+	if err == nil {
+		err = in.Conflicts(".")
+	}
+	if err != nil {
+		return "", err
+	}
+	if registered, err := in.Registered(); err != nil || !registered {
+		return "", errors.Join(err, errors.New("it is not registered with Pi; run `docket install`"))
+	}
+	if current, err := in.Current(); err != nil || !current {
+		return "", errors.Join(err, errors.New("the installed files are missing or are not this Docket's; run `docket install`"))
+	}
+	return engine.Paths.Extension(), nil
+}
+
+func diagnoseLog(ctx context.Context, engine *workflow.Engine) (string, error) {
+	store, err := engine.Store(ctx)
+	if err != nil {
+		return "", err
+	}
+	var verdict string
+	if err := store.DB().QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict != "ok" {
+		return "", errors.Join(err, fmt.Errorf("%s is damaged (%s); restore a backup, or move it away to start a new log", store.Path(), verdict))
+	}
+	if err := store.Update(ctx, func(*sql.Tx) error { return nil }); err != nil {
+		return "", err
+	}
+	events, err := store.Head(ctx)
+	return store.Path() + ", " + domain.Count(int(events), "event"), err
+}
+
+func diagnoseConfig(_ context.Context, engine *workflow.Engine) (string, error) {
+	_, err := engine.Forges()
+	return engine.Paths.Config + " (optional)", err
+}
+
+// A missing login is no failure: committing needs none.
+func diagnoseLogins(ctx context.Context, engine *workflow.Engine) (report []diagnosis) {
+	forges, err := engine.Forges()
+	if err != nil {
+		return nil
+	}
+	for _, login := range forges.Logins(ctx) {
+		source := "token from " + login.Source
+		if login.Source == "" {
+			source = "no login; for requests there, log in with gh or glab, or set token_env in config.toml"
+		}
+		report = append(report, diagnosis{"login", true, fmt.Sprintf("%s (%s): %s", login.Host, login.Kind, source)})
+	}
+	return report
+}

@@ -1,0 +1,172 @@
+// Package demo walks the reader through a Herald run: a scratch repository and
+// the real sidecar, with a script in the place of Pi and its model.
+package demo
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"docket/cmd/internal/standin"
+	"docket/domain"
+)
+
+// Demo is one showing.
+type Demo struct {
+	// Docket is the binary to run.
+	Docket string
+	In     io.Reader
+	Out    io.Writer
+
+	dir string
+	env []string
+}
+
+// Run plays the demo and removes its files.
+func (d *Demo) Run(ctx context.Context) error {
+	scratch, err := os.MkdirTemp("", "docket-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := d.prepare(ctx, scratch); err != nil {
+		return err
+	}
+	d.say("An agent has been working in a scratch repository:\n")
+	if err := d.show(ctx, "git", "status", "--short"); err != nil {
+		return err
+	}
+	if err := d.converse(ctx); err != nil {
+		return err
+	}
+	for _, command := range [][]string{{"git", "log", "--oneline"}, {"docket", "log"}, {"docket", "verify"}} {
+		if err := d.show(ctx, command[0], command[1:]...); err != nil {
+			return err
+		}
+	}
+	d.say("The scratch repository is now removed. To use Docket in Pi, run `docket install`.")
+	return nil
+}
+
+// prepare makes the repository, out of reach of the reader's own git settings and log.
+func (d *Demo) prepare(ctx context.Context, scratch string) error {
+	d.dir = filepath.Join(scratch, "greeter")
+	d.env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") }),
+		"DOCKET_HOME="+filepath.Join(scratch, "docket"), "PI_CODING_AGENT_DIR="+filepath.Join(scratch, "pi"),
+		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_PAGER=cat",
+		"GIT_AUTHOR_NAME=Demo", "GIT_AUTHOR_EMAIL=demo@example.invalid", "GIT_COMMITTER_NAME=Demo", "GIT_COMMITTER_EMAIL=demo@example.invalid")
+	if err := errors.Join(os.Mkdir(d.dir, 0o700), d.write(startingFiles)); err != nil {
+		return err
+	}
+	for _, args := range [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "--message=Start the greeter"}} {
+		if output, err := d.command(ctx, "git", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("the demo needs git, and `git %s` failed: %w\n%s", args[0], err, output)
+		}
+	}
+	return d.write(editedFiles)
+}
+
+func (d *Demo) write(files map[string]string) (err error) {
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(d.dir, name), []byte(content), 0o600))
+	}
+	return err
+}
+
+func (d *Demo) converse(ctx context.Context) (err error) {
+	session := standin.NewSession("demo", d.dir)
+	link, err := session.Connect(ctx, d.command(ctx, "docket", "sidecar"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, link.Close(ctx)) }()
+
+	d.say("In Pi you would now type /herald commit. A script stands in for the model.\n")
+	if err := link.Command(ctx, "herald", "commit"); err != nil {
+		return err
+	}
+	proposed, err := link.Tool(ctx, "herald_propose_commits", map[string]any{"commits": plan})
+	if err != nil || proposed.Failed {
+		return errors.Join(err, fmt.Errorf("the proposal failed: %s %s", proposed.Text, session.Notes()))
+	}
+	messages, grown := session.Messages()
+	d.say(plain(messages[len(messages)-1].Text))
+
+	reply, err := d.read(ctx)
+	if err != nil {
+		return err
+	}
+	if approved, err := link.Type(ctx, reply); err != nil {
+		return err
+	} else if !approved {
+		d.say("That is not a plain yes, so nothing is committed. In Pi, the model would now read it.\n")
+		return link.Command(ctx, "herald", "cancel")
+	}
+	select {
+	case <-grown:
+		messages, _ = session.Messages()
+		d.say(plain(messages[len(messages)-1].Text) + "\n")
+	case <-link.Gone:
+	}
+	return nil
+}
+
+// read takes one line. The end of the input is an empty reply.
+func (d *Demo) read(ctx context.Context) (string, error) {
+	fmt.Fprint(d.Out, "\n> ")
+	line := make(chan string, 1)
+	go func() {
+		text, _ := bufio.NewReader(d.In).ReadString('\n')
+		line <- strings.TrimSpace(text)
+	}()
+	select {
+	case text := <-line:
+		d.say("")
+		return text, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (d *Demo) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	if program == "docket" {
+		program = d.Docket
+	}
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Env = d.dir, d.env
+	return command
+}
+
+func (d *Demo) show(ctx context.Context, program string, args ...string) error {
+	d.say("$ " + program + " " + strings.Join(args, " "))
+	defer d.say("")
+	command := d.command(ctx, program, args...)
+	command.Stdout, command.Stderr = d.Out, d.Out
+	return command.Run()
+}
+
+func (d *Demo) say(text string) { fmt.Fprintln(d.Out, domain.Visible(text)) }
+
+// plain lays the demo's Markdown out for a terminal.
+func plain(markdown string) string {
+	var lines []string
+	fenced := false
+	for line := range strings.SplitSeq(markdown, "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			fenced = !fenced
+		case fenced:
+			lines = append(lines, strings.TrimRight("    "+line, " "))
+		default:
+			lines = append(lines, strings.NewReplacer("**", "", "`", "").Replace(line))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,150 @@
+// Package standin plays Pi's part towards a real sidecar, for the demo and for
+// tests that need more sessions than real Pi could start in the time.
+package standin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"sync"
+
+	"github.com/creachadair/jrpc2"
+	"github.com/creachadair/jrpc2/channel"
+
+	"docket/cmd/internal/sidecar"
+	"docket/cmd/internal/workflow"
+)
+
+// Session is a conversation with an agent that is always idle. Like Pi's
+// session file, it outlives its sidecars.
+type Session struct {
+	workflow.Session
+	// Answer answers dialogs. Without it they go unanswered.
+	Answer func(workflow.Question) string
+
+	mu       sync.Mutex
+	messages []workflow.Message
+	notes    []string
+	grown    chan struct{}
+}
+
+// NewSession returns an empty session in dir.
+func NewSession(id, dir string) *Session {
+	return &Session{
+		Session: workflow.Session{ID: id, Dir: dir, HasUI: true, Idle: true, Model: "scripted/stand-in", Thinking: "off"},
+		grown:   make(chan struct{}),
+	}
+}
+
+// Messages returns the conversation, and a channel that closes when it grows.
+func (s *Session) Messages() ([]workflow.Message, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.messages), s.grown
+}
+
+// Notes returns the notifications so far.
+func (s *Session) Notes() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.notes)
+}
+
+func (s *Session) serve(_ context.Context, request *jrpc2.Request) (any, error) {
+	var params struct{ Args json.RawMessage }
+	if err := request.UnmarshalParams(&params); err != nil {
+		return nil, err
+	}
+	var args struct {
+		workflow.Message
+		workflow.Question
+		Field, Value string
+	}
+	if err := json.Unmarshal(params.Args, &args); err != nil {
+		return nil, err
+	}
+	if request.Method() == "ask" && s.Answer != nil {
+		return s.Answer(args.Question), nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch request.Method() {
+	case "session":
+		return s.Session, nil
+	case "find":
+		return s.find(workflow.Mark{Field: args.Field, Value: args.Value}), nil
+	case "send":
+		if !s.find(args.Mark).Stored {
+			s.messages = append(s.messages, args.Message)
+			close(s.grown)
+			s.grown = make(chan struct{})
+		}
+		return s.find(args.Mark), nil
+	case "notify":
+		s.notes = append(s.notes, args.Text)
+	}
+	return nil, nil
+}
+
+func (s *Session) find(mark workflow.Mark) workflow.Presence {
+	found := mark.Value != "" && slices.ContainsFunc(s.messages, func(m workflow.Message) bool { return m.Mark == mark })
+	return workflow.Presence{Stored: found, OnBranch: found, OnDisk: found}
+}
+
+// Link is a running sidecar.
+type Link struct {
+	// Gone closes when the sidecar has ended.
+	Gone chan struct{}
+
+	session *Session
+	command *exec.Cmd
+	rpc     *jrpc2.Client
+}
+
+// Connect runs command, which must be `docket sidecar`, and starts the session in it.
+func (s *Session) Connect(ctx context.Context, command *exec.Cmd) (*Link, error) {
+	stdin, inErr := command.StdinPipe()
+	stdout, outErr := command.StdoutPipe()
+	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
+		return nil, fmt.Errorf("start the sidecar: %w", err)
+	}
+	link := &Link{Gone: make(chan struct{}), session: s, command: command}
+	link.rpc = jrpc2.NewClient(channel.Line(stdout, stdin), &jrpc2.ClientOptions{
+		OnCallback: s.serve,
+		OnNotify:   func(request *jrpc2.Request) { _, _ = s.serve(ctx, request) },
+		OnStop:     func(*jrpc2.Client, error) { close(link.Gone) },
+	})
+	return link, link.Call(ctx, "start", map[string]any{"protocol": sidecar.Protocol, "reason": "startup"}, new(any))
+}
+
+// Call sends a hook and decodes its result.
+func (l *Link) Call(ctx context.Context, method string, args, result any) error {
+	return l.rpc.CallResult(ctx, method, map[string]any{"session": l.session.Session, "args": args}, result)
+}
+
+// Command runs a slash command.
+func (l *Link) Command(ctx context.Context, name, args string) error {
+	return l.Call(ctx, "command", map[string]string{"name": name, "args": args}, new(any))
+}
+
+// Type enters the person's words and reports whether Docket kept them from the model.
+func (l *Link) Type(ctx context.Context, text string) (handled bool, err error) {
+	err = l.Call(ctx, "input", workflow.Input{Text: text, Source: "interactive"}, &handled)
+	return handled, err
+}
+
+// Tool calls one of Docket's tools as the model would.
+func (l *Link) Tool(ctx context.Context, name string, args any) (result workflow.ToolResult, err error) {
+	err = l.Call(ctx, "tool", map[string]any{"id": workflow.NewID("call"), "name": name, "input": args}, &result)
+	return result, err
+}
+
+// Close stops the session if the sidecar is still there, and waits for its end.
+func (l *Link) Close(ctx context.Context) error {
+	err := l.Call(ctx, "stop", "quit", new(any))
+	_ = l.rpc.Close() // it only repeats why the stream ended
+	return errors.Join(err, l.command.Wait())
+}
