@@ -8,13 +8,16 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"docket/forge/hosts"
 )
 
 // Config is config.toml. Only the user writes it: nothing in a repository can
 // name a host for a token.
 type Config struct {
-	PollInterval Interval `toml:"poll_interval"`
-	ForwardTo    string   `toml:"forward_to"`
+	PollInterval Interval              `toml:"poll_interval"`
+	ForwardTo    string                `toml:"forward_to"`
+	Hosts        map[string]hosts.Host `toml:"hosts"`
 }
 
 // Interval is a positive duration, written like "30s".

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"docket/cmd/internal/settings"
 	"docket/eventstore"
+	"docket/forge/hosts"
 )
 
 // Engine is what the features of one process share. It opens nothing until
@@ -27,6 +29,7 @@ type Engine struct {
 
 	mu      sync.Mutex
 	store   *eventstore.Store
+	forges  *hosts.Registry
 	config  *settings.Config
 	process *flock.Flock
 }
@@ -45,6 +48,12 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 			return nil, err
 		}
 	}
+	if e.forges != nil {
+		// Tokens from a gh or glab login are not in the environment.
+		for _, token := range e.forges.Secrets() {
+			e.store.Redactor().Learn(token)
+		}
+	}
 	return e.store, nil
 }
 
@@ -60,6 +69,23 @@ func (e *Engine) Config() (settings.Config, error) {
 		e.config = &config
 	}
 	return *e.config, nil
+}
+
+// Forges returns the process's one registry of hosts and their logins.
+func (e *Engine) Forges() (*hosts.Registry, error) {
+	config, err := e.Config()
+	if err != nil {
+		return nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.forges == nil {
+		if e.forges, err = hosts.New(config.Hosts, os.Environ()); err != nil {
+			e.config = nil
+			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
+		}
+	}
+	return e.forges, nil
 }
 
 // Close releases whatever was opened.
