@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	api "code.gitea.io/sdk/gitea"
@@ -33,6 +34,8 @@ type Client struct {
 	repo change.Repo
 	// project is the repository's present name, once a reply has given it.
 	project atomic.Pointer[string]
+	// conflicts holds, by request, the two commits whose merge test was waited for in vain.
+	conflicts sync.Map
 }
 
 // New returns the client for repo.

@@ -14,12 +14,21 @@ import (
 // settled reads a request once Gitea has had time to test its merge. The API
 // shows a test in progress and a conflict alike, as not mergeable.
 func (c *Client) settled(ctx context.Context, number int) (pr *api.PullRequest, err error) {
+	var commits string
 	waitErr := patiently(ctx, func() bool {
 		pr, err = c.pull(ctx, number)
-		return err != nil || pr.Mergeable || pr.State != api.StateOpen || c.request(pr).Draft
+		if err != nil || pr.Mergeable || pr.State != api.StateOpen || c.request(pr).Draft {
+			return true
+		}
+		waited, _ := c.conflicts.Load(number)
+		commits = pr.Head.Sha + pr.Base.Sha
+		return waited == commits
 	})
 	if waitErr != nil {
 		return nil, waitErr
+	}
+	if err == nil && !pr.Mergeable {
+		c.conflicts.Store(number, commits)
 	}
 	return pr, err
 }

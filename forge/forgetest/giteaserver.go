@@ -1,0 +1,154 @@
+package forgetest
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	api "code.gitea.io/sdk/gitea"
+)
+
+// owner owns every repository on Gitea, and is the admin.
+const owner = "owner"
+
+const giteaSettings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %[1]s
+ROOT_URL = http://127.0.0.1:%[1]s/
+PUBLIC_URL_DETECTION = auto
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[cron.update_checker]
+ENABLED = false
+[actions]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[queue]
+TYPE = channel
+[log]
+LEVEL = Warn
+`
+
+// supervisor runs Gitea until its own standard input closes, which happens
+// however the test binary ends.
+const supervisor = `gitea web >"$GITEA_WORK_DIR/web.log" 2>&1 & read -r _; kill -9 $!; wait; rm -rf "$GITEA_WORK_DIR"`
+
+// giteaServer is the one Gitea of a test binary.
+type giteaServer struct {
+	url    *url.URL
+	dir    string
+	tokens map[Account]string
+	// lifeline is never closed, only kept from the garbage collector.
+	lifeline io.Closer
+}
+
+var sharedGitea = sync.OnceValues(func() (*giteaServer, error) {
+	g := &giteaServer{tokens: map[Account]string{}}
+	for _, step := range []func() error{g.configure, g.start, g.await, g.addAccounts} {
+		if err := step(); err != nil {
+			log, _ := os.ReadFile(filepath.Join(g.dir, "web.log"))
+			return nil, fmt.Errorf("start Gitea: %w\n%s", err, log)
+		}
+	}
+	return g, nil
+})
+
+func (g *giteaServer) configure() error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	g.url = &url.URL{Scheme: "http", Host: listener.Addr().String()}
+	if g.dir, err = os.MkdirTemp("", "gitea"); err != nil {
+		return err
+	}
+	conf := filepath.Join(g.dir, "custom", "conf")
+	return errors.Join(os.MkdirAll(conf, 0o700), os.WriteFile(filepath.Join(conf, "app.ini"), fmt.Appendf(nil, giteaSettings, g.url.Port()), 0o600))
+}
+
+func (g *giteaServer) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir = g.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + g.dir, "USER=gitea", "GITEA_WORK_DIR=" + g.dir, "GITEA_CUSTOM=" + filepath.Join(g.dir, "custom")}
+	return cmd
+}
+
+func (g *giteaServer) start() (err error) {
+	cmd := g.command("sh", "-c", supervisor)
+	// In a group of its own, the supervisor outlives a Ctrl-C and cleans up.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if g.lifeline, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	return cmd.Start()
+}
+
+func (g *giteaServer) await() error {
+	return eventually(func() error {
+		resp, err := http.Get(g.url.String() + "/api/healthz")
+		if err != nil {
+			return err
+		}
+		return resp.Body.Close()
+	})
+}
+
+// eventually repeats try until it succeeds. Gitea gives no signal for its background work.
+func eventually(try func() error) error {
+	deadline := time.Now().Add(2 * time.Minute)
+	for {
+		if err := try(); err == nil || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func (g *giteaServer) addAccounts() error {
+	password := rand.Text()
+	if out, err := g.command("gitea", "admin", "user", "create", "--admin", "--username", owner, "--password", password,
+		"--email", owner+"@example.com", "--must-change-password=false").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	for _, who := range []Account{owner, Author, Reviewer, Outsider} {
+		if who != owner {
+			user := api.CreateUserOption{Username: who, Email: who + "@example.com", Password: password, MustChangePassword: new(false)}
+			if _, _, err := g.as(owner).AdminCreateUser(user); err != nil {
+				return err
+			}
+		}
+		token, _, err := g.client(api.SetBasicAuth(who, password)).CreateAccessToken(api.CreateAccessTokenOption{Name: "tests", Scopes: []api.AccessTokenScope{api.AccessTokenScopeAll}})
+		if err != nil {
+			return err
+		}
+		g.tokens[who] = token.Token
+	}
+	return nil
+}
+
+func (g *giteaServer) as(who Account) *api.Client { return g.client(api.SetToken(g.tokens[who])) }
+
+func (g *giteaServer) client(login api.ClientOption) *api.Client {
+	client, _ := api.NewClient(g.url.String(), login, api.SetGiteaVersion("")) // With no version to check, it cannot fail.
+	return client
+}

@@ -1,0 +1,258 @@
+package fake
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"docket/domain/change"
+)
+
+const (
+	gitlabPage = 20
+	gitlabTime = "2006-01-02T15:04:05.000Z"
+)
+
+func (f *Forge) routeGitLab() {
+	f.route("GET /api/v4/version", gitlabLogin(func(*call) (int, any) { return http.StatusOK, object{"version": "18.0.0", "revision": "fake"} }))
+	f.route("GET /api/v4/user", gitlabLogin(func(c *call) (int, any) { return http.StatusOK, gitlabUser(c.who) }))
+	const request = "/merge_requests/{number}"
+	for pattern, handle := range map[string]handler{
+		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
+		"GET /members/all/{user}": gitlabMember,
+		"GET /repository/commits/{commit}/statuses":       gitlabStatuses,
+		"GET /merge_requests":                             gitlabList,
+		"POST /merge_requests":                            f.gitlabCreate,
+		"GET " + request:                                  func(c *call) (int, any) { return http.StatusOK, c.gitlabRequest(c.pull) },
+		"PUT " + request:                                  f.gitlabEdit,
+		"PUT " + request + "/merge":                       f.gitlabMerge,
+		"POST /merge_trains" + request:                    f.gitlabMerge,
+		"GET " + request + "/approvals":                   gitlabApprovals,
+		"GET " + request + "/reviewers":                   gitlabReviewers,
+		"GET " + request + "/versions":                    gitlabVersions,
+		"GET " + request + "/discussions":                 gitlabDiscussions,
+		"POST " + request + "/notes":                      f.gitlabComment,
+		"POST " + request + "/discussions/{thread}/notes": f.gitlabComment,
+	} {
+		f.route(strings.Replace(pattern, " ", " /api/v4/projects/{project}", 1), f.inGitLabProject(handle))
+	}
+}
+
+func gitlabLogin(next handler) handler {
+	return func(c *call) (int, any) {
+		if c.who == "" {
+			return http.StatusUnauthorized, message("401 Unauthorized")
+		}
+		return next(c)
+	}
+}
+
+func (f *Forge) inGitLabProject(next handler) handler {
+	return func(c *call) (int, any) {
+		name := c.PathValue("project")
+		if c.project = f.project(name); c.project == nil || c.stranger() {
+			return http.StatusNotFound, message("404 Project Not Found")
+		}
+		if slices.Contains(c.project.former, name) {
+			if c.Method != http.MethodGet {
+				return http.StatusMethodNotAllowed, message("Non GET methods are not allowed for moved projects")
+			}
+			before, after, _ := strings.Cut(c.URL.RequestURI(), "/projects/")
+			rest := after[strings.IndexAny(after+"/", "/?"):]
+			c.header.Set("Location", fmt.Sprintf("http://%s%s/projects/%d%s", c.Host, before, c.project.id, rest))
+			return http.StatusMovedPermanently, "This resource has been moved permanently"
+		}
+		if c.pull = c.project.pull(number(c.PathValue("number"))); c.pull == nil && c.PathValue("number") != "" {
+			return http.StatusNotFound, message("404 Not found")
+		}
+		return gitlabLogin(next)(c)
+	}
+}
+
+func gitlabUser(who string) object {
+	return object{"id": accountID(who), "username": who, "name": who, "state": "active"}
+}
+
+func (c *call) gitlabProject(p *Project) object {
+	project := object{
+		"id": p.id, "path": path.Base(p.name), "path_with_namespace": p.name, "default_branch": "main", "web_url": c.root + "/" + p.name,
+		"merge_method": "merge", "merge_trains_enabled": p.MergeQueue,
+	}
+	if p.parent != nil {
+		project["forked_from_project"] = c.gitlabProject(p.parent)
+	}
+	return project
+}
+
+func gitlabMember(c *call) (int, any) {
+	for _, who := range accounts {
+		if accountID(who) == number(c.PathValue("user")) {
+			member := gitlabUser(who)
+			if member["access_level"] = 20; canWrite(who) {
+				member["access_level"] = 30
+			}
+			return http.StatusOK, member
+		}
+	}
+	return http.StatusNotFound, message("404 Not found")
+}
+
+func gitlabState(p *Pull) string {
+	if p.Locked {
+		return "locked"
+	} else if p.state == change.Open {
+		return "opened"
+	}
+	return string(p.state)
+}
+
+// gitlabListed is a request as lists show it: with no pipeline and no fresh merge status.
+func (c *call) gitlabListed(p *Pull) object {
+	title := p.title
+	if p.draft {
+		title = "Draft: " + title
+	}
+	return object{
+		"id": p.project.id*10000 + p.number, "iid": p.number, "project_id": p.project.id, "title": title, "description": p.body,
+		"state": gitlabState(p), "draft": p.draft, "author": gitlabUser(p.author), "sha": p.head(),
+		"source_project_id": p.source.id, "source_branch": p.sourceBranch, "target_project_id": p.project.id, "target_branch": p.targetBranch,
+		"merge_commit_sha": when(p.state == change.Merged, p.mergeCommit), "squash": p.method == change.MethodSquash,
+		"force_remove_source_branch": p.removeSource, "detailed_merge_status": "unchecked", "created_at": stamp(p.created, gitlabTime),
+		"merged_at": when(p.state == change.Merged, stamp(p.ended, gitlabTime)), "closed_at": when(p.state == change.Closed, stamp(p.ended, gitlabTime)),
+		"web_url":    fmt.Sprintf("%s/%s/-/merge_requests/%d", c.root, p.project.name, p.number),
+		"references": object{"full": fmt.Sprintf("%s!%d", p.project.name, p.number)},
+	}
+}
+
+func (c *call) gitlabRequest(p *Pull) object {
+	request := c.gitlabListed(p)
+	request["detailed_merge_status"], request["has_conflicts"] = gitlabMergeStatus(p), p.state == change.Open && p.conflicts()
+	request["head_pipeline"] = c.gitlabPipeline(p)
+	return request
+}
+
+func gitlabMergeStatus(p *Pull) string {
+	switch {
+	case p.Status != "":
+		return p.Status
+	case gitlabState(p) != "opened":
+		return "not_open"
+	case p.draft:
+		return "draft_status"
+	case p.conflicts():
+		return "conflict"
+	}
+	return "mergeable"
+}
+
+var gitlabCheckWords = map[change.CheckState]string{change.Pending: "running", change.Passed: "success", change.Failed: "failed"}
+
+// gitlabPipeline returns the newest pipeline, which after a push is that of an earlier head.
+func (c *call) gitlabPipeline(p *Pull) any {
+	pipeline := object{"id": 1, "project_id": p.project.id, "web_url": c.root + "/" + p.project.name + "/-/pipelines/1"}
+	if p.queued {
+		pipeline["sha"], pipeline["status"], pipeline["ref"] = strings.Repeat("7", 40), "running", fmt.Sprintf("refs/merge-requests/%d/train", p.number)
+		return pipeline
+	}
+	for _, v := range slices.Backward(p.versions) {
+		if checks := p.project.checks[v.commit]; len(checks) > 0 {
+			pipeline["sha"], pipeline["status"], pipeline["ref"] = v.commit, gitlabCheckWords[worst(checks)], p.sourceBranch
+			return pipeline
+		}
+	}
+	return nil
+}
+
+func gitlabStatuses(c *call) (int, any) {
+	return http.StatusOK, each(paged(c, gitlabPage, c.project.checks[c.PathValue("commit")]), func(check change.Check) object {
+		return object{"id": 1, "name": check.Name, "status": gitlabCheckWords[check.State], "target_url": when(check.URL != "", check.URL), "description": check.Summary}
+	})
+}
+
+func gitlabList(c *call) (int, any) {
+	query := c.URL.Query()
+	allows := func(name, value string) bool { return !query.Has(name) || slices.Contains(query[name], value) }
+	pulls := c.project.newestFirst(func(p *Pull) bool {
+		return allows("iids[]", strconv.Itoa(p.number)) && allows("source_branch", p.sourceBranch) && allows("target_branch", p.targetBranch) &&
+			(query.Get("state") == "all" || allows("state", gitlabState(p)))
+	})
+	return http.StatusOK, each(paged(c, gitlabPage, pulls), c.gitlabListed)
+}
+
+func (p *Pull) setGitLabTitle(title string) {
+	p.title, p.draft = strings.CutPrefix(title, "Draft: ")
+}
+
+// quickActions obeys the lines of text that close or merge, and returns the rest.
+func (f *Forge) quickActions(p *Pull, text string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "")) {
+		switch strings.ToLower(strings.TrimRight(line, " \n")) {
+		case "/close":
+			f.end(p, change.Closed)
+		case "/merge":
+			f.merge(p, change.MethodMerge)
+		default:
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+func (f *Forge) gitlabCreate(c *call) (int, any) {
+	in := input[struct {
+		Title, Description string
+		Source             string `json:"source_branch"`
+		Target             string `json:"target_branch"`
+		TargetProject      int    `json:"target_project_id"`
+		RemoveSource       bool   `json:"remove_source_branch"`
+	}](c)
+	target := f.project(strconv.Itoa(cmp.Or(in.TargetProject, c.project.id)))
+	p := &Pull{project: target, source: c.project, author: c.who, sourceBranch: in.Source, targetBranch: in.Target, removeSource: in.RemoveSource}
+	if target == nil || !p.hasBranches() {
+		return http.StatusBadRequest, message(object{"source_branch": []string{"does not exist"}})
+	}
+	if other := p.duplicate(); other != nil {
+		return http.StatusConflict, message([]string{fmt.Sprintf("Another open merge request already exists for this source branch: !%d", other.number)})
+	}
+	p.setGitLabTitle(in.Title)
+	p.body = f.quickActions(f.open(p), in.Description)
+	return http.StatusCreated, c.gitlabRequest(p)
+}
+
+func (f *Forge) gitlabEdit(c *call) (int, any) {
+	in := input[struct{ Title, Description *string }](c)
+	if in.Title != nil {
+		c.pull.setGitLabTitle(*in.Title)
+	}
+	if in.Description != nil {
+		c.pull.body = f.quickActions(c.pull, *in.Description)
+	}
+	return http.StatusOK, c.gitlabRequest(c.pull)
+}
+
+// gitlabMerge merges, or for a POST joins the merge train.
+func (f *Forge) gitlabMerge(c *call) (int, any) {
+	in, p := input[struct {
+		SHA    string
+		Squash bool
+	}](c), c.pull
+	method := map[bool]change.MergeMethod{true: change.MethodSquash, false: change.MethodMerge}[in.Squash]
+	switch {
+	case !canWrite(c.who):
+		return http.StatusUnauthorized, message("401 Unauthorized")
+	case gitlabMergeStatus(p) != "mergeable":
+		return http.StatusMethodNotAllowed, message("405 Method Not Allowed")
+	case in.SHA != "" && in.SHA != p.head():
+		return http.StatusConflict, message("SHA does not match HEAD of source branch: " + p.head())
+	case c.Method == http.MethodPost:
+		p.queued = true
+		return http.StatusCreated, []object{{"id": 1, "status": "idle"}}
+	}
+	f.merge(p, method)
+	return http.StatusOK, c.gitlabRequest(p)
+}

@@ -1,0 +1,205 @@
+// Package fake is a forge held in memory and in bare git repositories, which
+// speaks the wire protocol of GitHub Enterprise Server, GitLab or Gerrit. It
+// keeps the habits of each that a client could trip over.
+package fake
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"docket/domain/change"
+)
+
+// The accounts. All but Outsider can write.
+const (
+	Author   = "author"
+	Reviewer = "reviewer"
+	Outsider = "outsider"
+)
+
+var accounts = []string{Author, Reviewer, Outsider}
+
+func accountID(who string) int { return slices.Index(accounts, who) + 1 }
+
+func canWrite(who string) bool { return who == Author || who == Reviewer }
+
+// Root returns the relative root that a kind of forge is served below.
+func Root(kind change.Kind) string {
+	return map[change.Kind]string{change.GitLab: "/gitlab", change.Gerrit: "/r"}[kind]
+}
+
+// Forge is one installation.
+type Forge struct {
+	tb     testing.TB
+	kind   change.Kind
+	dir    string
+	secret string
+	mux    *http.ServeMux
+
+	mu       sync.Mutex
+	projects []*Project
+	serial   int
+	spent    int
+	clock    time.Time
+}
+
+// Project is a repository.
+type Project struct {
+	NoDrafts, MergeQueue bool
+
+	id       int
+	name     string
+	former   []string
+	parent   *Project
+	dir      string
+	branches map[string]string
+	pulls    []*Pull
+	checks   map[string][]change.Check
+	// trees remembers trial merges.
+	trees map[string]string
+}
+
+// Pull is a request or a change.
+type Pull struct {
+	Locked, Conflict bool
+	// Status overrides the forge's word for whether it can merge.
+	Status string
+
+	number                     int
+	project, source            *Project
+	author, title, body        string
+	sourceBranch, targetBranch string
+	state                      change.State
+	draft, queued              bool
+	removeSource               bool
+	method                     change.MergeMethod
+	mergeCommit                string
+	created, ended             time.Time
+	versions                   []version
+	notes                      []*note
+}
+
+// version is a head that a request has had.
+type version struct {
+	commit string
+	at     time.Time
+}
+
+// note is a review or a comment.
+type note struct {
+	id int
+	// thread is the id of the thread's first note.
+	thread    int
+	who, body string
+	verdict   change.Verdict
+	commit    string
+	path      string
+	line      int
+	at        time.Time
+	dismissed time.Time
+	resolved  bool
+}
+
+// New returns an empty forge.
+func New(tb testing.TB, kind change.Kind) *Forge {
+	f := &Forge{tb: tb, kind: kind, dir: tb.TempDir(), secret: rand.Text(), mux: http.NewServeMux()}
+	map[change.Kind]func(){change.GitHub: f.routeGitHub, change.GitLab: f.routeGitLab, change.Gerrit: f.routeGerrit}[kind]()
+	return f
+}
+
+// Token returns an account's token or password.
+func (f *Forge) Token(who string) string { return who + "-" + f.secret }
+
+// now never gives the same millisecond twice.
+func (f *Forge) now() time.Time {
+	f.clock = f.clock.Add(time.Millisecond)
+	if now := time.Now().UTC().Truncate(time.Millisecond); now.After(f.clock) {
+		f.clock = now
+	}
+	return f.clock
+}
+
+// project finds a project by its name, a former name or its id.
+func (f *Forge) project(name string) *Project {
+	for _, p := range f.projects {
+		if strings.EqualFold(p.name, name) || slices.Contains(p.former, name) || name == strconv.Itoa(p.id) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (p *Project) pull(number int) *Pull {
+	if i, found := slices.BinarySearchFunc(p.pulls, number, func(pull *Pull, n int) int { return pull.number - n }); found {
+		return p.pulls[i]
+	}
+	return nil
+}
+
+// newestFirst returns the requests that keep accepts.
+func (p *Project) newestFirst(keep func(*Pull) bool) (pulls []*Pull) {
+	for _, pull := range slices.Backward(p.pulls) {
+		if keep(pull) {
+			pulls = append(pulls, pull)
+		}
+	}
+	return pulls
+}
+
+func (p *Pull) head() string { return p.versions[len(p.versions)-1].commit }
+
+// duplicate returns the open request for the same branches, if there is one.
+func (p *Pull) duplicate() *Pull {
+	for _, other := range p.project.pulls {
+		if other.state == change.Open && other.source == p.source && other.sourceBranch == p.sourceBranch && other.targetBranch == p.targetBranch {
+			return other
+		}
+	}
+	return nil
+}
+
+func (p *Pull) hasBranches() bool {
+	return p.source != nil && p.source.branches[p.sourceBranch] != "" && p.project.branches[p.targetBranch] != ""
+}
+
+func (f *Forge) open(pull *Pull) *Pull {
+	pull.number = len(pull.project.pulls) + 1
+	if f.kind == change.Gerrit {
+		// Gerrit numbers changes across projects.
+		f.serial++
+		pull.number = f.serial
+	}
+	pull.state, pull.created = change.Open, f.now()
+	pull.project.pulls = append(pull.project.pulls, pull)
+	f.follow(pull)
+	return pull
+}
+
+func (f *Forge) end(pull *Pull, state change.State) {
+	pull.state, pull.ended, pull.Locked, pull.queued = state, f.now(), false, false
+}
+
+func (f *Forge) addNote(pull *Pull, n note) *note {
+	f.serial++
+	n.id, n.thread, n.commit, n.at = f.serial, cmp.Or(n.thread, f.serial), pull.head(), f.now()
+	pull.notes = append(pull.notes, &n)
+	return &n
+}
+
+func (p *Pull) notesThat(keep func(*note) bool) []*note {
+	return slices.DeleteFunc(slices.Clone(p.notes), func(n *note) bool { return !keep(n) })
+}
+
+// ResolveThreads marks every thread resolved.
+func (p *Pull) ResolveThreads() {
+	for _, n := range p.notes {
+		n.resolved = n.path != ""
+	}
+}
