@@ -128,14 +128,7 @@ func (e Started) String() string {
 }
 
 func (e Proposed) String() string {
-	steps := make([]string, 0, 4)
-	for _, s := range e.Steps[:min(len(e.Steps), 3)] {
-		steps = append(steps, s.String())
-	}
-	if more := len(e.Steps) - len(steps); more > 0 {
-		steps = append(steps, fmt.Sprintf("%d more", more))
-	}
-	return e.ID + " proposes " + strings.Join(steps, "; ")
+	return e.ID + " proposes " + domain.Some(e.Steps, 3)
 }
 
 func (e Replied) String() string {

@@ -84,26 +84,10 @@ func (in Installation) Write() (changed bool, err error) {
 		if path == in.Paths.Binary() {
 			mode = 0o700
 		}
-		if err := replace(path, files[path], mode); err != nil {
+		// Running sidecars keep the binary that they started from.
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), settings.ReplaceFile(path, files[path], mode)); err != nil {
 			return false, err
 		}
 	}
 	return len(files) > 0, nil
-}
-
-// replace renames a new file over the old, which running sidecars keep using.
-func replace(path string, content []byte, mode os.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

@@ -24,6 +24,8 @@ const nameOf = (model: Model | undefined) => (model ? `${model.provider}/${model
 export class Host {
   /** Set while Docket itself is switching models. */
   selecting = false;
+  /** Set from a wake until its run has settled. Pi may defer the run and still say that it is idle. */
+  waking = false;
   /** Where the running tool calls show their progress. */
   readonly displays = new Map<string, (text: string) => void>();
 
@@ -67,7 +69,8 @@ export class Host {
 
   // Looking and sending happen in one tick, so nothing can come between them.
   send({ kind, text, hidden, wake, ifIdle, mark }: Message) {
-    if (!(mark && this.find(mark).stored) && (!ifIdle || this.ctx.isIdle())) {
+    if (!(mark && this.find(mark).stored) && (!ifIdle || (this.ctx.isIdle() && !this.waking))) {
+      if (wake && ifIdle) this.waking = true;
       this.pi.sendMessage(
         { customType: kind, content: text, display: !hidden, details: mark && { [mark.field]: mark.value } },
         wake ? { triggerTurn: true, deliverAs: "followUp" } : { triggerTurn: false },

@@ -117,7 +117,10 @@ function forwardAgentHooks(pi: ExtensionAPI, link: () => Link): void {
   pi.on("agent_end", ({ messages }) => {
     failed = messages.findLast((message) => message.role === "assistant")?.stopReason === "error";
   });
-  pi.on("agent_settled", ({ aborted }) => forward<void>("settled", aborted ? "aborted" : failed ? "error" : "completed"));
+  pi.on("agent_settled", ({ aborted }) => {
+    link().host.waking = false;
+    return forward<void>("settled", aborted ? "aborted" : failed ? "error" : "completed");
+  });
   pi.on("session_tree", () => forward<void>("navigated"));
 
   const selected = (setting: string) => () => {
