@@ -1,0 +1,114 @@
+package watch
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+)
+
+// Command is Arm, Cancel, CancelAll or Observe.
+type Command interface {
+	decide(State) ([]domain.Event, error)
+}
+
+// Arm asks for a watch. A change merges once, so one that has is not watched again.
+type Arm Armed
+
+func (c Arm) decide(s State) ([]domain.Event, error) {
+	w := s.Find(c.Change)
+	// Docket neither disturbs a watch nor overrules a cancellation by itself.
+	if w != nil && (w.Status == IsMerged || c.Automatic && w.Status != IsAbandoned) {
+		return nil, nil
+	}
+	return []domain.Event{Armed(c)}, nil
+}
+
+// Cancel ends the watch whose forge, host, project and number all match.
+type Cancel struct {
+	Change change.Ref
+	// Dir is the working directory of the session that asks.
+	Dir string
+}
+
+func (c Cancel) decide(s State) ([]domain.Event, error) {
+	w := s.In(c.Dir).Find(c.Change)
+	if w == nil || w.Ended() {
+		return nil, NotWatched(c.Change)
+	}
+	return []domain.Event{Cancelled{w.Change}}, nil
+}
+
+// NotWatched is the refusal to cancel a change that has no live watch.
+func NotWatched(ref change.Ref) error {
+	return domain.Refuse("not-watched",
+		"Nothing was cancelled: %s is not being watched. The forge, host, project and number must all match; the list of watches shows them.", ref.URL())
+}
+
+// CancelAll ends every watch of a session working in Dir.
+type CancelAll struct{ Dir string }
+
+func (c CancelAll) decide(s State) (events []domain.Event, _ error) {
+	for _, w := range s.In(c.Dir).Live() {
+		events = append(events, Cancelled{w.Change})
+	}
+	return events, nil
+}
+
+// Observe reports one check of a change. One that shows nothing new causes no event.
+type Observe struct {
+	Change change.Ref
+	// At is when the forge was asked.
+	At time.Time
+	// Request is nil if the check failed, or the forge has no such change.
+	Request *change.Request
+	// Failure is why the check failed.
+	Failure string
+	// Login says that the failure was the login's.
+	Login bool
+}
+
+func (c Observe) decide(s State) ([]domain.Event, error) {
+	w := s.Find(c.Change)
+	switch {
+	// A reading from before the arming could end a reopened change's new watch.
+	case w == nil || w.Ended() || c.At.Before(w.Since):
+		return nil, nil
+	case c.Request != nil:
+		return w.saw(*c.Request), nil
+	case c.Login && w.Status != IsPaused:
+		known := slices.ContainsFunc(s.Watches, func(other *Watch) bool { return other.LockedOut && other.Change.Host == w.Change.Host })
+		return []domain.Event{Paused{Change: w.Change, Place: w.Place, Reason: c.Failure, Known: known}}, nil
+	case !c.Login && w.Status != IsRetrying:
+		return []domain.Event{Stalled{w.Change, c.reason()}}, nil
+	}
+	return nil, nil
+}
+
+func (c Observe) reason() string {
+	if c.Failure != "" {
+		return c.Failure
+	}
+	return fmt.Sprintf("%s has no such %s, or hides it from this login. Check the link", c.Change.Host, c.Change.Kind.Noun())
+}
+
+func (w Watch) saw(request change.Request) (events []domain.Event) {
+	request.Ref = w.Change
+	switch request.State {
+	case change.Merged:
+		return []domain.Event{Merged{request, w.Place}}
+	case change.Closed:
+		return []domain.Event{Abandoned{request, w.Place}}
+	}
+	if w.Status != IsWatching {
+		events = append(events, Resumed{w.Change})
+	}
+	if request.Draft && !w.Draft {
+		events = append(events, Drafted{w.Change})
+	} else if !request.Draft && w.Draft {
+		events = append(events, Readied{w.Change})
+	}
+	return events
+}
