@@ -1,0 +1,121 @@
+package prflow
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+)
+
+// Clock writes a time as every message of the flow does.
+func Clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func list[T any](items []T, separator string, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, separator)
+}
+
+func (s Settings) String() string {
+	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
+		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"))
+}
+
+func (e Switched) String() string   { return "PR flow switched " + either(e.On, "on", "off") }
+func (e Declined) String() string   { return "PR flow not granted: " + e.Why }
+func (e Configured) String() string { return "settings changed: " + e.Settings.String() }
+
+func (e Granted) String() string {
+	return fmt.Sprintf("granted by %s: commit and push %s, update its %s%s", e.By, e.Branch, e.Repo.Kind.Noun(),
+		either(e.Settings.AutoMerge, " and merge it into "+e.Target, ", but not merge it"))
+}
+
+func (e Planned) String() string {
+	return "planned " + domain.Count(len(e.Steps), "step") + " under the grant"
+}
+
+func (e Attempted) String() string {
+	switch e.Act {
+	case Updating:
+		return "updating the text of " + e.Request.String()
+	case Readying:
+		return fmt.Sprintf("marking %s ready", e.Request)
+	case Answering:
+		return fmt.Sprintf("answering point %s of %s", e.Point, e.Request)
+	}
+	return fmt.Sprintf("merging %s at %s by %s: %s", e.Request, domain.ShortID(e.Head), e.Method, e.Why)
+}
+
+func (e Finished) String() string {
+	return fmt.Sprintf("%s %s%s%s", e.Act, either(e.Queued, "queued", string(e.Outcome)),
+		either(e.Settled, ", as a later look showed", ""), either(e.Detail != "", ": "+e.Detail, ""))
+}
+
+func (e HandedOver) String() string {
+	return "handed over to the person: " + list(e.Reasons, "; ", Reason.String)
+}
+
+func (e Reported) String() string {
+	return fmt.Sprintf("report %d%s", e.Number, either(e.Wake, ", with work for the agent", ""))
+}
+
+func (e Ended) String() string {
+	return fmt.Sprintf("flow and grant ended: %s%s", e.Why, either(e.Commit != "", " as "+domain.ShortID(e.Commit), ""))
+}
+
+func (e Observed) String() string {
+	return fmt.Sprintf("the forge says: %s%s%s, %s", either(e.Draft, "draft, ", ""), either(e.Queued, "queued, ", ""),
+		cmp.Or(e.Blocker, string(e.Mergeability)), domain.Count(len(e.Checks), "check"))
+}
+
+func (e Worked) String() string {
+	return either(e.Unpublished, "the working tree has unpublished work", "the work is published") +
+		either(len(e.Entangled) > 0, "; left out: "+list(e.Entangled, ", ", domain.Path.String), "")
+}
+
+func (e Pushed) String() string {
+	return "the head is now " + domain.ShortID(e.Head) + either(e.Foreign, ", pushed by someone else", "")
+}
+
+func (e Readied) String() string { return "ready for review, says the " + e.By }
+func (Redrafted) String() string { return "a draft again" }
+
+func (e WindowStarted) String() string {
+	return fmt.Sprintf("review window until %s (cause: %s)", Clock(e.End), e.Cause)
+}
+
+func (e Reviewed) String() string {
+	switch e.Verdict {
+	case change.Approved:
+		return e.Author.Login + " approved " + cmp.Or(domain.ShortID(e.Head), "an unknown head")
+	case change.ChangesRequested:
+		return e.Author.Login + " requested changes"
+	}
+	return "the review by " + e.Author.Login + " no longer stands"
+}
+
+func (e Commented) String() string {
+	return fmt.Sprintf("point %s by %s%s", e.ID, e.Author.Login, either(e.Role == Outsider, ", who may not steer", ""))
+}
+
+func (e PointSettled) String() string { return fmt.Sprintf("point %s settled by %s", e.Point, e.By) }
+
+func (e CheckFailed) String() string {
+	return fmt.Sprintf("check %s failed on %s", e.Name, domain.ShortID(e.Head))
+}
+
+func (e Conflicted) String() string {
+	return domain.ShortID(e.Head) + " must take in the target branch"
+}

@@ -1,0 +1,162 @@
+package prflow
+
+import (
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/step"
+)
+
+// Switched is the person turning the flow on or off for the session.
+type Switched struct {
+	On bool `json:"on"`
+}
+
+// Declined is a grant that was not given. Nobody is asked again until the flow
+// is switched on anew.
+type Declined struct {
+	Why string `json:"why"`
+}
+
+// Granted begins a flow. It allows commits and fast-forward pushes on Branch,
+// work on its request and, with Settings.AutoMerge, a merge through the gate.
+type Granted struct {
+	// By is "dialog" or "flag".
+	By string `json:"by"`
+	// Top is the top folder of the working tree.
+	Top    string `json:"top"`
+	Branch string `json:"branch"`
+	// Remote is pushed to, at URLs.
+	Remote string   `json:"remote"`
+	URLs   []string `json:"urls"`
+	// Repo takes the request, for merging into Target.
+	Repo   change.Repo `json:"repo"`
+	Target string      `json:"target"`
+	// Start is the commit that was checked out.
+	Start    string   `json:"start"`
+	Settings Settings `json:"settings"`
+	// Earlier holds the edits that were there before the session began.
+	Earlier map[domain.Path]Edit `json:"earlier,omitempty"`
+}
+
+// Edit is an uncommitted change to a file.
+type Edit struct {
+	Fingerprint string `json:"fingerprint"`
+	// From and To are the file's blobs without and with the change, if it has both.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+}
+
+// Configured is a change of settings, given when the session was resumed.
+type Configured struct {
+	Settings Settings `json:"settings"`
+}
+
+// Planned is a use of the grant: the steps that are about to be attempted.
+type Planned struct {
+	Proposal string      `json:"proposal"`
+	Steps    []step.Step `json:"steps"`
+}
+
+// Act is a write to a request that is open.
+type Act string
+
+// The acts.
+const (
+	Updating  Act = "update"
+	Readying  Act = "ready"
+	Answering Act = "answer"
+	Merging   Act = "merge"
+)
+
+// Attempted is a use of the grant, written before the forge is called.
+type Attempted struct {
+	Act     Act        `json:"act"`
+	Request change.Ref `json:"request"`
+	// Title and Text are those of an update. Text is also an answer to Point.
+	Title string `json:"title,omitempty"`
+	Text  string `json:"text,omitempty"`
+	Point string `json:"point,omitempty"`
+	// Head, Method and Why are those of a merge. Why says what opened the gate.
+	Head   string             `json:"head,omitempty"`
+	Method change.MergeMethod `json:"method,omitempty"`
+	Why    string             `json:"why,omitempty"`
+}
+
+// Finished is the result of the attempt before it.
+type Finished struct {
+	Act     Act          `json:"act"`
+	Outcome step.Outcome `json:"outcome"`
+	Detail  string       `json:"detail,omitempty"`
+	// Refused says that the forge said no, so that trying again is of no use.
+	Refused bool `json:"refused,omitempty"`
+	// Queued says that a merge went into a merge queue.
+	Queued bool `json:"queued,omitempty"`
+	// Settled says that the result was found by looking, after an interruption.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// HandedOver leaves the next move to the person. Unless one of its reasons
+// lasts, the flow still merges once they are gone.
+type HandedOver struct {
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reported is a batch of news, recorded before it goes into the outbox.
+type Reported struct {
+	// Number counts the session's reports from 1.
+	Number int       `json:"number"`
+	Time   time.Time `json:"time"`
+	// Text is Markdown, with all that other people wrote fenced.
+	Text string `json:"text"`
+	// Wake says that there is work in it for the agent.
+	Wake bool `json:"wake,omitempty"`
+}
+
+// Ending is why a flow ended.
+type Ending string
+
+// The endings.
+const (
+	Merged      Ending = "merged"
+	Closed      Ending = "closed"
+	SwitchedOff Ending = "switched-off"
+)
+
+// Ended ends a flow and its grant.
+type Ended struct {
+	Why Ending `json:"why"`
+	// Commit is the merge or squash commit, if the forge has named it.
+	Commit string `json:"commit,omitempty"`
+}
+
+// Type implements domain.Event.
+func (Switched) Type() string { return "prflow.switched" }
+
+// Type implements domain.Event.
+func (Declined) Type() string { return "prflow.declined" }
+
+// Type implements domain.Event.
+func (Granted) Type() string { return "prflow.granted" }
+
+// Type implements domain.Event.
+func (Configured) Type() string { return "prflow.configured" }
+
+// Type implements domain.Event.
+func (Planned) Type() string { return "prflow.planned" }
+
+// Type implements domain.Event.
+func (Attempted) Type() string { return "prflow.attempted" }
+
+// Type implements domain.Event.
+func (Finished) Type() string { return "prflow.finished" }
+
+// Type implements domain.Event.
+func (HandedOver) Type() string { return "prflow.handed_over" }
+
+// Type implements domain.Event.
+func (Reported) Type() string { return "prflow.reported" }
+
+// Type implements domain.Event.
+func (Ended) Type() string { return "prflow.ended" }

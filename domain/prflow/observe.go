@@ -1,0 +1,145 @@
+package prflow
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/step"
+)
+
+// Observe takes in a fresh read of the request, made while no attempt was in
+// flight. It settles an attempt that has no result, records and reports what is
+// new, and asks the gate. No other command opens a merge attempt.
+type Observe struct {
+	Snapshot change.Snapshot
+	// Self is the account that Docket acts as.
+	Self change.User
+	// Writers says which of State.Strangers have write access.
+	Writers map[change.User]bool
+	// Foreign says that a new head holds commits from somebody else.
+	Foreign bool
+	Work    Worked
+	// Busy says that the agent is at work, so that the gate must wait.
+	Busy bool
+	Now  time.Time
+}
+
+func (o Observe) decide(d *decision) error {
+	if d.Request == nil {
+		return d.needRequest()
+	}
+	d.settleAttempt(o)
+	switch {
+	case !d.Live():
+	case o.Snapshot.State == change.Merged:
+		d.emit(Ended{Why: Merged, Commit: o.Snapshot.MergeCommit})
+	case o.Snapshot.State == change.Closed:
+		d.emit(Ended{Why: Closed})
+	default:
+		d.takeIn(o)
+		d.report(o.Now)
+		d.askGate(o)
+	}
+	return nil
+}
+
+func (d *decision) settleAttempt(o Observe) {
+	if d.Attempt == nil {
+		return
+	}
+	result := Finished{Outcome: step.Failed, Settled: true}
+	if o.shows(*d.Attempt) {
+		result.Outcome, result.Queued = step.Done, d.Attempt.Act == Merging && o.Snapshot.State == change.Open
+	}
+	_ = Finish{Finished: result, Commit: o.Snapshot.MergeCommit, Now: o.Now}.decide(d) // It has its attempt.
+}
+
+// shows reports whether the attempt has taken effect.
+func (o Observe) shows(a Attempted) bool {
+	switch s := o.Snapshot; a.Act {
+	case Updating:
+		return cmp.Or(a.Title, s.Title) == s.Title && strings.TrimSpace(cmp.Or(a.Text, s.Description)) == strings.TrimSpace(s.Description)
+	case Readying:
+		return !s.Draft
+	case Answering:
+		return o.answers()[marker(a.Point)]
+	default:
+		return s.State == change.Merged || s.Queued
+	}
+}
+
+func (d *decision) takeIn(o Observe) {
+	before := d.State
+	if o.Snapshot.Head != d.Head.ID {
+		d.emit(Pushed{Head: o.Snapshot.Head, Time: o.Now, Foreign: o.Foreign})
+	}
+	if seen := observed(o.Snapshot); !reflect.DeepEqual(seen, d.Seen) {
+		d.emit(seen)
+	}
+	if o.Work.Unpublished != d.Work.Unpublished || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
+		d.emit(o.Work)
+	}
+	d.takePoints(o)
+	d.takeReviews(o, before)
+	d.moveWindow(before, o.Now)
+	if d.Window != nil && !d.Seen.Draft {
+		d.takeFailures(o.Snapshot.Checks)
+	}
+}
+
+func observed(s change.Snapshot) Observed {
+	seen := Observed{Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Blocker: s.Blocker, Queued: s.Queued}
+	if len(s.Checks) > 0 {
+		seen.Checks = map[string]change.CheckState{}
+	}
+	for _, check := range s.Checks {
+		if known := seen.Checks[check.Name]; known == "" || known == change.Passed || check.State == change.Failed {
+			seen.Checks[check.Name] = check.State
+		}
+	}
+	return seen
+}
+
+// moveWindow follows changes of the draft mark, not the mark itself: a request
+// that never was a draft is not ready until somebody says so.
+func (d *decision) moveWindow(before State, now time.Time) {
+	switch {
+	case before.Seen.Draft && !d.Seen.Draft && d.Window == nil:
+		d.ready("forge", now)
+	case d.Window == nil:
+	case !before.Seen.Draft && d.Seen.Draft:
+		d.emit(Redrafted{})
+	case d.Head.ID != before.Head.ID:
+		d.startWindow("push", now)
+	case slices.ContainsFunc(d.events, d.isFeedback):
+		d.startWindow("review", now)
+	}
+}
+
+func (d *decision) isFeedback(event domain.Event) bool {
+	switch e := event.(type) {
+	case Commented:
+		point, _ := d.Point(e.ID)
+		return point.Open
+	case Reviewed:
+		return e.Role != Outsider && e.Verdict == change.ChangesRequested
+	}
+	return false
+}
+
+func (d *decision) takeFailures(checks []change.Check) {
+	for _, check := range checks {
+		if check.State == change.Failed && !slices.Contains(d.Head.Failed, check.Name) {
+			check.Summary = clip(check.Summary)
+			d.emit(CheckFailed{Check: check, Head: d.Head.ID})
+		}
+	}
+	if m := d.Seen.Mergeability; (m == change.Conflicting || m == change.Behind) && !d.Head.Conflicted {
+		d.emit(Conflicted{Head: d.Head.ID})
+	}
+}

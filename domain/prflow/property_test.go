@@ -1,0 +1,212 @@
+package prflow_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+)
+
+// trial plays reviewers, CI, the agent and crashes against a flow. It judges
+// each merge by what it has itself done to the forge, not by the flow's state.
+type trial struct {
+	*world
+	settings prflow.Settings
+	verdicts map[change.User]change.Review
+	// owed holds the author of each point that has had no answer or approval.
+	owed map[string]change.User
+	// pushed is the time of the last push, or of becoming ready.
+	pushed time.Time
+	merges int
+}
+
+func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
+	merged := 0
+	rapid.Check(t, func(t *rapid.T) {
+		w := inReview(t,
+			prflow.ReviewMinutes, pick(t, "0", "0.5", "30", "30"),
+			prflow.WaitForChecks, pick(t, "on", "on", "off"),
+			prflow.AutoMerge, pick(t, "on", "on", "on", "off"))
+		r := &trial{world: w, settings: w.Settings, verdicts: map[change.User]change.Review{}, owed: map[string]change.User{}, pushed: w.now}
+		r.busy = true
+		r.poll(t)
+		for range rapid.IntRange(0, 60).Draw(t, "moves") {
+			if r.Live() && r.forge.State == change.Open {
+				r.wait(time.Second)
+				pick(t, r.push, r.review, r.comment, r.answer, r.disturb, r.jump, r.crash, r.poll, r.poll)(t)
+			}
+		}
+		r.conclude(t)
+		merged += r.merges
+	})
+	if merged == 0 {
+		t.Error("no trial merged")
+	}
+}
+
+func pick[T any](t *rapid.T, options ...T) T {
+	return options[rapid.IntRange(0, len(options)-1).Draw(t, "choice")]
+}
+
+func (r *trial) push(t *rapid.T) {
+	r.world.push()
+	r.foreign = r.foreign || rapid.IntRange(0, 9).Draw(t, "pusher") == 7
+	r.pushed = r.now
+}
+
+func (r *trial) review(t *rapid.T) {
+	who := pick(t, reviewer, second, outsider, bot)
+	review := r.world.review(who, pick(t, change.Approved, change.ChangesRequested, change.Dismissed))
+	r.verdicts[who] = *review
+	if pick(t, false, false, true) {
+		review.Commit = ""
+	}
+	for id, by := range r.owed {
+		if by == who && review.Verdict == change.Approved {
+			delete(r.owed, id)
+		}
+	}
+}
+
+func (r *trial) comment(t *rapid.T) {
+	who := pick(t, reviewer, second, author, outsider, bot)
+	body := "words of " + who.Login
+	if points := r.OpenPoints(); len(points) > 0 && who != author && pick(t, false, true) {
+		body = prflow.Attempted{Text: body, Point: points[0].ID}.Body()
+	}
+	if id := r.world.comment(who, body).ID; who != outsider {
+		r.owed[id] = who
+	}
+}
+
+// answer may die before or after the forge has the answer.
+func (r *trial) answer(t *rapid.T) {
+	points := r.OpenPoints()
+	if len(points) == 0 || r.Attempt != nil {
+		return
+	}
+	id := pick(t, points...).ID
+	r.do(prflow.Answer{Point: id, Reply: "Fixed."})
+	fate := pick(t, "done", "lost reply", "never sent")
+	if body := r.Attempt.Body(); fate != "never sent" {
+		if slices.ContainsFunc(r.forge.Points, func(p change.Point) bool { return p.Body == body }) {
+			t.Fatalf("%s is answered twice", id)
+		}
+		r.world.comment(author, body)
+		delete(r.owed, id)
+	}
+	if fate == "done" {
+		r.finish(prflow.Finished{Outcome: step.Done})
+	}
+}
+
+func (r *trial) disturb(t *rapid.T) {
+	r.check(pick(t, change.Passed, change.Passed, change.Pending, change.Failed))
+	r.forge.Mergeability = pick(t, change.Mergeable, change.Mergeable, change.Mergeable, change.Conflicting, change.Undecided)
+	r.work.Unpublished = pick(t, false, false, false, true)
+}
+
+func (r *trial) jump(t *rapid.T) {
+	r.wait(pick(t, 20*time.Second, 2*time.Minute, 29*time.Minute, 8*24*time.Hour))
+}
+
+func (r *trial) crash(t *rapid.T) {
+	before := r.State
+	r.restart()
+	if diff := cmp.Diff(before, r.State, cmpopts.EquateEmpty()); diff != "" {
+		t.Fatalf("a restart changed the state:\n%s", diff)
+	}
+}
+
+func (r *trial) poll(t *rapid.T) {
+	for _, event := range r.observe() {
+		if report, ok := event.(prflow.Reported); ok && strings.Contains(report.Text, "words of outsider") {
+			t.Fatalf("an outsider reached the model: %s", report.Text)
+		}
+	}
+	if r.merging() {
+		r.merge(t)
+	} else if again := r.observe(); len(again) > 0 {
+		t.Fatalf("a poll that saw no change wrote %v", again)
+	}
+	r.busy = false
+}
+
+func (r *trial) merge(t *rapid.T) {
+	if why := r.objection(); why != "" || r.Attempt.Head != r.forge.Head {
+		t.Fatalf("merging %s although %s", r.Attempt.Head, why)
+	}
+	fate := pick(t, "done", "lost reply", "never sent")
+	if fate != "never sent" {
+		r.forge.State = change.Merged
+		r.merges++
+	}
+	if fate == "done" {
+		r.finish(prflow.Finished{Outcome: step.Done})
+	}
+}
+
+func (r *trial) objection() string {
+	approved := false
+	for who, review := range r.verdicts {
+		if review.Verdict == change.ChangesRequested {
+			return who.Login + " wants changes"
+		}
+		approved = approved || review.Verdict == change.Approved && review.Commit == r.forge.Head && (who == reviewer || who == second)
+	}
+	checked := len(r.forge.Checks) > 0 && r.forge.Checks[0].State == change.Passed ||
+		len(r.forge.Checks) == 0 && r.now.Sub(r.pushed) >= prflow.CheckGrace
+	for why, holds := range map[string]bool{
+		"it has merged":                  r.forge.State != change.Open,
+		"auto-merge is off":              !r.settings.AutoMerge,
+		"someone else pushed":            r.foreign,
+		fmt.Sprint(r.owed, " are owed"):  len(r.owed) > 0,
+		"the forge cannot merge it":      r.forge.Mergeability != change.Mergeable,
+		"work is unpublished":            r.work.Unpublished,
+		"checks have not passed":         r.settings.WaitForChecks && !checked,
+		"nobody has had time to approve": !approved && r.now.Sub(r.pushed) < r.settings.Window(),
+	} {
+		if holds {
+			return why
+		}
+	}
+	return ""
+}
+
+// conclude removes all that blocks, and expects one merge or a hand-over.
+func (r *trial) conclude(t *rapid.T) {
+	if r.forge.State == change.Open {
+		r.check(change.Passed)
+		r.forge.Mergeability, r.work = change.Mergeable, prflow.Worked{}
+		r.busy = true
+		r.poll(t)
+		for _, point := range r.OpenPoints() {
+			r.world.answer(point.ID)
+			delete(r.owed, point.ID)
+		}
+		for _, who := range []change.User{reviewer, second, outsider, bot} {
+			r.verdicts[who] = *r.world.review(who, change.Dismissed)
+		}
+		r.wait(r.settings.Window() + prflow.CheckGrace)
+	}
+	for range 7 {
+		r.poll(t)
+	}
+	if r.merges > 1 || r.merges == 1 && r.Live() || r.merges == 0 && r.HandedOver == nil {
+		t.Fatalf("%d merges, no hand-over, and the reasons %v", r.merges, r.reasons())
+	}
+	for _, reason := range r.Reasons(r.now) {
+		if !slices.Contains([]string{"auto-merge-off", "foreign-push", "rounds", "wakes", "merge-failed"}, reason.Code) {
+			t.Fatalf("still blocked: %s", reason)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package prflow
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"docket/domain/change"
+)
+
+const (
+	markerStart = "<!-- docket:answer "
+	// maxText is how many characters of a comment or a check's summary are kept.
+	maxText = 8000
+)
+
+// Body returns an answer as it is posted. Its last line, which forges do not
+// display, names the point.
+func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Point) }
+
+func marker(point string) string {
+	digest := sha256.Sum256([]byte(point))
+	return fmt.Sprintf("%s%x -->", markerStart, digest[:8])
+}
+
+// ownMarker returns the marker of an answer by Docket, and otherwise "". One
+// that is quoted, or posted from another account, is only text.
+func (o Observe) ownMarker(p change.Point) string {
+	body := strings.TrimSpace(p.Body)
+	last := body[strings.LastIndex(body, "\n")+1:]
+	if p.Author == o.Self && strings.HasPrefix(last, markerStart) && strings.HasSuffix(last, "-->") {
+		return last
+	}
+	return ""
+}
+
+func (o Observe) answers() map[string]bool {
+	markers := map[string]bool{}
+	for _, p := range o.Snapshot.Points {
+		markers[o.ownMarker(p)] = true
+	}
+	return markers
+}
+
+// Strangers returns the authors of what is new in a snapshot, whose access
+// Observe needs to know.
+func (s State) Strangers(snapshot change.Snapshot, self change.User) []change.User {
+	var users []change.User
+	add := func(user change.User) {
+		if user != self && !slices.Contains(users, user) {
+			users = append(users, user)
+		}
+	}
+	for _, p := range s.newPoints(snapshot) {
+		add(p.Author)
+	}
+	for _, r := range s.newReviews(snapshot) {
+		add(r.Author)
+	}
+	return users
+}
+
+func (s State) newPoints(snapshot change.Snapshot) []change.Point {
+	known := map[string]bool{}
+	for _, p := range s.Points {
+		known[p.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(snapshot.Points), func(p change.Point) bool { return known[p.ID] })
+}
+
+func (s State) newReviews(snapshot change.Snapshot) []change.Review {
+	return slices.DeleteFunc(change.Standing(snapshot.Reviews), func(r change.Review) bool {
+		return slices.ContainsFunc(s.Reviews, func(known Reviewed) bool {
+			return known.Author == r.Author && known.ID == r.ID && known.Verdict == r.Verdict && known.Commit == r.Commit
+		})
+	})
+}
+
+func (d *decision) role(o Observe, author change.User) Role {
+	switch {
+	case author == o.Self || o.Writers[author]:
+		return Writer
+	case d.Settings.lists(author):
+		return Bot
+	}
+	return Outsider
+}
+
+func (d *decision) takePoints(o Observe) {
+	for _, p := range d.newPoints(o.Snapshot) {
+		if o.ownMarker(p) == "" && strings.TrimSpace(p.Body) != "" {
+			p.Body = clip(p.Body)
+			d.emit(Commented{Point: p, Role: d.role(o, p.Author)})
+		}
+	}
+	answers, resolved := o.answers(), map[string]bool{}
+	for _, p := range o.Snapshot.Points {
+		resolved[p.ID] = p.Resolved
+	}
+	// Newest first, because an answer settles what came before it in its thread.
+	for _, p := range slices.Backward(d.OpenPoints()) {
+		switch isResolved, present := resolved[p.ID]; {
+		case answers[marker(p.ID)]:
+			d.answered(p.ID)
+		case !present:
+			d.settle(p.ID, "deletion")
+		case isResolved:
+			d.settle(p.ID, "resolution")
+		}
+	}
+}
+
+// answered settles a point and those before it in its thread.
+func (d *decision) answered(id string) {
+	point, _ := d.Point(id)
+	for _, p := range d.Points {
+		if p.ID == id || p.Open && p.Thread != "" && p.Thread == point.Thread {
+			d.settle(p.ID, "answer")
+		}
+		if p.ID == id {
+			return
+		}
+	}
+}
+
+func (d *decision) settle(id, by string) {
+	if point, _ := d.Point(id); point.Open {
+		d.emit(PointSettled{Point: id, By: by})
+	}
+}
+
+func (d *decision) takeReviews(o Observe, before State) {
+	for _, r := range d.newReviews(o.Snapshot) {
+		reviewed := Reviewed{Review: r, Role: d.role(o, r.Author), Head: r.Commit}
+		// Where the forge names no commit, the head is known only if it has stood still.
+		if r.Commit == "" && before.Head.ID == d.Head.ID {
+			reviewed.Head = d.Head.ID
+		}
+		if d.emit(reviewed); r.Verdict == change.Approved {
+			d.settleByApproval(r, o.Snapshot.Reviews, before)
+		}
+	}
+	standing := change.Standing(o.Snapshot.Reviews)
+	for _, known := range d.Reviews {
+		if !slices.ContainsFunc(standing, func(r change.Review) bool { return r.Author == known.Author }) {
+			known.Verdict = change.Dismissed
+			d.emit(known)
+		}
+	}
+}
+
+// settleByApproval settles the approval's own text and what its author is known
+// to have written before it. Its comments on lines still want an answer.
+func (d *decision) settleByApproval(approval change.Review, all []change.Review, before State) {
+	for _, p := range d.OpenPoints() {
+		_, seen := before.Point(p.ID)
+		earlier := seen || p.Time.Before(approval.Time) || slices.ContainsFunc(all, func(r change.Review) bool { return r.ID == p.Review })
+		if p.Author == approval.Author && earlier && (p.Review != approval.ID || p.Path == "") {
+			d.settle(p.ID, "approval")
+		}
+	}
+}
+
+func clip(text string) string {
+	if runes := []rune(text); len(runes) > maxText {
+		return string(runes[:maxText]) + "\n[The rest is on the forge.]"
+	}
+	return text
+}

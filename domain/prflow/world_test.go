@@ -1,0 +1,172 @@
+package prflow_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+)
+
+var (
+	author   = change.User{ID: 1, Login: "author"}
+	reviewer = change.User{ID: 2, Login: "reviewer"}
+	second   = change.User{ID: 3, Login: "second-reviewer"}
+	outsider = change.User{ID: 4, Login: "outsider"}
+	bot      = change.User{ID: 5, Login: "linter[bot]"}
+
+	repo = change.Repo{Kind: change.GitHub, Host: "forge.test", Project: "team/project"}
+)
+
+type tester interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// world is a flow, its log, a clock and a request on a forge.
+type world struct {
+	prflow.State
+	t     tester
+	log   []domain.Event
+	now   time.Time
+	forge change.Snapshot
+	// foreign says that the forge's head holds somebody else's commit.
+	foreign, busy bool
+	work          prflow.Worked
+	serial        int
+}
+
+func grant(settings prflow.Settings) prflow.Grant {
+	return prflow.Grant{Default: "main", Granted: prflow.Granted{
+		By: "dialog", Branch: "topic", Remote: "origin", URLs: []string{"https://forge.test/team/project"}, Repo: repo, Target: "main", Settings: settings,
+	}}
+}
+
+// opened returns a flow whose request has just been opened. Settings come as
+// name and value.
+func opened(t tester, draft bool, settings ...string) *world {
+	chosen := prflow.Defaults()
+	chosen.Bots = []string{" @Linter[bot]"}
+	for pair := range slices.Chunk(settings, 2) {
+		if err := chosen.Set(pair[0], pair[1]); err != nil {
+			t.Fatalf("%v", err)
+		}
+	}
+	request := change.Request{Ref: repo.Ref(7), State: change.Open, Draft: draft, TargetBranch: "main", Head: "head-0"}
+	w := &world{t: t, now: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), forge: change.Snapshot{Request: request, Mergeability: change.Mergeable}}
+	w.do(grant(chosen))
+	w.do(prflow.Plan{Proposal: "plan", Steps: []step.Step{{Request: &step.Request{Repo: repo, Proposal: change.Proposal{Branches: change.Branches{Source: "topic"}}}}}})
+	w.do(prflow.Step{})
+	w.do(prflow.Record{Event: step.Finished{Place: step.Place{Proposal: "plan"}, Outcome: step.Done, Request: &request}})
+	w.observe()
+	return w
+}
+
+// inReview returns a flow that has just become ready, with a passing check.
+func inReview(t tester, settings ...string) *world {
+	w := opened(t, true, settings...)
+	w.do(prflow.Ready{By: "agent", Now: w.now})
+	w.forge.Draft = false
+	w.finish(prflow.Finished{Outcome: step.Done})
+	w.check(change.Passed)
+	return w
+}
+
+func (w *world) do(command prflow.Command) []domain.Event {
+	w.t.Helper()
+	events, err := prflow.Machine.Decide(w.State, command)
+	if err != nil {
+		w.t.Fatalf("%T: %v", command, err)
+	}
+	w.State, w.log = prflow.Machine.Fold(w.State, events...), append(w.log, events...)
+	return events
+}
+
+func (w *world) refusal(command prflow.Command) string {
+	_, err := prflow.Machine.Decide(w.State, command)
+	return domain.RefusalCode(err)
+}
+
+func (w *world) observe() []domain.Event {
+	w.t.Helper()
+	writers := map[change.User]bool{}
+	for _, user := range w.Strangers(w.forge, author) {
+		writers[user] = user == reviewer || user == second
+	}
+	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Writers: writers, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now})
+}
+
+func (w *world) finish(result prflow.Finished) { w.do(prflow.Finish{Finished: result, Now: w.now}) }
+
+// restart rebuilds the state from the log as it is stored.
+func (w *world) restart() {
+	w.State = prflow.State{}
+	for _, event := range w.log {
+		data, _ := json.Marshal(event)
+		stored, err := prflow.Machine.Events.Decode(event.Type(), data)
+		if err != nil {
+			w.t.Fatalf("%v", err)
+		}
+		w.State = prflow.Machine.Apply(w.State, stored)
+	}
+}
+
+func (w *world) wait(d time.Duration) { w.now = w.now.Add(d) }
+
+func (w *world) id(kind string) string {
+	w.serial++
+	return fmt.Sprintf("%s-%d", kind, w.serial)
+}
+
+func (w *world) push() { w.forge.Head, w.forge.Checks = w.id("head"), nil }
+
+func (w *world) check(state change.CheckState) {
+	w.forge.Checks = []change.Check{{Name: "test", State: state, URL: "https://ci.test/1", Summary: "2 tests failed"}}
+}
+
+func (w *world) review(who change.User, verdict change.Verdict) *change.Review {
+	w.forge.Reviews = append(w.forge.Reviews, change.Review{ID: w.id("review"), Author: who, Verdict: verdict, Commit: w.forge.Head, Time: w.now})
+	return &w.forge.Reviews[len(w.forge.Reviews)-1]
+}
+
+func (w *world) comment(who change.User, body string) *change.Point {
+	w.forge.Points = append(w.forge.Points, change.Point{ID: w.id("point"), Author: who, Body: body, Time: w.now})
+	return &w.forge.Points[len(w.forge.Points)-1]
+}
+
+func (w *world) answer(id string) {
+	w.do(prflow.Answer{Point: id, Reply: "Fixed."})
+	w.comment(author, w.Attempt.Body())
+	w.finish(prflow.Finished{Outcome: step.Done})
+}
+
+func (w *world) merging() bool { return w.Attempt != nil && w.Attempt.Act == prflow.Merging }
+
+func (w *world) reasons() (codes []string) {
+	for _, r := range w.Reasons(w.now) {
+		codes = append(codes, r.Code)
+	}
+	return codes
+}
+
+// expect polls, and checks that the gate is shut for just these reasons, or
+// that with none it has opened.
+func (w *world) expect(codes ...string) {
+	w.t.Helper()
+	w.observe()
+	if got := w.reasons(); !slices.Equal(got, codes) || w.merging() != (len(codes) == 0) {
+		w.t.Fatalf("the reasons are %v and merging is %v, want %v", got, w.merging(), codes)
+	}
+}
+
+func (w *world) lastReport() prflow.Reported {
+	w.t.Helper()
+	if len(w.Reports) == 0 {
+		w.t.Fatalf("nothing was reported")
+	}
+	return w.Reports[len(w.Reports)-1]
+}
