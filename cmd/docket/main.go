@@ -5,8 +5,12 @@ import (
 	"os"
 
 	"docket/cmd/internal/cli"
+	"docket/cmd/internal/shim"
 )
 
 func main() {
+	if shim.Invoked(os.Args) {
+		os.Exit(shim.Main(os.Args))
+	}
 	os.Exit(cli.Main(os.Args))
 }

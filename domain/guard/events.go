@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/guard/shell"
 )
 
 // Subject is a command that the guard had a reason to look at.
@@ -146,4 +147,11 @@ func (e Finished) String() string {
 
 func (e Restored) String() string {
 	return "restored snapshot " + e.Snapshot + ", after saving snapshot " + e.Saved
+}
+
+// Bounded cuts the subject down to a size that is worth recording.
+func (s Subject) Bounded() Subject {
+	const mostActs = 100
+	s.Command, s.Acts = shorten(s.Command, shell.MaxSize), s.Acts[:min(len(s.Acts), mostActs)]
+	return s
 }

@@ -70,7 +70,7 @@ func (w *walker) simple(c *syntax.CallExpr, stdin string) string {
 	if text, ok := w.aliases[args[0]]; ok && c.Args[0].Lit() == args[0] {
 		delete(w.aliases, args[0])
 		defer func() { w.aliases[args[0]] = text }()
-		return w.eval(text+" "+quote(args[1:]), stdin)
+		return w.eval(text+" "+Quote(args[1:]), stdin)
 	}
 	return w.dispatch(args, stdin)
 }
@@ -153,7 +153,7 @@ func (w *walker) builtin(args []string, stdin string) string {
 		}
 	case "hash":
 		if a := argv.Spec("p=").Leading(rest); a.Has("p") {
-			w.aliases[argv.At(a.Operands, 0)] = quote(a.Values("p"))
+			w.aliases[argv.At(a.Operands, 0)] = Quote(a.Values("p"))
 		}
 	case "read", "mapfile", "readarray":
 		w.readInto(args[0], rest, stdin)
@@ -230,11 +230,15 @@ func (w *walker) readInto(verb string, args []string, stdin string) {
 	}
 }
 
-// quote writes words as shell text.
-func quote(words []string) string {
+const plainLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%"
+
+// Quote writes words as shell text.
+func Quote(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		if quoted[i] = word; word == "" || strings.Trim(word, plainLetters) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
 	return strings.Join(quoted, " ")
 }

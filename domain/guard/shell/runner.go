@@ -90,7 +90,7 @@ func (w *walker) batches(a argv.Args, stdin string) []string {
 	}
 	var batches []string
 	for batch := range slices.Chunk(items, n) {
-		batches = append(batches, quote(batch))
+		batches = append(batches, Quote(batch))
 	}
 	return batches
 }
@@ -103,7 +103,7 @@ func (w *walker) parallel(args []string, stdin string) string {
 	}
 	text := strings.Join(command, " ")
 	if a.Has("quote") {
-		text = quote(command)
+		text = Quote(command)
 	}
 	if a.Has("dry-run") {
 		return w.derived(text)
@@ -113,7 +113,7 @@ func (w *walker) parallel(args []string, stdin string) string {
 	}
 	return w.loop(items, func(item string) string {
 		if len(command) > 0 {
-			item = quote([]string{item})
+			item = Quote([]string{item})
 		}
 		return w.child(w.replaceAll([]string{text}, "{}", item)[0], nil, argv.Unknown())
 	})

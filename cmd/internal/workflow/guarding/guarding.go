@@ -1,17 +1,88 @@
-// Package guarding gates the agent's commands.
+// Package guarding gates the agent's commands: the text of each tool call, and
+// through the shims whatever git, gh and glab its scripts then run.
 package guarding
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"docket/cmd/internal/shim"
 	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/heralding"
-	"docket/cmd/internal/workflow/reviewing"
+	"docket/domain/guard"
 )
 
+// Herald tells the mode of the run in progress, or "".
+type Herald interface{ Mode() string }
+
+// Flow tells the PR flow's grant, or nil.
+type Flow interface {
+	Grant(ctx context.Context) (*guard.Grant, error)
+}
+
 // Guard is the feature's state in one session.
-type Guard struct{}
+type Guard struct {
+	engine *workflow.Engine
+	host   workflow.Host
+	herald Herald
+	flow   Flow
+
+	mode  guard.Mode
+	shims *shim.Channel
+	// dialog is held while a question is on screen.
+	dialog chan struct{}
+
+	mu sync.Mutex
+	// calls holds the shell calls in progress by id: nil for one with no record.
+	calls map[string]*permit
+	// failures holds when allowed commands failed. It lives in memory because an
+	// approval ends with its process.
+	failures map[invocation]time.Time
+}
+
+// invocation identifies a command for a retry.
+type invocation struct{ command, dir string }
 
 // New returns the feature for one session.
-func New(*workflow.Engine, workflow.Host, *heralding.Herald, *reviewing.Flow) *Guard { return &Guard{} }
+func New(engine *workflow.Engine, host workflow.Host, herald Herald, pr any) *Guard {
+	flow, _ := pr.(Flow)
+	return &Guard{
+		engine: engine, host: host, herald: herald, flow: flow,
+		dialog: make(chan struct{}, 1), calls: map[string]*permit{}, failures: map[invocation]time.Time{},
+	}
+}
 
 // Feature returns what it adds to Pi.
-func (*Guard) Feature() workflow.Feature { return workflow.Feature{} }
+func (g *Guard) Feature() workflow.Feature {
+	return workflow.Feature{
+		Start: g.start, Run: g.run, Stop: g.abandonCalls,
+		BeforeTool: g.beforeTool, AfterTool: g.afterTool, Settled: g.abandonCalls,
+	}
+}
+
+func (g *Guard) shimFolder() string { return filepath.Join(g.engine.Paths.Data, "shims") }
+
+// start puts the shims in place in every mode, because Herald needs them.
+func (g *Guard) start(_ context.Context, s workflow.Session, _ string) error {
+	var badMode, err error
+	g.mode, badMode = guard.ParseMode(os.Getenv(guard.ModeVariable))
+	if g.shims, err = shim.Open(g.shimFolder(), s.Dir, g.mode); err != nil {
+		return errors.Join(badMode, fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err))
+	}
+	g.host.SetEnv(g.shims.Env)
+	return badMode
+}
+
+func (g *Guard) run(ctx context.Context, s workflow.Session) error {
+	if g.shims == nil {
+		return nil
+	}
+	go shim.Sweep(g.shimFolder(), g.engine.Now())
+	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) {
+		return g.judgeScript(ctx, s, q)
+	})
+}

@@ -1,0 +1,123 @@
+package shim
+
+import (
+	"encoding/json"
+	"errors"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"docket/domain/guard"
+)
+
+const (
+	folderPrefix = "docket-shims-"
+	sessionFile  = "session.json"
+	// marker is set in Pi's process along with the PATH. A command that has it
+	// without Pi's agentVariable is the person's own.
+	marker        = "DOCKET_SHIMS"
+	agentVariable = "PI_SESSION_ID"
+)
+
+var programs = []string{"git", "gh", "glab"}
+
+// session is what the shims of one folder know. It is in a file because scripts
+// often clear the environment and keep only the PATH.
+type session struct {
+	Socket string     `json:"socket"`
+	Dir    string     `json:"dir"`
+	Mode   guard.Mode `json:"mode"`
+}
+
+// Channel is the sidecar's end of a session's shims. Closing it leaves them in
+// place, so that a script which outlives the session has its writes refused.
+type Channel struct {
+	// Env puts the shims first on the PATH.
+	Env map[string]string
+
+	listener net.Listener
+}
+
+// Open creates, below parent, the shims of a session that works in dir.
+func Open(parent, dir string, mode guard.Mode) (*Channel, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp(parent, folderPrefix)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := listen()
+	if err != nil {
+		return nil, err
+	}
+	c := &Channel{listener: listener, Env: map[string]string{
+		marker: folder,
+		"PATH": folder + string(filepath.ListSeparator) + os.Getenv("PATH"),
+	}}
+	if err := populate(folder, session{Socket: listener.Addr().String(), Dir: dir, Mode: mode}); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// listen opens a socket that only the user can reach.
+func listen() (net.Listener, error) {
+	parent := os.TempDir()
+	if len(parent) > 70 { // A socket's path holds about 100 bytes.
+		parent = "/tmp"
+	}
+	private, err := os.MkdirTemp(parent, "docket-")
+	if err != nil {
+		return nil, err
+	}
+	return net.Listen("unix", filepath.Join(private, "ask"))
+}
+
+func populate(folder string, s session) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	for _, program := range programs {
+		// A script that checks for gh must not find one that is not there.
+		if _, missing := exec.LookPath(program); missing == nil {
+			err = errors.Join(err, os.Symlink(self, filepath.Join(folder, program)))
+		}
+	}
+	content, _ := json.Marshal(s) // It holds only strings.
+	return errors.Join(err, os.WriteFile(filepath.Join(folder, sessionFile), content, 0o600))
+}
+
+// Close stops listening.
+func (c *Channel) Close() error {
+	return errors.Join(c.listener.Close(), os.RemoveAll(filepath.Dir(c.listener.Addr().String())))
+}
+
+func readSession(folder string) (s session, err error) {
+	content, err := os.ReadFile(filepath.Join(folder, sessionFile))
+	if err == nil {
+		err = json.Unmarshal(content, &s)
+	}
+	return s, err
+}
+
+// Sweep removes the shims below parent that are a week old and have no sidecar.
+func Sweep(parent string, now time.Time) {
+	entries, _ := os.ReadDir(parent) // Tidying can wait for another day.
+	for _, entry := range entries {
+		folder := filepath.Join(parent, entry.Name())
+		if info, err := entry.Info(); err != nil || !strings.HasPrefix(entry.Name(), folderPrefix) || now.Sub(info.ModTime()) < 7*24*time.Hour {
+			continue
+		}
+		s, _ := readSession(folder)
+		if conn, err := net.Dial("unix", s.Socket); err == nil {
+			_ = conn.Close()
+		} else {
+			_ = os.RemoveAll(folder)
+		}
+	}
+}

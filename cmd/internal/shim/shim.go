@@ -1,0 +1,147 @@
+// Package shim stands in for git, gh and glab on the PATH of the agent's
+// commands, to catch the writes that scripts make. Reads become the real
+// program at once; writes first ask the session's sidecar.
+package shim
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"docket/cmd/internal/lookup"
+	"docket/domain/guard"
+)
+
+// Invoked reports whether the binary was started under a shim's name.
+func Invoked(args []string) bool {
+	return len(args) > 0 && slices.Contains(programs, filepath.Base(args[0]))
+}
+
+// Main runs the shim. It returns an exit status unless it becomes the program.
+func Main(args []string) int {
+	args = append([]string{filepath.Base(args[0])}, args[1:]...)
+	folder, program, err := leavePath(args[0])
+	if err != nil {
+		return fail(127, err)
+	}
+	_, marked := os.LookupEnv(marker)
+	_, byAgent := os.LookupEnv(agentVariable)
+	if marked && !byAgent {
+		return become(program, args)
+	}
+	dir, _ := syscall.Getwd() // The program will complain if there is none.
+	acts := lookup.Classifier(dir).Args(args)
+	if len(acts) == 0 {
+		return become(program, args)
+	}
+	return write(folder, program, Question{Args: args, Dir: dir, Acts: acts, Anonymous: !byAgent})
+}
+
+// leavePath takes the shims off the PATH, so that nothing which the program
+// runs, such as its hooks, is asked about again. It returns the first folder of
+// shims and the program that it hides.
+func leavePath(name string) (folder, program string, err error) {
+	isShims := func(dir string) bool { return strings.HasPrefix(filepath.Base(dir), folderPrefix) }
+	path := filepath.SplitList(os.Getenv("PATH"))
+	first := slices.IndexFunc(path, isShims)
+	if first >= 0 {
+		folder = path[first]
+	}
+	if err := os.Setenv("PATH", strings.Join(slices.DeleteFunc(slices.Clone(path), isShims), string(filepath.ListSeparator))); err != nil {
+		return "", "", err
+	}
+	self, _ := os.Executable()
+	own, _ := os.Stat(self)
+	// A wrapper earlier on the PATH may be what called the shim.
+	for _, dir := range path[first+1:] {
+		program = filepath.Join(dir, name)
+		if info, err := os.Stat(program); err == nil && !isShims(dir) && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
+			return folder, program, nil
+		}
+	}
+	return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
+}
+
+func write(folder, program string, q Question) int {
+	s, err := readSession(folder)
+	if err == nil && q.Args[0] == "git" && !inSession(program, s.Dir, &q) {
+		return become(program, q.Args)
+	}
+	c, answer, err := ask(s.Socket, q)
+	switch {
+	case err != nil && (s.Mode == guard.Off || s.Mode == guard.Warning):
+	case err != nil:
+		return fail(1, errors.New("refused, because the Pi session that could approve it is out of reach. "+
+			guard.Summary(q.Acts)+" Run it again from a live session, or from your own terminal."))
+	case answer.Refusal != "":
+		return fail(1, errors.New(answer.Refusal))
+	case answer.Report:
+		status, failure := run(program, q.Args)
+		c.report(failure)
+		return status
+	}
+	return become(program, q.Args)
+}
+
+// inSession reports whether the git command is aimed at the session's
+// repository, a worktree of it or a submodule. If so, it fills in the working
+// tree for the acts whose folder is not known.
+func inSession(git, sessionDir string, q *Question) bool {
+	locate := func(env []string, options ...string) []string {
+		command := exec.Command(git, append(options, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel")...)
+		command.Env = env
+		out, _ := command.Output() // Outside a working tree it prints what it can.
+		return strings.Split(string(out), "\n")
+	}
+	plain := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
+	})
+	home, target := locate(plain, "-C", sessionDir), locate(nil, guard.GitOptions(q.Args[1:])...)
+	if home[0] == "" || !strings.HasPrefix(target[0]+"/", home[0]+"/") {
+		return false
+	}
+	for i, act := range q.Acts {
+		if (act.Dir == "" || len(plain) < len(os.Environ())) && len(target) > 1 {
+			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = target[1], nil, false
+		}
+	}
+	return true
+}
+
+func become(program string, args []string) int {
+	return fail(126, fmt.Errorf("run %s: %w", program, syscall.Exec(program, args, os.Environ())))
+}
+
+// run stays behind to see how the program ends.
+func run(program string, args []string) (status int, failure string) {
+	child := &exec.Cmd{Path: program, Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	if err := child.Start(); err != nil {
+		return fail(126, err), err.Error()
+	}
+	go func() {
+		for received := range signals {
+			_ = child.Process.Signal(received) // It may have just ended.
+		}
+	}()
+	err := child.Wait()
+	if err == nil {
+		return 0, ""
+	}
+	if wait, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return 128 + int(wait.Signal()), err.Error()
+	}
+	return child.ProcessState.ExitCode(), err.Error()
+}
+
+func fail(status int, err error) int {
+	fmt.Fprintln(os.Stderr, "docket:", err)
+	return status
+}

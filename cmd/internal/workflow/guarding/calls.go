@@ -1,0 +1,132 @@
+package guarding
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"docket/cmd/internal/lookup"
+	"docket/cmd/internal/shim"
+	"docket/cmd/internal/workflow"
+	"docket/domain/guard"
+	"docket/domain/guard/shell"
+)
+
+// Inspect classifies a call of any tool that takes a shell command, as text or
+// as words: Pi's own, and those of extensions and MCP servers.
+func Inspect(tool string, input json.RawMessage, dir string) (subject guard.Subject, isShell bool) {
+	var fields map[string]json.RawMessage // A struct would match "Command" too.
+	if json.Unmarshal(input, &fields) != nil {
+		return subject, false
+	}
+	subject = guard.Subject{Via: tool, Dir: dir}
+	if cwd, ok := field[string](fields, "cwd", "workdir"); ok {
+		if subject.Dir = cwd; !filepath.IsAbs(cwd) {
+			subject.Dir = filepath.Join(dir, cwd)
+		}
+	}
+	classifier := lookup.Classifier(subject.Dir)
+	if words, ok := field[[]string](fields, "command", "cmd"); ok {
+		subject.Command, subject.Acts = shell.Quote(words), classifier.Args(words)
+		return subject, true
+	}
+	if subject.Command, isShell = field[string](fields, "command", "cmd"); !isShell {
+		return subject, false
+	}
+	if words, ok := field[[]string](fields, "args"); ok {
+		subject.Command += " " + shell.Quote(words)
+	}
+	if strings.Contains(strings.ToLower(tool), "powershell") {
+		subject.Acts = classifier.PowerShell(subject.Command)
+	} else {
+		subject.Acts = classifier.Bash(subject.Command)
+	}
+	return subject, true
+}
+
+// field returns the first of the named fields that is a T.
+func field[T any](fields map[string]json.RawMessage, names ...string) (value T, ok bool) {
+	for _, name := range names {
+		if raw, present := fields[name]; present && string(raw) != "null" && json.Unmarshal(raw, &value) == nil {
+			return value, true
+		}
+	}
+	return value, false
+}
+
+func (g *Guard) beforeTool(ctx context.Context, s workflow.Session, call workflow.ToolCall) error {
+	subject, isShell := Inspect(call.Name, call.Input, s.Dir)
+	if !isShell {
+		return nil
+	}
+	p, err := g.gate(ctx, s, subject)
+	if err == nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.calls[call.ID] = p
+	}
+	return err
+}
+
+func (g *Guard) afterTool(ctx context.Context, _ workflow.Session, call workflow.ToolCall) (string, error) {
+	g.mu.Lock()
+	p := g.calls[call.ID]
+	delete(g.calls, call.ID)
+	g.mu.Unlock()
+	if call.Failed {
+		return "", g.finish(ctx, p, "it failed")
+	}
+	return "", g.finish(ctx, p, "")
+}
+
+// abandonCalls closes the calls that never had a result, because they were
+// aborted or another extension blocked them.
+func (g *Guard) abandonCalls(ctx context.Context, _ workflow.Session, _ string) (err error) {
+	g.mu.Lock()
+	calls := g.calls
+	g.calls = map[string]*permit{}
+	g.mu.Unlock()
+	for _, p := range calls {
+		if p != nil {
+			p.mayRetry = false
+			err = errors.Join(err, g.finish(ctx, p, "it was stopped or never ran"))
+		}
+	}
+	return err
+}
+
+func (g *Guard) judgeScript(ctx context.Context, s workflow.Session, q shim.Question) (func(string), error) {
+	g.mu.Lock()
+	idle := len(g.calls) == 0
+	g.mu.Unlock()
+	if q.Anonymous && idle { // The agent is running nothing, so it is the person's.
+		return nil, nil
+	}
+	p, err := g.gate(ctx, s, guard.Subject{Via: guard.ViaScript, Command: shell.Quote(q.Args), Dir: q.Dir, Acts: q.Acts})
+	if p == nil {
+		return nil, err
+	}
+	return func(failure string) {
+		if err := g.finish(context.WithoutCancel(ctx), p, failure); err != nil {
+			g.host.Notify(workflow.Error, "Docket: "+err.Error())
+		}
+	}, nil
+}
+
+// running returns the acts of the calls in progress: those that were let
+// through as such, and those that were under the grant, which is checked again
+// when they run because a script may have switched branches by then.
+func (g *Guard) running() (allowed, granted []guard.Act) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, p := range g.calls {
+		if p != nil && p.granted {
+			granted = append(granted, p.subject.Acts...)
+		} else if p != nil {
+			allowed = append(allowed, p.subject.Acts...)
+		}
+	}
+	return allowed, granted
+}

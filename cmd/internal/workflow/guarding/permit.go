@@ -1,0 +1,159 @@
+package guarding
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/guard"
+	"docket/eventstore"
+	"docket/forge/git"
+	"docket/forge/snapshot"
+)
+
+// maxFolders bounds the repositories that are looked at for one command.
+const maxFolders = 32
+
+// permit follows one command from the verdict to its outcome.
+type permit struct {
+	subject guard.Subject
+	stream  *workflow.Stream[guard.State, domain.Event]
+	// granted is set if it runs under the grant, and mayRetry if the person allowed it.
+	granted, mayRetry bool
+
+	// repo is the first that it acts on, or nil, and head its commit beforehand.
+	repo *git.Repo
+	head string
+	// atRisk are the working trees to save, and snapshots those saved.
+	atRisk    []*git.Repo
+	snapshots []*snapshot.Taken
+	// unreachable describes the places at risk that are no working tree.
+	unreachable []string
+}
+
+// NewStream returns the stream for a new command, or an undo, in repo, which may be nil.
+func NewStream(engine *workflow.Engine, session string, repo *git.Repo) *workflow.Stream[guard.State, domain.Event] {
+	origin := eventstore.Origin{Session: session}
+	if repo != nil {
+		origin.Repo = repo.Top
+	}
+	return workflow.Open(engine, guard.Machine, workflow.NewID("command"), origin)
+}
+
+func (g *Guard) newPermit(ctx context.Context, s workflow.Session, subject guard.Subject) *permit {
+	p := &permit{subject: subject}
+	p.repo, _ = git.Open(ctx, cmp.Or(subject.Acts[0].Dir, subject.Dir)) // Forge commands need no repository.
+	p.stream = NewStream(g.engine, s.ID, p.repo)
+	for _, dir := range folders(subject.Acts, func(act guard.Act) bool { return act.Risk.Has(guard.Saveable) }) {
+		repo, err := git.Open(ctx, cmp.Or(dir, subject.Dir))
+		if err != nil {
+			p.unreachable = append(p.unreachable, "its changes in "+cmp.Or(dir, subject.Dir))
+		} else if !slices.ContainsFunc(p.atRisk, func(r *git.Repo) bool { return r.Top == repo.Top }) {
+			p.atRisk = append(p.atRisk, repo)
+		}
+	}
+	return p
+}
+
+// folders lists where the wanted acts strike.
+func folders(acts []guard.Act, wanted func(guard.Act) bool) []string {
+	var dirs []string
+	for _, act := range acts {
+		if dir := cmp.Or(act.Worktree, act.Dir); wanted(act) && !slices.Contains(dirs, dir) && len(dirs) < maxFolders {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (p *permit) record(ctx context.Context, event domain.Event) error {
+	_, _, err := p.stream.Do(ctx, event)
+	return err
+}
+
+// explain tells the person what is at stake.
+func (p *permit) explain(ctx context.Context) string {
+	outlook := guard.Outlook{Saves: len(p.atRisk) > 0, Unsaved: p.unreachable}
+	for _, repo := range p.atRisk {
+		if unsaved, err := snapshot.Unsaved(ctx, repo); err == nil && unsaved != "" { // An error recurs in protect.
+			outlook.Unsaved = append(outlook.Unsaved, unsaved)
+		}
+	}
+	acts := slices.Clone(p.subject.Acts)
+	for i, act := range acts[:min(len(acts), maxFolders)] {
+		if act.Kind != guard.Discard || act.Dir == "" || len(p.atRisk) == 0 {
+			continue
+		}
+		if edited, untracked, err := snapshot.Count(ctx, p.atRisk[0], act.Dir, act.Paths); err == nil {
+			acts[i] = act.Counted(edited, untracked)
+		}
+	}
+	return guard.Explain(acts, outlook)
+}
+
+// protect takes the snapshots. If one fails, the command must not run.
+func (g *Guard) protect(ctx context.Context, p *permit) error {
+	if p.repo != nil {
+		p.head, _ = p.repo.Resolve(ctx, "HEAD") // A repository that cannot say has no reflog to read later.
+	}
+	for _, repo := range p.atRisk {
+		taken, err := snapshot.Take(ctx, repo, Describe(g.engine, p.subject.Brief()))
+		if err != nil {
+			err = fmt.Errorf("%w; mend that, or have the user run the command", err)
+			return errors.Join(err, p.record(context.WithoutCancel(ctx), guard.Finished{Error: "no snapshot could be taken"}))
+		}
+		p.snapshots = append(p.snapshots, taken)
+		if err := p.record(ctx, guard.Saved{Snapshot: taken.ID, Repo: repo.Top}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Describe names a new snapshot that is taken before the command.
+func Describe(engine *workflow.Engine, command string) snapshot.Snapshot {
+	return snapshot.Snapshot{ID: workflow.NewID("undo"), Time: engine.Now(), Before: eventstore.NewRedactor(os.Environ()).Text(command)}
+}
+
+// finish records the outcome of a command, whose failure is "" if it succeeded.
+func (g *Guard) finish(ctx context.Context, p *permit, failure string) (err error) {
+	if p == nil || p.stream.State().Stage != guard.Running {
+		return nil
+	}
+	if failure != "" && p.mayRetry {
+		g.mu.Lock()
+		g.failures[invocation{p.subject.Command, p.subject.Dir}] = g.engine.Now()
+		g.mu.Unlock()
+	}
+	for _, taken := range p.snapshots {
+		err = errors.Join(err, taken.Seal(ctx))
+	}
+	return errors.Join(err, p.record(ctx, guard.Finished{Error: failure, Commits: p.commits(ctx)}))
+}
+
+// commits lists those that the command made. The reflog tells them from those
+// that it pulled.
+func (p *permit) commits(ctx context.Context) []string {
+	if p.repo == nil || !slices.ContainsFunc(p.subject.Acts, func(act guard.Act) bool { return act.Kind == guard.Commit }) {
+		return nil
+	}
+	entries, _ := p.repo.Git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=100", "--format=%H %gs", "HEAD", "--") // None without commits.
+	var made []string
+	for entry := range strings.Lines(entries) {
+		id, action, _ := strings.Cut(entry, " ")
+		if id == p.head {
+			break
+		}
+		if strings.HasPrefix(action, "commit") {
+			made = append(made, id)
+		}
+	}
+	slices.Reverse(made)
+	return made
+}
