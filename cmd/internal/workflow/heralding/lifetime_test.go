@@ -1,0 +1,121 @@
+package heralding_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"docket/cmd/internal/pitest"
+)
+
+func TestCancelStopsARunningStepAndItsChildren(t *testing.T) {
+	s := newStory(t)
+	hook := s.trap("pre-commit", "git rev-parse -q --verify HEAD:a.txt")
+	s.propose()
+	s.pi.Type("yes")
+	child := hook.sprung()
+	s.pi.Type("/herald commit")
+	s.pi.AwaitNotify("already active")
+	s.pi.Type("/herald cancel")
+	s.AwaitEnd(child)
+	s.wantEnd(1, "cancelled")
+	s.wantCommits("Add a")
+	s.awaitTidy()
+
+	s.pi.Type("/herald resume")
+	s.proposal()
+	s.wantText(s.proposal().text, "1 commit on", "Add b")
+	s.pi.AwaitMessage("You replied")
+	s.yes()
+	s.wantCommits("Add a", "Add b")
+	s.wantModelCalls(2)
+}
+
+func TestARunEndsWithItsTurnOrItsSession(t *testing.T) {
+	busy := func(s *story) {
+		gate := pitest.NewGate()
+		s.Model.Script(gate.Before(pitest.Say("Well.")))
+		s.pi.Type("tell me more")
+		<-gate.Reached
+	}
+	for name, c := range map[string]struct {
+		outcome string
+		act     func(*story)
+	}{
+		"abort":             {"cancelled", func(s *story) { busy(s); s.pi.Do(args{"type": "abort"}); s.pi.AwaitSettled() }},
+		"cancel while busy": {"cancelled", func(s *story) { busy(s); s.pi.Type("/herald cancel"); s.pi.AwaitSettled() }},
+		"model error":       {"failed", func(s *story) { s.say("hm", func(pitest.Request) pitest.Reply { return pitest.Reply{Status: 400} }) }},
+		"reload":            {"interrupted", func(s *story) { s.pi.Type("/again") }},
+		"new session":       {"interrupted", func(s *story) { s.pi.Do(args{"type": "new_session"}) }},
+		"clone":             {"interrupted", func(s *story) { s.pi.Do(args{"type": "clone"}) }},
+		"dead sidecar":      {"interrupted", func(s *story) { s.pi.KillSidecar(); s.pi.AwaitNotify("/herald resume") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			s.Configure(args{"herald": args{"model": "mock/vendor/fast"}})
+			s.WriteFile(filepath.Join(s.Paths.Agent, "extensions", "again.ts"),
+				`export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`)
+			s.propose()
+			c.act(s)
+			s.wantEnd(1, c.outcome)
+			s.say("yes")
+			s.wantCommits()
+			s.awaitTidy()
+			s.wantSelection("main", "low")
+		})
+	}
+}
+
+func TestAfterKillTheNextStartSettlesAndNoCommitIsMadeTwice(t *testing.T) {
+	for name, c := range map[string]struct {
+		hook, condition, outcome, offered string
+	}{
+		"before the commit is built": {"pre-commit", "true", "failed", "2 commits on"},
+		"while the branch moves":     {"reference-transaction", `[ "$1" = prepared ]`, "done", "1 commit on"},
+		"after the branch has moved": {"post-commit", "true", "done", "1 commit on"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			hook := s.trap(c.hook, c.condition)
+			s.propose()
+			s.pi.Type("yes")
+			hook.sprung()
+			s.pi.Crash()
+			hook.release()
+
+			s.start()
+			s.wantText(s.pi.AwaitNotify("was interrupted").Text, "Add a, is "+c.outcome)
+			s.pi.Type("/herald resume")
+			s.wantText(s.proposal().text, c.offered)
+			s.yes()
+			s.wantCommits("Add a", "Add b")
+			s.wantModelCalls(1)
+			if status := s.Repo.Status(); status != "" {
+				t.Errorf("the status is %q", status)
+			}
+		})
+	}
+}
+
+func TestAStepThatCannotBeRecordedIsNotMade(t *testing.T) {
+	s := newStory(t)
+	s.propose()
+	_, err := s.Store().DB().Exec(`CREATE TRIGGER broken BEFORE INSERT ON events WHEN new.type LIKE 'step.%' BEGIN SELECT RAISE(ABORT, 'no room'); END`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.pi.Type("yes")
+	s.pi.AwaitNotify("no room")
+	s.wantEnd(1, "failed")
+	s.wantCommits()
+}
+
+func TestRawWritesAreBlockedDuringARun(t *testing.T) {
+	s := newStory(t)
+	s.Env = append(s.Env, "PI_GIT_SAFEGUARD=off")
+	s.say("/herald commit", pitest.Bash("git add -A && rtk git commit -m x"), pitest.Bash("git push origin main"),
+		pitest.Bash("gh pr create --fill"), pitest.Bash("git status && printf 'Latest commit:'"), plan("a", "b"))
+	for _, reason := range []string{"herald_run_command", "commit mode", "commit mode", "Latest commit:"} {
+		s.wantText(s.pi.AwaitTool("bash").Text, reason)
+	}
+	s.wantCommits()
+}
