@@ -36,6 +36,9 @@ type Loan struct {
 	Owed Selection `json:"owed,omitzero"`
 	// Current is the selection as last seen.
 	Current Selection `json:"current,omitzero"`
+	// Forked says that a fork ended the loan. The fork was cut before the
+	// selection was restored, so it is owed the same.
+	Forked bool `json:"forked,omitempty"`
 }
 
 // Due returns what to select in place of now. A model that differs from the
@@ -64,6 +67,8 @@ type Overridden struct {
 // Restored is the selection that the chat got back.
 type Restored struct {
 	To Selection `json:"to"`
+	// Forking says that the session was about to be forked.
+	Forking bool `json:"forking,omitempty"`
 }
 
 // Type implements domain.Event.
@@ -90,6 +95,10 @@ func applyToLoan(l Loan, event domain.Event) Loan {
 			l.Owed.Thinking = e.To.Thinking
 		}
 		return l
+	case Restored:
+		if e.Forking {
+			return Loan{Owed: l.Owed, Current: l.Current, Forked: true}
+		}
 	}
 	return Loan{}
 }

@@ -49,6 +49,8 @@ type Host interface {
 type Session struct {
 	ID  string `json:"id"`
 	Dir string `json:"dir"`
+	// Previous is the id of the session that this Pi process had before.
+	Previous string `json:"previous,omitempty"`
 	// HasUI is false in print mode, where nobody can answer.
 	HasUI bool `json:"hasUI"`
 	Idle  bool `json:"idle"`

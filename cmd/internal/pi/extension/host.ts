@@ -19,6 +19,9 @@ interface Message {
   mark?: Mark;
 }
 
+// Pi loads this module anew for each session, so only a global outlives one.
+const lasting = globalThis as { docketPreviousSession?: string };
+
 const nameOf = (model: Model | undefined) => (model ? `${model.provider}/${model.id}` : "");
 
 export class Host {
@@ -44,6 +47,7 @@ export class Host {
     const { pi, ctx } = this;
     return {
       id: ctx.sessionManager.getSessionId(),
+      previous: lasting.docketPreviousSession,
       dir: ctx.cwd,
       hasUI: ctx.hasUI,
       idle: ctx.isIdle(),
@@ -110,7 +114,8 @@ export class Host {
     }
   }
 
-  restoreEnv() {
+  close() {
+    lasting.docketPreviousSession = this.session().id;
     for (const [name, value] of this.replacedEnv) {
       if (value === undefined) delete process.env[name];
       else process.env[name] = value;

@@ -46,7 +46,7 @@ export class Link {
     const sidecar = await this.current?.catch(() => undefined);
     await sidecar?.call("stop", { session: this.host.session(), args: reason }, { timeout: STOP_TIMEOUT }).catch(() => {});
     await sidecar?.close();
-    this.host.restoreEnv();
+    this.host.close();
   }
 
   private connect(reason: string): Promise<Sidecar> {

@@ -9,7 +9,7 @@ import (
 	"docket/eventstore"
 )
 
-func (h *Herald) onStart(ctx context.Context, s workflow.Session, _ string) error {
+func (h *Herald) onStart(ctx context.Context, s workflow.Session, reason string) error {
 	// Pi keeps tools active across a reload or a crash.
 	h.host.SetTools(false, h.toolNames()...)
 	h.host.Status(label, "")
@@ -17,21 +17,27 @@ func (h *Herald) onStart(ctx context.Context, s workflow.Session, _ string) erro
 	if !h.engine.HasLog() {
 		return nil
 	}
+	if reason == "fork" {
+		return h.inheritLoan(ctx, s)
+	}
 	loan, err := h.loan.Load(ctx)
 	if err != nil || loan.Process == "" || h.engine.Alive(loan.Process) {
 		return err
 	}
-	return h.returnModel(ctx)
+	return h.returnModel(ctx, herald.Restore{})
 }
 
 func (h *Herald) onStop(ctx context.Context, _ workflow.Session, reason string) error {
 	h.lifecycle.Lock()
 	defer h.lifecycle.Unlock()
+	if h.run.Load() == nil {
+		return nil
+	}
 	summary := map[string]string{"quit": "Pi quit", "lost": "Pi ended", "reload": "Pi reloaded"}[reason]
 	if summary == "" {
 		summary = "the session changed"
 	}
-	return errors.Join(h.close(ctx, h.run.Load(), herald.Interrupted, summary), h.tidy(ctx))
+	return errors.Join(h.close(ctx, h.run.Load(), herald.Interrupted, summary), h.returnModel(ctx, herald.Restore{Forking: reason == "fork"}))
 }
 
 func (h *Herald) onSettled(ctx context.Context, _ workflow.Session, outcome string) error {
@@ -81,9 +87,6 @@ func (h *Herald) leave(ctx context.Context, outcome herald.Outcome, summary stri
 // run is dead to this process.
 func (h *Herald) close(ctx context.Context, r *run, outcome herald.Outcome, summary string) error {
 	defer h.host.Status(label, "")
-	if r == nil {
-		return nil
-	}
 	r.stop()
 	r.working.Lock()
 	defer r.working.Unlock()
@@ -124,5 +127,5 @@ func (h *Herald) tidy(ctx context.Context) error {
 	}
 	h.host.SetTools(false, h.toolNames()...)
 	defer h.host.Status(label, "")
-	return h.returnModel(ctx)
+	return h.returnModel(ctx, herald.Restore{})
 }

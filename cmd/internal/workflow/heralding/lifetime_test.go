@@ -22,7 +22,6 @@ func TestCancelStopsARunningStepAndItsChildren(t *testing.T) {
 	s.awaitTidy()
 
 	s.pi.Type("/herald resume")
-	s.proposal()
 	s.wantText(s.proposal().text, "1 commit on", "Add b")
 	s.pi.AwaitMessage("You replied")
 	s.yes()

@@ -6,6 +6,7 @@ import (
 
 	"docket/cmd/internal/workflow"
 	"docket/domain/herald"
+	"docket/eventstore"
 )
 
 func selectionOf(s workflow.Session) herald.Selection {
@@ -63,7 +64,7 @@ func (h *Herald) catalog(ctx context.Context, settings *herald.Settings) (map[st
 
 // returnModel gives the chat its selection back. If Pi is gone, the loan stays
 // in the log for the session's next start.
-func (h *Herald) returnModel(ctx context.Context) error {
+func (h *Herald) returnModel(ctx context.Context, restore herald.Restore) error {
 	loan := h.loan.State()
 	if loan.Process == "" {
 		return nil
@@ -76,8 +77,18 @@ func (h *Herald) returnModel(ctx context.Context) error {
 	if now, err = h.host.Select(ctx, due.Model, due.Thinking); err != nil {
 		return err
 	}
-	h.warn(herald.RestoreWarning(due, selectionOf(now)))
-	_, _, err = h.loan.Do(ctx, herald.Restore{To: selectionOf(now)})
+	restore.To = selectionOf(now)
+	h.warn(herald.RestoreWarning(due, restore.To))
+	_, _, err = h.loan.Do(ctx, restore)
+	return err
+}
+
+// inheritLoan restores the selection in a fork that was cut during a run.
+func (h *Herald) inheritLoan(ctx context.Context, s workflow.Session) error {
+	parent, err := workflow.Open(h.engine, herald.Selections, s.Previous, eventstore.Origin{}).Load(ctx)
+	if err == nil && parent.Forked && parent.Current == selectionOf(s) {
+		_, err = h.host.Select(ctx, parent.Owed.Model, parent.Owed.Thinking)
+	}
 	return err
 }
 
