@@ -70,6 +70,7 @@ func NewWithoutPi(tb testing.TB) *World {
 		return strings.HasPrefix(name, "PI_") || strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_API_KEY")
 	})
 	w.Env = append(w.Env, "DOCKET_HOME="+data, "PI_CODING_AGENT_DIR="+w.Paths.Agent,
+		"GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=0", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false",
 		"GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
 	w.Repo.Write("README.md", "# Example\n")
 	w.Repo.Commit("Start the project")
