@@ -32,11 +32,14 @@ func serve(t *testing.T, feature workflow.Feature) *wire {
 	return w
 }
 
+var lastID int
+
 func request(method, args string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":{"session":{"id":"s","dir":"/"},"args":%s}}`, method, args)
+	lastID++
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":{"session":{"id":"s","dir":"/"},"args":%s}}`, lastID, method, args)
 }
 
-var start = request("start", fmt.Sprintf(`{"protocol":%d}`, sidecar.Protocol))
+func start() string { return request("start", fmt.Sprintf(`{"protocol":%d}`, sidecar.Protocol)) }
 
 func (w *wire) exchange(line, want string) {
 	w.t.Helper()
@@ -52,13 +55,13 @@ func TestBadMessagesAreRefusedAndTheSidecarCarriesOn(t *testing.T) {
 	for _, c := range [][2]string{
 		{request("input", `{}`), "send start first"},
 		{request("start", `{"protocol":99}`), "docket install"},
-		{"\r\n" + start + "\r", `"result":null`},
-		{start, "has had its start"},
+		{"\r\n" + start() + "\r", `"result":null`},
+		{start(), "has had its start"},
 		{`{"jsonrpc":`, "-32700"},
 		{"\xff\x00", "-32700"},
 		{`[]`, "empty request batch"},
 		{strings.Repeat("[", 1<<20), "-32700"},
-		{`{"jsonrpc":"2.0","id":7,"result":true}`, "error"},
+		{`{"jsonrpc":"2.0","id":999,"result":true}`, "error"},
 		{request("approve", `{}`), "method not found"},
 		{request("input", `7`), "invalid parameters"},
 		{request("tool", `{"name":"absent"}`), "no tool"},
@@ -83,7 +86,7 @@ func TestLosingPiCancelsWorkAndStopsTheFeatures(t *testing.T) {
 		},
 		Stop: func(_ context.Context, _ workflow.Session, reason string) error { stopped <- reason; return nil },
 	})
-	w.exchange(start, "result")
+	w.exchange(start(), "result")
 	fmt.Fprintln(w.in, request("input", `{}`))
 	<-began
 	go func() { _, _ = io.Copy(io.Discard, w.out) }()

@@ -1,0 +1,36 @@
+# Sourced from the top of the repository. Puts the programs that the tests and
+# linters need on PATH, installing those that are missing into .ci/tools.
+
+missing() { ! command -v "$1" >/dev/null; }
+
+debian=()
+missing chromium && debian+=(chromium)
+missing gpg && debian+=(gnupg)
+missing ssh-keygen && debian+=(openssh-client)
+missing pgrep && debian+=(procps)
+missing make && debian+=(make)
+missing initdb && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && debian+=(postgresql)
+if ((${#debian[@]})); then
+  apt-get update -q
+  DEBIAN_FRONTEND=noninteractive apt-get install -qy "${debian[@]}"
+fi
+
+# Only these are linked: the environment also holds a git, which must not
+# replace the machine's.
+PATH=$PWD/.ci/tools/bin:$PATH
+conda=()
+for package in gitea=1.25.5 gh glab git-lfs golangci-lint=2.12.2; do
+  missing "${package%=*}" && conda+=("$package")
+done
+if ((${#conda[@]})); then
+  micromamba create -qy -p "$PWD/.ci/tools/env" -c conda-forge "${conda[@]}"
+  mkdir -p .ci/tools/bin
+  for package in "${conda[@]}"; do
+    ln -sf "../env/bin/${package%=*}" .ci/tools/bin/
+  done
+fi
+
+# The tests keep the same stamp, so they do not install again.
+if ! cmp -s testdata/pi/package-lock.json testdata/pi/node_modules/.installed-lock; then
+  (cd testdata/pi && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed-lock)
+fi
