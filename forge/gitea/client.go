@@ -3,8 +3,6 @@ package gitea
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -118,53 +116,4 @@ func user(u *api.User) change.User {
 		return change.User{}
 	}
 	return change.User{ID: u.ID, Login: u.UserName}
-}
-
-// CanWrite implements forge.Reviews.
-func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
-	if who.ID <= 0 {
-		return false, nil // A deleted account, or Gitea Actions.
-	}
-	sdk, owner, repo := c.api(ctx)
-	result, _, err := sdk.CollaboratorPermission(owner, repo, who.Login)
-	switch {
-	case wire.Status(err) == http.StatusForbidden:
-		can, err := c.inferWriteAccess(ctx, who)
-		return can, c.conn.ReadError(ctx, err)
-	case errors.Is(err, forge.ErrNotFound):
-		return false, nil
-	}
-	return err == nil && result != nil && writable(result.Permission), c.conn.ReadError(ctx, err)
-}
-
-// inferWriteAccess serves those who are no admin, and so may not ask about
-// others. The possible assignees are everyone who can write, and also the
-// members of teams that can only read.
-func (c *Client) inferWriteAccess(ctx context.Context, who change.User) (bool, error) {
-	sdk, owner, repo := c.api(ctx)
-	assignees, _, err := sdk.GetAssignees(owner, repo)
-	if err != nil || !slices.ContainsFunc(assignees, func(u *api.User) bool { return user(u).ID == who.ID }) {
-		return false, err
-	}
-	teams, _, err := sdk.GetRepoTeams(owner, repo)
-	if wire.Status(err) == http.StatusMethodNotAllowed {
-		return true, nil // Only organizations have teams.
-	} else if err != nil {
-		return false, err
-	}
-	onlyWriters := true
-	for _, team := range teams {
-		if !writable(team.Permission) && !writable(api.AccessMode(team.UnitsMap["repo.code"])) {
-			onlyWriters = false
-		} else if _, _, err := sdk.GetTeamMember(team.ID, who.Login); err == nil {
-			return true, nil
-		} else if status := wire.Status(err); status != http.StatusNotFound && status != http.StatusForbidden {
-			return false, err
-		}
-	}
-	return onlyWriters, nil
-}
-
-func writable(mode api.AccessMode) bool {
-	return mode == api.AccessModeWrite || mode == api.AccessModeAdmin || mode == api.AccessModeOwner
 }

@@ -108,7 +108,7 @@ func (c *Client) graphQL(ctx context.Context, query string, variables map[string
 	failure := c.conn.Report(ctx, forge.ErrRefused, first.Message)
 	switch {
 	case strings.HasPrefix(first.Type, "RATE_LIMIT"):
-		return c.conn.RateLimited(failure.Reason, resp.Header)
+		return c.conn.RateLimited(failure.Reason, resp.Header, c.conn.Login(ctx))
 	case first.Type == "NOT_FOUND":
 		failure.Kind = forge.ErrNotFound
 	case first.Type == "INSUFFICIENT_SCOPES", wire.Says(failure, "not accessible"):

@@ -24,6 +24,9 @@ func (c *Client) checks(ctx context.Context, mr *api.MergeRequest) ([]change.Che
 	project, _, _ := strings.Cut(pipeline.WebURL, "/-/")
 	var checks []change.Check
 	for _, status := range statuses {
+		if cmp.Or(status.PipelineID, pipeline.ID) != pipeline.ID {
+			continue // Before version 17.8 GitLab ignores the filter.
+		}
 		check := change.Check{
 			Name: status.Name, State: checkState(status.Status), Summary: status.Description,
 			URL: cmp.Or(status.TargetURL, fmt.Sprintf("%s/-/jobs/%d", project, status.ID)),

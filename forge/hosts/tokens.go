@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -164,7 +165,8 @@ func (e environment) netrcLogin(s site) wire.Login {
 	if !s.trusted && (s.root.Scheme != "https" || s.root.Port() != "") {
 		return wire.Login{}
 	}
-	file, err := netrc.Parse(cmp.Or(e.get("NETRC"), e.home(".netrc")))
+	data, _ := os.ReadFile(cmp.Or(e.get("NETRC"), e.home(".netrc"))) // No file, no entries.
+	file, err := netrc.ParseString(strings.TrimPrefix(string(data), "\ufeff"))
 	if err != nil {
 		return wire.Login{}
 	}

@@ -49,7 +49,9 @@ type Conn struct {
 
 	limitMu    sync.Mutex
 	quietUntil time.Time
-	nextWrite  time.Time
+	// quietFor is the login that was limited. Another has a quota of its own.
+	quietFor  Login
+	nextWrite time.Time
 }
 
 // Client returns an HTTP client that sends everything through c.
@@ -72,9 +74,6 @@ func (c *Conn) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !c.owns(req.URL) {
 		return nil, c.Fail(forge.ErrRefused, "a call was addressed to another host, and was not sent")
 	}
-	if err := c.awaitTurn(req); err != nil {
-		return nil, err
-	}
 	req, err := replayable(req)
 	if err != nil {
 		return nil, err
@@ -83,7 +82,7 @@ func (c *Conn) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := c.follow(req, login)
 	if loginMayHelp(err, login) {
 		// The forge did nothing, and the person or glab may have renewed the login.
-		if fresh := c.renewLogin(req.Context()); fresh != login {
+		if fresh := c.renewLogin(req.Context()); fresh != login && fresh != (Login{}) {
 			return c.follow(req, fresh)
 		}
 	}
@@ -113,6 +112,9 @@ func (c *Conn) owns(u *url.URL) bool {
 
 // follow sends req and obeys the redirects that keep its origin and method.
 func (c *Conn) follow(req *http.Request, login Login) (*http.Response, error) {
+	if err := c.awaitTurn(req, login); err != nil {
+		return nil, err
+	}
 	target := req.URL
 	for range maxRedirects {
 		resp, body, err := c.exchange(req, target, login)

@@ -101,7 +101,7 @@ func (c *Conn) classify(req *http.Request, resp *http.Response, body []byte, log
 	switch {
 	case status == http.StatusTooManyRequests,
 		forbidden && (exhausted(resp.Header) || retryAfter(resp.Header) > 0 || Says(failure, "rate limit")):
-		failure = c.RateLimited(failure.Reason, resp.Header)
+		failure = c.RateLimited(failure.Reason, resp.Header, login)
 	case status == http.StatusUnauthorized,
 		forbidden && (!writes(req) || Says(failure, "not accessible", "scope")):
 		failure.Kind, failure.Hint = forge.ErrAuth, c.LoginHint

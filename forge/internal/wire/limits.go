@@ -20,34 +20,40 @@ func (c *Conn) now() time.Time {
 }
 
 // awaitTurn fails while the forge wants quiet, and spaces writes apart.
-func (c *Conn) awaitTurn(req *http.Request) error {
+func (c *Conn) awaitTurn(req *http.Request, login Login) error {
 	c.limitMu.Lock()
 	now := c.now()
 	quiet, pause := c.quietUntil.Sub(now), time.Duration(0)
+	if login != c.quietFor {
+		quiet = 0
+	}
 	if quiet <= 0 && writes(req) && c.WriteGap > 0 {
 		pause = max(c.nextWrite.Sub(now), 0)
 		c.nextWrite = now.Add(pause + c.WriteGap)
 	}
 	c.limitMu.Unlock()
 	if quiet > 0 {
-		return c.limited("it asked for a pause", quiet)
+		return c.limited("it asked for a pause", quiet, login)
 	}
 	return Pause(req.Context(), pause)
 }
 
 // RateLimited stops calls for as long as the reply's header asks, and returns
 // the error that says so.
-func (c *Conn) RateLimited(reason string, header http.Header) *forge.Error {
+func (c *Conn) RateLimited(reason string, header http.Header, login Login) *forge.Error {
 	wait := min(cmp.Or(retryAfter(header), untilReset(header), time.Minute), maxWait)
 	c.limitMu.Lock()
 	defer c.limitMu.Unlock()
-	c.quietUntil = c.now().Add(wait)
-	return c.limited(reason, wait)
+	c.quietUntil, c.quietFor = c.now().Add(wait), login
+	return c.limited(reason, wait, login)
 }
 
-func (c *Conn) limited(reason string, wait time.Duration) *forge.Error {
+func (c *Conn) limited(reason string, wait time.Duration, login Login) *forge.Error {
 	failure := c.Fail(forge.ErrRateLimited, reason)
 	failure.Wait, failure.Hint = wait, "Try again in "+wait.Round(time.Second).String()
+	if login == (Login{}) {
+		failure.Hint += ", or log in for a higher limit"
+	}
 	return failure
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"net/http"
 	"strings"
 
 	"docket/forge"
@@ -82,5 +81,5 @@ func (c *Conn) renewLogin(ctx context.Context) Login {
 // loginMayHelp reports whether another credential could end the failure.
 // Forges tell a stranger that a private repository does not exist.
 func loginMayHelp(err error, used Login) bool {
-	return errors.Is(err, forge.ErrAuth) || used == Login{} && Status(err) == http.StatusNotFound
+	return errors.Is(err, forge.ErrAuth) || used == Login{} && (errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRateLimited))
 }

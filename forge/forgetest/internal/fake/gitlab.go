@@ -131,7 +131,7 @@ func (c *call) gitlabListed(p *Pull) object {
 func (c *call) gitlabRequest(p *Pull) object {
 	request := c.gitlabListed(p)
 	request["detailed_merge_status"], request["has_conflicts"] = gitlabMergeStatus(p), p.state == change.Open && p.conflicts()
-	request["head_pipeline"] = c.gitlabPipeline(p)
+	request["head_pipeline"], request["user"] = c.gitlabPipeline(p), object{"can_merge": canWrite(c.who)}
 	return request
 }
 
