@@ -174,7 +174,7 @@ func operation(req *http.Request, body []byte) Operation {
 		return Reading
 	case last == "pulls", last == "merge_requests":
 		return Creating
-	case last == "comments", last == "reviews", last == "notes":
+	case last == "comments", last == "replies", last == "reviews", last == "notes":
 		return Answering
 	case last == "merge", strings.Contains(req.URL.Path, "/merge_trains/"), last == "graphql" && bytes.Contains(body, []byte("enqueuePullRequest")):
 		return Merging

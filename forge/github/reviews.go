@@ -3,6 +3,8 @@ package github
 import (
 	"cmp"
 	"context"
+	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -121,12 +123,14 @@ func id(n int64) string { return strconv.FormatInt(n, 10) }
 
 // Answer implements forge.Reviews.
 func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
-	owner, repo := c.name()
-	first, err := strconv.ParseInt(point.Thread, 10, 64)
+	path := c.path("/issues/%d/comments", number)
+	if point.Thread != "" {
+		// go-github has no method for this endpoint.
+		path = c.path("/pulls/%d/comments/%s/replies", number, url.PathEscape(point.Thread))
+	}
+	req, err := c.api.NewRequest(http.MethodPost, path, &api.IssueComment{Body: &body})
 	if err == nil {
-		_, _, err = c.api.PullRequests.CreateCommentInReplyTo(ctx, owner, repo, number, body, first)
-	} else {
-		_, _, err = c.api.Issues.CreateComment(ctx, owner, repo, number, &api.IssueComment{Body: &body})
+		_, err = c.api.Do(ctx, req, new(api.IssueComment))
 	}
 	return c.conn.WriteError(ctx, err)
 }

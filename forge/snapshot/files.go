@@ -50,7 +50,9 @@ func refuseObstacles(top string, paths []domain.Path) error {
 	return nil
 }
 
-func isSubmodule(top string, p domain.Path) bool { return exists(filepath.Join(top, string(p), ".git")) }
+func isSubmodule(top string, p domain.Path) bool {
+	return exists(filepath.Join(top, string(p), ".git"))
+}
 
 // restoreFiles makes the paths, in the index and on disk, what they were.
 func (s state) restoreFiles(ctx context.Context, repo *git.Repo, paths, folders []domain.Path) error {

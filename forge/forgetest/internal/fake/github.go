@@ -24,20 +24,20 @@ func (f *Forge) routeGitHub() {
 	f.route("GET /api/v3/user", githubLogin(func(c *call) (int, any) { return http.StatusOK, githubUser(c.who) }))
 	f.route("POST /api/graphql", githubLogin(f.graphQL))
 	for pattern, handle := range map[string]handler{
-		"GET ":                                func(c *call) (int, any) { return http.StatusOK, c.githubRepo(c.project) },
-		"GET /collaborators/{who}/permission": githubPermission,
-		"GET /pulls":                          githubList,
-		"POST /pulls":                         f.githubCreate,
-		"GET /pulls/{number}":                 func(c *call) (int, any) { return http.StatusOK, c.githubPull(c.pull) },
-		"PATCH /pulls/{number}":               githubEdit,
-		"PUT /pulls/{number}/merge":           f.githubMerge,
-		"GET /pulls/{number}/reviews":         githubReviews,
-		"GET /pulls/{number}/comments":        githubLineComments,
-		"POST /pulls/{number}/comments":       f.githubReply,
-		"GET /issues/{number}/comments":       githubComments,
-		"POST /issues/{number}/comments":      f.githubComment,
-		"GET /commits/{commit}/check-runs":    githubCheckRuns,
-		"GET /commits/{commit}/status":        githubStatus,
+		"GET ":                                          func(c *call) (int, any) { return http.StatusOK, c.githubRepo(c.project) },
+		"GET /collaborators/{who}/permission":           githubPermission,
+		"GET /pulls":                                    githubList,
+		"POST /pulls":                                   f.githubCreate,
+		"GET /pulls/{number}":                           func(c *call) (int, any) { return http.StatusOK, c.githubPull(c.pull) },
+		"PATCH /pulls/{number}":                         githubEdit,
+		"PUT /pulls/{number}/merge":                     f.githubMerge,
+		"GET /pulls/{number}/reviews":                   githubReviews,
+		"GET /pulls/{number}/comments":                  githubLineComments,
+		"POST /pulls/{number}/comments/{first}/replies": f.githubReply,
+		"GET /issues/{number}/comments":                 githubComments,
+		"POST /issues/{number}/comments":                f.githubComment,
+		"GET /commits/{commit}/check-runs":              githubCheckRuns,
+		"GET /commits/{commit}/status":                  githubStatus,
 	} {
 		f.route(strings.Replace(pattern, " ", " /api/v3/repos/{owner}/{repo}", 1), f.inGitHubRepo(handle))
 		f.route(strings.Replace(pattern, " ", " /api/v3/repositories/{id}", 1), f.inGitHubRepo(handle))

@@ -56,12 +56,9 @@ func (p *Pull) lineThreads() []*note {
 }
 
 func (f *Forge) githubReply(c *call) (int, any) {
-	in := input[struct {
-		Body string
-		To   int `json:"in_reply_to"`
-	}](c)
+	in := input[struct{ Body string }](c)
 	for _, first := range c.pull.lineThreads() {
-		if first.id == in.To {
+		if first.id == number(c.PathValue("first")) {
 			return http.StatusCreated, c.githubLineComment(f.addNote(c.pull, note{who: c.who, body: in.Body, thread: first.id, path: first.path, line: first.line}))
 		}
 	}
