@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -62,36 +61,31 @@ type Observe struct {
 	Change change.Ref
 	// At is when the forge was asked.
 	At time.Time
-	// Request is nil if the check failed, or the forge has no such change.
+	// Request is nil if the check failed.
 	Request *change.Request
 	// Failure is why the check failed.
 	Failure string
-	// Login says that the failure was the login's.
-	Login bool
+	// Login and Missing mark the failures that are not just bad luck.
+	Login, Missing bool
 }
 
 func (c Observe) decide(s State) ([]domain.Event, error) {
 	w := s.Find(c.Change)
 	switch {
-	// A reading from before the arming could end a reopened change's new watch.
-	case w == nil || w.Ended() || c.At.Before(w.Since):
+	case w == nil || w.Ended():
+		return nil, nil
+	// Only a merge is final: the change may have been reopened, or the login mended, since.
+	case c.At.Before(w.Since) && (c.Request == nil || c.Request.State != change.Merged):
 		return nil, nil
 	case c.Request != nil:
 		return w.saw(*c.Request), nil
 	case c.Login && w.Status != IsPaused:
 		known := slices.ContainsFunc(s.Watches, func(other *Watch) bool { return other.LockedOut && other.Change.Host == w.Change.Host })
 		return []domain.Event{Paused{Change: w.Change, Place: w.Place, Reason: c.Failure, Known: known}}, nil
-	case !c.Login && w.Status != IsRetrying:
-		return []domain.Event{Stalled{w.Change, c.reason()}}, nil
+	case !c.Login && (w.Status != IsRetrying || c.Missing && !w.Missing):
+		return []domain.Event{Stalled{w.Change, c.Failure, c.Missing}}, nil
 	}
 	return nil, nil
-}
-
-func (c Observe) reason() string {
-	if c.Failure != "" {
-		return c.Failure
-	}
-	return fmt.Sprintf("%s has no such %s, or hides it from this login. Check the link", c.Change.Host, c.Change.Kind.Noun())
 }
 
 func (w Watch) saw(request change.Request) (events []domain.Event) {

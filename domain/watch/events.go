@@ -30,6 +30,8 @@ type Readied struct {
 type Stalled struct {
 	Change change.Ref `json:"change"`
 	Reason string     `json:"reason"`
+	// Missing says that the forge knows no such change or repository.
+	Missing bool `json:"missing,omitempty"`
 }
 
 // Paused says that the login failed.

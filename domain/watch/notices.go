@@ -19,7 +19,7 @@ func Notable() []string { return []string{Merged{}.Type(), Abandoned{}.Type(), P
 func NoticeOf(event domain.Event, version int64) (n notice.Notice, ok bool) {
 	switch e := event.(type) {
 	case Merged:
-		n = notice.Notice{ID: "merged/" + e.Request.Ref.Key(), Place: e.Place, Text: announce(e.Request.Ref, "merged"),
+		n = notice.Notice{ID: "merged/" + presentKey(e.Request), Place: e.Place, Text: announce(e.Request.Ref, "merged"),
 			Wake: notice.AsConfigured, Brief: brief(e.Request)}
 	case Abandoned:
 		n = notice.Notice{ID: fmt.Sprintf("abandoned/%s/%d", e.Request.Ref.Key(), version), Place: e.Place,
@@ -34,6 +34,14 @@ func NoticeOf(event domain.Event, version int64) (n notice.Notice, ok bool) {
 	}
 	n.Kind = noticeKind
 	return n, true
+}
+
+// presentKey is the same for a change watched under its repository's old name and its new one.
+func presentKey(r change.Request) string {
+	if present, err := change.ParseLink(r.URL); err == nil {
+		r.Ref.Project = present.Project
+	}
+	return r.Ref.Key()
 }
 
 // announce uses none of the forge's own words.

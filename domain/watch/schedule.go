@@ -1,15 +1,8 @@
 package watch
 
-import (
-	"slices"
-	"time"
-
-	"docket/domain/change"
-)
+import "time"
 
 const (
-	// draftSlowdown stretches the interval of a repository that has only drafts watched.
-	draftSlowdown = 4
 	// longestBackoff bounds the wait after failures, unless the interval or the forge asks for more.
 	longestBackoff = 15 * time.Minute
 	// overslept is how late a check must be to show that the machine was asleep.
@@ -38,64 +31,6 @@ func (p Pace) backoff(failures int) time.Duration {
 		wait = min(2*wait, longestBackoff)
 	}
 	return wait
-}
-
-// Round is one reading of a repository, which all processes share.
-type Round struct {
-	At    time.Time              `json:"at"`
-	Next  time.Time              `json:"next"`
-	Asked []int                  `json:"asked"`
-	Found map[int]change.Request `json:"found"`
-	// Wanted is what processes have taken from this round, for the next to ask about.
-	Wanted []int `json:"wanted"`
-	// Barren counts the rounds in a row that found nothing open.
-	Barren int `json:"barren"`
-}
-
-// Answers reports whether the round spares a process a poll of its own.
-func (r Round) Answers(numbers []int, since, now time.Time) bool {
-	current := !r.At.Before(since) && !now.Before(r.At) && now.Before(r.Next)
-	return current && len(union(r.Asked, numbers)) == len(r.Asked)
-}
-
-// Want returns the round with a note that a process is following the numbers.
-func (r Round) Want(numbers []int) Round {
-	r.Wanted = union(r.Wanted, numbers)
-	return r
-}
-
-// Then returns the round that follows from asking the forge about r.Wanted.
-// Drafts and missing changes ride along with ready ones, which costs nothing.
-func (r Round) Then(found map[int]change.Request, pace Pace) Round {
-	var ready, drafts bool
-	for _, request := range found {
-		ready = ready || request.State == change.Open && !request.Draft
-		drafts = drafts || request.State == change.Open && request.Draft
-	}
-	next := Round{At: pace.Now, Asked: r.Wanted, Found: found}
-	switch {
-	case ready:
-		next.Next = pace.after(pace.Interval)
-	case drafts:
-		next.Next = pace.after(draftSlowdown * pace.Interval)
-	default:
-		next.Barren = r.Barren + 1
-		next.Next = pace.after(pace.backoff(next.Barren))
-	}
-	return next
-}
-
-// Observe returns what the round saw of a change.
-func (r Round) Observe(ref change.Ref) Observe {
-	seen := Observe{Change: ref, At: r.At}
-	if request, ok := r.Found[ref.Number]; ok {
-		seen.Request = &request
-	}
-	return seen
-}
-
-func union(a, b []int) []int {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // Schedule is when one process next looks at a repository.

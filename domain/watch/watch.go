@@ -44,6 +44,8 @@ type Watch struct {
 	Draft  bool   `json:"draft,omitempty"`
 	// Problem is why it is retrying or paused.
 	Problem string `json:"problem,omitempty"`
+	// Missing says that the problem is that the change cannot be found.
+	Missing bool `json:"missing,omitempty"`
 	// Since is when a check was last asked for. No earlier reading will do.
 	Since time.Time `json:"since"`
 	// LockedOut says that a login has failed and that no check has worked since.
@@ -103,9 +105,9 @@ func apply(s State, event domain.Event) State {
 	case Readied:
 		return s.update(e.Change, func(w *Watch) { w.Draft = false })
 	case Stalled:
-		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem = IsRetrying, e.Reason })
+		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.Missing = IsRetrying, e.Reason, e.Missing })
 	case Paused:
-		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.LockedOut = IsPaused, e.Reason, true })
+		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = IsPaused, e.Reason, false, true })
 	case Resumed:
 		return s.update(e.Change, become(IsWatching))
 	case Merged:
@@ -119,7 +121,7 @@ func apply(s State, event domain.Event) State {
 }
 
 func become(status Status) func(*Watch) {
-	return func(w *Watch) { w.Status, w.Problem, w.LockedOut = status, "", false }
+	return func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = status, "", false, false }
 }
 
 // arm also asks for a check of the host's paused watches: one login serves them all.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"docket/eventstore"
 )
 
 // Heartbeat bounds how late background work sees another process's events.
@@ -45,4 +47,12 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 func (e *Engine) LockFor(purpose, subject string, options ...flock.Option) (*flock.Flock, error) {
 	name := fmt.Sprintf("%s-%.12x", purpose, sha256.Sum256([]byte(subject)))
 	return flock.New(filepath.Join(e.Paths.Locks(), name), options...), os.MkdirAll(e.Paths.Locks(), 0o700)
+}
+
+// From returns a copy of the stream, as far as it has been read, that marks
+// its events with another origin.
+func (s *Stream[S, C]) From(origin eventstore.Origin) *Stream[S, C] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, origin: origin, state: s.state, version: s.version}
 }

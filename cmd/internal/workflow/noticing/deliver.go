@@ -7,6 +7,7 @@ import (
 
 	"docket/cmd/internal/workflow"
 	"docket/domain/notice"
+	"docket/eventstore"
 )
 
 func noticeMark(n notice.Notice) workflow.Mark { return workflow.Mark{Field: "noticeId", Value: n.ID} }
@@ -36,7 +37,7 @@ func (o *Outbox) flush(ctx context.Context, mayWake bool) error {
 			return err
 		}
 	}
-	if waking := o.state().Waking; mayWake && len(waking) > 0 && !slices.ContainsFunc(waking, held) {
+	if waking := o.state().Waking; mayWake && len(slices.DeleteFunc(slices.Clone(waking), held)) > 0 {
 		return o.wake(ctx, waking)
 	}
 	return nil
@@ -59,9 +60,7 @@ func (o *Outbox) takeTurn(ctx context.Context) (_ bool, err error) {
 	if mine, err := o.turn.TryLock(); !mine {
 		return false, err
 	}
-	if o.repo != pending[0].Repo {
-		o.repo, o.log = pending[0].Repo, open(o.engine, o.session, pending[0].Repo)
-	}
+	o.log = o.log.From(eventstore.Origin{Session: o.session, Repo: pending[0].Repo})
 	// The process before this one may have finished since the first look.
 	_, err = o.log.Load(ctx)
 	return true, err

@@ -26,9 +26,9 @@ type Outbox struct {
 	engine *workflow.Engine
 	host   workflow.Host
 
-	mu                 sync.Mutex
-	session, dir, repo string
-	log                *stream
+	mu           sync.Mutex
+	session, dir string
+	log          *stream
 	// turn is held while there is work, because two Pis can open one session.
 	turn *flock.Flock
 	// quietUntil is the end of the promptGrace.

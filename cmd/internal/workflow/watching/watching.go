@@ -1,15 +1,144 @@
-// Package watching follows changes until they merge.
+// Package watching follows changes until they merge, for a Pi session, for the
+// command line, or for everyone in `docket serve`.
 package watching
 
 import (
+	"context"
+	"slices"
+	"strings"
+
 	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/watch"
 )
 
+// longestList bounds a status, which a model may have to read.
+const longestList = 50
+
 // Watcher is the feature's state in one session.
-type Watcher struct{}
+type Watcher struct {
+	desk
+	host   workflow.Host
+	poller *Poller
+}
 
 // New returns the feature for one session.
-func New(*workflow.Engine, workflow.Host) *Watcher { return &Watcher{} }
+func New(engine *workflow.Engine, host workflow.Host) *Watcher {
+	return &Watcher{desk: desk{engine: engine}, host: host}
+}
 
 // Feature returns what it adds to Pi.
-func (*Watcher) Feature() workflow.Feature { return workflow.Feature{} }
+func (w *Watcher) Feature() workflow.Feature {
+	return workflow.Feature{
+		Tools: w.tools(),
+		Commands: []workflow.Command{{
+			Name:        "watch-merge",
+			Description: "Get a notice when a change merges: [LINK | status | cancel [LINK]]",
+			Completions: []string{"github", "gerrit", "status", "cancel"},
+			Run:         w.command,
+		}},
+		Start: w.start,
+		Run:   w.run,
+	}
+}
+
+func (w *Watcher) start(_ context.Context, s workflow.Session, _ string) error {
+	w.desk = newDesk(w.engine, s.ID, s.Dir)
+	w.poller = newPoller(w.engine, func(each *watch.Watch) bool { return each.Holds(w.dir) }, w.owner)
+	return nil
+}
+
+func (w *Watcher) run(ctx context.Context, _ workflow.Session) error {
+	w.poller.Run(ctx, func(err error) { w.host.Notify(workflow.Error, "Docket cannot watch for merges: "+err.Error()) })
+	return nil
+}
+
+func (w *Watcher) command(ctx context.Context, _ workflow.Session, args string) error {
+	order, err := watch.ParseOrder(args)
+	if err != nil {
+		return err
+	}
+	var reply string
+	if order.Action == watch.ToCancel && order.Change == nil {
+		reply, err = w.cancelAll(ctx)
+	} else {
+		reply, err = w.obey(ctx, order)
+	}
+	if err == nil {
+		w.host.Notify(workflow.Info, reply)
+	}
+	return err
+}
+
+func (w *Watcher) obey(ctx context.Context, order watch.Order) (string, error) {
+	if order.Action == watch.ToShow && order.Change == nil {
+		return w.status(ctx, nil)
+	}
+	ref, err := w.identify(ctx, order.Change)
+	if err != nil {
+		return "", err
+	}
+	switch order.Action {
+	case watch.ToShow:
+		return w.status(ctx, &ref)
+	case watch.ToCancel:
+		_, err := w.owner.do(ctx, w.top(ctx), watch.Cancel{Change: ref, Dir: w.dir})
+		return "Cancelled the watch of " + ref.URL(), err
+	}
+	armed, err := w.arm(ctx, w.poller, ref)
+	if err != nil {
+		return "", err
+	}
+	return armed.String() + outlook(armed.Status), nil
+}
+
+func outlook(status watch.Status) string {
+	switch status {
+	case watch.IsWatching:
+		return "\nA notice will appear here when it merges or is closed. There is no need to check on it."
+	case watch.IsRetrying:
+		return "\nDocket will keep trying until the watch is cancelled."
+	case watch.IsPaused:
+		return "\nOnce the login works, arm the watch again."
+	}
+	return ""
+}
+
+func (w *Watcher) cancelAll(ctx context.Context) (string, error) {
+	events, err := w.owner.do(ctx, w.top(ctx), watch.CancelAll{Dir: w.dir})
+	if len(events) == 0 {
+		return "Nothing is being watched in this session.", err
+	}
+	return "Stopped watching " + domain.Count(len(events), "change") + ".", err
+}
+
+// status shows the named watch if there is one, and otherwise all, the live ones first.
+func (w *Watcher) status(ctx context.Context, named *change.Ref) (string, error) {
+	state, err := w.owner.Load(ctx)
+	if err != nil {
+		return "", err
+	}
+	state = state.In(w.dir)
+	var lines []string
+	if named != nil && state.Find(*named) != nil {
+		return state.Find(*named).String(), nil
+	} else if named != nil {
+		lines = append(lines, named.URL()+" is not being watched.")
+	} else if len(state.Watches) == 0 {
+		return "Nothing is being watched in this session. Start with /watch-merge LINK.", nil
+	}
+	watches := state.Live()
+	for _, each := range slices.Backward(state.Watches) {
+		if each.Ended() {
+			watches = append(watches, each)
+		}
+	}
+	for _, each := range watches[:min(len(watches), longestList)] {
+		lines = append(lines, each.String())
+	}
+	if len(watches) > longestList {
+		lines = append(lines, "…and "+domain.Count(len(watches)-longestList, "other")+"; see docket watch --list --all.")
+	}
+	return strings.Join(lines, "\n"), nil
+}
