@@ -48,7 +48,8 @@ function registerNames(pi: ExtensionAPI, manifest: Manifest, link: () => Link): 
     pi.registerCommand(name, {
       description,
       getArgumentCompletions(prefix) {
-        const words = completions.filter((word) => word.startsWith(prefix));
+        // Not a finished word, or the list would swallow the Enter that follows it.
+        const words = completions.filter((word) => word.startsWith(prefix) && word !== prefix);
         return words.length > 0 ? words.map((word) => ({ value: word, label: word })) : null;
       },
       handler: (args) =>
