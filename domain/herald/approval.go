@@ -33,7 +33,7 @@ func (c Hear) decide(s State) ([]domain.Event, error) {
 		// Nobody has read these words yet, and they may mean "stop".
 		Withdraws: human && !yes && s.Approval != nil,
 	}
-	if yes && reply.Barred == "" && !s.Contested {
+	if yes && reply.Barred == "" && !s.contested() {
 		return []domain.Event{reply, Approved{Proposal: s.Proposal.ID, Words: c.Text, Judge: ByRule}}, nil
 	}
 	return []domain.Event{reply}, nil

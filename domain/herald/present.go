@@ -64,17 +64,13 @@ func (p *page) commits(e Proposed) {
 		where = "on the new branch"
 	}
 	p.say("**Proposal: %s %s** %s", domain.Count(len(e.Steps), "commit"), where, domain.Code(first.Branch))
-	flagged := 0
+	flagged := false
 	for i, s := range e.Steps {
 		p.block(fmt.Sprintf("Commit %d", i+1), slices.Concat(quoted(s.Commit.Message), []string{""}, fileLines(s.Commit.Files, e.ID))...)
-		for _, f := range s.Commit.Files {
-			if f.Flag() != "" {
-				flagged++
-			}
-		}
+		flagged = flagged || slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" })
 	}
-	if flagged > 0 {
-		p.say("**⚠ Look twice at the %s marked above.**", domain.Count(flagged, "file"))
+	if flagged {
+		p.say("**⚠ Look twice at what is marked above.**")
 	}
 	left := make([]string, 0, len(e.Left))
 	for _, path := range e.Left {

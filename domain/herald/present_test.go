@@ -46,7 +46,7 @@ func TestALongListIsCutButKeepsItsFlaggedFiles(t *testing.T) {
 		files = append(files, edited(domain.Path(fmt.Sprint("src/", i)), 2))
 	}
 	got := present(nil, commitOf("Many", append(files, step.File{Path: "z/.env", Status: "A", Added: 1})...))
-	if len(got) > 5000 || !strings.Contains(got, "and 4900 more (+9800 -0)") || !strings.Contains(got, "z/.env") || !strings.Contains(got, "Look twice at the 1 file") {
+	if len(got) > 5000 || !strings.Contains(got, "and 4900 more (+9800 -0)") || !strings.Contains(got, "z/.env") || !strings.Contains(got, "Look twice") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -87,6 +87,8 @@ func TestWhatTheLastCommandOfAStoryGets(t *testing.T) {
 		"a yes to what was not shown":   {"commit", script{p, typed("yes", ""), approve, first}, "not-approved"},
 		"a real yes after a queued one": {"commit", script{p, queued, yes, first}, ""},
 		"a bare yes after objecting":    {"commit", script{p, typed("yes, but drop b", "p"), yes, first}, "not-approved"},
+		"a bare yes after unread words": {"commit", script{p, typed("drop b", "p"), yes, first}, "not-approved"},
+		"a bare yes after a question":   {"commit", script{p, typed("what is b?", "p"), yes, first}, ""},
 		"that yes, read by the model":   {"commit", script{p, typed("no", "p"), yes, approve, first}, ""},
 		"a yes to the revision":         {"commit", script{p, typed("no", "p"), commits("q", 1), typed("yes", "q"), attempt("q", 0)}, ""},
 		"stop between steps":            {"commit", script{p, yes, first, typed("halt", "p"), result("p", 0, step.Done), attempt("p", 1)}, "not-approved"},

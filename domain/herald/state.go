@@ -51,8 +51,9 @@ type State struct {
 	Reply *Replied `json:"reply,omitempty"`
 	// Answered says that the person has replied to the proposal at all.
 	Answered bool `json:"answered,omitempty"`
-	// Contested says that they have objected to it. A bare yes after that may
-	// answer some question of the model's, so the rule no longer reads it.
+	// Contested says that they have objected to it, or said something that the
+	// model never reported. A bare yes after that may answer some question of the
+	// model's, so the rule no longer reads it.
 	Contested bool `json:"contested,omitempty"`
 	// Approval is set while it is live.
 	Approval *Approved `json:"approval,omitempty"`
@@ -70,6 +71,12 @@ func (s State) Pending() bool {
 // Unfinished reports whether the run is over with work left for /herald resume.
 func (s State) Unfinished() bool { return s.Ended != nil && s.Ended.Outcome != Completed }
 
+// contested counts an unreported reply as an objection, unless it only asks or agrees.
+func (s State) contested() bool {
+	unread := s.Reply != nil && s.Reply.Source != FromExtension
+	return s.Contested || unread && !IsPlainYes(s.Reply.Text) && !isQuestion(s.Reply.Text)
+}
+
 func apply(s State, event domain.Event) State {
 	switch e := event.(type) {
 	case Started:
@@ -77,9 +84,9 @@ func apply(s State, event domain.Event) State {
 	case Proposed:
 		s = State{Mode: s.Mode, Stage: e.Stage(), Process: s.Process, Proposal: step.Sequence{ID: e.ID, Steps: e.Steps}}
 	case Replied:
-		s.Reply = &e
+		s.Contested = s.contested() || e.Objects || e.Withdraws
 		s.Answered = s.Answered || e.Source != FromExtension
-		s.Contested = s.Contested || e.Objects || e.Withdraws
+		s.Reply = &e
 		if e.Withdraws {
 			s.Approval = nil
 		}

@@ -13,6 +13,11 @@ func IsPlainYes(reply string) bool {
 	return slices.Contains([]string{"yes", "y", "ok", "lgtm", "go ahead"}, words)
 }
 
+func isQuestion(reply string) bool {
+	reply = strings.TrimSpace(reply)
+	return strings.HasSuffix(reply, "?") || strings.HasSuffix(reply, "？")
+}
+
 // The lists are short on purpose. They hold only what cannot be meant as
 // approval, and leave everything else to the model.
 var (

@@ -5,11 +5,12 @@ import "docket/cmd/internal/workflow"
 // Manifest is what the extension must know without a sidecar: it registers
 // these names while Pi loads, so that Pi never waits for a process to start.
 type Manifest struct {
-	Protocol   int                `json:"protocol"`
-	MaxMessage int                `json:"maxMessage"`
-	Tools      []workflow.Tool    `json:"tools"`
-	Commands   []workflow.Command `json:"commands"`
-	Flags      []workflow.Flag    `json:"flags"`
+	Protocol     int                `json:"protocol"`
+	MaxMessage   int                `json:"maxMessage"`
+	Tools        []workflow.Tool    `json:"tools"`
+	Commands     []workflow.Command `json:"commands"`
+	Flags        []workflow.Flag    `json:"flags"`
+	MessageKinds []string           `json:"messageKinds"`
 	// Suspect is a JavaScript pattern for the shell commands that are blocked
 	// while no sidecar can judge them.
 	Suspect string `json:"suspect"`
@@ -21,12 +22,13 @@ const suspect = `(?<![\w.-])(git(?! +(status|diff|log|show|blame|grep|rev-parse|
 func Describe(features []workflow.Feature) Manifest {
 	m := Manifest{
 		Protocol: Protocol, MaxMessage: MaxMessage, Suspect: suspect,
-		Tools: []workflow.Tool{}, Commands: []workflow.Command{}, Flags: []workflow.Flag{},
+		Tools: []workflow.Tool{}, Commands: []workflow.Command{}, Flags: []workflow.Flag{}, MessageKinds: []string{},
 	}
 	for _, f := range features {
 		m.Tools = append(m.Tools, f.Tools...)
 		m.Commands = append(m.Commands, f.Commands...)
 		m.Flags = append(m.Flags, f.Flags...)
+		m.MessageKinds = append(m.MessageKinds, f.MessageKinds...)
 	}
 	return m
 }

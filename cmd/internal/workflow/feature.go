@@ -15,6 +15,9 @@ type Feature struct {
 	Tools    []Tool
 	Commands []Command
 	Flags    []Flag
+	// MessageKinds lists those of its messages that the extension draws itself.
+	// They may use only bold text, domain.Code and domain.Fence.
+	MessageKinds []string
 
 	// Start runs before any other hook. The reason is startup, reload, new,
 	// resume or fork, or restart when the sidecar before this one died.

@@ -53,7 +53,8 @@ func New(engine *workflow.Engine, host workflow.Host) *Herald {
 // Feature returns what Herald adds to Pi.
 func (h *Herald) Feature() workflow.Feature {
 	return workflow.Feature{
-		Tools: h.tools(),
+		Tools:        h.tools(),
+		MessageKinds: []string{label},
 		Commands: []workflow.Command{{
 			Name:        "herald",
 			Description: "Commit, push and open a request, each after your approval",

@@ -60,7 +60,7 @@ func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan fun
 	}
 	id, err := h.propose(ctx, r, proposal)
 	return workflow.ToolResult{
-		Text:     fmt.Sprintf("Proposal %s awaits the person's reply.", id),
+		Text:     fmt.Sprintf("Shown as %s. Waiting for the person's reply.", id),
 		Details:  map[string]any{"proposalId": id},
 		EndsTurn: true,
 	}, err
