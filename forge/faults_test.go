@@ -186,3 +186,24 @@ func TestNoTokenReachesAnotherHostOrAnError(t *testing.T) {
 		equal(t, "calls to the forged address", calls.Load(), before)
 	})
 }
+
+// A snapshot that lacked one of its parts could hide a request for changes.
+func TestSnapshotIsWholeOrAnError(t *testing.T) {
+	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
+		n := r.Open("topic").Number
+		r.RequestChanges(reviewer, n, "No.")
+		r.CommentOnLine(reviewer, n, "topic.txt", 1, "Here.")
+		r.SetCheck(r.Head("topic"), change.Check{Name: "build", State: change.Failed})
+		must(r.Client().Snapshot(t.Context(), n))(t)
+		for _, call := range r.Calls() {
+			_, path, _ := strings.Cut(call, " ")
+			for _, f := range []fault{{Path: path, Status: 500}, {Path: path, Status: 200}, {Path: path, Body: "<html>"}} {
+				remove := r.Inject(f)
+				if _, err := r.Client().Snapshot(t.Context(), n); !errors.Is(err, forge.ErrTransient) {
+					t.Errorf("%+v gave the error %v", f, err)
+				}
+				remove()
+			}
+		}
+	})
+}

@@ -34,13 +34,16 @@ func get[Reply, T any](ctx context.Context, c *Client, path string, convert func
 	if known {
 		req.Header.Set("If-None-Match", last.etag)
 	}
-	var reply Reply
+	var reply *Reply
 	resp, err := c.api.Do(ctx, req, &reply)
 	if known && resp != nil && resp.StatusCode == http.StatusNotModified {
 		return last.value.(T), last.more, nil
 	}
+	if err == nil && reply == nil {
+		err = wire.ErrIncomplete // go-github takes an empty reply for an empty list.
+	}
 	if err == nil {
-		value, err = convert(&reply)
+		value, err = convert(reply)
 	}
 	if err != nil {
 		return value, false, c.conn.ReadError(ctx, err)

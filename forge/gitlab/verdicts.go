@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go"
 
 	"docket/domain/change"
+	"docket/forge/internal/wire"
 )
 
 // reviews pieces verdicts together, since GitLab keeps no list of them. The
@@ -18,12 +20,14 @@ import (
 // then, and the present approvers and reviewers say what still stands.
 func (c *Client) reviews(ctx context.Context, mr *api.MergeRequest, history []*api.Note) ([]change.Review, error) {
 	approvals, _, err := c.api.MergeRequestApprovals.GetConfiguration(mr.ProjectID, mr.IID, api.WithContext(ctx))
-	if err != nil {
-		return nil, c.conn.ReadError(ctx, err)
+	if err != nil || approvals == nil {
+		return nil, c.conn.ReadError(ctx, cmp.Or(err, wire.ErrIncomplete))
 	}
-	reviewers, _, err := c.api.MergeRequests.GetMergeRequestReviewers(mr.ProjectID, mr.IID, api.WithContext(ctx))
+	reviewers, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.MergeRequestReviewer, *api.Response, error) {
+		return c.api.MergeRequests.GetMergeRequestReviewers(mr.ProjectID, mr.IID, page...)
+	})
 	if err != nil {
-		return nil, c.conn.ReadError(ctx, err)
+		return nil, err
 	}
 	reviews := noted(history)
 	if err := c.addCommits(ctx, mr, reviews); err != nil {
@@ -31,8 +35,10 @@ func (c *Client) reviews(ctx context.Context, mr *api.MergeRequest, history []*a
 	}
 	approvers := map[int64]bool{}
 	for _, approver := range approvals.ApprovedBy {
-		approvers[approver.User.ID] = true
-		reviews = ensure(reviews, approver.User, change.Approved)
+		if approver.User != nil {
+			approvers[approver.User.ID] = true
+			reviews = ensure(reviews, approver.User, change.Approved)
+		}
 	}
 	for i, r := range reviews {
 		if r.Verdict == change.Approved && !approvers[r.Author.ID] {
@@ -40,7 +46,7 @@ func (c *Client) reviews(ctx context.Context, mr *api.MergeRequest, history []*a
 		}
 	}
 	for _, reviewer := range reviewers {
-		if reviewer.State == "requested_changes" {
+		if reviewer.State == "requested_changes" && reviewer.User != nil {
 			reviews = ensure(reviews, reviewer.User, change.ChangesRequested)
 		}
 	}

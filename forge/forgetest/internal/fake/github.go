@@ -21,8 +21,8 @@ const (
 
 func (f *Forge) routeGitHub() {
 	f.route("GET /api/v3/meta", func(*call) (int, any) { return http.StatusOK, object{"verifiable_password_authentication": false} })
-	f.route("GET /api/v3/user", githubLogin(func(c *call) (int, any) { return http.StatusOK, githubUser(c.who) }))
-	f.route("POST /api/graphql", githubLogin(f.graphQL))
+	f.route("GET /api/v3/user", f.loggedIn(func(c *call) (int, any) { return http.StatusOK, githubUser(c.who) }))
+	f.route("POST /api/graphql", f.loggedIn(f.graphQL))
 	for pattern, handle := range map[string]handler{
 		"GET ":                                          func(c *call) (int, any) { return http.StatusOK, c.githubRepo(c.project) },
 		"GET /collaborators/{who}/permission":           githubPermission,
@@ -61,15 +61,6 @@ func (f *Forge) unchanged(c *call, status int, body string) bool {
 	return same
 }
 
-func githubLogin(next handler) handler {
-	return func(c *call) (int, any) {
-		if c.who == "" {
-			return http.StatusUnauthorized, message("Bad credentials")
-		}
-		return next(c)
-	}
-}
-
 func (f *Forge) inGitHubRepo(next handler) handler {
 	return func(c *call) (int, any) {
 		name := cmp.Or(c.PathValue("id"), c.PathValue("owner")+"/"+c.PathValue("repo"))
@@ -86,7 +77,7 @@ func (f *Forge) inGitHubRepo(next handler) handler {
 		if c.pull = c.project.pull(number(c.PathValue("number"))); c.pull == nil && c.PathValue("number") != "" {
 			return http.StatusNotFound, message("Not Found")
 		}
-		return githubLogin(next)(c)
+		return f.loggedIn(next)(c)
 	}
 }
 

@@ -18,8 +18,8 @@ const (
 )
 
 func (f *Forge) routeGitLab() {
-	f.route("GET /api/v4/version", gitlabLogin(func(*call) (int, any) { return http.StatusOK, object{"version": "18.0.0", "revision": "fake"} }))
-	f.route("GET /api/v4/user", gitlabLogin(func(c *call) (int, any) { return http.StatusOK, gitlabUser(c.who) }))
+	f.route("GET /api/v4/version", f.loggedIn(func(*call) (int, any) { return http.StatusOK, object{"version": "18.0.0", "revision": "fake"} }))
+	f.route("GET /api/v4/user", f.loggedIn(func(c *call) (int, any) { return http.StatusOK, gitlabUser(c.who) }))
 	const request = "/merge_requests/{number}"
 	for pattern, handle := range map[string]handler{
 		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
@@ -42,15 +42,6 @@ func (f *Forge) routeGitLab() {
 	}
 }
 
-func gitlabLogin(next handler) handler {
-	return func(c *call) (int, any) {
-		if c.who == "" {
-			return http.StatusUnauthorized, message("401 Unauthorized")
-		}
-		return next(c)
-	}
-}
-
 func (f *Forge) inGitLabProject(next handler) handler {
 	return func(c *call) (int, any) {
 		name := c.PathValue("project")
@@ -69,7 +60,7 @@ func (f *Forge) inGitLabProject(next handler) handler {
 		if c.pull = c.project.pull(number(c.PathValue("number"))); c.pull == nil && c.PathValue("number") != "" {
 			return http.StatusNotFound, message("404 Not found")
 		}
-		return gitlabLogin(next)(c)
+		return f.loggedIn(next)(c)
 	}
 }
 

@@ -138,3 +138,14 @@ func when(condition bool, value any) any {
 }
 
 func stamp(t time.Time, layout string) any { return when(!t.IsZero(), t.Format(layout)) }
+
+// loggedIn turns away callers without a good token.
+func (f *Forge) loggedIn(next handler) handler {
+	words := map[change.Kind]string{change.GitHub: "Bad credentials", change.GitLab: "401 Unauthorized"}
+	return func(c *call) (int, any) {
+		if c.who == "" {
+			return http.StatusUnauthorized, message(words[f.kind])
+		}
+		return next(c)
+	}
+}
