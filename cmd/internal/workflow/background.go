@@ -17,20 +17,15 @@ import (
 const Heartbeat = time.Second
 
 // Repeat runs step until ctx ends: again after the wait that it returns, after
-// a Heartbeat, or when this process appends, whichever is first. An error is
-// reported once for as long as it lasts, and does not end the work.
+// a Heartbeat, or when this process appends, whichever is first. It never
+// creates the log, and waits for one. An error is reported once for as long as
+// it lasts, and does not end the work.
 func (e *Engine) Repeat(ctx context.Context, report func(error), step func(context.Context) (wait time.Duration, err error)) {
 	for reported := ""; ctx.Err() == nil; {
-		var appended <-chan struct{}
-		var wait time.Duration
-		store, err := e.Store(ctx)
-		if err == nil {
-			appended = store.Changed()
-			wait, err = step(ctx)
-		}
+		wait, appended, err := e.stepOnce(ctx, step)
 		if err == nil {
 			reported = ""
-		} else if wait, appended = Heartbeat, nil; ctx.Err() == nil && err.Error() != reported {
+		} else if ctx.Err() == nil && err.Error() != reported {
 			reported = err.Error()
 			report(err)
 		}
@@ -40,6 +35,22 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (e *Engine) stepOnce(ctx context.Context, step func(context.Context) (time.Duration, error)) (time.Duration, <-chan struct{}, error) {
+	if !e.HasLog() {
+		return Heartbeat, nil, nil
+	}
+	store, err := e.Store(ctx)
+	if err != nil {
+		return Heartbeat, nil, err
+	}
+	appended := store.Changed()
+	wait, err := step(ctx)
+	if err != nil {
+		return Heartbeat, nil, err // a failed append counts as a change
+	}
+	return wait, appended, nil
 }
 
 // LockFor returns the file lock, not yet taken, that all processes use for a

@@ -45,6 +45,9 @@ func (o *Outbox) flush(ctx context.Context, mayWake bool) error {
 
 // takeTurn reports whether there is work and this process is the one to do it.
 func (o *Outbox) takeTurn(ctx context.Context) (_ bool, err error) {
+	if !o.engine.HasLog() {
+		return false, nil
+	}
 	if _, err := o.log.Load(ctx); err != nil {
 		return false, err
 	}

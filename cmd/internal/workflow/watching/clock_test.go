@@ -185,4 +185,4 @@ func every(wait time.Duration) func(int) time.Duration {
 	return func(int) time.Duration { return wait }
 }
 
-func doubling(nth int) time.Duration { return min(interval<<nth, 15*time.Minute) }
+func doubling(nth int) time.Duration { return interval << nth }
