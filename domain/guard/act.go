@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"slices"
 	"strings"
 
 	"docket/domain"
@@ -105,9 +104,10 @@ func (a Act) Covers(actual Act) bool {
 func Summary(acts []Act) string {
 	const most = 6
 	var effects []string
+	seen := map[string]bool{}
 	for _, act := range acts {
-		if effect := domain.OneLine(act.Effect); !slices.Contains(effects, effect) {
-			effects = append(effects, effect)
+		if !seen[act.Effect] {
+			effects, seen[act.Effect] = append(effects, domain.OneLine(act.Effect)), true
 		}
 	}
 	if len(effects) > most {

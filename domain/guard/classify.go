@@ -153,6 +153,21 @@ func (r *reader) mayLookUp() bool {
 	return r.lookups <= maxLookups
 }
 
+// remember keeps a setting for the rest of the text. Past the limit the oldest
+// are still known, and an alias that is not known asks.
+func (r *reader) remember(key, value string) *Act {
+	if _, known := r.settings[key]; known || len(r.settings) < maxLookups {
+		r.settings[key] = value
+	}
+	return nil
+}
+
+// asksForHelp wants a word of its own, so that the h in the value of an option
+// that no table lists does not count.
+func asksForHelp(a argv.Args, words []string) bool {
+	return a.Has("help") && (slices.Contains(words, "--help") || slices.Contains(words, "-h"))
+}
+
 // sets reports whether the text gives any of the space-separated variables a value.
 func sets(call shell.Call, names string) bool {
 	return slices.ContainsFunc(strings.Fields(names), func(name string) bool {

@@ -42,7 +42,7 @@ func (r *reader) forge(call shell.Call, program string, args []string) {
 	}
 	rule := tool.rules[f.path]
 	f.Args = (rule.options + " " + tool.options + " h|help").Parse(f.words)
-	if f.path != "" && !f.Has("help") && !f.Has(rule.harmless) {
+	if f.path != "" && !asksForHelp(f.Args, f.words) && !f.Has(rule.harmless) {
 		r.add(call, append([]string{program}, args...), f.act(rule))
 	}
 }
@@ -77,22 +77,22 @@ func (f *forgeCall) expandAlias(name string) bool {
 	if script, ok := strings.CutPrefix(alias, "!"); ok {
 		f.call.Script(f.call.Dir, script, f.words...)
 	} else if alias != "" {
-		f.call.Exec(f.call.Dir, append([]string{f.program}, fillAlias(alias, f.words)...))
+		f.call.Exec(f.call.Dir, append([]string{f.program}, f.fill(alias)...))
 	}
 	return alias != ""
 }
 
-// fillAlias puts the arguments in place of $1 to $9, and the rest at the end.
-func fillAlias(alias string, args []string) []string {
+// fill puts the arguments in place of $1 to $9, and the rest at the end.
+func (f *forgeCall) fill(alias string) []string {
 	var rest []string
-	for i, arg := range args {
+	for i, arg := range f.words {
 		if placeholder := "$" + string(rune('1'+i)); i < 9 && strings.Contains(alias, placeholder) && len(alias)+len(arg) < 4096 {
 			alias = strings.ReplaceAll(alias, placeholder, arg)
 		} else {
 			rest = append(rest, arg)
 		}
 	}
-	return append(shell.Split(alias), rest...)
+	return append(f.call.Split(alias), rest...)
 }
 
 func (f *forgeCall) act(rule forgeRule) *Act {
@@ -145,8 +145,7 @@ func setAlias(f *forgeCall) *Act {
 	if f.Has("shell") {
 		alias = "!" + alias
 	}
-	f.settings[f.program+" "+argv.At(f.Words(), 0)] = alias
-	return nil
+	return f.remember(f.program+" "+argv.At(f.Words(), 0), alias)
 }
 
 func remoteShell(f *forgeCall) *Act {

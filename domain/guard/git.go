@@ -60,7 +60,7 @@ func (r *reader) git(call shell.Call, args []string) {
 			return
 		}
 		expanded = append(expanded, name)
-		args = append(shell.Split(alias), g.words...)
+		args = append(call.Split(alias), g.words...)
 	}
 }
 
@@ -88,7 +88,7 @@ func (g *gitCall) applyGlobal(global argv.Args) {
 func environmentConfig(call shell.Call) map[string]string {
 	config := map[string]string{}
 	if parameters, ok := call.Env("GIT_CONFIG_PARAMETERS"); ok {
-		for _, setting := range shell.Split(parameters) {
+		for _, setting := range call.Split(parameters) {
 			key, value, _ := strings.Cut(setting, "=")
 			config[strings.ToLower(key)] = value
 		}
@@ -179,7 +179,7 @@ func (g *gitCall) apply(name string, rule gitRule) {
 		return
 	}
 	g.Args = (rule.options + " h|help").Parse(g.words)
-	if g.Has("help") || g.Has(rule.harmless) {
+	if asksForHelp(g.Args, g.words) || g.Has(rule.harmless) {
 		return
 	}
 	act := rule.act(g)

@@ -54,6 +54,7 @@ func restore(g *gitCall) *Act {
 }
 
 func clean(g *gitCall) *Act {
+	g.Unsure = g.Unsure || slices.ContainsFunc(g.Operands, argv.Opaque)
 	if !g.Has("force interactive") && !argv.In(strings.ToLower(g.setting("clean.requireForce")), "false no off 0") {
 		return nil
 	}

@@ -216,10 +216,11 @@ func configure(g *gitCall) *Act {
 	if argv.At(words, 0) == "set" {
 		words = words[1:]
 	}
-	if len(words) > 1 && len(g.settings) < maxLookups && !g.Has("get get-all get-regexp unset unset-all") {
-		g.settings[strings.ToLower(words[0])] = words[1]
+	key := strings.ToLower(argv.At(words, 0))
+	if len(words) < 2 || g.Has("get get-all get-regexp unset unset-all") || !strings.HasPrefix(key, "alias.") && !strings.HasPrefix(key, "clean.") {
+		return nil
 	}
-	return nil
+	return g.remember(key, words[1])
 }
 
 func bisect(g *gitCall) *Act {

@@ -34,6 +34,11 @@ func Unknown(clues ...string) string {
 	return opening + strings.Join(clues, ",") + closing
 }
 
+// WithClue adds a clue to text that Unknown returned.
+func WithClue(unknown, clue string) string {
+	return strings.TrimSuffix(unknown, closing) + "," + clue + closing
+}
+
 // Derived stands for unknown text made from the sources. It keeps their clues
 // and notes the guarded programs that they mention.
 func Derived(sources ...string) string {
@@ -97,6 +102,9 @@ func Show(word string) string {
 // Mentions reports whether the text holds the program's name as a word of its
 // own, rather than as part of a name such as .git or github.
 func Mentions(text, program string) bool {
+	if !strings.Contains(strings.ToLower(text), program) {
+		return false
+	}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/@", r)
 	}) {

@@ -70,6 +70,9 @@ func (w *walker) simple(c *syntax.CallExpr, stdin string) string {
 	if text, ok := w.aliases[args[0]]; ok && c.Args[0].Lit() == args[0] {
 		delete(w.aliases, args[0])
 		defer func() { w.aliases[args[0]] = text }()
+		if next, ok := w.aliases[argv.At(args, 1)]; ok && strings.HasSuffix(text, " ") {
+			return w.eval(text+next+" "+Quote(argv.From(args, 2)), stdin)
+		}
 		return w.eval(text+" "+Quote(args[1:]), stdin)
 	}
 	return w.dispatch(args, stdin)
@@ -228,36 +231,4 @@ func (w *walker) readInto(verb string, args []string, stdin string) {
 			w.set(name, argv.At(words, i))
 		}
 	}
-}
-
-const plainLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%"
-
-// Quote writes words as shell text.
-func Quote(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.Trim(word, plainLetters) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-// Split divides text into words by the shell's quoting rules, running nothing.
-func Split(text string) []string {
-	var words []string
-	_ = Start{Visit: func(Call) {}}.walk(len(text), func(w *walker) { words = w.split(text) })
-	return words
-}
-
-func (w *walker) split(text string) []string {
-	var words []*syntax.Word
-	w.spend(len(text) + 16*stepCost)
-	for word, err := range syntax.NewParser().WordsSeq(shallowReader{strings.NewReader(text)}) {
-		if err != nil {
-			return strings.Fields(text)
-		}
-		words = append(words, word)
-	}
-	return w.fields(words, argv.Unknown())
 }

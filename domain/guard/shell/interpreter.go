@@ -57,7 +57,8 @@ func (l language) run(w *walker, args []string, stdin string) string {
 		code = w.read(first, stdin)
 	}
 	if w.spend(4 * len(code)) {
-		p := program{w: w, tokens: l.tokens(code), names: map[string][]string{}}
+		p := program{w: w, tokens: l.tokens(code), names: map[string][]string{}, renamed: map[string]bool{}}
+		w.set("PWD", argv.Unknown())
 		p.follow(l.codeFirst)
 	}
 	return w.derived(code, stdin) + "\n"
@@ -69,6 +70,8 @@ type program struct {
 	tokens []token
 	// names holds the strings and lists assigned to variables so far.
 	names map[string][]string
+	// renamed holds the other names under which spawners were imported.
+	renamed map[string]bool
 }
 
 func (p *program) at(i int) token {
@@ -93,9 +96,12 @@ func (p *program) follow(pipes bool) {
 			p.names[t.text] = p.values(i + 2)
 		case t.text == "in" && next.kind == '[':
 			p.names[p.at(i-1).text] = []string{p.w.anyOf(p.values(i + 1))}
-		case argv.In(t.text, spawners) && next.kind == '(':
+		case !argv.In(t.text, spawners) && !p.renamed[t.text], p.at(i-1).kind == '.' && p.at(i-2).kind == '/':
+		case next.text == "as" || next.kind == ':':
+			p.renamed[p.at(i+2).text] = true
+		case next.kind == '(':
 			p.start(p.values(i + 2))
-		case argv.In(t.text, spawners) && next.kind == stringToken:
+		case next.kind == stringToken:
 			p.start(p.values(i + 1))
 		}
 	}

@@ -17,8 +17,11 @@ func (w *walker) parameter(name string) []string {
 	if values, ok := w.vars[name]; ok {
 		return values
 	}
-	if name == "IFS" {
+	switch name {
+	case "IFS":
 		return []string{" "}
+	case "SHELL", "BASH":
+		return []string{"sh"}
 	}
 	args, known := w.vars["@"]
 	if n, err := strconv.Atoi(name); err == nil && n > 0 && known {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"encoding/base64"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ const (
 	shells = "sh bash dash ash zsh ksh mksh yash fish csh tcsh rbash"
 	// inert programs never run their arguments, whatever those look like.
 	inert = ": true false test [ man info help tldr whatis apropos whereis hash complete compgen getopts " +
-		"grep egrep fgrep rg ag ack ls tree stat file wc head tail less more sort uniq cut tr sed jq yq diff cmp " +
+		"grep egrep fgrep rg ag ack ls tree stat file wc head tail less more sort uniq cut tr jq yq diff cmp " +
 		"touch mkdir rmdir rm ln chmod chown tar zip unzip du basename dirname realpath readlink column paste " +
 		"apt apt-get apt-cache apk dnf yum pacman brew port choco winget snap pip pip3 gem cargo go make " +
 		"curl wget pgrep pkill killall ps logger notify-send say cowsay figlet code bat nano pytest"
@@ -35,9 +36,9 @@ func (w *walker) exec(args []string, stdin string) string {
 	if run := runnerFor(name); run != nil {
 		return w.subshell(func() string { return run(w, args[1:], stdin) })
 	}
-	w.subshell(func() string {
+	w.scoped(func() string {
 		w.visit(Call{Args: args, Dir: w.dir(), Stdin: stdin, w: w})
-		if !slices.Contains(argv.Guarded, name) && !argv.In(name, inert) {
+		if !slices.Contains(argv.Guarded, name) && mayWrap(name) {
 			w.guess(args[1:], stdin)
 		}
 		return ""
@@ -49,12 +50,23 @@ func (w *walker) exec(args []string, stdin string) string {
 	return w.derived(sources...) + "\n"
 }
 
+// mayWrap reports whether a program that no table lists could be a wrapper.
+func mayWrap(name string) bool {
+	verb, _, _ := strings.Cut(name, "-")
+	return !argv.In(name, inert) && !argv.In(path.Ext(name), ".py .js .mjs .ts .rb .pl") && !argv.In(verb, "get select out add")
+}
+
 // guess allows for wrappers that no table lists: "retry 3 git push".
 func (w *walker) guess(args []string, stdin string) {
 	for i, arg := range args {
 		name := argv.Program(arg)
 		if slices.Contains(argv.Guarded, name) {
 			w.visit(Call{Args: args[i:], Dir: argv.Unknown(), Stdin: stdin, Guessed: true, w: w})
+			return
+		}
+		if first, _, _ := strings.Cut(argv.At(args, i+1), " "); slices.Contains(argv.Guarded, first) && first != args[i+1] &&
+			argv.In(arg, "-c -x --command --cmd --exec --run") {
+			w.in(argv.Unknown(), func() string { return w.child(args[i+1], nil, stdin) })
 			return
 		}
 		if argv.In(name, shells) && strings.HasPrefix(argv.At(args, i+1), "-") {
@@ -70,7 +82,7 @@ func (w *walker) runFile(script string, args []string, stdin string) string {
 	if interpreter, ok := strings.CutPrefix(first, "#!"); ok {
 		return w.nested(func() string { return w.exec(append(strings.Fields(interpreter), args...), stdin) })
 	}
-	return w.child(script, args[1:], stdin)
+	return w.nested(func() string { return w.child(script, args[1:], stdin) })
 }
 
 // filter returns the output of the programs that commonly carry a command's

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ func specialRunners() map[string]runner {
 		"fd fdfind":              (*walker).fd,
 		"rtk":                    (*walker).rtk,
 		"docker podman nerdctl":  (*walker).container,
+		"sed gsed":               (*walker).sed,
 		"tmux":                   (*walker).tmux,
 		"make gmake":             (*walker).make,
 		"hyperfine concurrently": (*walker).eachArgument,
@@ -212,6 +214,21 @@ func (w *walker) eachArgument(args []string, stdin string) string {
 		w.child(arg, nil, stdin)
 	}
 	return argv.Unknown()
+}
+
+// sed follows GNU sed's e command and flag.
+func (w *walker) sed(args []string, stdin string) string {
+	a := argv.Spec("e|expression= f|file= i|in-place?").Parse(args)
+	script := cmp.Or(strings.Join(a.Values("expression"), "\n"), argv.At(a.Words(), 0))
+	out := w.derived(stdin, script) + "\n"
+	for _, line := range lines(script) {
+		if text, ok := strings.CutPrefix(strings.TrimLeft(line, "0123456789$, "), "e "); ok {
+			w.child(text, nil, argv.Unknown())
+		} else if strings.HasPrefix(line, "s/") && strings.HasSuffix(line, "/e") {
+			w.child(out, nil, argv.Unknown())
+		}
+	}
+	return out
 }
 
 // escapes follows the shell escapes among the arguments of an editor.

@@ -22,7 +22,7 @@ const (
 
 	// maxWork bounds the bytes of text handled, which loops, functions and
 	// variables can multiply. A statement counts as stepCost bytes.
-	maxWork  = 32 * MaxSize
+	maxWork  = 64 * MaxSize
 	stepCost = 32
 	// maxRounds is how many items of a loop are followed one by one.
 	maxRounds = 32
@@ -51,8 +51,11 @@ type Call struct {
 // Env returns the value that the text gave a variable.
 func (c Call) Env(name string) (string, bool) {
 	values, ok := c.w.vars[name]
-	return argv.At(values, 0), ok
+	return argv.At(values, 0), ok && c.w.spend(len(argv.At(values, 0)))
 }
+
+// Split divides text into words by its quotes, and expands nothing.
+func (c Call) Split(text string) []string { return c.w.split(text) }
 
 // File returns what the text wrote to a file, or else unknown text.
 func (c Call) File(name string) string { return c.w.read(name, c.Stdin) }
@@ -101,6 +104,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 		funcs:   map[string]*function{},
 		aliases: map[string]string{},
 		files:   map[string]string{},
+		choices: map[string][][]string{},
 	}
 	w.setAll(s.Env)
 	run(w)
@@ -116,6 +120,8 @@ type walker struct {
 	funcs   map[string]*function
 	aliases map[string]string
 	files   map[string]string
+	// choices holds the values that some unknown texts stand for.
+	choices map[string][][]string
 
 	// generation counts the shells between the first and the current one.
 	generation int
@@ -168,7 +174,7 @@ func (w *walker) script(text, stdin string) string {
 func (w *walker) child(text string, args []string, stdin string) string {
 	w.generation++
 	defer func() { w.generation-- }()
-	return w.subshell(func() string {
+	return w.scoped(func() string {
 		w.set("@", args...)
 		return w.script(text, stdin)
 	})

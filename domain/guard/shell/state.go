@@ -49,10 +49,15 @@ func (w *walker) setAll(words []string) []string {
 
 func (w *walker) dir() string { return argv.At(w.vars["PWD"], 0) }
 
-// subshell runs f and forgets the variables that it set.
+// subshell runs f one level deeper and forgets the variables that it set.
 func (w *walker) subshell(f func() string) string {
+	return w.nested(func() string { return w.scoped(f) })
+}
+
+// scoped runs f and forgets the variables that it set.
+func (w *walker) scoped(f func() string) string {
 	mark := len(w.journal)
-	out := w.nested(f)
+	out := f()
 	for _, c := range slices.Backward(w.journal[mark:]) {
 		w.store(c.name, c.old)
 	}
@@ -65,31 +70,7 @@ func (w *walker) in(dir string, f func() string) string {
 	before := w.vars["PWD"]
 	w.store("PWD", []string{argv.Join(w.dir(), dir)})
 	defer w.store("PWD", before)
-	return f()
-}
-
-// maybe runs f, which the real shell might not: afterwards the variables that
-// it changed are unknown.
-func (w *walker) maybe(f func() string) string {
-	mark := len(w.journal)
-	out := f()
-	seen := map[string]bool{}
-	w.spend(len(w.journal) - mark)
-	for _, c := range w.journal[mark:] {
-		if now := w.vars[c.name]; !seen[c.name] && !slices.Equal(c.old, now) {
-			w.store(c.name, []string{w.anyOf(slices.Concat(c.old, now))})
-		}
-		seen[c.name] = true
-	}
-	return out
-}
-
-// anyOf stands for one of the values.
-func (w *walker) anyOf(values []string) string {
-	if slices.ContainsFunc(values, func(v string) bool { return strings.HasPrefix(v, "-") }) {
-		values = append(slices.Clip(values), argv.Unknown(argv.Option))
-	}
-	return w.derived(values...)
+	return w.nested(f)
 }
 
 // derived is argv.Derived, paid for.

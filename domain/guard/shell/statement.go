@@ -28,7 +28,7 @@ func (w *walker) stmt(s *syntax.Stmt, stdin string) string {
 	stdin = w.input(s.Redirs, stdin)
 	var out string
 	if s.Background {
-		out = w.subshell(func() string { return w.command(s.Cmd, stdin) })
+		out = w.scoped(func() string { return w.command(s.Cmd, stdin) })
 	} else {
 		out = w.command(s.Cmd, stdin)
 	}
@@ -41,7 +41,7 @@ func (w *walker) command(command syntax.Command, stdin string) string {
 	case nil:
 		return stdin // $(<file)
 	case *syntax.CallExpr:
-		return w.simple(c, stdin)
+		return w.eachChoice(c, stdin)
 	case *syntax.BinaryCmd:
 		return w.chain(c, stdin)
 	case *syntax.Block:
@@ -97,9 +97,9 @@ func (w *walker) chain(c *syntax.BinaryCmd, stdin string) string {
 	}
 	slices.Reverse(links)
 	if isPipe(c) {
-		out := w.subshell(func() string { return w.stmt(links[0].X, stdin) })
+		out := w.scoped(func() string { return w.stmt(links[0].X, stdin) })
 		for _, link := range links {
-			out = w.subshell(func() string { return w.stmt(link.Y, out) })
+			out = w.scoped(func() string { return w.stmt(link.Y, out) })
 		}
 		return out
 	}
@@ -208,6 +208,8 @@ func (w *walker) input(redirects []*syntax.Redirect, stdin string) string {
 			content = w.text(r.Word, stdin) + "\n"
 		case syntax.RdrIn, syntax.RdrInOut:
 			content = w.read(w.text(r.Word, stdin), stdin)
+		case syntax.DplIn:
+			content = w.read("/dev/fd/"+w.text(r.Word, stdin), stdin)
 		default:
 			continue
 		}
@@ -225,11 +227,11 @@ func (w *walker) input(redirects []*syntax.Redirect, stdin string) string {
 func (w *walker) output(redirects []*syntax.Redirect, out string) string {
 	for _, r := range redirects {
 		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut:
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.RdrInOut, syntax.DplIn:
 			continue
 		}
 		target := w.text(r.Word, out)
-		if r.Op != syntax.DplOut && r.Op != syntax.DplIn && (r.N == nil || r.N.Value == "1") {
+		if r.Op != syntax.DplOut && (r.N == nil || r.N.Value == "1") {
 			w.write(target, out, r.Op == syntax.AppOut || r.Op == syntax.AppAll)
 			out = ""
 		}

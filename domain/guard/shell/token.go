@@ -45,6 +45,9 @@ func (l language) tokens(code string) []token {
 				t.kind = commandToken
 			}
 			t.text, code = stringLiteral(code)
+			if c == '`' && !l.backticks || len(all) > 0 && all[len(all)-1].text == "f" {
+				t.text = withoutPlaceholders(t.text)
+			}
 		case isNameByte(c):
 			n := 1
 			for n < len(code) && isNameByte(code[n]) {
@@ -57,6 +60,19 @@ func (l language) tokens(code string) []token {
 		all = append(all, t)
 	}
 	return all
+}
+
+// withoutPlaceholders makes the {x} and ${x} of a template unknown.
+func withoutPlaceholders(template string) string {
+	var b strings.Builder
+	for {
+		before, rest, found := strings.Cut(template, "{")
+		if !found {
+			return b.String() + template
+		}
+		b.WriteString(strings.TrimSuffix(before, "$") + argv.Unknown())
+		_, template, _ = strings.Cut(rest, "}")
+	}
 }
 
 // stringLiteral reads the quoted text at the start of code.

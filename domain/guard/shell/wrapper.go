@@ -134,14 +134,13 @@ func (p wrapper) run(w *walker, args []string, stdin string) string {
 	if all := p.options.Parse(args); p.script != "" && all.Has(p.script) && !guardedFirst(command) {
 		return w.child(all.Value(p.script), nil, stdin)
 	}
-	command = w.setAll(command)
 	switch {
 	case len(command) == 0 && p.interactive:
 		return w.child(stdin, nil, argv.Unknown())
 	case p.joins && !options[0].Has("exec"):
 		return w.child(strings.Join(command, " "), nil, stdin)
 	}
-	return w.exec(command, stdin)
+	return w.exec(w.setAll(command), stdin)
 }
 
 // guardedFirst tells "flock f git -c …", whose -c is git's, from "flock f -c …".
