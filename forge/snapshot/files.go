@@ -80,8 +80,14 @@ func (s state) restoreFiles(ctx context.Context, repo *git.Repo, paths, folders 
 			return err
 		}
 	}
-	intended := slices.DeleteFunc(slices.Clone(paths), func(p domain.Path) bool { return !s.Files[p].IntentToAdd })
-	return errors.Join(
+	those := func(wanted func(file) bool) []domain.Path {
+		return slices.DeleteFunc(slices.Clone(paths), func(p domain.Path) bool { return !wanted(s.Files[p]) })
+	}
+	for _, flag := range []string{assumeUnchanged, skipWorktree} {
+		err = errors.Join(err, forPaths(ctx, repo, those(func(f file) bool { return f.Overlooked == flag }), "update-index", flag, "-z", "--stdin"))
+	}
+	intended := those(func(f file) bool { return f.IntentToAdd })
+	return errors.Join(err,
 		forPaths(ctx, repo, unchanged, "checkout-index", "--force", "--index", "-z", "--stdin"),
 		forPaths(ctx, repo, intended, "--literal-pathspecs", "add", "--force", "--intent-to-add", "--pathspec-file-nul", "--pathspec-from-file=-"),
 		refresh(ctx, repo),

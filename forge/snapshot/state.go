@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -32,6 +33,16 @@ type state struct {
 
 type files map[domain.Path]file
 
+// MarshalJSON spells out the keys, because encoding/json reads a key of a string
+// type through UnmarshalText but does not write it through MarshalText.
+func (all files) MarshalJSON() ([]byte, error) {
+	named := make(map[string]file, len(all))
+	for path, f := range all {
+		named[path.String()] = f
+	}
+	return json.Marshal(named)
+}
+
 // file is a path's state in the index and on disk. With neither Blob, Link nor
 // Skipped, it is not on disk.
 type file struct {
@@ -39,6 +50,8 @@ type file struct {
 	Index       []string `json:"index,omitempty"`
 	IndexAsBase bool     `json:"indexAsBase,omitempty"`
 	IntentToAdd bool     `json:"intentToAdd,omitempty"`
+	// Overlooked is the flag, if any, that keeps git from looking for edits.
+	Overlooked string `json:"overlooked,omitempty"`
 
 	// Blob has the bytes as they were on disk, before any of git's filters.
 	Blob    string      `json:"blob,omitempty"`
@@ -200,7 +213,7 @@ func (s state) changedPaths(ctx context.Context, repo *git.Repo, later state) ([
 		}
 	}
 	for path, f := range s.Files {
-		if !reflect.DeepEqual(f, later.Files[path]) {
+		if now, listed := later.Files[path]; !listed || !reflect.DeepEqual(f, now) {
 			changed[path] = true
 		}
 	}

@@ -77,11 +77,14 @@ func survey(ctx context.Context, repo *git.Repo, extra []domain.Path) (files, er
 	for _, change := range changes {
 		found.note(change)
 	}
-	hidden, err := hiddenFiles(ctx, repo, found)
-	if err != nil {
+	var ignored []domain.Path
+	if _, edited := found[".gitignore"]; edited {
+		ignored, err = newlyIgnored(ctx, repo)
+	}
+	if err = cmp.Or(err, found.noteOverlooked(ctx, repo)); err != nil {
 		return nil, err
 	}
-	for _, path := range slices.Concat(hidden, extra) {
+	for _, path := range slices.Concat(ignored, extra) {
 		if _, listed := found[path]; !listed {
 			found[path] = file{IndexAsBase: true}
 		}
@@ -124,24 +127,23 @@ func indexEntry(mode, id string, stage int) []string {
 	return []string{fmt.Sprint(mode, " ", id, " ", stage)}
 }
 
-// hiddenFiles lists what git status leaves out and a command can still destroy.
-func hiddenFiles(ctx context.Context, repo *git.Repo, changed files) ([]domain.Path, error) {
-	var paths []domain.Path
+// The index flags under which git status does not look for edits.
+const (
+	assumeUnchanged = "--assume-unchanged"
+	skipWorktree    = "--skip-worktree"
+)
+
+func (all files) noteOverlooked(ctx context.Context, repo *git.Repo) error {
 	tagged, err := list(ctx, repo, "ls-files", "-z", "-v")
-	if err != nil {
-		return nil, err
-	}
+	flags := map[byte]string{'h': assumeUnchanged, 'S': skipWorktree, 's': skipWorktree}
 	for _, record := range tagged {
-		// Any other tag than H or M means that git does not look for edits.
-		if tag, name := record[0], record[2:]; tag != 'H' && tag != 'M' && exists(filepath.Join(repo.Top, name)) {
-			paths = append(paths, domain.Path(name))
+		if flag, name := flags[record[0]], record[2:]; flag != "" && exists(filepath.Join(repo.Top, name)) {
+			f, listed := all[domain.Path(name)]
+			f.IndexAsBase, f.Overlooked = !listed, flag
+			all[domain.Path(name)] = f
 		}
 	}
-	if _, edited := changed[".gitignore"]; !edited {
-		return paths, nil
-	}
-	exposed, err := newlyIgnored(ctx, repo)
-	return append(paths, exposed...), err
+	return err
 }
 
 // newlyIgnored lists the files that only uncommitted rules ignore: a reset
