@@ -80,7 +80,9 @@ func (c Observe) decide(s State) ([]domain.Event, error) {
 	case c.Request != nil:
 		return w.saw(*c.Request), nil
 	case c.Login && w.Status != IsPaused:
-		known := slices.ContainsFunc(s.Watches, func(other *Watch) bool { return other.LockedOut && other.Change.Host == w.Change.Host })
+		known := slices.ContainsFunc(s.Watches, func(other *Watch) bool {
+			return other.LockedOut == c.Failure && other.Change.Host == w.Change.Host
+		})
 		return []domain.Event{Paused{Change: w.Change, Place: w.Place, Reason: c.Failure, Known: known}}, nil
 	case !c.Login && (w.Status != IsRetrying || c.Missing && !w.Missing):
 		return []domain.Event{Stalled{w.Change, c.Failure, c.Missing}}, nil

@@ -39,7 +39,7 @@ type Paused struct {
 	Change change.Ref `json:"change"`
 	notice.Place
 	Reason string `json:"reason"`
-	// Known says that the session has been told about this host's login already.
+	// Known says that the session has been told of this failure on this host already.
 	Known bool `json:"known,omitempty"`
 }
 

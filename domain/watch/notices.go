@@ -9,7 +9,8 @@ import (
 	"docket/domain/notice"
 )
 
-const noticeKind = "merge-watcher"
+// NoticeKind labels a watch's notices on screen.
+const NoticeKind = "merge-watcher"
 
 // Notable lists the events that can cause a notice.
 func Notable() []string { return []string{Merged{}.Type(), Abandoned{}.Type(), Paused{}.Type()} }
@@ -32,7 +33,7 @@ func NoticeOf(event domain.Event, version int64) (n notice.Notice, ok bool) {
 	default:
 		return n, false
 	}
-	n.Kind = noticeKind
+	n.Kind = NoticeKind
 	return n, true
 }
 

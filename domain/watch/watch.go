@@ -48,8 +48,8 @@ type Watch struct {
 	Missing bool `json:"missing,omitempty"`
 	// Since is when a check was last asked for. No earlier reading will do.
 	Since time.Time `json:"since"`
-	// LockedOut says that a login has failed and that no check has worked since.
-	LockedOut bool `json:"lockedOut,omitempty"`
+	// LockedOut is why the login failed, until a check works again.
+	LockedOut string `json:"lockedOut,omitempty"`
 }
 
 // Ended reports whether the change needs no more checks.
@@ -107,7 +107,7 @@ func apply(s State, event domain.Event) State {
 	case Stalled:
 		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.Missing = IsRetrying, e.Reason, e.Missing })
 	case Paused:
-		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = IsPaused, e.Reason, false, true })
+		return s.update(e.Change, func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = IsPaused, e.Reason, false, e.Reason })
 	case Resumed:
 		return s.update(e.Change, become(IsWatching))
 	case Merged:
@@ -121,7 +121,7 @@ func apply(s State, event domain.Event) State {
 }
 
 func become(status Status) func(*Watch) {
-	return func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = status, "", false, false }
+	return func(w *Watch) { w.Status, w.Problem, w.Missing, w.LockedOut = status, "", false, "" }
 }
 
 // arm also asks for a check of the host's paused watches: one login serves them all.

@@ -47,7 +47,7 @@ func (j *job) record(ctx context.Context, observe func(change.Ref) watch.Observe
 		seen := observe(w.Change)
 		// Most checks show nothing new, and those need not touch the log at all.
 		if news, _ := watch.Machine.Decide(watch.State{Watches: []*watch.Watch{w.Watch}}, seen); len(news) > 0 {
-			if _, err := w.owner.do(ctx, w.Place.Repo, seen); err != nil {
+			if _, err := w.owner.do(ctx, w.Repo, seen); err != nil {
 				return err
 			}
 		}
@@ -59,8 +59,10 @@ func (j *job) record(ctx context.Context, observe func(change.Ref) watch.Observe
 // file, so whichever process is first at its end polls for all, and none is
 // missed when it dies. Failures are not shared, since logins can differ.
 func (p *Poller) read(ctx context.Context, j *job, interval time.Duration) (round watch.Round, err error) {
-	j.calls <- struct{}{}
-	defer func() { <-j.calls }()
+	if err := j.calls.Acquire(ctx, 1); err != nil {
+		return round, err
+	}
+	defer j.calls.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	lock, err := p.engine.LockFor("round", j.Key())

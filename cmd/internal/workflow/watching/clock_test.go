@@ -107,7 +107,7 @@ func (p *process) quit() {
 func (p *process) watch(ref change.Ref) *watch.Watch {
 	p.m.tb.Helper()
 	p.m.elapsed.Add(1)
-	w, err := p.arm(p.m.tb.Context(), p.Poller, ref)
+	w, err := p.arm(p.m.tb.Context(), p.Poller, ref, checkTimeout)
 	p.m.check(err)
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"docket/cmd/internal/workflow"
 	"docket/cmd/internal/workflow/acting"
@@ -27,13 +28,16 @@ func newDesk(engine *workflow.Engine, session, dir string) desk {
 	return desk{engine, ownerOf(engine, session), noticing.Canonical(dir)}
 }
 
-// arm starts a watch and returns it as its first check left it.
-func (d desk) arm(ctx context.Context, poller *Poller, ref change.Ref) (*watch.Watch, error) {
+// arm starts a watch and returns it as its first check left it, or as it is
+// if that takes longer than limit.
+func (d desk) arm(ctx context.Context, poller *Poller, ref change.Ref, limit time.Duration) (*watch.Watch, error) {
 	place := notice.Place{Dir: d.dir, Repo: d.top(ctx)}
 	if _, err := d.owner.do(ctx, place.Repo, watch.Arm{Change: ref, Place: place, At: d.engine.Now().UTC()}); err != nil {
 		return nil, err
 	}
-	if err := poller.checkNow(ctx, ref.Repo); err != nil {
+	waiting, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if err := poller.checkNow(waiting, ref.Repo); err != nil && waiting.Err() == nil {
 		return nil, err
 	}
 	state, err := d.owner.Load(ctx)

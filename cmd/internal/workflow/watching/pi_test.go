@@ -265,3 +265,24 @@ func TestWithNoLinkTheCurrentBranchIsWatched(t *testing.T) {
 	pi.Type("/watch-merge")
 	pi.AwaitNotify("watching: GitLab " + s.ref.String())
 }
+
+func TestARequestThatHeraldOpensIsWatched(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, pitest.New(t), change.Gitea)
+	s.Repo.Dir = s.forge.Clone()
+	s.Repo.Git("switch", "-c", "letters")
+	s.Repo.Write("sub/a.txt", "alpha\n")
+	s.Repo.Commit("Add a letter")
+	s.Repo.Dir = filepath.Join(s.Repo.Dir, "sub")
+	pi := s.Start()
+	s.Model.Script(pitest.Call("herald_propose_request",
+		pitest.Args{"sourceBranch": "letters", "targetBranch": "main", "title": "Add a letter", "description": "The first."}))
+	pi.Prompt("/herald request")
+	pi.Type("yes")
+	s.AwaitEvent("watch.armed", 1)
+
+	s.file, s.ref = pi.State().SessionFile, s.forge.Ref(s.ref.Number+1)
+	s.merge()
+	pi.AwaitMessage("merged\n" + s.ref.String())
+	s.expectOnce(pi)
+}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"docket/cmd/internal/workflow"
 	"docket/domain/change"
 	"docket/domain/watch"
@@ -32,7 +34,7 @@ type Poller struct {
 	// seen is how far a stand-in has read the log.
 	seen  int64
 	repos map[string]*repository
-	hosts map[string]chan struct{}
+	hosts map[string]*semaphore.Weighted
 }
 
 // ForEveryone returns the poller of `docket serve`.
@@ -45,7 +47,7 @@ func ForEveryone(engine *workflow.Engine) *Poller {
 func newPoller(engine *workflow.Engine, follows func(*watch.Watch) bool, owners ...owner) *Poller {
 	p := &Poller{
 		engine: engine, follows: follows, started: engine.Now().Round(0),
-		owners: map[string]owner{}, repos: map[string]*repository{}, hosts: map[string]chan struct{}{},
+		owners: map[string]owner{}, repos: map[string]*repository{}, hosts: map[string]*semaphore.Weighted{},
 	}
 	for _, o := range owners {
 		p.owners[o.session] = o
@@ -63,7 +65,7 @@ func (p *Poller) Run(ctx context.Context, report func(error)) {
 		// Here, because by now the log is open.
 		once.Do(func() {
 			reacting.Go(func() {
-				if err := p.engine.React(ctx, reactions(p.engine)...); err != nil && ctx.Err() == nil {
+				if err := p.engine.React(ctx, reaction(p.engine)); err != nil && ctx.Err() == nil {
 					report(err)
 				}
 			})
@@ -95,18 +97,18 @@ func (p *Poller) step(ctx context.Context) (wait time.Duration, err error) {
 	}
 	for _, j := range work {
 		// A repository whose check is still running is passed over, and holds up no other.
-		if !j.busy.TryLock() {
+		if !j.busy.TryAcquire(1) {
 			continue
 		}
 		if err == nil {
 			err = j.failure
 		}
 		if !j.due(p.pace(config.PollInterval.Duration)) {
-			j.busy.Unlock()
+			j.busy.Release(1)
 			continue
 		}
 		p.checks.Go(func() {
-			defer j.busy.Unlock()
+			defer j.busy.Release(1)
 			j.failure = p.check(ctx, j, config.PollInterval.Duration)
 		})
 	}
@@ -121,8 +123,10 @@ func (p *Poller) checkNow(ctx context.Context, repo change.Repo) error {
 	if err = errors.Join(err, invalid); err != nil || j == nil {
 		return err
 	}
-	j.busy.Lock()
-	defer j.busy.Unlock()
+	if err := j.busy.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer j.busy.Release(1)
 	if !j.schedule.Asked(j.since) {
 		return nil
 	}
@@ -194,9 +198,9 @@ func (p *Poller) repository(o owner, repo change.Repo) (*repository, error) {
 		return r, nil
 	}
 	if p.hosts[repo.Host] == nil {
-		p.hosts[repo.Host] = make(chan struct{}, callsPerHost)
+		p.hosts[repo.Host] = semaphore.NewWeighted(callsPerHost)
 	}
-	r := &repository{Repo: repo, calls: p.hosts[repo.Host]}
+	r := &repository{Repo: repo, calls: p.hosts[repo.Host], busy: semaphore.NewWeighted(1)}
 	if !p.standIn {
 		if err := r.attend(p.engine, o.session); err != nil {
 			return nil, err

@@ -281,6 +281,9 @@ func TestAHangingRepositoryHoldsUpNoOther(t *testing.T) {
 	m.check(err)
 	<-hold.Reached
 
+	if w, err := a.arm(t.Context(), a.Poller, slow, 500*time.Millisecond); err != nil || w.Status != watch.IsWatching {
+		t.Errorf("arming while it hangs gave %v, %v", w, err)
+	}
 	other.Merge(quick.Number)
 	if w := a.watch(quick); w.Status != watch.IsMerged {
 		t.Errorf("the other watch is %v", w)

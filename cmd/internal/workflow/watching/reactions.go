@@ -14,15 +14,15 @@ import (
 	"docket/eventstore"
 )
 
-func reactions(engine *workflow.Engine) []workflow.Reaction {
-	return []workflow.Reaction{
-		{Name: "watch-opened", Types: []string{step.Finished{}.Type()}, Handle: func(ctx context.Context, r eventstore.Record) error {
+// reaction is one for both jobs, because each would tail the log in every idle sidecar.
+func reaction(engine *workflow.Engine) workflow.Reaction {
+	finished := step.Finished{}.Type()
+	return workflow.Reaction{Name: "watch", Types: append(watch.Notable(), finished), Handle: func(ctx context.Context, r eventstore.Record) error {
+		if r.Type == finished {
 			return watchOpened(ctx, engine, r)
-		}},
-		{Name: "watch-notify", Types: watch.Notable(), Handle: func(ctx context.Context, r eventstore.Record) error {
-			return notify(ctx, engine, r)
-		}},
-	}
+		}
+		return notify(ctx, engine, r)
+	}}
 }
 
 func watchOpened(ctx context.Context, engine *workflow.Engine, record eventstore.Record) error {

@@ -2,10 +2,10 @@ package watching
 
 import (
 	"os"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/semaphore"
 
 	"docket/cmd/internal/workflow"
 	"docket/domain/change"
@@ -15,13 +15,13 @@ import (
 // repository is what a poller keeps between the checks of one repository.
 type repository struct {
 	change.Repo
-	// calls holds a token for each call in progress to its host.
-	calls chan struct{}
+	// calls is shared by the repositories of its host.
+	calls *semaphore.Weighted
 	// presence tells a stand-in that the owner is following its own watches here.
 	presence *flock.Flock
 
 	// busy is held during a check, and guards the rest.
-	busy     sync.Mutex
+	busy     *semaphore.Weighted
 	schedule watch.Schedule
 	// failure is why the last check could not be made or recorded.
 	failure error

@@ -44,7 +44,7 @@ func (t Terminal) Identify(ctx context.Context, link string) (change.Ref, error)
 func (t Terminal) Watch(ctx context.Context, ref change.Ref, more func(Listed) bool, report func(error)) (Listed, error) {
 	poller := newPoller(t.engine, func(w *watch.Watch) bool { return w.Change.Repo.Key() == ref.Repo.Key() }, t.owner)
 	defer poller.Close()
-	last, err := t.arm(ctx, poller, ref)
+	last, err := t.arm(ctx, poller, ref, 2*checkTimeout)
 	if err == nil && last.Missing {
 		// A script must not wait for ever on a mistyped link.
 		_, err = t.owner.do(ctx, last.Repo, watch.Cancel{Change: ref, Dir: t.dir})

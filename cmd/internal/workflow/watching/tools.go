@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	promise = " Returns at once; a notice arrives in this session when it merges, so do not poll or wait. It never merges or cleans up."
+	promise = " A notice arrives in this session when it merges, so do not poll or wait. It never merges or cleans up."
 
 	actionField = `"action": {"type": "string", "enum": ["arm", "status", "cancel"], "description": "Default: arm."}`
 

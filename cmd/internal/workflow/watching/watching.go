@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/cmd/internal/workflow"
 	"docket/domain"
@@ -13,8 +14,12 @@ import (
 	"docket/domain/watch"
 )
 
-// longestList bounds a status, which a model may have to read.
-const longestList = 50
+const (
+	// longestList bounds a status, which a model may have to read.
+	longestList = 50
+	// patience is how long arming waits for the first check, which is then left to the background.
+	patience = 10 * time.Second
+)
 
 // Watcher is the feature's state in one session.
 type Watcher struct {
@@ -38,8 +43,9 @@ func (w *Watcher) Feature() workflow.Feature {
 			Completions: []string{"github", "gerrit", "status", "cancel"},
 			Run:         w.command,
 		}},
-		Start: w.start,
-		Run:   w.run,
+		MessageKinds: []string{watch.NoticeKind},
+		Start:        w.start,
+		Run:          w.run,
 	}
 }
 
@@ -86,7 +92,7 @@ func (w *Watcher) obey(ctx context.Context, order watch.Order) (string, error) {
 		_, err := w.owner.do(ctx, w.top(ctx), watch.Cancel{Change: ref, Dir: w.dir})
 		return "Cancelled the watch of " + ref.URL(), err
 	}
-	armed, err := w.arm(ctx, w.poller, ref)
+	armed, err := w.arm(ctx, w.poller, ref, patience)
 	if err != nil {
 		return "", err
 	}
