@@ -29,7 +29,7 @@ const (
 // Risk is a set of things that an act can destroy.
 type Risk uint8
 
-// The things that an act can destroy.
+// The things that an act can destroy. Their bits are a stored format.
 const (
 	// Edits are uncommitted changes to tracked files.
 	Edits Risk = 1 << iota
@@ -59,11 +59,11 @@ type Act struct {
 	Dir string `json:"dir,omitempty"`
 	// Effect says what happens, in words that follow "This command".
 	Effect string `json:"effect"`
-	Risk   Risk   `json:"-"`
+	Risk   Risk   `json:"risk,omitempty"`
 	// Paths limit the files at risk. With none, all are.
-	Paths []string `json:"-"`
+	Paths []string `json:"paths,omitempty"`
 	// Worktree names another working tree that the act removes.
-	Worktree string `json:"-"`
+	Worktree string `json:"worktree,omitempty"`
 
 	// Remote and Refspecs are a push's operands, as given.
 	Remote   string   `json:"remote,omitempty"`
@@ -75,7 +75,7 @@ type Act struct {
 	Repository string `json:"repository,omitempty"`
 	// Plain is set if the fields above tell the whole story: no option, setting
 	// or earlier command widens the act or sends it somewhere else.
-	Plain bool `json:"-"`
+	Plain bool `json:"plain,omitempty"`
 }
 
 // Command returns the act's arguments as one line.

@@ -93,10 +93,11 @@ func beyondSnapshots(acts []Act) []string {
 }
 
 // Dialog returns the dialog's text: the explanation above the exact command.
+// The last line is its own, because Pi appends a countdown to it.
 func (e Asked) Dialog() string {
 	text := e.Question
 	if e.Via == ViaScript {
 		text += "\nA script that the agent started is running it, in " + domain.OneLine(e.Dir) + "."
 	}
-	return text + "\n\n" + domain.Visible(e.Command)
+	return text + "\n\n" + domain.Visible(e.Command) + "\n\nNo answer blocks it."
 }

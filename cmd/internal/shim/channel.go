@@ -2,7 +2,7 @@ package shim
 
 import (
 	"context"
-	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -61,7 +61,7 @@ func converse(ctx context.Context, conn net.Conn, judge Judge) {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	in := gob.NewDecoder(io.LimitReader(conn, maxQuestion))
+	in := json.NewDecoder(io.LimitReader(conn, maxQuestion))
 	var q Question
 	if in.Decode(&q) != nil {
 		return
@@ -78,7 +78,7 @@ func converse(ctx context.Context, conn net.Conn, judge Judge) {
 	if err != nil {
 		answer.Refusal = err.Error()
 	}
-	_ = gob.NewEncoder(conn).Encode(answer) // A failure shows as a missing outcome.
+	_ = json.NewEncoder(conn).Encode(answer) // A failure shows as a missing outcome.
 	if finish == nil {
 		return
 	}
@@ -91,16 +91,16 @@ func converse(ctx context.Context, conn net.Conn, judge Judge) {
 // conversation is the shim's end of a connection.
 type conversation struct {
 	conn net.Conn
-	out  *gob.Encoder
+	out  *json.Encoder
 }
 
 func ask(socket string, q Question) (c conversation, answer reply, err error) {
 	if c.conn, err = net.Dial("unix", socket); err != nil {
 		return c, answer, err
 	}
-	c.out = gob.NewEncoder(c.conn)
+	c.out = json.NewEncoder(c.conn)
 	if err = c.out.Encode(q); err == nil {
-		err = gob.NewDecoder(c.conn).Decode(&answer)
+		err = json.NewDecoder(c.conn).Decode(&answer)
 	}
 	return c, answer, err
 }
