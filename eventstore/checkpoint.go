@@ -7,6 +7,7 @@ import (
 
 // Querier is a database or a transaction.
 type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
@@ -23,8 +24,8 @@ func Advance(ctx context.Context, tx *sql.Tx, name string, seq int64) error {
 	return err
 }
 
-// Rewind makes the named reader start again from the first event.
-func Rewind(ctx context.Context, tx *sql.Tx, name string) error {
-	_, err := tx.ExecContext(ctx, "DELETE FROM checkpoints WHERE name = ?", name)
+// Seek makes the named reader go on after seq, wherever it had got to.
+func Seek(ctx context.Context, tx *sql.Tx, name string, seq int64) error {
+	_, err := tx.ExecContext(ctx, "REPLACE INTO checkpoints (name, seq) VALUES (?, ?)", name, seq)
 	return err
 }

@@ -3,7 +3,6 @@ package eventstore
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"iter"
 	"time"
 )
@@ -11,37 +10,50 @@ import (
 // Columns lists the events table's columns in the order that ScanRecord reads.
 const Columns = "seq, stream, version, type, time, session, repo, key, data, hash"
 
-// ScanRecord reads the current row of a query for Columns.
-func ScanRecord(rows *sql.Rows) (r Record, err error) {
+// ScanRecord reads the current row of a query for Columns, and any columns
+// after those into extra.
+func ScanRecord(rows *sql.Rows, extra ...any) (r Record, err error) {
 	var at string
-	err = rows.Scan(&r.Seq, &r.Stream, &r.Version, &r.Type, &at, &r.Session, &r.Repo, &r.Key, (*[]byte)(&r.Data), &r.Hash)
-	if err != nil {
+	fields := []any{&r.Seq, &r.Stream, &r.Version, &r.Type, &at, &r.Session, &r.Repo, &r.Key, (*[]byte)(&r.Data), &r.Hash}
+	if err = rows.Scan(append(fields, extra...)...); err != nil {
 		return r, err
 	}
 	if r.Time, err = time.Parse(time.RFC3339, at); err != nil {
-		return r, fmt.Errorf("event %d: %w", r.Seq, err)
+		return r, &BrokenChain{r.Seq, "was edited: its time is not a time"}
 	}
 	return r, nil
+}
+
+// Rows yields what scan makes of each row of a query. An error ends the sequence.
+func Rows[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := db.QueryContext(ctx, query, args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if row, err := scan(rows); !yield(row, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
 }
 
 // Select yields the events that the SQL after "FROM events" picks. An error
 // ends the sequence.
 func (s *Store) Select(ctx context.Context, clauses string, args ...any) iter.Seq2[Record, error] {
+	scan := func(rows *sql.Rows) (Record, error) { return ScanRecord(rows) }
 	return func(yield func(Record, error) bool) {
-		rows, err := s.readers.QueryContext(ctx, "SELECT "+Columns+" FROM events "+clauses, args...)
-		if err != nil {
-			yield(Record{}, s.explain("read", err))
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			record, err := ScanRecord(rows)
-			if !yield(record, s.explain("read", err)) || err != nil {
+		for record, err := range Rows(ctx, s.readers, scan, "SELECT "+Columns+" FROM events "+clauses, args...) {
+			if !yield(record, s.explain("read", err)) {
 				return
 			}
-		}
-		if err := rows.Err(); err != nil {
-			yield(Record{}, s.explain("read", err))
 		}
 	}
 }
@@ -62,14 +74,14 @@ func (s *Store) Head(ctx context.Context) (seq int64, err error) {
 	return seq, s.explain("read", err)
 }
 
-// Collect gathers a sequence of records up to its first error.
-func Collect(records iter.Seq2[Record, error]) ([]Record, error) {
-	var all []Record
-	for record, err := range records {
+// Collect gathers a sequence, or returns its first error.
+func Collect[T any](rows iter.Seq2[T, error]) ([]T, error) {
+	var all []T
+	for row, err := range rows {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, record)
+		all = append(all, row)
 	}
 	return all, nil
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
 )
 
 // ErrNewer means that a later release of Docket has migrated the database.
@@ -17,6 +18,13 @@ var ErrNewer = errors.New("the database was written by a newer Docket")
 
 //go:embed sqlite/*.sql
 var sqliteFiles embed.FS
+
+//go:embed postgres/*.sql
+var postgresFiles embed.FS
+
+// postgresVersions keeps Docket's migrations apart from those of any other
+// program that shares the database.
+const postgresVersions = "docket_versions"
 
 // SQLiteIsCurrent reports, without writing or locking, whether db has exactly
 // this release's schema.
@@ -31,6 +39,34 @@ func SQLiteIsCurrent(ctx context.Context, db *sql.DB) bool {
 // must keep other processes out.
 func SQLite(ctx context.Context, db *sql.DB) error {
 	return up(ctx, db, goose.DialectSQLite3, sqliteFiles, "sqlite")
+}
+
+// Postgres migrates a team store, which many machines may try at once.
+func Postgres(ctx context.Context, db *sql.DB) error {
+	if CheckPostgres(ctx, db) == nil {
+		return nil
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 60))
+	if err != nil {
+		return err
+	}
+	return up(ctx, db, goose.DialectPostgres, postgresFiles, "postgres", goose.WithSessionLocker(locker), goose.WithTableName(postgresVersions))
+}
+
+// CheckPostgres says, without writing, why db lacks this release's schema.
+func CheckPostgres(ctx context.Context, db *sql.DB) error {
+	files, _ := postgresFiles.ReadDir("postgres")
+	var version int
+	err := db.QueryRowContext(ctx, "SELECT max(version_id) FROM "+postgresVersions).Scan(&version)
+	switch {
+	case err != nil:
+		return fmt.Errorf("it holds no log that this user can read; `docket serve` creates one when forward_to names it: %w", err)
+	case version > len(files):
+		return ErrNewer
+	case version < len(files):
+		return errors.New("its tables are out of date; `docket serve` upgrades them when forward_to names it")
+	}
+	return nil
 }
 
 func up(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS, dir string, options ...goose.ProviderOption) error {

@@ -7,11 +7,15 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"docket/eventstore"
 )
 
-const pageSize = 2000
+const pageSize = 4000
+
+// all lists every projection, for Rebuild and Verify.
+func all() []Projection { return []Projection{search, hours} }
 
 // Projection is a set of tables folded from the log.
 type Projection struct {
@@ -21,52 +25,138 @@ type Projection struct {
 	Create, Drop string
 	// Apply folds the next events into the tables.
 	Apply func(ctx context.Context, tx *sql.Tx, page []eventstore.Record) error
+
+	// prepare stands in for Apply where much of the work needs no write lock.
+	prepare func(page []eventstore.Record) write
+	// check stands in for a replay into scratch tables, where that would be slow.
+	check func() checker
+}
+
+type write func(context.Context, *sql.Tx) error
+
+// Progress hears how many of a job's events are done. It may be nil.
+type Progress func(done, total int64)
+
+func (p Progress) report(done, total int64) {
+	if p != nil {
+		p(done, total)
+	}
 }
 
 // CatchUp folds in every event that the projection has not seen.
 func (p Projection) CatchUp(ctx context.Context, store *eventstore.Store) error {
+	_, err := catchUp(ctx, store, nil, p)
+	return err
+}
+
+// Rebuild discards every projection, folds the whole log again and returns the
+// number of events. It commits a page at a time, so appends go on meanwhile.
+func Rebuild(ctx context.Context, store *eventstore.Store, progress Progress) (int64, error) {
+	for _, p := range all() {
+		if err := store.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, p.Name, 0) }); err != nil {
+			return 0, err
+		}
+	}
+	return catchUp(ctx, store, progress, all()...)
+}
+
+// catchUp reads the log once for all the projections, and returns an event
+// that each has reached.
+func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, projections ...Projection) (int64, error) {
 	head, err := store.Head(ctx)
+	for first := true; err == nil; first = false {
+		var seen []int64
+		if seen, err = checkpoints(ctx, store.DB(), projections); err != nil {
+			break
+		}
+		// Even on an empty log the tables must exist.
+		if from := slices.Min(seen); from >= head && (from > 0 || !first) {
+			return head, nil
+		}
+		progress.report(slices.Min(seen), head)
+		err = advance(ctx, store, projections, seen)
+	}
+	return 0, err
+}
+
+func checkpoints(ctx context.Context, db eventstore.Querier, projections []Projection) (seen []int64, err error) {
+	seen = make([]int64, len(projections))
+	for i, p := range projections {
+		if seen[i], err = eventstore.Checkpoint(ctx, db, p.Name); err != nil {
+			return nil, err
+		}
+	}
+	return seen, nil
+}
+
+// advance commits the next page together with the checkpoints.
+func advance(ctx context.Context, store *eventstore.Store, projections []Projection, seen []int64) error {
+	page, err := store.Page(ctx, slices.Min(seen), pageSize)
 	if err != nil {
 		return err
 	}
-	seen, err := eventstore.Checkpoint(ctx, store.DB(), p.Name)
-	for first := seen == 0; err == nil && (first || seen < head); first = false {
-		err = store.Update(ctx, func(tx *sql.Tx) (err error) {
-			seen, err = p.advance(ctx, store, tx)
+	writes := make([]write, len(projections))
+	for i, p := range projections {
+		writes[i] = p.step(seen[i], page[upTo(page, seen[i]):])
+	}
+	return store.Update(ctx, func(tx *sql.Tx) error {
+		for i, write := range writes {
+			if err := write(ctx, tx); err != nil {
+				return fmt.Errorf("project %s: %w; `docket rebuild` makes it afresh", projections[i].Name, err)
+			}
+		}
+		return nil
+	})
+}
+
+// upTo counts the page's events that are no later than seq.
+func upTo(page []eventstore.Record, seq int64) int {
+	if i := slices.IndexFunc(page, func(r eventstore.Record) bool { return r.Seq > seq }); i >= 0 {
+		return i
+	}
+	return len(page)
+}
+
+// step returns the write that folds the events after seen. It does nothing if
+// another process has moved the checkpoint since.
+func (p Projection) step(seen int64, page []eventstore.Record) write {
+	apply := func(ctx context.Context, tx *sql.Tx) error { return p.Apply(ctx, tx, page) }
+	if p.prepare != nil {
+		apply = p.prepare(page)
+	}
+	return func(ctx context.Context, tx *sql.Tx) error {
+		now, err := eventstore.Checkpoint(ctx, tx, p.Name)
+		if err == nil && now == 0 {
+			_, err = tx.ExecContext(ctx, p.Drop+";"+p.Create)
+		}
+		if err != nil || now != seen || len(page) == 0 {
 			return err
-		})
+		}
+		if err := apply(ctx, tx); err != nil {
+			return err
+		}
+		return eventstore.Advance(ctx, tx, p.Name, page[len(page)-1].Seq)
 	}
-	if err != nil {
-		return fmt.Errorf("project %s: %w", p.Name, err)
-	}
-	return nil
 }
 
-// advance commits a page together with its checkpoint, which it reads again
-// because another process may have moved it.
-func (p Projection) advance(ctx context.Context, store *eventstore.Store, tx *sql.Tx) (int64, error) {
-	seen, err := eventstore.Checkpoint(ctx, tx, p.Name)
-	if err == nil && seen == 0 {
-		_, err = tx.ExecContext(ctx, p.Drop+";"+p.Create)
+// snapshot catches the projections up and begins a reading transaction in which
+// they are complete, even if another process is rebuilding them.
+func snapshot(ctx context.Context, store *eventstore.Store, progress Progress, projections ...Projection) (*sql.Tx, error) {
+	for {
+		head, err := catchUp(ctx, store, progress, projections...)
+		if err != nil {
+			return nil, err
+		}
+		tx, err := store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+		if err != nil {
+			return nil, err
+		}
+		seen, err := checkpoints(ctx, tx, projections)
+		if err == nil && slices.Min(seen) >= head {
+			return tx, nil
+		}
+		if _ = tx.Rollback(); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return 0, err
-	}
-	page, err := store.Page(ctx, seen, pageSize)
-	if err != nil || len(page) == 0 {
-		return seen, err
-	}
-	if err := p.Apply(ctx, tx, page); err != nil {
-		return 0, err
-	}
-	seen = page[len(page)-1].Seq
-	return seen, eventstore.Advance(ctx, tx, p.Name, seen)
-}
-
-// Rebuild discards the projection and folds the whole log again.
-func (p Projection) Rebuild(ctx context.Context, store *eventstore.Store) error {
-	if err := store.Update(ctx, func(tx *sql.Tx) error { return eventstore.Rewind(ctx, tx, p.Name) }); err != nil {
-		return err
-	}
-	return p.CatchUp(ctx, store)
 }

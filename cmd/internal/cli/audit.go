@@ -1,9 +1,150 @@
 package cli
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/eventstore/team"
+	"docket/forge/git"
+	"docket/projections"
 )
 
-func auditCommands(*workflow.Engine) []*cobra.Command { return nil }
+func auditCommands(engine *workflow.Engine) []*cobra.Command {
+	return []*cobra.Command{
+		logCommand(engine),
+		exportCommand(engine), replayCommand(), verifyCommand(engine), rebuildCommand(engine),
+	}
+}
+
+// reader is a command that reads a log, with the flags that such commands share.
+type reader struct {
+	engine     *workflow.Engine
+	json       bool
+	db, origin string
+	*printer
+	log *projections.Log
+}
+
+// newReader gives command its --json flag, and has it open the log and call run.
+func newReader(engine *workflow.Engine, command *cobra.Command, run func(context.Context, *reader, []string) error) *reader {
+	r := &reader{engine: engine}
+	command.Flags().BoolVar(&r.json, "json", false, "print JSON, with lists as one object to a line")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		r.printer = newPrinter(command)
+		done, err := r.open(command.Context())
+		if err == nil {
+			err = errors.Join(run(command.Context(), r, args), done())
+		}
+		return errors.Join(asUsage(err), r.finish())
+	}
+	return r
+}
+
+// allowTeam adds the flags that read a team store instead of the local log.
+func (r *reader) allowTeam(command *cobra.Command) {
+	command.Flags().StringVar(&r.db, "db", "", "read the team store at this postgres:// `address`")
+	command.Flags().StringVar(&r.origin, "origin", "", "with --db, only what the machine of this `name` forwarded")
+}
+
+func (r *reader) open(ctx context.Context) (done func() error, err error) {
+	if r.command.Flags().Changed("db") {
+		return r.openTeam(ctx)
+	} else if r.origin != "" {
+		return nil, usagef("--origin picks a machine in a team store, so it needs --db")
+	}
+	store, err := r.engine.Store(ctx)
+	if err == nil {
+		r.log = projections.Local(store)
+		r.log.Progress = r.progress("Indexing")
+	}
+	return func() error { return nil }, err
+}
+
+func (r *reader) openTeam(ctx context.Context) (done func() error, err error) {
+	store, err := team.New(r.db)
+	if err != nil {
+		return nil, usagef("--db is %w", err)
+	}
+	r.log = projections.Team(store)
+	if err = store.Check(ctx); err == nil {
+		_, err = r.log.Origins(ctx, r.origin)
+	}
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store.Close, nil
+}
+
+// asUsage marks the refusals that are about how a command was called.
+func asUsage(err error) error {
+	switch domain.RefusalCode(err) {
+	case "bad-time", "bad-link", "unknown-type", "no-words", "too-many-words":
+		return usageError{err}
+	}
+	return err
+}
+
+// filterFlags are the flags by which log and export pick events.
+type filterFlags struct {
+	projections.Filter
+	repo, since, request string
+}
+
+func (f *filterFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.repo, "repo", "", "only the repository in this `folder`, with its linked worktrees")
+	flags.StringVar(&f.Session, "session", "", "only the Pi session with this `id`")
+	flags.StringSliceVar(&f.Types, "type", nil, "only these event `types`, or families such as guard")
+	flags.StringVar(&f.since, "since", "", "only from this `time` on: 2h, 3d, yesterday or a date")
+	flags.StringVar(&f.request, "request", "", "only what concerns the request at this `URL`")
+	flags.IntVarP(&f.Limit, "limit", "n", 0, "only the newest `count` events; 0 means all")
+	_ = command.RegisterFlagCompletionFunc("type", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return append(projections.Families(), projections.Catalog().Types()...), cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (filter projections.Filter, err error) {
+	filter = f.Filter
+	filter.Text, filter.Source, filter.Session = strings.Join(words, " "), r.origin, strings.TrimSpace(f.Session)
+	if f.Limit < 0 {
+		return filter, usagef("--limit is %d; give a count, or 0 for all", f.Limit)
+	}
+	if f.since != "" {
+		filter.Since, err = projections.ParseSince(f.since, r.engine.Now())
+	}
+	if err == nil && f.request != "" {
+		filter.Request, err = r.request(f.request)
+	}
+	if err == nil && f.repo != "" {
+		filter.Repos, err = worktrees(ctx, f.repo)
+		// The log outlives repositories, and a team's are on other machines.
+		if errors.Is(err, os.ErrNotExist) || errors.Is(err, git.ErrNotRepository) {
+			filter.Repos = []string{""}
+			filter.Repos[0], err = filepath.Abs(f.repo)
+		}
+	}
+	return filter, err
+}
+
+// request reads a link as the workflows do, so that it names the same request.
+func (r *reader) request(link string) (*change.Ref, error) {
+	ref, err := change.ParseLink(link)
+	return &ref, err
+}
+
+func worktrees(ctx context.Context, dir string) ([]string, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, fmt.Errorf("find the repository: %w", err)
+	}
+	return repo.Worktrees(ctx)
+}

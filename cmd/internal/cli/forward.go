@@ -6,8 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/workflow/forwarding"
+	"docket/domain"
 )
 
-func forwardService(*workflow.Engine, *cobra.Command) service {
-	return func(context.Context) error { return nil }
+func forwardService(engine *workflow.Engine, command *cobra.Command) service {
+	return func(ctx context.Context) error {
+		return forwarding.Run(ctx, engine, func(news string) { command.PrintErrln(domain.OneLine(news)) })
+	}
 }

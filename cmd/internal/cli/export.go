@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"docket/cmd/internal/workflow"
+	"docket/projections"
+)
+
+type exportOptions struct {
+	filterFlags
+	format string
+}
+
+func exportCommand(engine *workflow.Engine) *cobra.Command {
+	var options exportOptions
+	command := &cobra.Command{
+		Use:   "export [WORDS...]",
+		Short: "Write the log as JSON Lines or CSV",
+		Long: `Export writes every event of every repository, or those that its filters pick, to
+standard output. JSON Lines is exact, and is what replay reads. CSV is for a
+spreadsheet: an apostrophe goes before anything that could be a formula.`,
+		Example: `  docket export > docket.jsonl
+  docket export --repo . --since 2026-05-01 --format csv > may.csv`,
+	}
+	newReader(engine, command, options.run).allowTeam(command)
+	options.addTo(command)
+	command.Flags().StringVar(&options.format, "format", "jsonl", "the `format`: jsonl or csv")
+	return command
+}
+
+func (o *exportOptions) run(ctx context.Context, r *reader, words []string) error {
+	filter, err := o.resolve(ctx, r, words)
+	if err != nil {
+		return err
+	}
+	entries := r.log.Find(ctx, filter)
+	if !r.terminal {
+		entries = counting(entries, r.progress("Exporting"))
+	}
+	switch format := strings.ToLower(o.format); {
+	case format == "jsonl" || format == "json":
+		return encodeAll(r.printer, entries)
+	case format != "csv":
+		return usagef("--format is %q; give jsonl or csv", o.format)
+	case r.json:
+		return usagef("--json and --format csv contradict each other; give one")
+	}
+	return projections.WriteCSV(r.out, entries)
+}
+
+func counting(entries iter.Seq2[projections.Entry, error], progress projections.Progress) iter.Seq2[projections.Entry, error] {
+	return func(yield func(projections.Entry, error) bool) {
+		var count int64
+		for entry, err := range entries {
+			if count++; count%1000 == 0 {
+				progress(count, 0)
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+func replayCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Fold an export into state, with no side effects",
+		Long: `Replay reads a JSON Lines export, or standard input for -, and prints the state of
+each stream in it. It touches no log, repository or forge.`,
+		Example: "  docket export --session ID > report.jsonl\n  docket replay report.jsonl",
+		Args:    cobra.ExactArgs(1),
+	}
+	asJSON := command.Flags().Bool("json", false, "print one JSON object for each stream")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		export := command.InOrStdin()
+		if args[0] != "-" {
+			file, err := os.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			export = file
+		}
+		streams, err := projections.Replay(projections.ReadExport(export))
+		if err != nil {
+			return fmt.Errorf("replay %s: %w", args[0], err)
+		}
+		p := newPrinter(command)
+		return errors.Join(p.streams(streams, *asJSON), p.finish())
+	}
+	return command
+}
+
+func (p *printer) streams(streams []*projections.Folded, asJSON bool) (err error) {
+	for _, stream := range streams {
+		if asJSON {
+			err = p.encode(stream)
+		} else {
+			p.line(p.paint(bold, stream.Stream), p.paint(faint, strings.TrimSpace(fmt.Sprintf("version %d  %s", stream.Version, stream.Source))))
+			err = p.state(stream.State)
+		}
+		if err != nil {
+			return err
+		} else if stream.Incomplete {
+			p.note("%s lacks version %d, so its later events were left out. Export with fewer filters to get them all.", stream.Stream, stream.Version+1)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"docket/cmd/internal/workflow"
+	"docket/forge/git"
+	"docket/projections"
+)
+
+// screenful is how many events log shows on a terminal, or before following.
+const screenful = 100
+
+type logOptions struct {
+	filterFlags
+	all, follow bool
+}
+
+func logCommand(engine *workflow.Engine) *cobra.Command {
+	var options logOptions
+	command := &cobra.Command{
+		Use:   "log [WORDS...]",
+		Short: "List what happened, oldest first",
+		Long: `Log lists the events of the current repository and its linked worktrees. Outside
+a repository, and with --all, --session, --request or --db, it looks at every
+event, also those that belong to no repository.
+
+Words are searched for in messages, paths, commands, replies and reviews. All
+must occur, in any order and letter case; punctuation only separates them.
+
+On a terminal, and with --follow, it starts with the newest 100.`,
+		Example: `  docket log
+  docket log --all --since yesterday --type guard
+  docket log "push --force"
+  docket log --follow --json`,
+	}
+	newReader(engine, command, options.run).allowTeam(command)
+	options.addTo(command)
+	command.Flags().BoolVarP(&options.all, "all", "a", false, "every repository, and events outside any")
+	command.Flags().BoolVarP(&options.follow, "follow", "f", false, "go on printing events as they happen")
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; to search for text that starts with a dash, put -- before it", err)
+	})
+	return command
+}
+
+func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
+	filter, err := o.scope(ctx, r, words)
+	if err != nil {
+		return err
+	}
+	shortened := !r.command.Flags().Changed("limit") && (o.follow || r.terminal && !r.json)
+	if shortened {
+		filter.Limit = screenful
+	}
+	entries := r.log.Find(ctx, filter)
+	if o.follow {
+		entries = r.flushing(ctx, r.log.Follow(ctx, filter))
+	}
+	if r.json {
+		return encodeAll(r.printer, entries)
+	}
+	count, err := r.timeline(entries)
+	switch {
+	case err != nil || o.follow:
+	case count == 0 && len(filter.Repos) > 0:
+		r.note("No events in %s match. Add --all to look everywhere.", filter.Repos[0])
+	case count == 0:
+		r.note("No events match.")
+	case count == screenful && shortened:
+		r.note("These are the newest %d. Add --limit 0 for all.", screenful)
+	}
+	return err
+}
+
+// scope narrows the filter to the current repository, unless it says where to look.
+func (o *logOptions) scope(ctx context.Context, r *reader, words []string) (projections.Filter, error) {
+	if o.all && o.repo != "" {
+		return projections.Filter{}, usagef("--all and --repo contradict each other; give one")
+	}
+	filter, err := o.resolve(ctx, r, words)
+	if err != nil || o.all || cmp.Or(o.repo, o.Session, o.request, r.db) != "" {
+		return filter, err
+	}
+	if filter.Repos, err = worktrees(ctx, "."); errors.Is(err, git.ErrNotRepository) {
+		err = nil
+	}
+	return filter, err
+}
+
+// flushing shows each event at once, and ends quietly with ctx.
+func (p *printer) flushing(ctx context.Context, entries iter.Seq2[projections.Entry, error]) iter.Seq2[projections.Entry, error] {
+	return func(yield func(projections.Entry, error) bool) {
+		for entry, err := range entries {
+			if ctx.Err() != nil || !yield(entry, err) || p.finish() != nil {
+				return
+			}
+		}
+	}
+}
+
+// timeline prints a line for each event, under a heading for each stretch of
+// one day, place and session, and returns how many there were.
+func (p *printer) timeline(entries iter.Seq2[projections.Entry, error]) (count int, err error) {
+	var heading []string
+	for entry, err := range entries {
+		if err != nil {
+			return count, err
+		}
+		if next := p.heading(entry); !slices.Equal(next, heading) {
+			if heading = next; count > 0 {
+				p.line()
+			}
+			p.line(heading...)
+		}
+		p.line(p.paint(faint, fmt.Sprintf("%5d  %s", entry.Seq, entry.Time.Local().Format(time.TimeOnly))),
+			p.paint(styleOf(entry), fmt.Sprintf("%-16s", entry.Type)), entry.Summary())
+		count++
+	}
+	return count, nil
+}
+
+func (p *printer) heading(entry projections.Entry) []string {
+	parts := []string{p.paint(bold, entry.Time.Local().Format("Mon 2 Jan 2006"))}
+	if entry.Source != "" {
+		parts = append(parts, p.paint(cyan, entry.Source))
+	}
+	if entry.Repo != "" {
+		parts = append(parts, p.paint(bold, entry.Repo))
+	}
+	if entry.Session != "" {
+		parts = append(parts, p.paint(faint, "session "+entry.Session))
+	}
+	return parts
+}
+
+func styleOf(projections.Entry) style { return cyan }

@@ -1,0 +1,132 @@
+// Package forwarding copies the local log to a team store, in order and once.
+package forwarding
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill"
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"docket/cmd/internal/workflow"
+	"docket/eventstore"
+	"docket/eventstore/team"
+	"docket/projections"
+)
+
+const (
+	// checkpoint is the subscriber's. The team store's head overrules it.
+	checkpoint = "forward"
+	batchSize  = 1000
+	// patience bounds one exchange, so that a dead connection is given up.
+	patience  = 2 * time.Minute
+	firstWait = 250 * time.Millisecond
+	longWait  = 15 * time.Second
+)
+
+type forwarder struct {
+	local  *eventstore.Store
+	team   *team.Store
+	origin string
+}
+
+// Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
+// outlasts any outage, and tells report when forwarding starts or stops.
+func Run(ctx context.Context, engine *workflow.Engine, report func(news string)) error {
+	config, err := engine.Config()
+	if err != nil || config.ForwardTo == "" {
+		return err
+	}
+	var f forwarder
+	if f.team, err = team.New(config.ForwardTo); err != nil {
+		return fmt.Errorf("%s: forward_to is %w", engine.Paths.Config, err)
+	}
+	defer f.team.Close()
+	if f.local, err = engine.Store(ctx); err != nil {
+		return err
+	}
+	if f.origin, err = claimOrigin(engine.Paths); err != nil {
+		return err
+	}
+	for wait, last := firstWait, ""; ; wait = min(2*wait, longWait) {
+		if err = f.align(ctx); err == nil {
+			err = f.forward(ctx, func() {
+				if last != "forwarding" {
+					report(fmt.Sprintf("Forwarding to %s as %s.", f.team, f.origin))
+				}
+				wait, last = firstWait, "forwarding"
+			})
+		}
+		if ctx.Err() == nil && err.Error() != last {
+			last = err.Error()
+			report(explain(err, originFile(engine.Paths)))
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+func explain(err error, originFile string) string {
+	if _, broken := errors.AsType[*eventstore.BrokenChain](err); broken {
+		return fmt.Sprintf("Not forwarding: %v. `docket verify --db` says more. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
+	}
+	return fmt.Sprintf("Not forwarding for now; events wait in the local log: %v", err)
+}
+
+// align resumes after the last event that the team store has, which may be
+// earlier than it once was, provided that this log has the same one.
+func (f forwarder) align(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := f.team.Migrate(ctx); err != nil {
+		return err
+	}
+	heads, err := f.team.Heads(ctx)
+	if err != nil {
+		return err
+	}
+	head := heads[f.origin]
+	same, err := eventstore.Collect(f.local.Select(ctx, "WHERE seq = ? AND hash = ?", head.Seq, head.Hash))
+	if err != nil {
+		return err
+	} else if head.Seq > 0 && len(same) == 0 {
+		return &eventstore.BrokenChain{Seq: head.Seq, Problem: "was forwarded, and this machine's log no longer has it as it was"}
+	}
+	return f.local.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, checkpoint, head.Seq) })
+}
+
+// forward runs the handler until it fails or ctx ends, and returns why it
+// stopped. No event is ever passed over, so there is no poison queue.
+func (f forwarder) forward(ctx context.Context, delivered func()) error {
+	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: patience}, watermill.NopLogger{})
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	router.AddConsumerHandler(checkpoint, checkpoint, eventstore.NewSubscriber(f.local, batchSize), func(msg *message.Message) error {
+		if err := f.handle(msg); err != nil {
+			stop(err)
+			return err
+		}
+		delivered()
+		return nil
+	})
+	stop(router.Run(ctx))
+	return context.Cause(ctx)
+}
+
+func (f forwarder) handle(msg *message.Message) error {
+	records, err := eventstore.Records(msg)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(msg.Context(), patience)
+	defer cancel()
+	return f.team.Append(ctx, f.origin, records, projections.Terms(records))
+}

@@ -1,0 +1,99 @@
+package projections
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+)
+
+// Filter picks the events that meet all its conditions. The zero Filter picks
+// every event.
+type Filter struct {
+	// Repos are top folders of working trees, of which any will do.
+	Repos   []string
+	Session string
+	// Types are event types or their families, such as "guard". Any will do.
+	Types []string
+	Since time.Time
+	// Text is words that must all occur, in any order and letter case.
+	// Punctuation only separates them.
+	Text string
+	// Request picks the events that name it, and the rest of their streams.
+	Request *change.Ref
+	// Source is an origin in a team store.
+	Source string
+	// After and Before bound the sequence number, unless they are 0.
+	After, Before int64
+	// Limit keeps only so many of the newest events, unless it is 0.
+	Limit int
+
+	streams []string
+	// names picks only the events that name the request themselves.
+	names *change.Ref
+}
+
+// terms returns groups of terms. An event must have one term of every group.
+// A term that ends in * stands for all that start so.
+func (f Filter) terms() (groups [][]string, err error) {
+	add := func(terms ...string) {
+		if len(terms) > 0 {
+			groups = append(groups, terms)
+		}
+	}
+	eachWord(f.Text, func(word string) {
+		if IsCommitID(word) && len(word) < 40 {
+			word += "*"
+		}
+		add(word)
+	})
+	if len(groups) == 0 && strings.TrimSpace(f.Text) != "" {
+		return nil, domain.Refuse("no-words", "%q has no letters or digits, and only those are searched.", f.Text)
+	} else if len(groups) > maxQueryWords {
+		return nil, domain.Refuse("too-many-words", "A search takes at most %d words.", maxQueryWords)
+	}
+	if f.names != nil {
+		add(requestLabel(*f.names))
+	}
+	if f.Session != "" {
+		add(sessionLabel(f.Session))
+	}
+	types, err := expandTypes(f.Types)
+	add(labels(types, typeLabel)...)
+	add(labels(f.Repos, repoLabel)...)
+	return groups, err
+}
+
+const maxQueryWords = 100
+
+func labels(values []string, label func(string) string) (terms []string) {
+	for _, value := range values {
+		terms = append(terms, label(value))
+	}
+	return terms
+}
+
+func expandTypes(names []string) (types []string, err error) {
+	for _, given := range names {
+		name := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(given)), ".*")
+		known := slices.DeleteFunc(Catalog().Types(), func(t string) bool { return t != name && family(t) != name })
+		if len(known) == 0 {
+			return nil, domain.Refuse("unknown-type", "There is no event type %q. Give a type as `docket log` prints it, or one of the families %s.",
+				given, strings.Join(Families(), ", "))
+		}
+		types = append(types, known...)
+	}
+	return types, nil
+}
+
+// Families returns the first parts of the event types, in order.
+func Families() []string {
+	families := map[string]bool{}
+	for name := range Catalog() {
+		families[family(name)] = true
+	}
+	return slices.Sorted(maps.Keys(families))
+}

@@ -1,0 +1,183 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"docket/domain"
+	"docket/eventstore"
+	"docket/eventstore/team"
+)
+
+// Log answers questions from the local log or from a team's.
+type Log struct {
+	// Progress hears of long jobs, such as indexing events that are new to it.
+	Progress Progress
+
+	local *eventstore.Store
+	team  *team.Store
+	dialect
+}
+
+// dialect is all that differs between the two databases' queries.
+type dialect struct {
+	events, origin string
+	// indexed is events with their terms, match a condition on those, and
+	// indexedSeq the sequence number as that index orders it.
+	indexed, match, indexedSeq string
+	and, or, prefix            string
+	// before is the columns that order events ahead of their sequence number.
+	before []string
+}
+
+// Local reads this machine's log.
+func Local(store *eventstore.Store) *Log {
+	return &Log{local: store, dialect: dialect{
+		events: "events", origin: "''",
+		indexed: "search CROSS JOIN events ON seq = search.rowid", match: "search MATCH %s", indexedSeq: "search.rowid",
+		and: " AND ", or: " OR ", prefix: "*",
+	}}
+}
+
+// Team reads the logs that have been forwarded to store.
+func Team(store *team.Store) *Log {
+	return &Log{team: store, dialect: dialect{
+		events: "docket_events", origin: "origin",
+		indexed: "docket_events", match: "array_to_tsvector(terms) @@ %s::text::tsquery", indexedSeq: "seq",
+		and: " & ", or: " | ", prefix: ":*", before: []string{"time", "origin"},
+	}}
+}
+
+// Heads returns each origin's last sequence number. The local log's origin is "".
+func (l *Log) Heads(ctx context.Context) (map[string]int64, error) {
+	if l.local != nil {
+		head, err := l.local.Head(ctx)
+		return map[string]int64{"": head}, err
+	}
+	chains, err := l.team.Heads(ctx)
+	heads := map[string]int64{}
+	for origin, chain := range chains {
+		heads[origin] = chain.Seq
+	}
+	return heads, err
+}
+
+// Origins returns the given origin, if the log has it, or all of them for "".
+func (l *Log) Origins(ctx context.Context, only string) ([]string, error) {
+	heads, err := l.Heads(ctx)
+	origins := slices.Sorted(maps.Keys(heads))
+	if err != nil || only == "" {
+		return origins, err
+	} else if !slices.Contains(origins, only) {
+		return nil, domain.Refuse("unknown-origin", "Nothing was forwarded as %q. The origins are: %s.", only, strings.Join(origins, ", "))
+	}
+	return []string{only}, nil
+}
+
+// Find yields the events that the filter picks, oldest first.
+func (l *Log) Find(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		if err := l.find(ctx, f, yield); err != nil {
+			yield(Entry{}, err)
+		}
+	}
+}
+
+func (l *Log) list(ctx context.Context, f Filter) ([]Entry, error) {
+	return eventstore.Collect(l.Find(ctx, f))
+}
+
+func (l *Log) find(ctx context.Context, f Filter, yield func(Entry, error) bool) error {
+	terms, err := f.terms()
+	if err != nil {
+		return err
+	}
+	if f.Request != nil {
+		if f.streams, err = l.streamsOf(ctx, Filter{names: f.Request, Source: f.Source}); len(f.streams) == 0 {
+			return err
+		}
+	}
+	db, done, err := l.begin(ctx, len(terms) > 0 || !f.Since.IsZero())
+	if err != nil {
+		return err
+	}
+	defer done()
+	text, args := l.query(f, terms)
+	for entry, err := range eventstore.Rows(ctx, db, scanEntry, text, args...) {
+		if err != nil {
+			return fmt.Errorf("read the log: %w; `docket verify` says whether it is damaged", err)
+		} else if !yield(entry, nil) {
+			break
+		}
+	}
+	return nil
+}
+
+// begin returns the database, with its indexes up to date if they are needed.
+func (l *Log) begin(ctx context.Context, indexes bool) (db eventstore.Querier, done func(), err error) {
+	if l.team != nil {
+		return l.team.DB(), func() {}, nil
+	} else if !indexes {
+		return l.local.DB(), func() {}, nil
+	}
+	tx, err := snapshot(ctx, l.local, l.Progress, search, hours)
+	return tx, func() { _ = tx.Rollback() }, err
+}
+
+func scanEntry(rows *sql.Rows) (entry Entry, err error) {
+	var source string
+	entry.Record, err = eventstore.ScanRecord(rows, &source)
+	entry.Source = source
+	return entry, err
+}
+
+// streamsOf names the streams in which the filter picks an event.
+func (l *Log) streamsOf(ctx context.Context, f Filter) ([]string, error) {
+	streams := map[string]bool{}
+	for entry, err := range l.Find(ctx, f) {
+		if err != nil {
+			return nil, err
+		}
+		streams[entry.Stream] = true
+	}
+	return slices.Sorted(maps.Keys(streams)), nil
+}
+
+// followInterval is how often Follow looks for new events.
+const followInterval = 250 * time.Millisecond
+
+// Follow yields what Find would, and then new events until ctx ends.
+func (l *Log) Follow(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for seen := map[string]int64{}; ctx.Err() == nil; f.Limit = 0 {
+			heads, err := l.Heads(ctx)
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			for _, origin := range slices.Sorted(maps.Keys(heads)) {
+				if heads[origin] == seen[origin] || f.Source != "" && f.Source != origin {
+					continue
+				}
+				next := f
+				next.Source, next.After, next.Before = origin, seen[origin], heads[origin]+1
+				for entry, err := range l.Find(ctx, next) {
+					if !yield(entry, err) || err != nil {
+						return
+					}
+				}
+			}
+			seen = heads
+			select {
+			case <-ctx.Done():
+			case <-time.After(followInterval):
+			}
+		}
+	}
+}

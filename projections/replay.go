@@ -1,0 +1,119 @@
+package projections
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Folded is the state of one stream.
+type Folded struct {
+	Source string `json:"origin,omitempty"`
+	Stream string `json:"stream"`
+	// Version is that of the last event in State.
+	Version int64 `json:"version"`
+	// Incomplete says that there are later events, but the next one is absent.
+	Incomplete bool `json:"incomplete,omitempty"`
+	State      any  `json:"state"`
+
+	rules rules
+}
+
+// Replay folds events into the state of their streams, listed in the order in
+// which they first appear. It has no side effects.
+func Replay(entries iter.Seq2[Entry, error]) ([]*Folded, error) {
+	var streams []*Folded
+	byName := map[[2]string]*Folded{}
+	for entry, err := range entries {
+		if err != nil {
+			return nil, err
+		}
+		name := [2]string{entry.Source, entry.Stream}
+		if byName[name] == nil {
+			byName[name] = newFolded(entry)
+			streams = append(streams, byName[name])
+		}
+		if err := byName[name].apply(entry); err != nil {
+			return nil, fmt.Errorf("event %d: %w", entry.Seq, err)
+		}
+	}
+	return streams, nil
+}
+
+// newFolded leaves a stream of an unknown kind with rules that decode nothing.
+func newFolded(first Entry) *Folded {
+	f, known := &Folded{Source: first.Source, Stream: first.Stream}, workflows()
+	if i := slices.IndexFunc(known, func(w rules) bool { return strings.HasPrefix(first.Stream, w.kind+"/") }); i >= 0 {
+		f.rules, f.State = known[i], known[i].initial
+	}
+	return f
+}
+
+func (f *Folded) apply(entry Entry) (err error) {
+	if entry.Version <= f.Version {
+		return fmt.Errorf("version %d of %s comes twice or out of order", entry.Version, f.Stream)
+	} else if f.Incomplete = f.Incomplete || entry.Version > f.Version+1; f.Incomplete {
+		return nil
+	}
+	event, err := f.rules.events.Decode(entry.Type, entry.Data)
+	if err != nil {
+		return err
+	}
+	// The rules trust what Decide wrote, but an export may have been edited.
+	defer func() {
+		if problem := recover(); problem != nil {
+			err = fmt.Errorf("%s cannot follow the events before it: %v", entry.Type, problem)
+		}
+	}()
+	f.State, f.Version = f.rules.apply(f.State, event), entry.Version
+	return nil
+}
+
+// ReadExport yields the events of a JSON Lines export.
+func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		lines := bufio.NewReader(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
+		for number, more := 1, true; more; number++ {
+			line, err := lines.ReadBytes('\n')
+			if more = err == nil; !more && !errors.Is(err, io.EOF) {
+				yield(Entry{}, err)
+				return
+			} else if len(bytes.TrimSpace(line)) == 0 {
+				continue
+			}
+			if entry, err := parseLine(line, number); !yield(entry, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func parseLine(line []byte, number int) (entry Entry, err error) {
+	if err = json.Unmarshal(line, &entry); err == nil && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
+		err = errors.New("it lacks a stream, type or version")
+	}
+	if err != nil {
+		return entry, fmt.Errorf("line %d is not an event as `docket export` writes them, one JSON object to a line: %w", number, err)
+	}
+	return entry, nil
+}
+
+// each yields entries that are at hand.
+func each(entries []Entry) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for _, entry := range entries {
+			if !yield(entry, nil) {
+				return
+			}
+		}
+	}
+}

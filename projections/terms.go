@@ -1,0 +1,161 @@
+package projections
+
+import (
+	"encoding/json"
+	"hash/fnv"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"docket/domain/change"
+	"docket/eventstore"
+)
+
+// An event is found by its terms: the words of its text, and a label for each
+// fact that a filter can name. They are worked out here rather than by a
+// database, so that SQLite and PostgreSQL give the same answers.
+const (
+	// maxWord is how many bytes of a word count.
+	maxWord = 64
+	// maxTermBytes keeps an event's terms within what PostgreSQL indexes.
+	maxTermBytes = 400_000
+)
+
+// label returns the term for a fact. No word has an underscore.
+func label(kind, value string) string {
+	sum := fnv.New64a()
+	sum.Write([]byte(value))
+	return kind + "_" + strconv.FormatUint(sum.Sum64(), 36)
+}
+
+func repoLabel(folder string) string { return label("r", folder) }
+func sessionLabel(id string) string  { return label("s", id) }
+func typeLabel(name string) string   { return label("t", name) }
+
+// requestLabel leaves out the kind of forge, which a URL does not always tell.
+func requestLabel(ref change.Ref) string {
+	return label("q", strings.ToLower(ref.Repo.String())+"/"+strconv.Itoa(ref.Number))
+}
+
+// Terms returns the terms of each event, using every processor.
+func Terms(page []eventstore.Record) [][]string {
+	terms := make([][]string, len(page))
+	var workers sync.WaitGroup
+	for first, count := 0, runtime.GOMAXPROCS(0); first < min(count, len(page)); first++ {
+		workers.Go(func() {
+			set := termSet{seen: map[string]bool{}}
+			for i := first; i < len(page); i += count {
+				terms[i] = set.of(page[i])
+			}
+		})
+	}
+	workers.Wait()
+	return terms
+}
+
+// termSet gathers one event's terms, each once.
+type termSet struct {
+	terms []string
+	seen  map[string]bool
+	size  int
+}
+
+func (s *termSet) of(r eventstore.Record) []string {
+	clear(s.seen)
+	s.terms, s.size = s.terms[:0], 0
+	s.add(typeLabel(r.Type))
+	s.add(repoLabel(r.Repo))
+	s.add(sessionLabel(r.Session))
+	eachWord(r.Type, s.add)
+	var content any = Entry{Record: r}.Event()
+	if content == nil {
+		_ = json.Unmarshal(r.Data, &content) // what is not JSON has no words
+	}
+	s.walk(reflect.ValueOf(content))
+	return slices.Clone(s.terms)
+}
+
+func (s *termSet) add(term string) {
+	if !s.seen[term] && s.size < maxTermBytes {
+		s.seen[term], s.size, s.terms = true, s.size+len(term)+4, append(s.terms, term)
+	}
+}
+
+func (s *termSet) walk(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		eachWord(v.String(), s.add)
+	case reflect.Pointer, reflect.Interface:
+		s.walk(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			s.walk(v.Index(i))
+		}
+	case reflect.Map:
+		// In order, so that the limit always cuts off the same terms.
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			s.walk(v.MapIndex(key))
+		}
+	case reflect.Struct:
+		if v.Type() == reflect.TypeFor[change.Ref]() {
+			ref := v.Interface().(change.Ref)
+			s.add(requestLabel(ref))
+			s.add(strconv.Itoa(ref.Number))
+		}
+		for _, i := range searchedFields(v.Type()) {
+			s.walk(v.Field(i))
+		}
+	}
+}
+
+var fieldsByType sync.Map
+
+// searchedFields leaves out fingerprints and tree ids. Nobody looks for them,
+// and terms that occur only once cost the most to index.
+func searchedFields(t reflect.Type) []int {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.([]int)
+	}
+	var fields []int
+	for field := range t.Fields() {
+		if field.IsExported() && !slices.Contains([]string{"Disk", "Index", "Base", "Tree", "Process"}, field.Name) {
+			fields = append(fields, field.Index[0])
+		}
+	}
+	fieldsByType.Store(t, fields)
+	return fields
+}
+
+// eachWord calls found with every run of letters and digits, in lower case. In
+// scripts that are written without spaces, each character is a word.
+func eachWord(text string, found func(string)) {
+	start := 0
+	end := func(at, next int) {
+		if word := strings.ToLower(text[start:at]); word != "" {
+			found(strings.ToValidUTF8(word[:min(len(word), maxWord)], ""))
+		}
+		start = next
+	}
+	for i, r := range text {
+		if r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
+			end(i, i)
+			end(i+utf8.RuneLen(r), i+utf8.RuneLen(r))
+		} else if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < utf8.RuneSelf || !unicode.IsMark(r)) {
+			_, size := utf8.DecodeRuneInString(text[i:])
+			end(i, i+size)
+		}
+	}
+	end(len(text), len(text))
+}
+
+// IsCommitID reports whether text could be a commit's id, or the start of one.
+func IsCommitID(text string) bool {
+	return len(text) >= 7 && len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == ""
+}

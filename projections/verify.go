@@ -1,0 +1,145 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"docket/eventstore"
+)
+
+// Verdict is what checking one log found.
+type Verdict struct {
+	Source string `json:"origin,omitempty"`
+	// Events counts the good events, and Hash is that of the last of them.
+	Events int64  `json:"events"`
+	Hash   string `json:"hash"`
+	// FirstBad is the first event that is not as it was written, or 0.
+	FirstBad int64 `json:"firstBad,omitempty"`
+	// Problems is empty if all is well.
+	Problems []string `json:"problems,omitempty"`
+}
+
+func (v *Verdict) problem(format string, args ...any) {
+	v.Problems = append(v.Problems, fmt.Sprintf(format, args...))
+}
+
+// conclude records where a chain ends and why. The log is known to have reached
+// the event end. An error that is not about the chain is returned.
+func (v *Verdict) conclude(chain eventstore.Chain, end int64, err error) error {
+	v.Events, v.Hash = chain.Seq, chain.Hash
+	if err == nil && chain.Seq < end {
+		err = &eventstore.BrokenChain{Seq: chain.Seq + 1, Problem: fmt.Sprintf("is missing: the log once went up to event %d", end)}
+	}
+	if broken, ok := errors.AsType[*eventstore.BrokenChain](err); ok {
+		v.FirstBad = broken.Seq
+		v.problem("%v", broken)
+		return nil
+	}
+	return err
+}
+
+// Verify checks the local log's hash chain, its database file, and that each
+// projection equals a fresh replay of the events it has seen. It reads one
+// snapshot and writes nothing.
+func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v Verdict, err error) {
+	tx, err := store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return v, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	var head, read int64
+	err = tx.QueryRowContext(ctx, "SELECT (SELECT coalesce(max(seq), 0) FROM events), coalesce(max(seq), 0) FROM checkpoints").Scan(&head, &read)
+	if err != nil {
+		return v, err
+	}
+	audits, err := startAudits(ctx, tx)
+	defer audits.close()
+	if err != nil {
+		return v, err
+	}
+
+	// Events never change, so the replay needs no snapshot and can run alongside.
+	var damage string
+	var stored errgroup.Group
+	stored.Go(func() error {
+		audits.readStored(ctx, tx)
+		return tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&damage)
+	})
+	chain, err := replayChain(ctx, store, head, audits, progress)
+	if failure := stored.Wait(); failure != nil {
+		damage = failure.Error()
+	}
+	if err = errors.Join(v.conclude(chain, read, err), ctx.Err()); err == nil && v.FirstBad == 0 {
+		err = audits.compare(ctx, &v)
+	}
+	if damage != "ok" {
+		v.problem("the database file is damaged (%s); restore a backup", damage)
+	}
+	return v, err
+}
+
+func replayChain(ctx context.Context, store *eventstore.Store, head int64, audits audits, progress Progress) (chain eventstore.Chain, err error) {
+	var page []eventstore.Record
+	for record, err := range store.Select(ctx, "WHERE seq <= ? ORDER BY seq", head) {
+		if err == nil {
+			err = chain.Extend(record)
+		}
+		if page = append(page, record); err == nil && (len(page) == pageSize || record.Seq == head) {
+			err, page = audits.fold(ctx, page), page[:0]
+			progress.report(record.Seq, head)
+		}
+		if err != nil {
+			return chain, err
+		}
+	}
+	return chain, nil
+}
+
+// VerifyOrigin checks the chain that one origin has forwarded to a team store.
+// Given that origin's own log, it checks that the log still has every one of
+// those events.
+func (l *Log) VerifyOrigin(ctx context.Context, origin string, own *eventstore.Store) (v Verdict, err error) {
+	heads, err := l.team.Heads(ctx)
+	if err != nil {
+		return v, err
+	}
+	v.Source = origin
+	head := heads[origin]
+	chain, err := l.walkOrigin(ctx, origin, head.Seq, own)
+	if err == nil && chain.Seq == head.Seq && chain != head {
+		err = &eventstore.BrokenChain{Seq: head.Seq, Problem: "is not the one that was forwarded: the team's copy was rewritten"}
+	}
+	err = v.conclude(chain, head.Seq, err)
+	return v, err
+}
+
+func (l *Log) walkOrigin(ctx context.Context, origin string, head int64, own *eventstore.Store) (chain eventstore.Chain, err error) {
+	for chain.Seq < head {
+		end := min(chain.Seq+pageSize, head)
+		page, err := l.list(ctx, Filter{Source: origin, After: chain.Seq, Before: end + 1})
+		var local []eventstore.Record
+		if err == nil && own != nil {
+			local, err = own.Page(ctx, chain.Seq, pageSize)
+		}
+		if err != nil || len(page) == 0 {
+			return chain, err
+		}
+		for i, entry := range page {
+			next := chain
+			if err := next.Extend(entry.Record); err != nil {
+				return chain, err
+			} else if own != nil && (i >= len(local) || local[i].Seq != entry.Seq) {
+				return chain, &eventstore.BrokenChain{Seq: entry.Seq, Problem: "was forwarded, but this machine's log has lost it"}
+			} else if own != nil && local[i].Digest(chain.Hash) != entry.Hash {
+				return chain, &eventstore.BrokenChain{Seq: entry.Seq, Problem: "differs from the one that was forwarded: this machine's log was rewritten"}
+			}
+			chain = next
+		}
+		l.Progress.report(chain.Seq, head)
+	}
+	return chain, nil
+}
