@@ -6,13 +6,20 @@ import (
 	"sync"
 
 	"docket/domain"
+	"docket/domain/guard"
+	"docket/domain/herald"
+	"docket/domain/notice"
+	"docket/domain/prflow"
+	"docket/domain/summary"
+	"docket/domain/watch"
 	"docket/eventstore"
 )
 
 // workflows lists every kind of stream.
 func workflows() []rules {
 	return []rules{
-		rulesOf(domain.Failures),
+		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(guard.Machine), rulesOf(prflow.Machine),
+		rulesOf(watch.Machine), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 	}
 }
 

@@ -138,7 +138,15 @@ func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (f
 // request reads a link as the workflows do, so that it names the same request.
 func (r *reader) request(link string) (*change.Ref, error) {
 	ref, err := change.ParseLink(link)
-	return &ref, err
+	if err != nil {
+		return nil, err
+	}
+	forges, err := r.engine.Forges()
+	if err != nil {
+		return nil, err
+	}
+	ref = forges.Resolve(ref)
+	return &ref, nil
 }
 
 func worktrees(ctx context.Context, dir string) ([]string, error) {

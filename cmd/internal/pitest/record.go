@@ -2,6 +2,7 @@ package pitest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,11 +11,11 @@ import (
 	"docket/eventstore"
 )
 
-// Record saves the world's log as testdata/logs/NAME.jsonl if DOCKET_RECORD is
-// set to that name. Scratch folders get neutral names, and the hashes follow.
-func (w *World) Record(name string) {
-	w.tb.Helper()
-	if os.Getenv("DOCKET_RECORD") != name {
+// record saves the world's log as testdata/logs/NAME.jsonl if DOCKET_RECORD is
+// set to NAME. Scratch folders get neutral names, and the hashes follow.
+func (w *World) record() {
+	name := os.Getenv("DOCKET_RECORD")
+	if name == "" {
 		return
 	}
 	scratch := filepath.Dir(filepath.Dir(w.Paths.Data))
@@ -23,7 +24,11 @@ func (w *World) Record(name string) {
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	var last eventstore.Record
-	for _, r := range w.Events() {
+	store, err := eventstore.Open(context.Background(), w.Paths.Database())
+	w.check(err)
+	defer store.Close()
+	for r, err := range store.Select(context.Background(), "ORDER BY seq") {
+		w.check(err)
 		r.Stream, r.Repo, r.Key = neutral.Replace(r.Stream), neutral.Replace(r.Repo), neutral.Replace(r.Key)
 		r.Data = []byte(neutral.Replace(string(r.Data)))
 		r.Hash = r.Digest(last.Hash)

@@ -74,6 +74,7 @@ func NewWithoutPi(tb testing.TB) *World {
 		"GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(dir, "race"))
 	w.Repo.Write("README.md", "# Example\n")
 	w.Repo.Commit("Start the project")
+	tb.Cleanup(w.record)
 	tb.Cleanup(func() {
 		reports, _ := filepath.Glob(filepath.Join(dir, "race.*"))
 		for _, report := range reports {
