@@ -5,12 +5,9 @@ import (
 	"os"
 
 	"docket/cmd/internal/cli"
-	"docket/cmd/internal/shim"
+	_ "docket/cmd/internal/early" // runs the shims
 )
 
 func main() {
-	if shim.Invoked(os.Args) {
-		os.Exit(shim.Main(os.Args))
-	}
 	os.Exit(cli.Main(os.Args))
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/domain"
+	"docket/domain/guard/classify"
 )
 
 // The dialog's options, and how long it waits for one.
@@ -27,26 +28,6 @@ func ReadAnswer(choice string) Answered {
 	return Answered{Answer: answer, By: "dialog"}
 }
 
-// Saveable is what a snapshot protects.
-const Saveable = Edits | Untracked | Refs
-
-// The effects that Counted makes exact.
-const (
-	discardsEdits    = "discards uncommitted edits"
-	deletesUntracked = "deletes untracked files"
-)
-
-// Counted returns the act with the number of files at stake in its effect.
-func (a Act) Counted(edited, untracked int) Act {
-	if rest, ok := strings.CutPrefix(a.Effect, discardsEdits); ok && edited > 0 {
-		a.Effect = "discards edits in " + domain.Count(edited, "file") + rest
-	}
-	if a.Effect == deletesUntracked && untracked > 0 {
-		a.Effect = "deletes " + domain.Count(untracked, "untracked file")
-	}
-	return a
-}
-
 // Outlook is what a snapshot could do for a command.
 type Outlook struct {
 	// Saves is set if a snapshot will be taken.
@@ -56,8 +37,8 @@ type Outlook struct {
 }
 
 // Explain says what the acts will do and what could not be brought back.
-func Explain(acts []Act, outlook Outlook) string {
-	text := Summary(acts)
+func Explain(acts []classify.Act, outlook Outlook) string {
+	text := classify.Summary(acts)
 	if outlook.Saves {
 		text += "\nDocket saves a snapshot first, for docket undo."
 	}
@@ -67,22 +48,22 @@ func Explain(acts []Act, outlook Outlook) string {
 	return text
 }
 
-func beyondSnapshots(acts []Act) []string {
-	var all Risk
+func beyondSnapshots(acts []classify.Act) []string {
+	var all classify.Risk
 	elsewhere := false
 	for _, act := range acts {
 		all |= act.Risk
-		elsewhere = elsewhere || act.Dir == "" && act.Risk.Has(Saveable)
+		elsewhere = elsewhere || act.Dir == "" && act.Risk.Has(classify.Saveable)
 	}
 	var unsaved []string
 	for _, limit := range []struct {
 		applies bool
 		what    string
 	}{
-		{all.Has(Ignored), "ignored files"},
-		{all.Has(Published), "what it overwrites or deletes on the remote"},
-		{all.Has(Reflogs), "reflog entries, and the snapshots kept in them"},
-		{all.Has(Outside), "what it deletes outside this repository's files and refs"},
+		{all.Has(classify.Ignored), "ignored files"},
+		{all.Has(classify.Published), "what it overwrites or deletes on the remote"},
+		{all.Has(classify.Reflogs), "reflog entries, and the snapshots kept in them"},
+		{all.Has(classify.Outside), "what it deletes outside this repository's files and refs"},
 		{elsewhere, "its changes to any repository but this one"},
 	} {
 		if limit.applies {

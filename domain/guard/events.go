@@ -5,16 +5,18 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/guard/argv"
+	"docket/domain/guard/classify"
 	"docket/domain/guard/shell"
 )
 
 // Subject is a command that the guard had a reason to look at.
 type Subject struct {
 	// Via is the Pi tool that was called, or ViaScript or ViaClaude.
-	Via     string `json:"via"`
-	Command string `json:"command"`
-	Dir     string `json:"dir"`
-	Acts    []Act  `json:"acts"`
+	Via     string         `json:"via"`
+	Command string         `json:"command"`
+	Dir     string         `json:"dir"`
+	Acts    []classify.Act `json:"acts"`
 }
 
 // The ways in which a command arrives, other than as a call of a Pi tool.
@@ -35,7 +37,7 @@ func (s Subject) Brief() string {
 	if len(commands) == 0 {
 		return "a command that could not be checked"
 	}
-	return shorten(strings.Join(commands, "; "), longest)
+	return argv.Shorten(strings.Join(commands, "; "), longest)
 }
 
 // Asked records a question put to the person.
@@ -152,6 +154,6 @@ func (e Restored) String() string {
 // Bounded cuts the subject down to a size that is worth recording.
 func (s Subject) Bounded() Subject {
 	const mostActs = 100
-	s.Command, s.Acts = shorten(s.Command, shell.MaxSize), s.Acts[:min(len(s.Acts), mostActs)]
+	s.Command, s.Acts = argv.Shorten(s.Command, shell.MaxSize), s.Acts[:min(len(s.Acts), mostActs)]
 	return s
 }

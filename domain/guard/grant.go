@@ -8,6 +8,7 @@ import (
 
 	"docket/domain/change"
 	"docket/domain/guard/argv"
+	"docket/domain/guard/classify"
 )
 
 // Grant is what a person gave away by turning the PR flow on: commits,
@@ -34,22 +35,22 @@ type Checkout struct {
 }
 
 // Covers reports whether the grant lets the act run in the checkout unasked.
-func (g *Grant) Covers(act Act, at Checkout) bool {
+func (g *Grant) Covers(act classify.Act, at Checkout) bool {
 	if g == nil || !act.Plain || g.Branch == "" || g.Branch == g.DefaultBranch || at.Top != g.Repo || at.Branch != g.Branch {
 		return false
 	}
 	switch act.Kind {
-	case Commit:
+	case classify.Commit:
 		return true
-	case Push:
+	case classify.Push:
 		return g.coversPush(act, at)
-	case CreateRequest, UpdateRequest:
+	case classify.CreateRequest, classify.UpdateRequest:
 		return g.coversRequest(act)
 	}
 	return false
 }
 
-func (g *Grant) coversPush(act Act, at Checkout) bool {
+func (g *Grant) coversPush(act classify.Act, at Checkout) bool {
 	branch, ref := "branch."+g.Branch, "refs/heads/"+g.Branch
 	remote := cmp.Or(act.Remote, at.Config[branch+".pushremote"], at.Config["remote.pushdefault"], at.Config[branch+".remote"], "origin")
 	if remote != g.Remote || at.widensPushes(remote, g.Branch) {
@@ -73,7 +74,7 @@ func (c Checkout) widensPushes(remote, branch string) bool {
 	return style == "matching" || argv.In(style, "upstream tracking") && upstream != "" && upstream != "refs/heads/"+branch
 }
 
-func (g *Grant) coversRequest(act Act) bool {
+func (g *Grant) coversRequest(act classify.Act) bool {
 	names := []string{"", g.Branch}
 	if number := strconv.Itoa(g.Request.Number); g.Request.Number != 0 {
 		names = append(names, number, "#"+number, "!"+number, g.Request.URL())

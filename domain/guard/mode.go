@@ -1,9 +1,12 @@
+// Package guard decides whether a command's acts may run without a person's
+// word, and keeps the record of each decision.
 package guard
 
 import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/guard/classify"
 )
 
 // Mode is how strictly the guard acts.
@@ -19,7 +22,7 @@ const (
 	Off Mode = "off"
 )
 
-// ParseMode reads the value of ModeVariable. For a value that it does not
+// ParseMode reads the value of classify.ModeVariable. For a value that it does not
 // know it returns Guarding, and an error to show.
 func ParseMode(value string) (Mode, error) {
 	switch mode := Mode(strings.ToLower(strings.TrimSpace(value))); mode {
@@ -29,5 +32,5 @@ func ParseMode(value string) (Mode, error) {
 		return Guarding, nil
 	}
 	return Guarding, domain.Refuse("unknown-guard-mode",
-		"%s=%q is neither warn nor off, so the guard stays on. Correct it or unset it.", ModeVariable, value)
+		"%s=%q is neither warn nor off, so the guard stays on. Correct it or unset it.", classify.ModeVariable, value)
 }

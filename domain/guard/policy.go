@@ -3,6 +3,8 @@ package guard
 import (
 	"slices"
 	"time"
+
+	"docket/domain/guard/classify"
 )
 
 // Verdict is what becomes of a command.
@@ -48,7 +50,7 @@ type Situation struct {
 	Checkouts map[string]Checkout
 	// Allowed holds the acts of the commands that were let through and are
 	// still running. It is for judging what those commands then start.
-	Allowed []Act
+	Allowed []classify.Act
 	// Failed is when this very command was allowed by the person and failed.
 	Failed, Now time.Time
 }
@@ -62,51 +64,46 @@ type Decision struct {
 }
 
 // Judge is the one policy that the guard, Herald and the PR flow share.
-func Judge(acts []Act, s Situation) Decision {
+func Judge(acts []classify.Act, s Situation) Decision {
 	for _, act := range acts {
 		if reason := heraldObjection(act.Kind, s.Herald); reason != "" {
 			return Decision{Verdict: Block, Ground: InHerald, Reason: reason}
 		}
 	}
-	open := slices.DeleteFunc(slices.Clone(acts), func(act Act) bool { return AnyCovers(s.Allowed, act) })
+	open := slices.DeleteFunc(slices.Clone(acts), func(act classify.Act) bool { return classify.AnyCovers(s.Allowed, act) })
 	switch {
 	case len(open) == 0 || s.Mode == Off:
 		return Decision{Verdict: Pass}
-	case !slices.ContainsFunc(open, func(act Act) bool { return !s.Grant.Covers(act, s.Checkouts[act.Dir]) }):
+	case !slices.ContainsFunc(open, func(act classify.Act) bool { return !s.Grant.Covers(act, s.Checkouts[act.Dir]) }):
 		return Decision{Verdict: Record, Ground: UnderGrant}
 	case s.Mode == Warning:
 		return Decision{Verdict: Record, Ground: InWarnMode}
 	case !s.HasUI:
-		return Decision{Verdict: Block, Ground: WithoutUI, Reason: "Blocked by Docket. " + Summary(acts) +
+		return Decision{Verdict: Block, Ground: WithoutUI, Reason: "Blocked by Docket. " + classify.Summary(acts) +
 			" That needs the user's approval, and this session has no way to ask. Tell the user what you meant to run." + s.mergeAdvice(acts)}
 	case !s.Failed.IsZero() && s.Now.Sub(s.Failed) <= RetryWindow:
 		return Decision{Verdict: Record, Ground: AsRetry}
 	}
-	return Decision{Verdict: Ask, Reason: "Blocked by Docket. " + Summary(acts) +
+	return Decision{Verdict: Ask, Reason: "Blocked by Docket. " + classify.Summary(acts) +
 		" The user did not allow it. Do not try it another way; ask them how to go on." + s.mergeAdvice(acts)}
 }
 
-// AnyCovers reports whether actual is a run of one of the acts.
-func AnyCovers(acts []Act, actual Act) bool {
-	return slices.ContainsFunc(acts, func(act Act) bool { return act.Covers(actual) })
-}
-
-func (s Situation) mergeAdvice(acts []Act) string {
-	if s.Grant == nil || !s.Grant.MayMerge || !slices.ContainsFunc(acts, func(act Act) bool { return act.Kind == MergeRequest }) {
+func (s Situation) mergeAdvice(acts []classify.Act) string {
+	if s.Grant == nil || !s.Grant.MayMerge || !slices.ContainsFunc(acts, func(act classify.Act) bool { return act.Kind == classify.MergeRequest }) {
 		return ""
 	}
 	return " The PR flow merges its request itself once the checks and reviews allow."
 }
 
-func heraldObjection(kind Kind, mode string) string {
+func heraldObjection(kind classify.Kind, mode string) string {
 	const prefix = "Blocked during this Herald run. "
-	publishes := kind == Push || kind == ForcePush || kind == CreateRequest
+	publishes := kind == classify.Push || kind == classify.ForcePush || kind == classify.CreateRequest
 	switch {
 	case mode == "":
 		return ""
-	case kind == Commit && mode == "request":
+	case kind == classify.Commit && mode == "request":
 		return prefix + "Its request mode makes no commits. The user can commit with /herald commit afterwards."
-	case kind == Commit:
+	case kind == classify.Commit:
 		return prefix + "Propose commits with herald_propose_commits, and once the user approves, make them with herald_run_command."
 	case publishes && mode == "commit":
 		return prefix + "Its commit mode neither pushes nor opens requests. The user can do that with /herald request afterwards."

@@ -8,7 +8,17 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
+
+// bash classifies a command that needs nothing looked up.
+func bash(command string) []classify.Act {
+	return classify.Classifier{Dir: "/repo", Lookup: bare{}}.Bash(command)
+}
+
+type bare struct{ classify.Lookup }
+
+func (bare) Exists(string) bool { return false }
 
 func granted(branch string, config map[string]string) guard.Situation {
 	request := change.Ref{Repo: change.Repo{Kind: change.GitHub, Host: "github.com", Project: "acme/app"}, Number: 7}
@@ -36,7 +46,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 		},
 	} {
 		for _, command := range commands {
-			if got := guard.Judge(classify(command), granted("topic", nil)); got.Verdict != want {
+			if got := guard.Judge(bash(command), granted("topic", nil)); got.Verdict != want {
 				t.Errorf("%s: got %+v, want verdict %d", command, got, want)
 			}
 		}
@@ -55,7 +65,7 @@ func TestAGrantDependsOnTheCheckout(t *testing.T) {
 		"mapped":           granted("topic", map[string]string{"remote.origin.push": "+refs/heads/*"}),
 		"tags follow":      granted("topic", map[string]string{"push.followtags": "true"}),
 	} {
-		if got := guard.Judge(classify("git push"), s); got.Verdict != guard.Ask {
+		if got := guard.Judge(bash("git push"), s); got.Verdict != guard.Ask {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -64,7 +74,7 @@ func TestAGrantDependsOnTheCheckout(t *testing.T) {
 func TestThePolicy(t *testing.T) {
 	now := time.Unix(1e9, 0)
 	inHerald := granted("topic", nil)
-	inHerald.Herald, inHerald.Allowed = "full", classify("git push")
+	inHerald.Herald, inHerald.Allowed = "full", bash("git push")
 	for _, c := range []struct {
 		command string
 		s       guard.Situation
@@ -83,12 +93,12 @@ func TestThePolicy(t *testing.T) {
 		{"gh pr create", guard.Situation{Herald: "commit"}, guard.Block, "commit mode"},
 		{"git reset --hard", guard.Situation{HasUI: true, Herald: "full"}, guard.Ask, ""},
 		{"gh pr merge", granted("topic", nil), guard.Ask, "merges its request itself"},
-		{"git branch -D a b", guard.Situation{Allowed: classify("git branch | xargs git branch -D")}, guard.Pass, ""},
-		{"git restore a.go b.go", guard.Situation{Allowed: classify("git restore *.go")}, guard.Pass, ""},
-		{"git push origin main", guard.Situation{Allowed: classify("git push origin topic")}, guard.Block, ""},
-		{"git push origin -f", guard.Situation{Allowed: classify("git push origin $x")}, guard.Block, ""},
+		{"git branch -D a b", guard.Situation{Allowed: bash("git branch | xargs git branch -D")}, guard.Pass, ""},
+		{"git restore a.go b.go", guard.Situation{Allowed: bash("git restore *.go")}, guard.Pass, ""},
+		{"git push origin main", guard.Situation{Allowed: bash("git push origin topic")}, guard.Block, ""},
+		{"git push origin -f", guard.Situation{Allowed: bash("git push origin $x")}, guard.Block, ""},
 	} {
-		if got := guard.Judge(classify(c.command), c.s); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) {
+		if got := guard.Judge(bash(c.command), c.s); got.Verdict != c.verdict || !strings.Contains(got.Reason, c.reason) {
 			t.Errorf("%s in %+v: got %+v", c.command, c.s, got)
 		}
 	}
@@ -102,7 +112,7 @@ func TestTheDialogSaysWhatCannotBeSaved(t *testing.T) {
 		"git -C $d reset --hard":         "any repository but this one",
 		"git submodule update --force x": "outside this repository",
 	} {
-		if _, got, _ := strings.Cut(guard.Explain(classify(command), guard.Outlook{}), "Cannot be saved"); !strings.Contains(got, want) {
+		if _, got, _ := strings.Cut(guard.Explain(bash(command), guard.Outlook{}), "Cannot be saved"); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}

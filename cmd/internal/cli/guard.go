@@ -10,14 +10,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"docket/cmd/internal/lookup"
-	"docket/cmd/internal/sidecar"
+	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/workflow"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
 
 func guardCommands(engine *workflow.Engine) []*cobra.Command {
@@ -26,13 +24,13 @@ func guardCommands(engine *workflow.Engine) []*cobra.Command {
 
 // checked is the verdict on one command.
 type checked struct {
-	Verdict string      `json:"verdict"`
-	Reason  string      `json:"reason,omitempty"`
-	Acts    []guard.Act `json:"acts,omitempty"`
-	Error   string      `json:"error,omitempty"`
+	Verdict string         `json:"verdict"`
+	Reason  string         `json:"reason,omitempty"`
+	Acts    []classify.Act `json:"acts,omitempty"`
+	Error   string         `json:"error,omitempty"`
 }
 
-func verdictOn(acts []guard.Act) checked {
+func verdictOn(acts []classify.Act) checked {
 	if len(acts) == 0 {
 		return checked{Verdict: "allow"}
 	}
@@ -59,9 +57,9 @@ func checkCommand() *cobra.Command {
 				return err
 			}
 			if batch {
-				return checkBatch(command.InOrStdin(), command.OutOrStdout(), lookup.Classifier(dir))
+				return checkBatch(command.InOrStdin(), command.OutOrStdout(), inspect.Classifier(dir))
 			}
-			return printVerdict(command.OutOrStdout(), verdictOn(lookup.Classifier(dir).Bash(args[0])), asJSON)
+			return printVerdict(command.OutOrStdout(), verdictOn(inspect.Classifier(dir).Bash(args[0])), asJSON)
 		},
 	}
 	command.Flags().BoolVar(&batch, "batch", false, `read {"command": …} lines and print a {"verdict": …} line for each`)
@@ -88,15 +86,10 @@ func printVerdict(out io.Writer, result checked, asJSON bool) (err error) {
 	return err
 }
 
-// withoutBOM honours a byte-order mark.
-func withoutBOM(in io.Reader) io.Reader {
-	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-}
-
 // checkBatch answers a bad line too, so that answers stay in step with lines.
-func checkBatch(in io.Reader, out io.Writer, classifier guard.Classifier) (firstBad error) {
-	lines, answers := bufio.NewScanner(withoutBOM(in)), json.NewEncoder(out)
-	lines.Buffer(nil, sidecar.MaxMessage)
+func checkBatch(in io.Reader, out io.Writer, classifier classify.Classifier) (firstBad error) {
+	lines, answers := bufio.NewScanner(inspect.WithoutBOM(in)), json.NewEncoder(out)
+	lines.Buffer(nil, inspect.MaxInput)
 	for n := 1; lines.Scan(); n++ {
 		var line struct{ Command *string }
 		var result checked

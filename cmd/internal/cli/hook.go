@@ -1,23 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/sidecar"
+	"docket/cmd/internal/early"
+	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/workflow"
 	"docket/cmd/internal/workflow/guarding"
 	"docket/domain"
 	"docket/domain/guard"
 	"docket/forge/git"
 )
-
-const preToolUse = "PreToolUse"
 
 func hookCommand(engine *workflow.Engine) *cobra.Command {
 	return &cobra.Command{
@@ -35,24 +30,11 @@ func hookCommand(engine *workflow.Engine) *cobra.Command {
 // claudeHook prints nothing for a harmless command: to answer "allow" would
 // override the user's own permission rules.
 func claudeHook(command *cobra.Command, engine *workflow.Engine) error {
-	var call struct {
-		Event   string          `json:"hook_event_name"`
-		Session string          `json:"session_id"`
-		Dir     string          `json:"cwd"`
-		Tool    string          `json:"tool_name"`
-		Input   json.RawMessage `json:"tool_input"`
+	call, err := early.ClaudeCall()
+	if err != nil || len(call.Acts) == 0 {
+		return err
 	}
-	if err := json.NewDecoder(io.LimitReader(withoutBOM(command.InOrStdin()), sidecar.MaxMessage)).Decode(&call); err != nil {
-		return fmt.Errorf("the input is not a hook's JSON of at most 32 MiB (%w); see `docket hook --help`", err)
-	}
-	if call.Dir == "" {
-		call.Dir, _ = os.Getwd() // Without a folder only aliases go unresolved, and those ask.
-	}
-	subject, _ := guarding.Inspect(call.Tool, call.Input, call.Dir)
-	if len(subject.Acts) == 0 || cmp.Or(call.Event, preToolUse) != preToolUse {
-		return nil
-	}
-	subject.Via = guard.ViaClaude
+	subject := guard.Subject{Via: guard.ViaClaude, Command: call.Command, Dir: call.Dir, Acts: call.Acts}
 	asked := guard.Asked{Subject: subject.Bounded(), Question: guard.Explain(subject.Acts, guard.Outlook{})}
 	repo, _ := git.Open(command.Context(), call.Dir) // Forge commands need no repository.
 	if _, _, err := guarding.NewStream(engine, call.Session, repo).Do(command.Context(), asked); err != nil {
@@ -60,6 +42,6 @@ func claudeHook(command *cobra.Command, engine *workflow.Engine) error {
 		command.PrintErrln("docket: the question is not in the log:", domain.Visible(err.Error()))
 	}
 	return json.NewEncoder(command.OutOrStdout()).Encode(map[string]any{"hookSpecificOutput": map[string]string{
-		"hookEventName": preToolUse, "permissionDecision": "ask", "permissionDecisionReason": "Docket: " + asked.Question,
+		"hookEventName": inspect.ClaudeEvent, "permissionDecision": "ask", "permissionDecisionReason": "Docket: " + asked.Question,
 	}})
 }

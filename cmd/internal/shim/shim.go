@@ -14,13 +14,13 @@ import (
 	"strings"
 	"syscall"
 
-	"docket/cmd/internal/lookup"
-	"docket/domain/guard"
+	"docket/cmd/internal/inspect"
+	"docket/domain/guard/classify"
 )
 
 // Invoked reports whether the binary was started under a shim's name.
 func Invoked(args []string) bool {
-	return len(args) > 0 && slices.Contains(programs, filepath.Base(args[0]))
+	return len(args) > 0 && slices.Contains(Programs, filepath.Base(args[0]))
 }
 
 // Main runs the shim. It returns an exit status unless it becomes the program.
@@ -30,13 +30,13 @@ func Main(args []string) int {
 	if err != nil {
 		return fail(127, err)
 	}
-	_, marked := os.LookupEnv(marker)
+	_, marked := os.LookupEnv(Marker)
 	_, byAgent := os.LookupEnv(agentVariable)
 	if marked && !byAgent {
 		return become(program, args)
 	}
 	dir, _ := syscall.Getwd() // The program will complain if there is none.
-	acts := lookup.Classifier(dir).Args(args)
+	acts := inspect.Classifier(dir).Args(args)
 	if len(acts) == 0 {
 		return become(program, args)
 	}
@@ -47,7 +47,7 @@ func Main(args []string) int {
 // runs, such as its hooks, is asked about again. It returns the first folder of
 // shims and the program that it hides.
 func leavePath(name string) (folder, program string, err error) {
-	isShims := func(dir string) bool { return strings.HasPrefix(filepath.Base(dir), folderPrefix) }
+	isShims := func(dir string) bool { return strings.HasPrefix(filepath.Base(dir), FolderPrefix) }
 	path := filepath.SplitList(os.Getenv("PATH"))
 	first := slices.IndexFunc(path, isShims)
 	if first >= 0 {
@@ -69,21 +69,21 @@ func leavePath(name string) (folder, program string, err error) {
 }
 
 func write(folder, program string, q Question) int {
-	s, err := readSession(folder)
+	s, err := ReadSession(folder)
 	if err == nil && q.Args[0] == "git" && !inSession(program, s.Dir, &q) {
 		return become(program, q.Args)
 	}
-	c, answer, err := ask(s.Socket, q)
+	conn, answer, err := ask(s.Socket, q)
 	switch {
-	case err != nil && (s.Mode == guard.Off || s.Mode == guard.Warning):
+	case err != nil && s.Lenient:
 	case err != nil:
 		return fail(1, errors.New("refused, because the Pi session that could approve it is out of reach. "+
-			guard.Summary(q.Acts)+" Run it again from a live session, or from your own terminal."))
+			classify.Summary(q.Acts)+" Run it again from a live session, or from your own terminal."))
 	case answer.Refusal != "":
 		return fail(1, errors.New(answer.Refusal))
 	case answer.Report:
 		status, failure := run(program, q.Args)
-		c.report(failure)
+		report(conn, failure)
 		return status
 	}
 	return become(program, q.Args)
@@ -102,7 +102,7 @@ func inSession(git, sessionDir string, q *Question) bool {
 	plain := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
 	})
-	home, target := locate(plain, "-C", sessionDir), locate(nil, guard.GitOptions(q.Args[1:])...)
+	home, target := locate(plain, "-C", sessionDir), locate(nil, classify.GitOptions(q.Args[1:])...)
 	if home[0] == "" || !strings.HasPrefix(target[0]+"/", home[0]+"/") {
 		return false
 	}

@@ -99,6 +99,14 @@ func Show(word string) string {
 	return strings.Join(parts, "…")
 }
 
+// Shorten cuts text that has more than the given bytes, and marks the cut.
+func Shorten(text string, longest int) string {
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
+}
+
 // Mentions reports whether the text holds the program's name as a word of its
 // own, rather than as part of a name such as .git or github.
 func Mentions(text, program string) bool {

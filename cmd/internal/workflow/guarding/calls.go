@@ -2,66 +2,22 @@ package guarding
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"path/filepath"
-	"strings"
 
-	"docket/cmd/internal/lookup"
+	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/shim"
 	"docket/cmd/internal/workflow"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 	"docket/domain/guard/shell"
 )
 
-// Inspect classifies a call of any tool that takes a shell command, as text or
-// as words: Pi's own, and those of extensions and MCP servers.
-func Inspect(tool string, input json.RawMessage, dir string) (subject guard.Subject, isShell bool) {
-	var fields map[string]json.RawMessage // A struct would match "Command" too.
-	if json.Unmarshal(input, &fields) != nil {
-		return subject, false
-	}
-	subject = guard.Subject{Via: tool, Dir: dir}
-	if cwd, ok := field[string](fields, "cwd", "workdir"); ok {
-		if subject.Dir = cwd; !filepath.IsAbs(cwd) {
-			subject.Dir = filepath.Join(dir, cwd)
-		}
-	}
-	classifier := lookup.Classifier(subject.Dir)
-	if words, ok := field[[]string](fields, "command", "cmd"); ok {
-		subject.Command, subject.Acts = shell.Quote(words), classifier.Args(words)
-		return subject, true
-	}
-	if subject.Command, isShell = field[string](fields, "command", "cmd"); !isShell {
-		return subject, false
-	}
-	if words, ok := field[[]string](fields, "args"); ok {
-		subject.Command += " " + shell.Quote(words)
-	}
-	if strings.Contains(strings.ToLower(tool), "powershell") {
-		subject.Acts = classifier.PowerShell(subject.Command)
-	} else {
-		subject.Acts = classifier.Bash(subject.Command)
-	}
-	return subject, true
-}
-
-// field returns the first of the named fields that is a T.
-func field[T any](fields map[string]json.RawMessage, names ...string) (value T, ok bool) {
-	for _, name := range names {
-		if raw, present := fields[name]; present && string(raw) != "null" && json.Unmarshal(raw, &value) == nil {
-			return value, true
-		}
-	}
-	return value, false
-}
-
 func (g *Guard) beforeTool(ctx context.Context, s workflow.Session, call workflow.ToolCall) error {
-	subject, isShell := Inspect(call.Name, call.Input, s.Dir)
+	found, isShell := inspect.Tool(call.Name, call.Input, s.Dir)
 	if !isShell {
 		return nil
 	}
-	p, err := g.gate(ctx, s, subject)
+	p, err := g.gate(ctx, s, guard.Subject{Via: call.Name, Command: found.Command, Dir: found.Dir, Acts: found.Acts})
 	if err == nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -118,7 +74,7 @@ func (g *Guard) judgeScript(ctx context.Context, s workflow.Session, q shim.Ques
 // running returns the acts of the calls in progress: those that were let
 // through as such, and those that were under the grant, which is checked again
 // when they run because a script may have switched branches by then.
-func (g *Guard) running() (allowed, granted []guard.Act) {
+func (g *Guard) running() (allowed, granted []classify.Act) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, p := range g.calls {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/pitest"
-	"docket/cmd/internal/workflow/guarding"
 )
 
 func hookInput(w *pitest.World, tool, command string) string {
@@ -106,7 +106,7 @@ func TestEveryToolThatTakesACommandIsInspected(t *testing.T) {
 		{"spawn", `{"command": "git", "args": ["commit"]}`, "[commit /repo]"},
 		{"write", `{"path": "a", "content": "git push"}`, "[]"},
 	} {
-		subject, _ := guarding.Inspect(c.tool, json.RawMessage(c.input), "/repo")
+		subject, _ := inspect.Tool(c.tool, json.RawMessage(c.input), "/repo")
 		var got []string
 		for _, act := range subject.Acts {
 			got = append(got, string(act.Kind), act.Dir)

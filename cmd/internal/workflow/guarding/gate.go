@@ -11,6 +11,7 @@ import (
 	"docket/cmd/internal/workflow"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 	"docket/forge/git"
 )
 
@@ -21,12 +22,12 @@ func (g *Guard) gate(ctx context.Context, s workflow.Session, subject guard.Subj
 		return nil, nil
 	}
 	situation := g.situation(ctx, s, subject)
-	var granted []guard.Act
+	var granted []classify.Act
 	if subject.Via == guard.ViaScript {
 		situation.Allowed, granted = g.running()
 	}
 	decision := guard.Judge(subject.Acts, situation)
-	recorded := !slices.ContainsFunc(subject.Acts, func(act guard.Act) bool { return !guard.AnyCovers(granted, act) })
+	recorded := !slices.ContainsFunc(subject.Acts, func(act classify.Act) bool { return !classify.AnyCovers(granted, act) })
 	if decision.Verdict == guard.Pass || decision.Ground == guard.UnderGrant && recorded {
 		return nil, nil
 	}
@@ -54,7 +55,7 @@ func (g *Guard) gate(ctx context.Context, s workflow.Session, subject guard.Subj
 }
 
 func (g *Guard) warn(subject guard.Subject, trouble error) {
-	g.host.Notify(workflow.Warning, "Docket let this through in warn mode: "+domain.OneLine(subject.Brief())+"\n"+guard.Summary(subject.Acts))
+	g.host.Notify(workflow.Warning, "Docket let this through in warn mode: "+domain.OneLine(subject.Brief())+"\n"+classify.Summary(subject.Acts))
 	if trouble != nil {
 		g.host.Notify(workflow.Error, "Docket: "+trouble.Error())
 	}
@@ -72,7 +73,7 @@ func (g *Guard) situation(ctx context.Context, s workflow.Session, subject guard
 	}
 	if grant, err := g.flow.Grant(ctx); grant != nil && err == nil { // In doubt there is no grant.
 		situation.Grant, situation.Checkouts = grant, map[string]guard.Checkout{}
-		for _, dir := range folders(subject.Acts, func(act guard.Act) bool { return act.Plain }) {
+		for _, dir := range folders(subject.Acts, func(act classify.Act) bool { return act.Plain }) {
 			situation.Checkouts[dir] = checkout(ctx, dir)
 		}
 	}

@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"docket/cmd/internal/shim"
+	"docket/cmd/internal/shim/channel"
 	"docket/cmd/internal/workflow"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
 
 // Herald tells the mode of the run in progress, or "".
@@ -32,7 +34,7 @@ type Guard struct {
 	flow   Flow
 
 	mode  guard.Mode
-	shims *shim.Channel
+	shims *channel.Channel
 	// dialog is held while a question is on screen.
 	dialog chan struct{}
 
@@ -69,8 +71,8 @@ func (g *Guard) shimFolder() string { return filepath.Join(g.engine.Paths.Data, 
 // start puts the shims in place in every mode, because Herald needs them.
 func (g *Guard) start(_ context.Context, s workflow.Session, _ string) error {
 	var badMode, err error
-	g.mode, badMode = guard.ParseMode(os.Getenv(guard.ModeVariable))
-	if g.shims, err = shim.Open(g.shimFolder(), s.Dir, g.mode); err != nil {
+	g.mode, badMode = guard.ParseMode(os.Getenv(classify.ModeVariable))
+	if g.shims, err = channel.Open(g.shimFolder(), s.Dir, g.mode != guard.Guarding); err != nil {
 		return errors.Join(badMode, fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err))
 	}
 	g.host.SetEnv(g.shims.Env)
@@ -81,7 +83,7 @@ func (g *Guard) run(ctx context.Context, s workflow.Session) error {
 	if g.shims == nil {
 		return nil
 	}
-	go shim.Sweep(g.shimFolder(), g.engine.Now())
+	go channel.Sweep(g.shimFolder(), g.engine.Now())
 	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) {
 		return g.judgeScript(ctx, s, q)
 	})

@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/workflow"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/guard/classify"
 	"docket/eventstore"
 	"docket/forge/git"
 	"docket/forge/snapshot"
@@ -50,7 +51,7 @@ func (g *Guard) newPermit(ctx context.Context, s workflow.Session, subject guard
 	p := &permit{subject: subject}
 	p.repo, _ = git.Open(ctx, cmp.Or(subject.Acts[0].Dir, subject.Dir)) // Forge commands need no repository.
 	p.stream = NewStream(g.engine, s.ID, p.repo)
-	for _, dir := range folders(subject.Acts, func(act guard.Act) bool { return act.Risk.Has(guard.Saveable) }) {
+	for _, dir := range folders(subject.Acts, func(act classify.Act) bool { return act.Risk.Has(classify.Saveable) }) {
 		repo, err := git.Open(ctx, cmp.Or(dir, subject.Dir))
 		if err != nil {
 			p.unreachable = append(p.unreachable, "its changes in "+cmp.Or(dir, subject.Dir))
@@ -62,7 +63,7 @@ func (g *Guard) newPermit(ctx context.Context, s workflow.Session, subject guard
 }
 
 // folders lists where the wanted acts strike.
-func folders(acts []guard.Act, wanted func(guard.Act) bool) []string {
+func folders(acts []classify.Act, wanted func(classify.Act) bool) []string {
 	var dirs []string
 	for _, act := range acts {
 		if dir := cmp.Or(act.Worktree, act.Dir); wanted(act) && !slices.Contains(dirs, dir) && len(dirs) < maxFolders {
@@ -87,7 +88,7 @@ func (p *permit) explain(ctx context.Context) string {
 	}
 	acts := slices.Clone(p.subject.Acts)
 	for i, act := range acts[:min(len(acts), maxFolders)] {
-		if act.Kind != guard.Discard || act.Dir == "" || len(p.atRisk) == 0 {
+		if act.Kind != classify.Discard || act.Dir == "" || len(p.atRisk) == 0 {
 			continue
 		}
 		if edited, untracked, err := snapshot.Count(ctx, p.atRisk[0], act.Dir, act.Paths); err == nil {
@@ -140,7 +141,7 @@ func (g *Guard) finish(ctx context.Context, p *permit, failure string) (err erro
 // commits lists those that the command made. The reflog tells them from those
 // that it pulled.
 func (p *permit) commits(ctx context.Context) []string {
-	if p.repo == nil || !slices.ContainsFunc(p.subject.Acts, func(act guard.Act) bool { return act.Kind == guard.Commit }) {
+	if p.repo == nil || !slices.ContainsFunc(p.subject.Acts, func(act classify.Act) bool { return act.Kind == classify.Commit }) {
 		return nil
 	}
 	entries, _ := p.repo.Git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=100", "--format=%H %gs", "HEAD", "--") // None without commits.

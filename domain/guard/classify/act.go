@@ -1,8 +1,9 @@
-// Package guard decides what a command would do to repositories and forges,
-// and whether it may do so without a person's word.
-package guard
+// Package classify finds what a command would do to repositories and forges.
+// gittable.go and forgetable.go say how each command of git, gh and glab is read.
+package classify
 
 import (
+	"slices"
 	"strings"
 
 	"docket/domain"
@@ -98,6 +99,31 @@ func (a Act) Covers(actual Act) bool {
 		}
 	}
 	return strings.HasSuffix(text, pieces[len(pieces)-1])
+}
+
+// AnyCovers reports whether actual is a run of one of the acts.
+func AnyCovers(acts []Act, actual Act) bool {
+	return slices.ContainsFunc(acts, func(act Act) bool { return act.Covers(actual) })
+}
+
+// Saveable is what a snapshot protects.
+const Saveable = Edits | Untracked | Refs
+
+// The effects that Counted makes exact.
+const (
+	discardsEdits    = "discards uncommitted edits"
+	deletesUntracked = "deletes untracked files"
+)
+
+// Counted returns the act with the number of files at stake in its effect.
+func (a Act) Counted(edited, untracked int) Act {
+	if rest, ok := strings.CutPrefix(a.Effect, discardsEdits); ok && edited > 0 {
+		a.Effect = "discards edits in " + domain.Count(edited, "file") + rest
+	}
+	if a.Effect == deletesUntracked && untracked > 0 {
+		a.Effect = "deletes " + domain.Count(untracked, "untracked file")
+	}
+	return a
 }
 
 // Summary lists the acts' effects in one sentence.

@@ -1,4 +1,4 @@
-package guard_test
+package classify_test
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
 
 // machine is a Lookup over fixed facts, which counts the costly questions.
@@ -32,15 +32,15 @@ func (m *machine) IsRevision(_, name string) bool {
 	return slices.Contains(m.revisions, name)
 }
 
-func classify(text string) []guard.Act {
-	return guard.Classifier{Dir: "/repo", Lookup: &machine{}}.Bash(text)
+func bash(text string) []classify.Act {
+	return classify.Classifier{Dir: "/repo", Lookup: &machine{}}.Bash(text)
 }
 
 type labelled struct{ Command, Want string }
 
 func corpus(t testing.TB, name string) []labelled {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("../../testdata/guard", name+".jsonl"))
+	data, err := os.ReadFile(filepath.Join("../../../testdata/guard", name+".jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,11 +61,11 @@ func TestCorpusHasNoMissAndNoFalseAlarm(t *testing.T) {
 	for _, name := range corpora {
 		t.Run(name, func(t *testing.T) {
 			for _, c := range corpus(t, name) {
-				switch acts := classify(c.Command); {
+				switch acts := bash(c.Command); {
 				case c.Want == "ask" && len(acts) == 0:
 					t.Errorf("miss: %s", c.Command)
 				case c.Want == "allow" && len(acts) > 0:
-					t.Errorf("false alarm: %s\n%s", c.Command, guard.Summary(acts))
+					t.Errorf("false alarm: %s\n%s", c.Command, classify.Summary(acts))
 				}
 			}
 		})

@@ -1,4 +1,4 @@
-package guard
+package classify
 
 import (
 	"path"
@@ -181,19 +181,12 @@ func list(names []string) string {
 	const most, longest = 4, 80
 	var shown []string
 	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, shorten(argv.Show(name), longest))
+		shown = append(shown, argv.Shorten(argv.Show(name), longest))
 	}
 	if len(names) > most {
 		shown = append(shown, "more")
 	}
 	return sentence(shown)
-}
-
-func shorten(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 // phrase joins the parts of an effect that are not empty.

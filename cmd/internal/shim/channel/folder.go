@@ -1,4 +1,4 @@
-package shim
+package channel
 
 import (
 	"encoding/json"
@@ -10,27 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"docket/domain/guard"
+	"docket/cmd/internal/shim"
 )
-
-const (
-	folderPrefix = "docket-shims-"
-	sessionFile  = "session.json"
-	// marker is set in Pi's process along with the PATH. A command that has it
-	// without Pi's agentVariable is the person's own.
-	marker        = "DOCKET_SHIMS"
-	agentVariable = "PI_SESSION_ID"
-)
-
-var programs = []string{"git", "gh", "glab"}
-
-// session is what the shims of one folder know. It is in a file because scripts
-// often clear the environment and keep only the PATH.
-type session struct {
-	Socket string     `json:"socket"`
-	Dir    string     `json:"dir"`
-	Mode   guard.Mode `json:"mode"`
-}
 
 // Channel is the sidecar's end of a session's shims. Closing it leaves them in
 // place, so that a script which outlives the session has its writes refused.
@@ -42,11 +23,11 @@ type Channel struct {
 }
 
 // Open creates, below parent, the shims of a session that works in dir.
-func Open(parent, dir string, mode guard.Mode) (*Channel, error) {
+func Open(parent, dir string, lenient bool) (*Channel, error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return nil, err
 	}
-	folder, err := os.MkdirTemp(parent, folderPrefix)
+	folder, err := os.MkdirTemp(parent, shim.FolderPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +36,10 @@ func Open(parent, dir string, mode guard.Mode) (*Channel, error) {
 		return nil, err
 	}
 	c := &Channel{listener: listener, Env: map[string]string{
-		marker: folder,
-		"PATH": folder + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		shim.Marker: folder,
+		"PATH":      folder + string(filepath.ListSeparator) + os.Getenv("PATH"),
 	}}
-	if err := populate(folder, session{Socket: listener.Addr().String(), Dir: dir, Mode: mode}); err != nil {
+	if err := populate(folder, shim.Session{Socket: listener.Addr().String(), Dir: dir, Lenient: lenient}); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -77,19 +58,19 @@ func listen() (net.Listener, error) {
 	return net.Listen("unix", filepath.Join(private, "ask"))
 }
 
-func populate(folder string, s session) error {
+func populate(folder string, s shim.Session) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	for _, program := range programs {
+	for _, program := range shim.Programs {
 		// A script that checks for gh must not find one that is not there.
 		if _, missing := exec.LookPath(program); missing == nil {
 			err = errors.Join(err, os.Symlink(self, filepath.Join(folder, program)))
 		}
 	}
 	content, _ := json.Marshal(s) // It holds only strings.
-	return errors.Join(err, os.WriteFile(filepath.Join(folder, sessionFile), content, 0o600))
+	return errors.Join(err, os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600))
 }
 
 // Close stops listening.
@@ -97,23 +78,15 @@ func (c *Channel) Close() error {
 	return errors.Join(c.listener.Close(), os.RemoveAll(filepath.Dir(c.listener.Addr().String())))
 }
 
-func readSession(folder string) (s session, err error) {
-	content, err := os.ReadFile(filepath.Join(folder, sessionFile))
-	if err == nil {
-		err = json.Unmarshal(content, &s)
-	}
-	return s, err
-}
-
 // Sweep removes the shims below parent that are a week old and have no sidecar.
 func Sweep(parent string, now time.Time) {
 	entries, _ := os.ReadDir(parent) // Tidying can wait for another day.
 	for _, entry := range entries {
 		folder := filepath.Join(parent, entry.Name())
-		if info, err := entry.Info(); err != nil || !strings.HasPrefix(entry.Name(), folderPrefix) || now.Sub(info.ModTime()) < 7*24*time.Hour {
+		if info, err := entry.Info(); err != nil || !strings.HasPrefix(entry.Name(), shim.FolderPrefix) || now.Sub(info.ModTime()) < 7*24*time.Hour {
 			continue
 		}
-		s, _ := readSession(folder)
+		s, _ := shim.ReadSession(folder)
 		if conn, err := net.Dial("unix", s.Socket); err == nil {
 			_ = conn.Close()
 		} else {

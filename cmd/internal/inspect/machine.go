@@ -1,5 +1,6 @@
-// Package lookup answers the classifier's questions about the user's machine.
-package lookup
+// Package inspect classifies commands on the user's machine, with its aliases
+// and files taken into account.
+package inspect
 
 import (
 	"cmp"
@@ -12,12 +13,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
 
 // Classifier returns one for commands that start in dir.
-func Classifier(dir string) guard.Classifier {
-	return guard.Classifier{Dir: dir, Env: []string{"HOME=" + os.Getenv("HOME")}, Lookup: machine{dir}}
+func Classifier(dir string) classify.Classifier {
+	return classify.Classifier{Dir: dir, Env: []string{"HOME=" + os.Getenv("HOME")}, Lookup: machine{dir}}
 }
 
 // machine answers "" or false when it cannot tell, which errs towards asking.

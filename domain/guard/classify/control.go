@@ -1,4 +1,4 @@
-package guard
+package classify
 
 import (
 	"strings"
@@ -32,7 +32,7 @@ func (r *reader) docket(call shell.Call) {
 func (r *reader) pi(call shell.Call) {
 	args := call.Args[1:]
 	setting, _ := call.Env(ModeVariable)
-	if mode, _ := ParseMode(setting); mode != Guarding || !argv.Known(setting) {
+	if argv.In(strings.ToLower(strings.TrimSpace(setting)), "warn off") || !argv.Known(setting) {
 		r.add(call, call.Args, control("starts another Pi with the guard turned down"))
 	}
 	for _, arg := range args {

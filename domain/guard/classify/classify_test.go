@@ -1,4 +1,4 @@
-package guard_test
+package classify_test
 
 import (
 	"fmt"
@@ -8,10 +8,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"docket/domain/guard"
+	"docket/domain/guard/classify"
 )
 
-func kinds(acts []guard.Act) string {
+func kinds(acts []classify.Act) string {
 	var names []string
 	for _, act := range acts {
 		names = append(names, string(act.Kind))
@@ -38,20 +38,20 @@ func TestKinds(t *testing.T) {
 		`"$SHELL" -c 'git push'`:                  "push",
 		"echo '$(git push)' | xargs echo":         "",
 	} {
-		if got := kinds(classify(command)); got != want {
+		if got := kinds(bash(command)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
 }
 
 func TestAnActSaysWhereAndWhat(t *testing.T) {
-	got := classify(`(cd /tmp); cd web && git -C app push fork HEAD:topic; cd "$x"; git commit -m "at $(date)"`)
-	want := []guard.Act{
+	got := bash(`(cd /tmp); cd web && git -C app push fork HEAD:topic; cd "$x"; git commit -m "at $(date)"`)
+	want := []classify.Act{
 		{
-			Kind: guard.Push, Args: []string{"git", "push", "fork", "HEAD:topic"}, Dir: "/repo/web/app",
+			Kind: classify.Push, Args: []string{"git", "push", "fork", "HEAD:topic"}, Dir: "/repo/web/app",
 			Effect: "pushes HEAD:topic to fork", Remote: "fork", Refspecs: []string{"HEAD:topic"}, Plain: true,
 		},
-		{Kind: guard.Commit, Args: []string{"git", "commit", "-m", "at …"}, Effect: "makes a commit"},
+		{Kind: classify.Commit, Args: []string{"git", "commit", "-m", "at …"}, Effect: "makes a commit"},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
@@ -75,7 +75,7 @@ func TestTheUsersAliasesAndFilesCount(t *testing.T) {
 		"git checkout src": "discard", "git checkout docs": "", "git checkout topic/next.js": "",
 		"git reset src": "", "git reset docs": "ref-rewrite",
 	} {
-		if got := kinds(guard.Classifier{Dir: "/repo", Lookup: m}.Bash(command)); got != want {
+		if got := kinds(classify.Classifier{Dir: "/repo", Lookup: m}.Bash(command)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -85,7 +85,7 @@ func TestHarmlessCommandsCostNoProcess(t *testing.T) {
 	m := &machine{}
 	for _, c := range corpus(t, "sample") {
 		if c.Want == "allow" {
-			guard.Classifier{Dir: "/repo", Lookup: m}.Bash(c.Command)
+			classify.Classifier{Dir: "/repo", Lookup: m}.Bash(c.Command)
 		}
 	}
 	if m.processes > 0 {
@@ -107,7 +107,7 @@ func TestPowerShell(t *testing.T) {
 		`Start-Process git -ArgumentList 'push','origin' -Wait`: "push",
 		"git `\r\n  push":                                       "push",
 	} {
-		if got := kinds(guard.Classifier{Dir: "/repo", Lookup: &machine{}}.PowerShell(command)); got != want {
+		if got := kinds(classify.Classifier{Dir: "/repo", Lookup: &machine{}}.PowerShell(command)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -143,8 +143,8 @@ func TestLimits(t *testing.T) {
 		"doubling text":  {"a=xx;" + strings.Repeat("a=$a$a;", 60), "too many"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			acts := classify(c.command)
-			if got := guard.Summary(acts); (len(acts) == 0) != (c.want == "") || !strings.Contains(got, c.want) {
+			acts := bash(c.command)
+			if got := classify.Summary(acts); (len(acts) == 0) != (c.want == "") || !strings.Contains(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -1,4 +1,4 @@
-package guard_test
+package classify_test
 
 import (
 	"flag"
@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"docket/domain/guard"
+	"docket/domain/guard/classify"
 	"docket/domain/guard/shell"
 )
 
@@ -50,7 +50,7 @@ func TestTheVerdictSurvivesShellConstructs(t *testing.T) {
 			commands = writes
 		}
 		text := rapid.SampledFrom(prefixes).Draw(t, "prefix") + rapid.SampledFrom(commands).Draw(t, "command")
-		want := kinds(classify(text))
+		want := kinds(bash(text))
 		if asks == (want == "") {
 			t.Fatalf("%s gives %q", text, want)
 		}
@@ -61,7 +61,7 @@ func TestTheVerdictSurvivesShellConstructs(t *testing.T) {
 			}
 			text = wrap(rapid.SampledFrom(constructs).Draw(t, "construct"), text, level)
 		}
-		if got := kinds(classify(text)); got != want {
+		if got := kinds(bash(text)); got != want {
 			t.Fatalf("got %q, want %q for:\n%s", got, want, text)
 		}
 	})
@@ -74,10 +74,10 @@ func FuzzClassifier(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		c := guard.Classifier{Dir: "/repo", Lookup: &machine{}}
-		for _, acts := range [][]guard.Act{c.Bash(text), c.PowerShell(text), c.Args(strings.Fields(text))} {
+		c := classify.Classifier{Dir: "/repo", Lookup: &machine{}}
+		for _, acts := range [][]classify.Act{c.Bash(text), c.PowerShell(text), c.Args(strings.Fields(text))} {
 			for _, act := range acts {
-				if act.Kind == "" || act.Effect == "" || strings.Contains(guard.Explain(acts, guard.Outlook{}), "\x1b") {
+				if act.Kind == "" || act.Effect == "" || strings.Contains(classify.Summary(acts), "\x1b") {
 					t.Fatalf("%q gives %+v", text, act)
 				}
 			}

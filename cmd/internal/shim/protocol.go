@@ -1,0 +1,92 @@
+package shim
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"docket/domain/guard/classify"
+)
+
+const (
+	// FolderPrefix begins the name of each folder of shims.
+	FolderPrefix = "docket-shims-"
+	// SessionFile lies beside the shims and holds their Session.
+	SessionFile = "session.json"
+	// Marker is set in Pi's process along with the PATH. A command that has it
+	// without Pi's agentVariable is the person's own.
+	Marker        = "DOCKET_SHIMS"
+	agentVariable = "PI_SESSION_ID"
+)
+
+// Programs lists the programs that have a shim.
+var Programs = []string{"git", "gh", "glab"}
+
+// Session is what the shims of one folder know. It is in a file because scripts
+// often clear the environment and keep only the PATH.
+type Session struct {
+	Socket string `json:"socket"`
+	Dir    string `json:"dir"`
+	// Lenient is set in warn and off modes, where writes need no sidecar.
+	Lenient bool `json:"lenient"`
+}
+
+// ReadSession returns the session of a folder of shims.
+func ReadSession(folder string) (s Session, err error) {
+	content, err := os.ReadFile(filepath.Join(folder, SessionFile))
+	if err == nil {
+		err = json.Unmarshal(content, &s)
+	}
+	return s, err
+}
+
+// Question asks whether a shim may run its program. A connection carries one
+// Question, its Reply and then the Outcome: no message can answer a dialog.
+type Question struct {
+	Args []string       `json:"args"`
+	Dir  string         `json:"dir"`
+	Acts []classify.Act `json:"acts"`
+	// Anonymous is set if the caller's environment was cleared, so that it does
+	// not say whether the agent or the person started the command.
+	Anonymous bool `json:"anonymous"`
+}
+
+// Reply is the sidecar's decision.
+type Reply struct {
+	// Refusal is empty if the program may run.
+	Refusal string `json:"refusal"`
+	// Report asks for the Outcome.
+	Report bool `json:"report"`
+}
+
+// Outcome says why the program failed, or nothing if it succeeded.
+type Outcome struct {
+	Failure string `json:"failure"`
+}
+
+// ask connects without package net, which would make package early wait for it.
+func ask(socket string, q Question) (conn *os.File, reply Reply, err error) {
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, reply, err
+	}
+	syscall.CloseOnExec(fd)
+	conn = os.NewFile(uintptr(fd), socket)
+	if err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: socket}); err == nil {
+		err = json.NewEncoder(conn).Encode(q)
+	}
+	if err == nil {
+		err = json.NewDecoder(conn).Decode(&reply)
+	}
+	return conn, reply, err
+}
+
+// report waits until the outcome is recorded, so that the script's next
+// command cannot get into this one's snapshot.
+func report(conn *os.File, failure string) {
+	if json.NewEncoder(conn).Encode(Outcome{failure}) == nil {
+		_, _ = io.Copy(io.Discard, conn)
+	}
+}
