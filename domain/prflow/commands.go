@@ -131,11 +131,7 @@ func (c Update) decide(d *decision) error {
 }
 
 // Ready says that the change is done. For a draft it opens an attempt.
-type Ready struct {
-	// By is as in Readied.
-	By  string
-	Now time.Time
-}
+type Ready struct{ Now time.Time }
 
 func (c Ready) decide(d *decision) error {
 	if err := d.needRequest(); err != nil {
@@ -144,7 +140,7 @@ func (c Ready) decide(d *decision) error {
 	if d.Seen.Draft {
 		d.emit(Attempted{Act: Readying, Request: d.Request.Ref})
 	} else {
-		d.ready(c.By, c.Now)
+		d.ready("agent", c.Now)
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (e WindowStarted) String() string {
 func (e Reviewed) String() string {
 	switch e.Verdict {
 	case change.Approved:
-		return e.Author.Login + " approved " + cmp.Or(domain.ShortID(e.Head), "an unknown head")
+		return e.Author.Login + " approved " + cmp.Or(domain.ShortID(e.Commit), "an unknown head")
 	case change.ChangesRequested:
 		return e.Author.Login + " requested changes"
 	}

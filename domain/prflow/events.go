@@ -3,7 +3,6 @@ package prflow
 import (
 	"time"
 
-	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/step"
 )
@@ -37,8 +36,11 @@ type Granted struct {
 	Start    string   `json:"start"`
 	Settings Settings `json:"settings"`
 	// Earlier holds the edits that were there before the session began.
-	Earlier map[domain.Path]Edit `json:"earlier,omitempty"`
+	Earlier Edits `json:"earlier,omitempty"`
 }
+
+// Edits is keyed by domain.Path.String, because JSON would spoil other keys.
+type Edits map[string]Edit
 
 // Edit is an uncommitted change to a file.
 type Edit struct {

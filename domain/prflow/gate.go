@@ -105,7 +105,7 @@ func (f Flow) reviewReasons(now time.Time) (r reasons) {
 // approver returns a login with write access that has approved this very head.
 func (f Flow) approver() string {
 	for _, r := range f.Reviews {
-		if r.Verdict == change.Approved && r.Role == Writer && r.Head == f.Head.ID {
+		if r.Verdict == change.Approved && r.Role == Writer && r.Commit == f.Head.ID {
 			return r.Author.Login
 		}
 	}

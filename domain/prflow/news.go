@@ -69,8 +69,6 @@ const (
 type Reviewed struct {
 	change.Review
 	Role Role `json:"role"`
-	// Head is the head that it counts for, or empty if nobody can say.
-	Head string `json:"head,omitempty"`
 }
 
 // Commented is a new point. An Outsider's is for the person alone.

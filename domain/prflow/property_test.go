@@ -66,10 +66,10 @@ func (r *trial) push(t *rapid.T) {
 func (r *trial) review(t *rapid.T) {
 	who := pick(t, reviewer, second, outsider, bot)
 	review := r.world.review(who, pick(t, change.Approved, change.ChangesRequested, change.Dismissed))
-	r.verdicts[who] = *review
 	if pick(t, false, false, true) {
 		review.Commit = ""
 	}
+	r.verdicts[who] = *review
 	for id, by := range r.owed {
 		if by == who && review.Verdict == change.Approved {
 			delete(r.owed, id)

@@ -132,12 +132,7 @@ func (d *decision) settle(id, by string) {
 
 func (d *decision) takeReviews(o Observe, before State) {
 	for _, r := range d.newReviews(o.Snapshot) {
-		reviewed := Reviewed{Review: r, Role: d.role(o, r.Author), Head: r.Commit}
-		// Where the forge names no commit, the head is known only if it has stood still.
-		if r.Commit == "" && before.Head.ID == d.Head.ID {
-			reviewed.Head = d.Head.ID
-		}
-		if d.emit(reviewed); r.Verdict == change.Approved {
+		if d.emit(Reviewed{Review: r, Role: d.role(o, r.Author)}); r.Verdict == change.Approved {
 			d.settleByApproval(r, o.Snapshot.Reviews, before)
 		}
 	}

@@ -27,9 +27,10 @@ type Flow struct {
 	Ended    *Ended   `json:"ended,omitempty"`
 
 	// Sequence is the latest commit, push or opening. Attempt is any other act
-	// that awaits its result.
+	// that awaits its result, and Result that of the last one.
 	Sequence step.Sequence `json:"sequence,omitzero"`
 	Attempt  *Attempted    `json:"attempt,omitempty"`
+	Result   Finished      `json:"result,omitzero"`
 
 	// Request is as it was when it was opened or adopted.
 	Request *change.Request `json:"request,omitempty"`
@@ -127,7 +128,7 @@ func (f *Flow) applyAct(event domain.Event) {
 			f.HandedOver = nil
 		}
 	case Finished:
-		if f.Attempt = nil; e.Act == Merging {
+		if f.Attempt, f.Result = nil, e; e.Act == Merging {
 			f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
 		}
 	case HandedOver:

@@ -69,7 +69,7 @@ func opened(t tester, draft bool, settings ...string) *world {
 // inReview returns a flow that has just become ready, with a passing check.
 func inReview(t tester, settings ...string) *world {
 	w := opened(t, true, settings...)
-	w.do(prflow.Ready{By: "agent", Now: w.now})
+	w.do(prflow.Ready{Now: w.now})
 	w.forge.Draft = false
 	w.finish(prflow.Finished{Outcome: step.Done})
 	w.check(change.Passed)

@@ -36,7 +36,7 @@ func features(engine *workflow.Engine) sidecar.Features {
 	return func(host workflow.Host) []workflow.Feature {
 		herald := heralding.New(engine, host)
 		outbox := noticing.New(engine, host)
-		flow := reviewing.New(engine, host, outbox, herald)
+		flow := reviewing.New(engine, host, herald)
 		return []workflow.Feature{
 			herald.Feature(),
 			flow.Feature(),

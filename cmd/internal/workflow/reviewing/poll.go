@@ -1,0 +1,70 @@
+package reviewing
+
+import (
+	"context"
+	"time"
+
+	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/prflow"
+	"docket/forge"
+)
+
+// poll keeps the time. Without a flow it sleeps until it is poked.
+func (f *Flow) poll(ctx context.Context, s workflow.Session) error {
+	for complaint := ""; ; {
+		var due <-chan time.Time
+		err := f.pollOnce(ctx, s)
+		if err == nil {
+			complaint = ""
+		} else if ctx.Err() == nil && err.Error() != complaint {
+			complaint = err.Error()
+			f.host.Notify(workflow.Warning, "The PR flow cannot go on for now, and will keep trying. "+domain.Visible(complaint))
+		}
+		if state := f.state(); unfinished(state) || err != nil {
+			due = time.After(max(f.pause(state), forge.RetryAfter(err)))
+		}
+		select {
+		case <-due:
+		case <-f.poke:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (f *Flow) pollSoon() {
+	select {
+	case f.poke <- struct{}{}:
+	default:
+	}
+}
+
+func (f *Flow) pollOnce(ctx context.Context, s workflow.Session) error {
+	if f.state().Grant == nil {
+		return nil
+	}
+	return f.alone(ctx, s, func() error {
+		now, err := f.host.Session(ctx)
+		if err != nil {
+			return err
+		}
+		return f.sync(ctx, s, activity(!now.Idle))
+	})
+}
+
+// pause is the poll interval, or less if the window or the checks' grace ends first.
+func (f *Flow) pause(state prflow.State) time.Duration {
+	pause := time.Minute
+	if config, err := f.engine.Config(); err == nil {
+		pause = config.PollInterval.Duration
+	}
+	if state.Window != nil {
+		for _, end := range []time.Time{state.Window.End, state.Head.Since.Add(prflow.CheckGrace)} {
+			if left := end.Sub(f.now()); left > 0 {
+				pause = min(pause, left)
+			}
+		}
+	}
+	return pause
+}
