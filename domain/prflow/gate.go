@@ -22,6 +22,9 @@ const (
 	// window is over before the person is told.
 	Patience = 30 * time.Minute
 
+	// conflictGrace spares the agent the conflict that a forge may report while
+	// it is still working a push out.
+	conflictGrace = 10 * time.Second
 	// maxWakes stops a reviewer and the agent from answering each other forever.
 	maxWakes = 25
 	// maxMerges is how often a merge is tried that fails for a passing cause.

@@ -88,7 +88,7 @@ func (d *decision) takeIn(o Observe) {
 	d.takeReviews(o, before)
 	d.moveWindow(before, o.Now)
 	if d.Window != nil && !d.Seen.Draft {
-		d.takeFailures(o.Snapshot.Checks)
+		d.takeFailures(o.Snapshot.Checks, o.Now)
 	}
 }
 
@@ -132,14 +132,15 @@ func (d *decision) isFeedback(event domain.Event) bool {
 	return false
 }
 
-func (d *decision) takeFailures(checks []change.Check) {
+func (d *decision) takeFailures(checks []change.Check, now time.Time) {
 	for _, check := range checks {
 		if check.State == change.Failed && !slices.Contains(d.Head.Failed, check.Name) {
 			check.Summary = clip(check.Summary)
 			d.emit(CheckFailed{Check: check, Head: d.Head.ID})
 		}
 	}
-	if m := d.Seen.Mergeability; (m == change.Conflicting || m == change.Behind) && !d.Head.Conflicted {
+	outdated := d.Seen.Mergeability == change.Conflicting || d.Seen.Mergeability == change.Behind
+	if outdated && !d.Head.Conflicted && now.Sub(d.Head.Since) >= conflictGrace {
 		d.emit(Conflicted{Head: d.Head.ID})
 	}
 }

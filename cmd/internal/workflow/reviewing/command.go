@@ -141,5 +141,8 @@ func (f *Flow) showStatus(s prflow.State) {
 	default:
 		text = "PR flow: in review until " + s.Window.End.Local().Format("Mon 15:04")
 	}
-	f.host.Status(name, text)
+	var shown string
+	if f.locked(func() { shown, f.statusLine = f.statusLine, text }); text != shown {
+		f.host.Status(name, text)
+	}
 }

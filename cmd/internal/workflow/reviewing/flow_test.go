@@ -143,7 +143,7 @@ func TestUnpublishedWorkHoldsTheMergeAndCallsTheAgentBack(t *testing.T) {
 	s.forge.Approve(forgetest.Reviewer, 1)
 	s.blocked("that the request lacks")
 	s.say(flow("publish"))
-	s.blocked("review window is open")
+	s.blocked("review window is open") // The approval was for the head before.
 }
 
 func TestAMergedBranchIsNotUsedAgain(t *testing.T) {
@@ -153,6 +153,8 @@ func TestAMergedBranchIsNotUsedAgain(t *testing.T) {
 	s.pi.AwaitSettled()
 	s.say(write("next.txt", "next\n"))
 	s.pi.AwaitNotify("already merged")
-	s.change("Allow", pitest.Bash("git switch -q main && git pull -q --ff-only"))
+	s.Repo.Git("switch", "main")
+	s.Repo.Git("pull", "--ff-only")
+	s.change("Allow", flow("publish"))
 	s.equal("the second request", s.Repo.Git("diff", "--name-only", "origin/main", s.forge.Request(2).Head), "next.txt")
 }

@@ -136,7 +136,9 @@ func (f *Flow) stall(err error) {
 	f.locked(func() { f.stalled = true })
 	if text := "The PR flow has not started. " + domain.Visible(err.Error()); f.firstTime(text) {
 		f.host.Notify(workflow.Warning, text)
-		f.note(text)
+		if f.note(text); domain.RefusalCode(err) != "no-ui" {
+			f.note("Once that is mended, call pr_flow publish.")
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,42 +25,53 @@ const dialogTimeout = 4 * time.Minute
 type offer struct {
 	prflow.Grant
 	newBranch bool
+	changed   []domain.Path
 	// unpushed counts the commits from before that a push would publish too.
 	unpushed int
 }
 
-func (f *Flow) makeOffer(ctx context.Context, actor *acting.Actor, changed []domain.Path) (o offer, err error) {
+func (f *Flow) makeOffer(ctx context.Context, actor *acting.Actor, changed []domain.Path) (offer, error) {
 	head, err := actor.Repo.Head(ctx)
 	if err != nil {
-		return o, err
+		return offer{}, err
 	} else if head.Commit == "" {
-		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
+		return offer{}, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
 	}
-	dest, err := actor.Locate(ctx, head.Branch)
+	dest, target, err := chooseBranches(ctx, actor, head, changed)
 	if err != nil {
-		return o, err
+		return offer{}, err
 	}
-	target := dest.DefaultBranch
-	if isTrunk(ctx, actor.Repo, dest) {
+	route, err := actor.Repo.Route(ctx, dest.Branch)
+	if err != nil {
+		return offer{}, err
+	}
+	b := f.earlier()
+	o := offer{newBranch: dest.Branch != head.Branch, changed: changed, Grant: prflow.Grant{Default: dest.DefaultBranch, Granted: prflow.Granted{
+		Top: b.top, Branch: dest.Branch, Remote: dest.Remote, URLs: route.Push.PushURLs, Repo: dest.Repo, Target: target,
+		Start: head.Commit, Settings: f.chosen().Settings, Earlier: b.edits,
+	}}}
+	unpushed, err := actor.Repo.Git(ctx, "rev-list", cmp.Or(b.head, head.Commit), "--not", "--remotes", "--")
+	if o.unpushed = len(strings.Fields(unpushed)); err == nil && o.newBranch && len(changed)+o.unpushed == 0 && b.head == head.Commit {
+		err = domain.Refuse("no-change", "The session has changed nothing, so there is nothing to publish.")
+	}
+	return o, err
+}
+
+// chooseBranches keeps the branch that is checked out, unless it is one that
+// work is merged into.
+func chooseBranches(ctx context.Context, actor *acting.Actor, head git.Head, changed []domain.Path) (dest acting.Destination, target string, err error) {
+	if dest, err = actor.Locate(ctx, head.Branch); err != nil {
+		return dest, "", err
+	}
+	if target = dest.DefaultBranch; isTrunk(ctx, actor.Repo, dest) {
 		target = head.Branch
 	}
-	if o.newBranch = head.Branch == "" || head.Branch == target; o.newBranch {
+	if head.Branch == "" || head.Branch == target {
 		dest, err = actor.Locate(ctx, branchName(changed))
 	} else {
 		target, err = existingTarget(ctx, actor, dest, head.Commit)
 	}
-	if err != nil {
-		return o, err
-	}
-	route, err := actor.Repo.Route(ctx, dest.Branch)
-	b := f.earlier()
-	o.Grant = prflow.Grant{Default: dest.DefaultBranch, Granted: prflow.Granted{
-		Top: b.top, Branch: dest.Branch, Remote: dest.Remote, URLs: route.Push.PushURLs, Repo: dest.Repo, Target: target,
-		Start: head.Commit, Settings: f.chosen().Settings, Earlier: b.edits,
-	}}
-	count, _ := actor.Repo.Git(ctx, "rev-list", "--count", cmp.Or(b.head, head.Commit), "--not", "--remotes", "--")
-	o.unpushed, _ = strconv.Atoi(count) // It is only for telling the person.
-	return o, err
+	return dest, target, err
 }
 
 // isTrunk recognises a shared, long-lived branch that is not the default one.
@@ -148,12 +158,15 @@ func (f *Flow) ask(ctx context.Context, s workflow.Session, o offer) (prflow.Com
 func (o offer) question() string {
 	lines := []string{
 		fmt.Sprintf("Let the PR flow work on the branch %s without asking again?", o.Branch),
-		fmt.Sprintf("It may commit what changes in %s from now on, fast-forward push that branch to %s,", o.Top, strings.Join(o.URLs, " and ")),
+		fmt.Sprintf("It may commit what changes in %s during this session, fast-forward push that branch to %s,", o.Top, strings.Join(o.URLs, " and ")),
 		fmt.Sprintf("and open, update and answer on one %s into %s of %s.", o.Repo.Kind.Noun(), o.Target, o.Repo),
 		"It may not merge.",
 	}
 	if s := o.Settings; s.AutoMerge {
 		lines[3] = fmt.Sprintf("It may merge (%s) once that is approved, or has been ready for %g minutes with nothing left to address.", s.MergeMethod, s.ReviewMinutes)
+	}
+	if len(o.changed) > 0 {
+		lines = append(lines, "The first commit takes "+someOf(o.changed)+".")
 	}
 	if o.unpushed > 0 {
 		lines = append(lines, "The push also publishes "+domain.Count(o.unpushed, "commit")+" that you have not pushed yet.")

@@ -47,7 +47,8 @@ type Flow struct {
 	// stalled says that starting has failed in this run of the agent.
 	stalled bool
 	// raised counts the reports that this process has put in the outbox.
-	raised int
+	raised     int
+	statusLine string
 }
 
 // New returns the feature for one session.
@@ -130,9 +131,7 @@ func (f *Flow) do(ctx context.Context, command prflow.Command) (prflow.State, er
 	for _, event := range events {
 		f.announce(s, event)
 	}
-	if len(events) > 0 {
-		f.showStatus(s)
-	}
+	f.showStatus(s)
 	return s, err
 }
 

@@ -155,7 +155,10 @@ func (s *story) equal(what string, got, want any) {
 	}
 }
 
-func (s *story) count(kind, part string) int { return len(s.pi.Seen(pitest.Showing(kind, part))) }
+// count passes over wakes, which are hidden.
+func (s *story) count(kind, part string) int {
+	return len(s.pi.Seen(func(o pitest.Output) bool { return o.Name != "docket-wake" && pitest.Showing(kind, part)(o) }))
+}
 
 // published returns the files in which the flow's branch on the forge differs from main.
 func (s *story) published() string {

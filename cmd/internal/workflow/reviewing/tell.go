@@ -36,6 +36,9 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 			f.host.Notify(workflow.Info, "PR flow: the agent is not told of this comment.\n"+outsiderLine(e))
 		}
 	case prflow.Ended:
+		if e.Why != prflow.SwitchedOff {
+			f.locked(func() { f.before = nil }) // The next change starts from what is there by then.
+		}
 		if e.Why == prflow.Merged {
 			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. Before any further change, switch to %s and pull.",
 				s.Request.Ref.URL(), domain.OneLine(s.Grant.Target)))

@@ -99,9 +99,10 @@ func (f *Flow) ready(ctx context.Context, s workflow.Session, args arguments) er
 		return err
 	}
 	return f.syncUntil(ctx, s, agentIdle, func(state prflow.State) bool {
-		lagging := func(r prflow.Reason) bool { return r.Code == "undecided" || r.Code == "draft" }
-		reasons := state.Reasons(f.now())
-		return len(reasons) > 0 && (len(reasons) > 1 || !slices.ContainsFunc(reasons, lagging))
+		// These three may only mean that the forge lags behind.
+		return slices.ContainsFunc(state.Reasons(f.now()), func(r prflow.Reason) bool {
+			return !slices.Contains([]string{"draft", "undecided", "conflict"}, r.Code)
+		})
 	})
 }
 

@@ -1,0 +1,247 @@
+package prflow_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+)
+
+const window = 30 * time.Minute
+
+func (w *world) expectHandOver(part string) {
+	w.t.Helper()
+	if report := w.lastReport(); w.HandedOver == nil || report.Wake || !strings.Contains(report.Text, part) {
+		w.t.Fatalf("handed over: %v; the last report is %+v, want %q", w.HandedOver, report.Text, part)
+	}
+}
+
+func TestGate(t *testing.T) {
+	for name, test := range map[string]func(*world){
+		"the window's end opens it": func(w *world) {
+			w.wait(window - time.Second)
+			w.expect("window")
+			w.wait(time.Second)
+			w.expect()
+		},
+		"an approval opens it early, and the attempt names the head": func(w *world) {
+			w.review(reviewer, change.Approved)
+			w.expect()
+			if a := w.Attempt; a.Head != w.forge.Head || a.Method != change.MethodSquash || a.Why != "approved by reviewer" {
+				w.t.Fatalf("the attempt is %+v", *a)
+			}
+		},
+		"an approval is for one head, and needs write access": func(w *world) {
+			w.review(reviewer, change.Approved)
+			w.push()
+			w.check(change.Passed)
+			w.review(second, change.Approved).Commit = ""
+			w.review(outsider, change.Approved)
+			w.review(bot, change.Approved)
+			w.expect("window")
+		},
+		"a request for changes outlasts comments, pushes, other approvals and the window": func(w *world) {
+			w.review(reviewer, change.ChangesRequested)
+			w.review(second, change.Approved)
+			id := w.comment(reviewer, "Looks better.").ID
+			w.expect("changes-requested", "unanswered", "window")
+			w.answer(id)
+			w.push()
+			w.observe()
+			w.wait(window)
+			w.expect("changes-requested")
+			w.expectHandOver("reviewer requested changes")
+			w.review(reviewer, change.Approved)
+			w.expect()
+		},
+		"a dismissal clears a request for changes": func(w *world) {
+			review := w.review(reviewer, change.ChangesRequested)
+			w.observe()
+			w.wait(window)
+			review.Verdict = change.Dismissed
+			w.expect()
+		},
+		"a conflict is the agent's to mend, and it is told once": func(w *world) {
+			w.forge.Mergeability = change.Conflicting
+			w.wait(window)
+			w.expect("conflict")
+			w.expect("conflict")
+			if len(w.Reports) != 1 || !w.lastReport().Wake {
+				w.t.Fatalf("the reports are %v", w.Reports)
+			}
+			w.wait(prflow.Patience)
+			w.observe()
+			w.expectHandOver("conflicts with main")
+		},
+		"a check of the last head is expected again": func(w *world) {
+			w.observe()
+			w.push()
+			w.forge.Checks = []change.Check{{Name: "quick", State: change.Passed}}
+			w.review(reviewer, change.Approved)
+			w.expect("check-grace")
+			w.wait(prflow.CheckGrace)
+			w.expect()
+		},
+		"of two checks with one name, the worse counts": func(w *world) {
+			w.check(change.Failed)
+			w.forge.Checks = append(w.forge.Checks, change.Check{Name: "test", State: change.Passed})
+			w.expect("window", "check-failed")
+		},
+		"someone else's push ends merging": func(w *world) {
+			w.push()
+			w.foreign = true
+			w.observe()
+			w.expectHandOver("someone else pushed")
+			w.push()
+			w.foreign = false
+			w.observe()
+			w.wait(window)
+			w.expect("foreign-push")
+		},
+		"another target is beyond the grant": func(w *world) {
+			w.forge.TargetBranch = "release"
+			w.wait(window)
+			w.expect("retargeted")
+		},
+		"a draft again drops the window": func(w *world) {
+			w.observe()
+			w.forge.Draft = true
+			w.wait(window)
+			w.expect("draft")
+			w.forge.Draft = false
+			w.expect("window")
+		},
+		"it waits for a busy agent": func(w *world) {
+			w.wait(window)
+			if w.busy = true; len(w.observe()) == 0 || w.merging() {
+				w.t.Fatalf("the log ends with %v", w.log[len(w.log)-1])
+			}
+		},
+		"a queue is joined once": func(w *world) {
+			w.wait(window)
+			w.expect()
+			w.finish(prflow.Finished{Outcome: step.Done, Queued: true})
+			w.forge.Queued = true
+			w.expect("queued")
+			w.forge.Queued = false
+			w.expect("dequeued")
+			w.expectHandOver("left the merge queue")
+		},
+		"a refusal is not tried again until a review comes": func(w *world) {
+			w.wait(window)
+			w.expect()
+			w.finish(prflow.Finished{Outcome: step.Failed, Refused: true, Detail: "needs an approval"})
+			w.expect("merge-failed")
+			w.expectHandOver("needs an approval")
+			w.review(reviewer, change.Approved)
+			w.expect()
+		},
+		"five fixes are the limit": func(w *world) {
+			for range prflow.MaxRounds {
+				id := w.comment(reviewer, "Once more.").ID
+				w.observe()
+				w.answer(id)
+				for range 2 { // Only the first is a fix.
+					w.push()
+					w.observe()
+				}
+			}
+			w.expectHandOver("5 rounds")
+			w.comment(reviewer, "And again.")
+			if w.observe(); w.lastReport().Wake || w.Rounds != prflow.MaxRounds {
+				w.t.Fatalf("after %d rounds the last report is %v", w.Rounds, w.lastReport())
+			}
+		},
+		"a bot that answers every answer is stopped": func(w *world) {
+			for i := 0; w.HandedOver == nil && i < 100; i++ {
+				id := w.comment(bot, "Thank you!").ID
+				w.observe()
+				w.answer(id)
+			}
+			w.expectHandOver("called back")
+		},
+	} {
+		t.Run(name, func(t *testing.T) { test(inReview(t)) })
+	}
+}
+
+func TestReviewMinutes(t *testing.T) {
+	w := inReview(t, prflow.ReviewMinutes, "10080")
+	w.wait(6 * 24 * time.Hour)
+	w.push()
+	w.check(change.Passed)
+	w.observe()
+	w.wait(7*24*time.Hour - time.Second)
+	w.restart()
+	w.expect("window")
+	w.wait(time.Second)
+	w.expect()
+
+	inReview(t, prflow.ReviewMinutes, "0").expect()
+
+	w = inReview(t, prflow.ReviewMinutes, "0", prflow.AutoMerge, "off")
+	w.expect("auto-merge-off")
+	w.expectHandOver("ready for you to merge")
+}
+
+func TestMergeMethodIsSentUnlessAutoMergeIsOff(t *testing.T) {
+	w := inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, " Rebase")
+	if w.expect(); w.Attempt.Method != change.MethodRebase {
+		t.Errorf("the method is %s", w.Attempt.Method)
+	}
+	inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, "rebase", prflow.AutoMerge, "off").expect("auto-merge-off")
+}
+
+func TestWaitForChecks(t *testing.T) {
+	for state, reason := range map[change.CheckState]string{change.Pending: "check-pending", change.Failed: "check-failed", "": "check-grace"} {
+		on, off := inReview(t, prflow.ReviewMinutes, "0"), inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off")
+		if on.forge.Checks = nil; state != "" {
+			on.check(state)
+		}
+		off.forge = on.forge
+		on.expect(reason)
+		off.expect()
+		if on.Wakes != len(on.Head.Failed) || off.Wakes != 0 {
+			t.Errorf("a check that is %q woke the agent %d times, and %d times with the setting off", state, on.Wakes, off.Wakes)
+		}
+	}
+}
+
+func TestAutoMergeOffHandsOverWhereItWouldMerge(t *testing.T) {
+	w := inReview(t, prflow.AutoMerge, "off")
+	if w.expect("auto-merge-off", "window"); w.HandedOver != nil {
+		t.Fatal("handed over inside the window")
+	}
+	w.wait(window)
+	w.observe()
+	w.expectHandOver("ready for you to merge")
+
+	id := w.comment(reviewer, "One more thing.").ID
+	if w.observe(); w.HandedOver != nil || !w.lastReport().Wake {
+		t.Fatal("a late point did not go to the agent")
+	}
+	w.answer(id)
+	w.review(reviewer, change.Approved)
+	w.do(prflow.Configure{Settings: prflow.Defaults()})
+	w.expect("auto-merge-off")
+	w.expectHandOver("ready for you to merge")
+}
+
+func TestBadValuesAreRefused(t *testing.T) {
+	for name, values := range map[string][]string{
+		prflow.ReviewMinutes: {"", "-1", "10080.5", "NaN", "1h", "1,5"},
+		prflow.MergeMethod:   {"", "fast-forward"},
+		prflow.WaitForChecks: {"", "maybe"},
+		prflow.AutoMerge:     {"null", "of"},
+	} {
+		for _, value := range values {
+			if err := new(prflow.Settings).Set(name, value); domain.RefusalCode(err) != "bad-setting" || !strings.Contains(err.Error(), name) {
+				t.Errorf("%s %q gave %v", name, value, err)
+			}
+		}
+	}
+}
