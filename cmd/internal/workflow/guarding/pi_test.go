@@ -43,7 +43,7 @@ func wantEvents(t *testing.T, w *pitest.World, want string) {
 			got = append(got, name)
 		}
 	}
-	if diff := cmp.Diff(strings.Fields(want), got); diff != "" {
+	if diff := cmp.Diff(strings.TrimSpace(want), strings.Join(got, " ")); diff != "" {
 		t.Errorf("events (-want +got):\n%s", diff)
 	}
 }
