@@ -29,7 +29,7 @@ func (c Hear) decide(s State) ([]domain.Event, error) {
 	human, yes := c.Source != FromExtension, IsPlainYes(c.Text) && !c.Attached
 	reply := Replied{
 		Proposal: s.Proposal.ID, Text: c.Text, Source: c.Source, Barred: c.bar(s),
-		Objects: human && Objects(c.Text),
+		Objects: human && Objects(c.Text, s.Stage),
 		// Nobody has read these words yet, and they may mean "stop".
 		Withdraws: human && !yes && s.Approval != nil,
 	}

@@ -1,8 +1,11 @@
 package herald
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -18,61 +21,79 @@ func isQuestion(reply string) bool {
 	return strings.HasSuffix(reply, "?") || strings.HasSuffix(reply, "？")
 }
 
-// The lists are short on purpose. They hold only what cannot be meant as
-// approval, and leave everything else to the model.
-var (
-	// refusals refuse when they are a whole clause.
-	refusals = []string{
-		"no", "n", "nope", "nah", "never", "no thanks", "no thank you", "no way", "not now", "not like this", "not like that",
-		"absolutely not", "definitely not", "rather not", "i'd rather not", "don't", "dont", "do not", "stop", "stop it", "stop that",
-		"stop now", "wait", "hang on", "cancel", "cancel it", "cancel that", "abort", "abort it", "deny", "denied", "reject",
-		"rejected", "decline", "declined", "never mind", "nevermind", "not ok", "not okay",
-		"nein", "non", "não", "nee", "nej", "nie", "нет", "ні", "いいえ", "不", "不要", "不行", "아니요",
-	}
-	// refusalOpenings refuse when a clause starts with them.
-	refusalOpenings = []string{
-		"not yet", "not approved", "hold on", "hold off", "wait a", "wait for", "wait until", "no don't", "no do not", "no wait", "no stop",
-		"no not", "no no", "i do not approve", "i don't approve", "do not commit", "don't commit", "dont commit", "do not push",
-		"don't push", "dont push", "do not do", "don't do", "do not run", "don't run", "do not proceed", "don't proceed",
-	}
-	// fillers may come before a refusal without changing it.
-	fillers = []string{"please", "actually", "oh", "um", "hmm", "ok", "okay", "just"}
+// The patterns hold only what cannot be meant as approval, and leave everything
+// else to the model. They read text in which each word is followed by a space,
+// each clause by ", " and each sentence by ". ".
+const (
+	pause  = `[,.] `
+	filler = `((please|pls|actually|oh|um+|uh|hm+|well|ok|okay|just|sorry|thanks|thank you|i mean|i think|i said|whatever) )*`
+	clause = `(^|` + pause + `)` + filler
+	dont   = `(i )?(don't|dont|do not|let's not|lets not) `
 
-	agreements = []string{"yes", "y", "yeah", "yep", "ok", "okay", "sure", "fine", "lgtm", "approved", "go ahead", "looks good", "sounds good", "do it", "ship it"}
-	// turns make a condition of a reply that began by agreeing.
-	turns = []string{"but", "however", "if", "provided", "after you", "once you"}
-	// conditions make one of any reply.
-	conditions = []string{"only if", "only after", "only when", "unless", "except", "as long as", "on condition", "on one condition"}
+	agreement = `((yes|y|yeah|yep|yup|ok|okay|sure|approved?|i approve|lgtm|go|go ahead|go for it|proceed|(do|ship|commit|push) it|` +
+		`((that's|thats|it's|its|this is|all|looks|sounds) )?(fine|good|great|perfect)|ja|oui|sí|да) ((to me|overall|anyway|please|as is) )?)`
+	// consent is a run of agreement with nothing else in it.
+	consent = `(` + filler + `(` + pause + `)?` + filler + agreement + `)+`
+
+	refusal = clause + `((no+|n|never|stop|wait|cancel|abort|deny|denied|(reject|decline)(ed|d)?|wrong|negative|don't|dont|do not|never ?mind|hang on|` +
+		`no way|not (now|ok|okay|good|lgtm|like (this|that))|(absolutely|definitely|(i'd )?rather|better) not|(that's|thats|this is) (wrong|not right)|` +
+		`nein|non|não|nee|nej|nie|нет|ні|いいえ|不|不要|不行|아니요) ((it|that|this|here|now|everything) )?` + filler + pause + `|` +
+		`(nope|nah|not yet|not approved|hold (on|off)|wait (a|for|until)|(cancel|abort|stop) the (commits?|push|run|proposal)|i (reject|refuse|decline)) |` +
+		dont + `(commit|approve|proceed|continue|ship|go ahead|(do|run|want) (it|that|this|these|them)) )`
+	// refusalToPublish says nothing against a commit.
+	refusalToPublish = clause + dont + `(push|open|create|publish|submit) `
+
+	condition = `(^| )(only (if|after|when|once)|unless|except|as long as|provided that|on (one |the )?condition) |` +
+		`^` + consent + `(, )?(if|provided|assuming|once|after|minus) |` +
+		`^` + consent + `(.* )?(but|however|aber|mais|pero|но) |` +
+		clause + `(drop|remove|rename|reword|split|squash|fix|change|run) [^,.]* first ` + pause
+
+	// idiom looks like one of the above and is not.
+	idiom = `\b(even if|nothing but|if you (say so|like|want|must|insist|think so)|after (that|all)|` +
+		`(once|after) (you're|you are|it's|that's) (done|finished)|(once|after) you (commit|push|finish)) `
+	// runOn is a no whose comma was left out.
+	runOn = `\bno ((no|not|that|that's|thats|this|it|it's|its|i|i'd|you|the|don't|dont|do|let's|wait|stop|cancel|wrong|drop|remove|split|use|keep) )`
 )
 
-// Objects reports whether a reply is an unmistakable refusal or condition.
-func Objects(reply string) bool {
-	clauses := clausesOf(reply)
-	whole := strings.ReplaceAll(" "+strings.Join(clauses, " ")+" ", " even if ", " ")
-	has := func(phrase string) bool { return strings.Contains(whole, " "+phrase+" ") }
-	return slices.ContainsFunc(clauses, refuses) ||
-		slices.ContainsFunc(conditions, has) ||
-		startsWithAny(whole[1:], agreements) && slices.ContainsFunc(turns, has)
-}
+var patterns = sync.OnceValue(func() (p struct{ refusal, refusalToPublish, condition, idiom, runOn, relenting, token *regexp.Regexp }) {
+	p.refusal, p.refusalToPublish, p.condition = regexp.MustCompile(refusal), regexp.MustCompile(refusalToPublish), regexp.MustCompile(condition)
+	p.idiom, p.runOn = regexp.MustCompile(idiom), regexp.MustCompile(runOn)
+	// As in "no, go ahead", which answers a question, and "ugly but fine".
+	p.relenting = regexp.MustCompile(`((\b(no|nope|nah|wait|never ?mind) (` + pause + `)?)+|\bbut )` + consent + `(` + filler + pause + `)+$`)
+	p.token = regexp.MustCompile(" `[^`]*`|`[^`]*` " + `|[\pL\pN]+(['./_-][\pL\pN]+)*|[^\pL\pN\t\r ]+`)
+	return p
+})
 
-func refuses(clause string) bool {
-	words := slices.DeleteFunc(strings.Fields(clause), func(word string) bool { return slices.Contains(fillers, word) })
-	rest := strings.Join(words, " ")
-	return slices.Contains(refusals, clause) || slices.Contains(refusals, rest) || startsWithAny(rest, refusalOpenings)
-}
-
-func startsWithAny(text string, phrases []string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.HasPrefix(text+" ", phrase+" ") })
-}
-
-// clausesOf splits at punctuation, into words in lower case with single spaces.
-func clausesOf(reply string) []string {
-	plain := strings.NewReplacer("’", "'", " - ", ",").Replace(strings.ToLower(reply))
-	clauses := strings.FieldsFunc(plain, func(r rune) bool {
-		return r == '\n' || r != '\'' && r != '-' && (unicode.IsPunct(r) || unicode.IsSymbol(r))
-	})
-	for i, clause := range clauses {
-		clauses[i] = strings.Join(strings.Fields(clause), " ")
+// Objects reports whether a reply is an unmistakable refusal of the stage, or
+// sets a condition on it.
+func Objects(reply string, stage Stage) bool {
+	p := patterns()
+	text := p.idiom.ReplaceAllString(spaced(reply), "and ")
+	if text = p.runOn.ReplaceAllString(text, "no , $1"); !isQuestion(reply) {
+		text = p.relenting.ReplaceAllString(text, "yes . ")
 	}
-	return slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" })
+	return p.refusal.MatchString(text) || p.condition.MatchString(text) || stage == RequestStage && p.refusalToPublish.MatchString(text)
 }
+
+// spaced returns a reply in the form that the patterns read.
+func spaced(reply string) string {
+	plain := strings.NewReplacer("’", "'", "👎", ". no. ", "❌", ". no. ", "🛑", ". no. ").Replace(strings.ToLower(reply))
+	var b strings.Builder
+	mark := ""
+	for _, token := range patterns().token.FindAllString(plain, -1) {
+		if strings.ContainsFunc(token, isWordy) {
+			if b.Len() > 0 {
+				b.WriteString(mark)
+			}
+			b.WriteString(strings.ReplaceAll(token, " ", "_") + " ")
+			mark = ""
+		} else if strings.ContainsAny(token, ".!?\n") {
+			mark = ". "
+		} else {
+			mark = cmp.Or(mark, ", ")
+		}
+	}
+	return b.String() + ". "
+}
+
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
