@@ -49,6 +49,9 @@ func HookArgs(hook, messageFile string) []string {
 // BuildArgs makes the commit object, reading its message from standard input.
 func (c Commit) BuildArgs(parent string) []string {
 	args := []string{"commit-tree", c.Tree}
+	if c.ForceUTF8 {
+		args = append([]string{"-c", "i18n.commitEncoding=UTF-8"}, args...)
+	}
 	if parent != "" {
 		args = append(args, "-p", parent)
 	}

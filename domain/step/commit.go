@@ -51,6 +51,8 @@ type Commit struct {
 	Tree    string `json:"tree"`
 	Message string `json:"message"`
 	Sign    bool   `json:"sign,omitempty"`
+	// ForceUTF8 overrides i18n.commitEncoding, which would mislabel Message.
+	ForceUTF8 bool `json:"forceUTF8,omitempty"`
 	// Hooks names the commit hooks that are installed, in the order they run.
 	Hooks []string `json:"hooks,omitempty"`
 	// FromHooks says that Tree and Message are what the hooks made of an earlier

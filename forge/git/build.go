@@ -100,13 +100,14 @@ func (r *Repo) checkInputs(ctx context.Context, c step.Commit, parent string) er
 	} else if tree == "" {
 		return domain.Refuse("tree-pruned", "Git has pruned the proposed content. Your files are untouched; propose again.")
 	}
-	if err := r.checkWorkingFiles(c); err != nil {
+	if err := r.CheckWorkingFiles(c); err != nil {
 		return err
 	}
 	return r.checkStaged(ctx, c)
 }
 
-func (r *Repo) checkWorkingFiles(c step.Commit) error {
+// CheckWorkingFiles refuses if one of c's files was edited after it was proposed.
+func (r *Repo) CheckWorkingFiles(c step.Commit) error {
 	for _, f := range c.Files {
 		if r.fingerprint(f.Paths()...) != f.Disk {
 			return domain.Refuse("input-changed", "%s changed after it was proposed. Propose again.", f.Path)

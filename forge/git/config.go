@@ -70,8 +70,8 @@ func executable(file string) bool { return unix.Access(file, unix.X_OK) == nil }
 
 // commitSetup is how the repository wants its commits made.
 type commitSetup struct {
-	sign  bool
-	hooks []string
+	sign, forceUTF8 bool
+	hooks           []string
 }
 
 func (r *Repo) commitSetup(ctx context.Context) (commitSetup, error) {
@@ -80,5 +80,5 @@ func (r *Repo) commitSetup(ctx context.Context) (commitSetup, error) {
 		return commitSetup{}, err
 	}
 	hooks, err := r.installed(ctx, c, step.PreCommit, step.PrepareCommitMsg, step.CommitMsg, step.PostCommit)
-	return commitSetup{sign: c.enabled("commit.gpgsign"), hooks: hooks}, err
+	return commitSetup{sign: c.enabled("commit.gpgsign"), forceUTF8: !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(c.get("i18n.commitencoding"))), hooks: hooks}, err
 }

@@ -122,20 +122,25 @@ func (r *Repo) firstCommit(ctx context.Context, newBranch string) (step.Commit, 
 	if err != nil {
 		return c, err
 	}
-	c.Sign, c.Hooks = setup.sign, setup.hooks
+	c.Sign, c.ForceUTF8, c.Hooks = setup.sign, setup.forceUTF8, setup.hooks
 	c.Base, err = r.treeOf(ctx, head.Commit)
 	return c, err
 }
 
 func (r *Repo) checkNewBranch(ctx context.Context, name string) error {
 	// Git expands a name such as @{-1}, so a valid one comes back unchanged.
-	if valid, _ := r.Git(ctx, "check-ref-format", "--branch", name); valid != name {
+	if valid, _ := r.Git(ctx, "check-ref-format", "--branch", name); valid != name || strings.HasPrefix(name, "refs/") {
 		return domain.Refuse("bad-branch", "%q is not a valid branch name. Use letters, digits, dashes and slashes.", name)
 	}
-	if id, err := r.Resolve(ctx, step.BranchRef(name)); id == "" {
-		return err
+	// Branches are named like files, so fix and fix/typo cannot both exist.
+	first, _, _ := strings.Cut(name, "/")
+	related, err := r.Git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", step.BranchRef(first))
+	for _, other := range lines(related) {
+		if strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/") {
+			return domain.Refuse("branch-exists", "The branch %s already exists, so the name %s is not free. Choose another.", domain.OneLine(other), domain.OneLine(name))
+		}
 	}
-	return domain.Refuse("branch-exists", "The branch %s already exists. Choose another name.", domain.OneLine(name))
+	return err
 }
 
 func (p *planner) readChanges(ctx context.Context) (err error) {
@@ -176,7 +181,7 @@ func (p *planner) commit(ctx context.Context, message string, hunked map[domain.
 		return false, fmt.Errorf("commit %d: %w", c.Number, err)
 	}
 	p.commits = append(p.commits, c)
-	p.next = step.Commit{Number: c.Number + 1, Branch: c.Branch, Follows: true, Base: c.Tree, Sign: c.Sign, Hooks: c.Hooks}
+	p.next = step.Commit{Number: c.Number + 1, Branch: c.Branch, Follows: true, Base: c.Tree, Sign: c.Sign, ForceUTF8: c.ForceUTF8, Hooks: c.Hooks}
 	return true, nil
 }
 

@@ -24,7 +24,7 @@ func (r *Repo) Replan(ctx context.Context, remaining []step.Commit, hooked *Hook
 	defer p.index.discard()
 	for i, c := range remaining {
 		if hooked == nil {
-			err = r.checkWorkingFiles(c)
+			err = r.CheckWorkingFiles(c)
 		} else if i == 0 {
 			c.Tree, c.Message, c.FromHooks = hooked.Tree, hooked.Message, true
 		}

@@ -13,15 +13,16 @@ import (
 // ErrNotRepository says that a folder lies in no git working tree.
 var ErrNotRepository = errors.New("not inside a git working tree")
 
-// Repo is one working tree. Its paths are absolute, and it is safe for
-// concurrent use.
+// Repo is one working tree. It is safe for concurrent use.
 type Repo struct {
-	// Top is the top folder of the working tree, where git is run.
+	// Top is the absolute path of the top folder of the working tree, where git is run.
 	Top string
 	// GitDir holds this working tree's HEAD and index.
 	GitDir string
 	// CommonDir holds the objects and refs that linked working trees share.
 	CommonDir string
+	// Folder is where it was opened, relative to Top, and empty at the top.
+	Folder string
 }
 
 // Open finds the working tree that contains dir, or returns ErrNotRepository.
@@ -30,7 +31,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("open repository: %w", err)
 	}
 	out, err := (&Repo{Top: dir}).Output(ctx, Command{
-		Args: []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"},
+		Args: []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"},
 		Env:  []string{inEnglish},
 	})
 	if said(err, "not a git repository") || said(err, "must be run in a work tree") {
@@ -40,10 +41,10 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	paths := lines(out)
-	if len(paths) != 3 {
+	if len(paths) != 4 {
 		return nil, fmt.Errorf("cannot locate the repository at %q: Docket needs git 2.36 or later and a path without line breaks", dir)
 	}
-	return &Repo{Top: paths[0], GitDir: paths[1], CommonDir: paths[2]}, nil
+	return &Repo{Top: paths[0], GitDir: paths[1], CommonDir: paths[2], Folder: paths[3]}, nil
 }
 
 // inEnglish is set on the few commands whose messages are matched.

@@ -16,9 +16,10 @@ import (
 const (
 	// Deadline is how long one git command may take, hooks included.
 	Deadline = 300 * time.Second
-	// grace is how long a stopped command has to remove its lock files, and how
-	// long a daemon that a finished command started may hold its streams.
-	grace = 2 * time.Second
+	// linger is how long a daemon that a finished command started may hold its streams.
+	linger = 2 * time.Second
+	// grace is how long a stopped command and its hooks have to clean up.
+	grace = 5 * time.Second
 )
 
 var errDeadline = fmt.Errorf("no result after %.0f seconds: %w", Deadline.Seconds(), context.DeadlineExceeded)
@@ -123,10 +124,12 @@ func (r *Repo) prepare(ctx context.Context, c Command) *process {
 	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.inherit
 	p.Env = slices.Concat(p.Environ(), r.environment(), c.Env)
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	p.WaitDelay = grace
+	p.WaitDelay = linger
 	p.Cancel = func() error {
-		p.stopped = true
-		return syscall.Kill(-p.Process.Pid, syscall.SIGTERM)
+		p.stopped, p.WaitDelay = true, grace
+		// As for Ctrl-C. lint-staged and pre-commit take unstaged edits out of the
+		// working files while they run, and put them back on no other signal.
+		return syscall.Kill(-p.Process.Pid, syscall.SIGINT)
 	}
 	return p
 }

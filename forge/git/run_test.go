@@ -51,7 +51,7 @@ func TestOpenFindsTheTopFromALinkedSubfolder(t *testing.T) {
 	r.Write("sub/a", "a\n")
 	r.Commit("Start")
 	r.Git("worktree", "add", "-q", "linked")
-	want := git.Repo{Top: r.Path("linked"), GitDir: r.Path(".git/worktrees/linked"), CommonDir: r.Path(".git")}
+	want := git.Repo{Top: r.Path("linked"), GitDir: r.Path(".git/worktrees/linked"), CommonDir: r.Path(".git"), Folder: "sub/"}
 	if got := *open(t, r.Path("linked/sub")); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -86,7 +86,7 @@ func TestCancellingStopsChildrenThatIgnoreTheSignal(t *testing.T) {
 	done := make(chan error)
 	repo := open(t, r.Dir)
 	go func() {
-		_, err := repo.Output(ctx, shell("trap '' TERM; sleep 600 3>held"))
+		_, err := repo.Output(ctx, shell("trap '' INT TERM; sleep 600 3>held"))
 		done <- err
 	}()
 	held, err := os.Open(r.Path("held"))

@@ -1,11 +1,14 @@
 package git_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 
+	"docket/domain"
 	"docket/domain/step"
 	"docket/forge/git"
 	"docket/forge/gittest"
@@ -92,4 +95,44 @@ func TestAHookDeclaredInTheSettingsCountsWhereGitKnowsIt(t *testing.T) {
 	ours := f.buildError(f.plan(draft("a")).Commits[0])
 	_, gits := f.Try("commit", "-am", "Change")
 	equal(t, ours == nil, gits == nil)
+}
+
+// Like lint-staged, the hook hides unstaged edits and restores them on Ctrl-C.
+func TestAStoppedHookGetsToPutEditsBack(t *testing.T) {
+	f := started(t)
+	check(t, syscall.Mkfifo(f.Path(".git/held"), 0o600))
+	f.Hook("pre-commit", `cp n .git/kept; git checkout -q -- n; trap 'cp .git/kept n; exit 1' INT; sh -c 'exec sleep 600 3>.git/held'`)
+	f.Write("n", bothEdited)
+	c := f.plan(hunks(topHunk)).Commits[0]
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		held, _ := os.Open(f.Path(".git/held")) // It returns once the hook is at work.
+		defer held.Close()
+		cancel()
+	}()
+	_, err := f.repo.Build(ctx, c, c.Parent)
+	failed(t, err, "canceled")
+	equal(t, f.Read("n"), bothEdited)
+}
+
+func TestAMessageSurvivesAnotherCommitEncoding(t *testing.T) {
+	f := started(t)
+	f.Git("config", "i18n.commitEncoding", "latin1")
+	f.Write("n", bothEdited)
+	f.commit(step.Draft{Message: "Café", Hunks: topHunk}, step.Draft{Message: "Thé", Files: []domain.Path{"n"}})
+	equal(t, f.Git("log", "-2", "--encoding=UTF-8", "--format=%s"), "Thé\nCafé")
+}
+
+func TestARepositoryWithSHA256(t *testing.T) {
+	t.Parallel()
+	r := gittest.At(t, t.TempDir())
+	r.Git("init", "--quiet", "--object-format=sha256")
+	f := wrap(t, r)
+	f.Write("a", "a\n")
+	f.Write("n", numbers)
+	f.commit(draft("."))
+	f.Git("mv", "a", "c")
+	f.Write("n", bothEdited)
+	f.commit(hunks(topHunk), draft("c"), draft("n"))
+	equal(t, f.Status(), "")
 }
