@@ -79,8 +79,8 @@ func diagnoseGit(ctx context.Context, _ *workflow.Engine) (string, error) {
 	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), oldestGit, "upgrade git")
 }
 
-func diagnosePi(ctx context.Context, _ *workflow.Engine) (string, error) {
-	found, err := pi.Run(ctx, "--version")
+func diagnosePi(ctx context.Context, engine *workflow.Engine) (string, error) {
+	found, err := pi.Installation{Paths: engine.Paths}.Run(ctx, "--version")
 	if err != nil {
 		return "", err
 	}

@@ -126,3 +126,21 @@ func TestMistakesInUsageExitWithTwo(t *testing.T) {
 	expect(t, w.Docket("--version"), 0, "docket version")
 	expect(t, w.Docket("completion", "bash"), 0, "complete")
 }
+
+func TestInstallIntoFoldersAsPeopleNameThem(t *testing.T) {
+	t.Parallel()
+	w := pitest.NewUninstalled(t)
+	if err := os.MkdirAll(w.Repo.Path("real home"), 0o700); err != nil {
+		t.Fatal(err)
+	} else if err := os.Symlink("real home", w.Repo.Path("my home")); err != nil {
+		t.Fatal(err)
+	}
+	w.Env = append(w.Env, "HOME="+w.Repo.Path("my home"), "DOCKET_HOME=~/it's #1", "PI_CODING_AGENT_DIR=my home/agent")
+	expect(t, w.Docket("install"), 0, "Installed")
+	expect(t, w.Docket("install"), 0, "already installed")
+	expect(t, w.Docket("doctor"), 0)
+	expect(t, w.Docket("uninstall"), 0)
+	if settings := w.Repo.Read("real home/agent/settings.json"); strings.Contains(settings, "pi-docket") {
+		t.Errorf("Pi still lists the extension: %s", settings)
+	}
+}

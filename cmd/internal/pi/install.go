@@ -26,7 +26,7 @@ func (in Installation) Install(ctx context.Context, projectDir string) (changed 
 	if changed, err = in.Write(); err != nil || registered {
 		return changed, err
 	}
-	_, err = Run(ctx, "install", in.Paths.Extension())
+	_, err = in.Run(ctx, "install", in.Paths.Extension())
 	return true, err
 }
 
@@ -35,7 +35,7 @@ func (in Installation) Install(ctx context.Context, projectDir string) (changed 
 func (in Installation) Uninstall(ctx context.Context) error {
 	registered, err := in.Registered()
 	if err == nil && registered {
-		_, err = Run(ctx, "remove", in.Paths.Extension())
+		_, err = in.Run(ctx, "remove", in.Paths.Extension())
 	}
 	if err != nil {
 		return err
@@ -46,12 +46,13 @@ func (in Installation) Uninstall(ctx context.Context) error {
 }
 
 // Run runs the pi program and returns what it printed.
-func Run(ctx context.Context, args ...string) (string, error) {
+func (in Installation) Run(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, "pi", args...)
 	// Away from any project, whose settings Pi would ask about.
 	command.Dir = string(filepath.Separator)
+	command.Env = append(os.Environ(), "PI_CODING_AGENT_DIR="+in.Paths.Agent) // It may have been relative.
 	output, err := command.CombinedOutput()
 	printed := domain.Visible(strings.TrimSpace(string(output[max(0, len(output)-1000):])))
 	if errors.Is(err, exec.ErrNotFound) {
