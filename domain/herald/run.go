@@ -38,7 +38,7 @@ func (s State) Accepts(stage Stage) error {
 	case s.Mode != FullMode && stage != s.Stage:
 		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage. The person can start /herald %[2]s afterwards.", s.Mode, stage)
 	case stage == RequestStage && s.Stage == CommitStage:
-		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made.")
+		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made. If nothing should be committed, finish as cancelled and tell the person to type /herald request.")
 	}
 	return nil
 }
@@ -121,6 +121,8 @@ func (c Finish) decide(s State) ([]domain.Event, error) {
 	case s.Active() && c.Outcome == Completed && len(s.Proposal.Remaining()) > 0:
 		return nil, domain.Refuse("steps-remain", "The run is not complete, because %s of the proposal did not run. Finish as cancelled or failed.",
 			domain.Count(len(s.Proposal.Remaining()), "step"))
+	case s.Active() && c.Outcome == Completed && s.Proposal.Complete():
+		return nil, domain.Refuse("steps-remain", "The commits are made, but a full run also has a request. Propose it, or finish as cancelled if the person wants none.")
 	}
 	return End(c).decide(s)
 }

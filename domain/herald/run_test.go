@@ -106,6 +106,7 @@ func TestWhatTheLastCommandOfAStoryGets(t *testing.T) {
 		"a request on the commits' yes": {"full", append(committed[:4:4], request("r"), attempt("r", 0)), "not-approved"},
 		"a failed push ends the run":    {"request", script{request("p"), yes, first, result("p", 0, step.Failed), request("r")}, "no-run"},
 		"finishing while waiting":       {"commit", script{p, herald.Finish{Outcome: herald.Cancelled}}, "awaiting-reply"},
+		"completing without a request":  {"full", append(committed[:4:4], herald.Finish{Outcome: herald.Completed}), "steps-remain"},
 		"completing with steps left":    {"commit", script{p, yes, herald.Finish{Outcome: herald.Completed}}, "steps-remain"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,8 @@
 package step
 
 import (
+	"slices"
+
 	"docket/domain"
 	"docket/domain/change"
 )
@@ -27,4 +29,16 @@ func Reusable(requests []change.Request, target string, contains func(commit str
 			r.Ref.Kind.Noun(), domain.OneLine(r.URL), domain.OneLine(target))
 	}
 	return nil, nil
+}
+
+// Opened picks, from a branch's open and merged requests, the one that the
+// sequence opened, or nil. One that has merged counts only with the commit that
+// was pushed, because a branch's name may have served before.
+func (s Sequence) Opened(requests []change.Request) *change.Request {
+	for _, r := range requests {
+		if r.State == change.Open || slices.ContainsFunc(s.Steps, func(s Step) bool { return s.Push != nil && s.Push.Commit == r.Head }) {
+			return &r
+		}
+	}
+	return nil
 }

@@ -55,7 +55,7 @@ func (a *Actor) Perform(ctx context.Context, seq step.Sequence, record Recorder)
 	case current.Push != nil:
 		finished, cause = a.push(ctx, seq)
 	default:
-		finished, cause = a.open(ctx, *current.Request)
+		finished, cause = a.open(ctx, seq)
 	}
 	if cause != nil && finished.Outcome == "" {
 		finished.Outcome = step.Failed
@@ -81,7 +81,7 @@ func (a *Actor) Settle(ctx context.Context, seq step.Sequence, record Recorder) 
 	case current.Push != nil:
 		finished = settled(a.Repo.SettlePush(ctx, *current.Push), current.Push.Commit)
 	default:
-		finished = a.lookForRequest(ctx, *current.Request)
+		finished = a.lookForRequest(ctx, seq)
 	}
 	if finished.Outcome == step.Failed {
 		finished.Detail = "It was interrupted before it took effect."
@@ -108,6 +108,9 @@ func (a *Actor) CheckText(ctx context.Context, texts ...string) error {
 
 func (a *Actor) commit(ctx context.Context, seq step.Sequence, record Recorder) (step.Finished, error) {
 	commit, parent := *seq.Current().Commit, seq.Parent()
+	if err := a.checkLaterCommits(seq); err != nil {
+		return step.Finished{}, err
+	}
 	built, err := a.Repo.Build(ctx, commit, parent)
 	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
 		return step.Finished{Output: hooked.Output}, err
@@ -129,6 +132,16 @@ func (a *Actor) commit(ctx context.Context, seq step.Sequence, record Recorder) 
 	}
 	result.Output = strings.TrimSpace(built.Output + "\n" + result.Output)
 	return done(result, built.ID), nil
+}
+
+// checkLaterCommits keeps a plan that is already out of date from being begun.
+func (a *Actor) checkLaterCommits(seq step.Sequence) (err error) {
+	for _, later := range seq.Steps[1:] {
+		if err == nil && len(seq.Results) == 0 && later.Commit != nil {
+			err = a.Repo.CheckWorkingFiles(*later.Commit)
+		}
+	}
+	return err
 }
 
 func (a *Actor) push(ctx context.Context, seq step.Sequence) (step.Finished, error) {

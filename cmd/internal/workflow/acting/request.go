@@ -95,7 +95,8 @@ func (a *Actor) existing(ctx context.Context, request step.Request, head string)
 	})
 }
 
-func (a *Actor) open(ctx context.Context, request step.Request) (step.Finished, error) {
+func (a *Actor) open(ctx context.Context, seq step.Sequence) (step.Finished, error) {
+	request := *seq.Current().Request
 	if request.Existing != nil {
 		return a.reuse(ctx, request, domain.Refuse("request-closed", "%s is no longer open. Propose a new request.", domain.OneLine(request.Existing.URL)))
 	}
@@ -110,7 +111,7 @@ func (a *Actor) open(ctx context.Context, request step.Request) (step.Finished, 
 	case errors.Is(err, forge.ErrUnknownOutcome), err != nil && ctx.Err() != nil:
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookTimeout)
 		defer cancel()
-		return a.lookForRequest(ctx, request), err
+		return a.lookForRequest(ctx, seq), err
 	case err != nil:
 		return step.Finished{}, err
 	}
@@ -133,16 +134,14 @@ func (a *Actor) reuse(ctx context.Context, request step.Request, otherwise error
 }
 
 // lookForRequest finds out whether a request whose reply never came was opened.
-// It may even have merged since, which its title then shows.
-func (a *Actor) lookForRequest(ctx context.Context, request step.Request) step.Finished {
+func (a *Actor) lookForRequest(ctx context.Context, seq step.Sequence) step.Finished {
+	request := *seq.Current().Request
 	requests, err := a.find(ctx, request)
 	if err != nil {
 		return step.Finished{Outcome: step.Unknown, Detail: err.Error()}
 	}
-	for _, found := range requests {
-		if found.State == change.Open || found.Title == request.Title {
-			return step.Finished{Outcome: step.Done, Request: &found, Reused: request.Existing != nil}
-		}
+	if found := seq.Opened(requests); found != nil {
+		return step.Finished{Outcome: step.Done, Request: found, Reused: request.Existing != nil}
 	}
 	return step.Finished{Outcome: step.Failed}
 }

@@ -44,6 +44,7 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 			return "", err
 		}
 		if work.Branch == dest.DefaultBranch && dest.Fork == "" && work.Commit != "" {
+			r.deadEnd = work.Branch
 			brief += "A request will follow, and this is the default branch, so also give `branch`: a short name for a new one.\n\n"
 		}
 	}
@@ -65,8 +66,10 @@ func (r *run) requestBrief(ctx context.Context) (string, error) {
 			return "", domain.Refuse("default-branch", "You are on the default branch, %s. Move the work to a branch with git switch -c NAME, or name another target, as in /herald request into release.", dest.Branch)
 		}
 		where = fmt.Sprintf("sourceBranch is %q, the default branch, so targetBranch must be one that the person named.\n\n", dest.Branch)
-	} else if err := r.actor.CheckOutgoing(ctx, dest, push); err != nil {
-		return "", err
+	} else if r.wishes == "" { // They may name another target.
+		if err := r.actor.CheckOutgoing(ctx, dest, push); err != nil {
+			return "", err
+		}
 	}
 	facts, err := r.actor.Repo.RequestContext(ctx, push)
 	return requestTask + r.wishesText() + where + facts, err

@@ -129,6 +129,7 @@ func TestStepsRunInOrderAndOnceAndARevisionNeverRepeatsOne(t *testing.T) {
 func TestAChangeAfterTheProposalStopsTheCommit(t *testing.T) {
 	for cause, change := range map[string]func(*story){
 		"a.txt changed": func(s *story) { s.Repo.Write("a.txt", "other\n") },
+		"b.txt changed": func(s *story) { s.Repo.Write("b.txt", "other\n") },
 		"has moved":     func(s *story) { s.Repo.Git("commit", "--allow-empty", "-m", "Elsewhere"); s.base = s.Repo.Head() },
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -207,4 +208,11 @@ func TestWhatCannotWorkIsSaidWithoutTheModel(t *testing.T) {
 	s.pi.Type("/herald commit")
 	s.pi.AwaitNotify("nothing to commit")
 	s.wantModelCalls(0)
+}
+
+func TestHunksNeedNoListOfFiles(t *testing.T) {
+	s := newStory(t)
+	s.say("/herald commit", pitest.Call("herald_propose_commits", args{"commits": []args{{"message": "Add a", "hunks": "--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1 @@\n+alpha\n"}}}))
+	s.yes()
+	s.wantCommits("Add a")
 }

@@ -28,6 +28,7 @@ func (h *Herald) onStart(ctx context.Context, s workflow.Session, reason string)
 }
 
 func (h *Herald) onStop(ctx context.Context, _ workflow.Session, reason string) error {
+	h.stopStarting()
 	h.lifecycle.Lock()
 	defer h.lifecycle.Unlock()
 	if h.run.Load() == nil {
@@ -60,7 +61,7 @@ func (h *Herald) onNavigated(ctx context.Context, _ workflow.Session) error {
 }
 
 func (h *Herald) cancel(ctx context.Context) error {
-	if _, err := h.active(); err != nil {
+	if !h.stopStarting() && h.Mode() == "" {
 		h.host.Notify(workflow.Info, "No Herald run is active.")
 		return nil
 	}
@@ -72,7 +73,7 @@ func (h *Herald) cancel(ctx context.Context) error {
 // leave ends the active run, if there is one, and tells the person.
 func (h *Herald) leave(ctx context.Context, outcome herald.Outcome, summary string) (err error) {
 	if r, inactive := h.active(); inactive == nil {
-		r.stop() // before the lock, which a slow start may hold
+		r.stop() // before the lock, which a slow recovery may hold
 		h.lifecycle.Lock()
 		err = h.close(ctx, r, outcome, summary)
 		h.lifecycle.Unlock()

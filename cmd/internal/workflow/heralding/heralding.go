@@ -27,6 +27,8 @@ type Herald struct {
 	lifecycle sync.Mutex
 	// run is the latest run, until the chat has its tools and model back.
 	run atomic.Pointer[run]
+	// starting is a run whose /herald is still reading the repository or the remote.
+	starting atomic.Pointer[run]
 	// loan is the session's model selection.
 	loan *workflow.Stream[herald.Loan, herald.SelectionCommand]
 }
@@ -38,6 +40,8 @@ type run struct {
 	actor *acting.Actor
 	// wishes are the words that followed the mode in /herald.
 	wishes string
+	// deadEnd is the branch, if any, from whose commits no request could follow.
+	deadEnd string
 
 	// working is held while steps are performed. They stop when life ends.
 	working sync.Mutex

@@ -48,6 +48,9 @@ func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 		h.showStatus(r, "planning")
 		err = h.instruct(ctx, out.task)
 	}
+	if state := r.State(); state.Pending() && !state.Proposal.Open {
+		h.showStatus(r, "waiting for your reply")
+	}
 	// A refusal means that a second yes found the work under way, or a later reply stopped it.
 	if err != nil && domain.RefusalCode(err) == "" && r.life.Err() == nil {
 		h.host.Notify(workflow.Error, "Docket: "+err.Error())

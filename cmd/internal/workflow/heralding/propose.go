@@ -22,6 +22,9 @@ func (h *Herald) proposeCommits(ctx context.Context, _ workflow.Session, args co
 		plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
 		if err != nil {
 			return herald.Propose{}, err
+		} else if args.Branch == "" && plan.Commits[0].Branch == r.deadEnd {
+			return herald.Propose{}, domain.Refuse("default-branch",
+				"No request can follow from the default branch. Give `branch`: a new name, or %q if the person wants the commits there.", r.deadEnd)
 		}
 		return r.proposalOf(ctx, plan)
 	})

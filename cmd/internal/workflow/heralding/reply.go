@@ -27,7 +27,8 @@ func (h *Herald) onInput(ctx context.Context, s workflow.Session, input workflow
 	_, events, recordErr := r.Do(ctx, hear)
 	if err = errors.Join(err, recordErr); err != nil {
 		// The words may have been "stop", and an earlier reply must not stand for them.
-		return true, errors.Join(err, h.leave(ctx, herald.Failed, "your reply could not be recorded"))
+		_ = h.leave(ctx, herald.Failed, "your reply could not be recorded") // most likely the same error again
+		return true, err
 	}
 	for _, event := range events {
 		if approved, ok := event.(herald.Approved); ok {

@@ -250,3 +250,40 @@ func TestNoTokenReachesAnotherHostTheLogOrAMessage(t *testing.T) {
 		t.Errorf("the token leaked; the other host saw %q", elsewhere.Calls())
 	}
 }
+
+func TestAnEarlierRequestOfTheSameNameIsNotTakenForALostOne(t *testing.T) {
+	s, forge := onGitHub(t)
+	s.proposeRequest()
+	s.yes()
+	forge.Merge(1)
+	s.Repo.Git("pull", "--quiet", "--ff-only", "origin", "main")
+	s.Repo.Write("c.txt", "gamma\n")
+	s.proposeRequest()
+	forge.Inject(forgetest.Fault{On: forgetest.Creating, Status: http.StatusBadGateway})
+	s.wantText(s.yes(), "✓ push", "✗ failed", "502")
+}
+
+func TestASlowStartCanBeCancelled(t *testing.T) {
+	s, forge := onGitHub(t)
+	hold := forge.Hold(forgetest.Fault{On: forgetest.Reading})
+	defer hold.Release()
+	s.start()
+	s.pi.Send(args{"type": "prompt", "message": "/herald"})
+	<-hold.Reached
+	s.pi.Type("/herald cancel")
+	s.propose()
+	s.wantModelCalls(1)
+}
+
+func TestFullModeKeepsCommitsOffTheDefaultBranchUnlessAsked(t *testing.T) {
+	s, _ := onGitHub(t)
+	s.Repo.Git("switch", "main")
+	on := func(branch string) pitest.Turn {
+		return pitest.Call("herald_propose_commits", args{"branch": branch, "commits": []args{{"message": "Add a", "files": []string{"a.txt"}}}})
+	}
+	s.say("/herald", plan("a"), on("letters"))
+	s.wantRefusal("herald_propose_commits", "default-branch")
+	s.wantText(s.proposal().text, "on the new branch")
+	s.say("on main, please", on("main"))
+	s.wantText(s.proposal().text, "1 commit on** `main`")
+}

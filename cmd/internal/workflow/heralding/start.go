@@ -1,6 +1,7 @@
 package heralding
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -14,15 +15,13 @@ import (
 func (h *Herald) command(ctx context.Context, s workflow.Session, args string) error {
 	word, wishes, _ := strings.Cut(strings.Join(strings.Fields(args), " "), " ")
 	switch word = strings.ToLower(word); word {
-	case "":
-		return h.begin(ctx, s, func(r *run) error { return h.fresh(ctx, s, r, herald.Start{Mode: herald.FullMode}) })
-	case "commit", "request", "full":
-		return h.begin(ctx, s, func(r *run) error {
+	case "", "commit", "request", "full":
+		return h.begin(ctx, s, func(ctx context.Context, s workflow.Session, r *run) error {
 			r.wishes = wishes
-			return h.fresh(ctx, s, r, herald.Start{Mode: herald.Mode(word)})
+			return h.fresh(ctx, s, r, herald.Start{Mode: cmp.Or(herald.Mode(word), herald.FullMode)})
 		})
 	case "resume":
-		return h.begin(ctx, s, func(r *run) error { return h.resume(ctx, s, r) })
+		return h.begin(ctx, s, h.resume)
 	case "cancel":
 		return h.cancel(ctx)
 	}
@@ -30,7 +29,7 @@ func (h *Herald) command(ctx context.Context, s workflow.Session, args string) e
 }
 
 // begin hands a new run to launch, once nothing stands in its way.
-func (h *Herald) begin(ctx context.Context, s workflow.Session, launch func(*run) error) error {
+func (h *Herald) begin(ctx context.Context, s workflow.Session, launch func(context.Context, workflow.Session, *run) error) error {
 	h.lifecycle.Lock()
 	defer h.lifecycle.Unlock()
 	switch {
@@ -51,13 +50,27 @@ func (h *Herald) begin(ctx context.Context, s workflow.Session, launch func(*run
 	}
 	h.host.Status(label, "Herald: reading the repository")
 	r := h.open(workflow.NewID("run"), s.ID, repo)
-	if err = errors.Join(h.tidy(ctx), h.recoverRuns(ctx, s)); err == nil {
-		err = launch(r)
+	h.starting.Store(r)
+	start, cancel := r.within(ctx)
+	defer cancel()
+	if err = errors.Join(h.tidy(ctx), h.recoverRuns(start, s)); err == nil {
+		err = launch(start, s, r)
 	}
-	if err != nil {
+	if h.starting.Swap(nil) == nil {
+		return errors.Join(h.close(ctx, r, herald.Cancelled, ""), h.tidy(ctx))
+	} else if err != nil {
 		return errors.Join(err, h.close(ctx, r, herald.Failed, err.Error()), h.tidy(ctx))
 	}
 	return nil
+}
+
+// stopStarting gives up a /herald that has not returned, and reports whether there was one.
+func (h *Herald) stopStarting() bool {
+	r := h.starting.Swap(nil)
+	if r != nil {
+		r.stop()
+	}
+	return r != nil
 }
 
 // fresh starts a run by briefing the model. Whatever would make the run fail

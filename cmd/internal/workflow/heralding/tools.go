@@ -12,7 +12,7 @@ func (h *Herald) tools() []workflow.Tool {
 		Label:       "Propose commits",
 		Description: "Show the person a plan of commits and end your turn. Nothing is committed until they approve it. A new plan replaces the last one.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["commits"], "properties": {
-			"commits": {"type": "array", "minItems": 1, "items": {"type": "object", "required": ["message", "files"], "properties": {
+			"commits": {"type": "array", "minItems": 1, "items": {"type": "object", "required": ["message"], "properties": {
 				"message": {"type": "string", "description": "A subject line, then optionally a blank line and a body."},
 				"files": {"type": "array", "items": {"type": "string"}, "description": "Files or folders, relative to the top of the repository. A partly staged file gives its staged version."},
 				"hunks": {"type": "string", "description": "Only to commit part of a file: a unified diff with file headers, against the previous commit. Naming the file in a later commit takes the rest."},
