@@ -68,9 +68,6 @@ func (g *Guard) situation(ctx context.Context, s workflow.Session, subject guard
 	situation.Failed = g.failures[key]
 	delete(g.failures, key)
 	g.mu.Unlock()
-	if g.flow == nil {
-		return situation
-	}
 	if grant, err := g.flow.Grant(ctx); grant != nil && err == nil { // In doubt there is no grant.
 		situation.Grant, situation.Checkouts = grant, map[string]guard.Checkout{}
 		for _, dir := range folders(subject.Acts, func(act classify.Act) bool { return act.Plain }) {

@@ -50,8 +50,7 @@ type Guard struct {
 type invocation struct{ command, dir string }
 
 // New returns the feature for one session.
-func New(engine *workflow.Engine, host workflow.Host, herald Herald, pr any) *Guard {
-	flow, _ := pr.(Flow)
+func New(engine *workflow.Engine, host workflow.Host, herald Herald, flow Flow) *Guard {
 	return &Guard{
 		engine: engine, host: host, herald: herald, flow: flow,
 		dialog: make(chan struct{}, 1), calls: map[string]*permit{}, failures: map[invocation]time.Time{},
