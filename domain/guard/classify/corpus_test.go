@@ -55,7 +55,7 @@ func corpus(t testing.TB, name string) []labelled {
 	return cases
 }
 
-var corpora = []string{"sample", "manuals"}
+var corpora = []string{"sample", "manuals", "everyday"}
 
 func TestCorpusHasNoMissAndNoFalseAlarm(t *testing.T) {
 	for _, name := range corpora {

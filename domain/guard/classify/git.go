@@ -229,7 +229,7 @@ func hasExtension(word string) bool {
 	i := strings.LastIndexByte(word, '.')
 	extension := strings.ToLower(word[i+1:])
 	isVersion := i > 0 && '0' <= word[i-1] && word[i-1] <= '9' && (extension == "x" || strings.ContainsAny(extension, "0123456789"))
-	return i >= 0 && extension != "" && 'a' <= extension[0] && extension[0] <= 'z' && !isVersion && !strings.ContainsAny(extension, "/~^@")
+	return i >= 0 && extension != "" && 'a' <= extension[0] && extension[0] <= 'z' && !isVersion && !strings.ContainsAny(extension, "/~^@-")
 }
 
 // GitOptions returns those of git's arguments that come before the subcommand.

@@ -137,6 +137,7 @@ func (p *program) values(i int) []string {
 	for depth := 0; depth >= 0 && p.w.spend(8); i++ {
 		t, next := p.at(i), p.at(i+1)
 		switch {
+		case t.kind == '{' && next.text == "args": // Deno's {args: […]}
 		case t.kind == 0, depth == 0 && strings.IndexByte(";{}|", t.kind) >= 0,
 			depth == 0 && t.kind == '\n' && (f.started || len(f.done) > 0) && p.at(i-1).kind != ',',
 			t.kind == nameToken && next.kind == '=' && t.text != "args":
@@ -149,7 +150,7 @@ func (p *program) values(i int) []string {
 			f.end()
 		case t.kind == stringToken:
 			p.w.insert(&f, []string{t.text}, inDoubleQuotes)
-		case t.kind != nameToken, t.text == "args" && next.kind == '=':
+		case t.kind != nameToken, t.text == "args" && (next.kind == '=' || next.kind == ':'):
 		case p.names[t.text] != nil:
 			p.w.insert(&f, p.names[t.text], inDoubleQuotes)
 		case !isDecoration(t, next):

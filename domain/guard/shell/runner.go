@@ -190,24 +190,6 @@ func (w *walker) tmux(args []string, stdin string) string {
 	return w.exec(command, stdin)
 }
 
-// make follows every recipe of a makefile that the text supplies.
-func (w *walker) make(args []string, stdin string) string {
-	a := argv.Spec("f|file|makefile= n|just-print|dry-run E|eval=").Parse(args)
-	files := a.Values("makefile")
-	if len(files) == 0 {
-		files = []string{"Makefile", "makefile"}
-	}
-	for _, line := range lines(w.concatenate(files, stdin) + "\n" + a.Value("eval")) {
-		if _, recipe, ok := strings.Cut(strings.Replace(line, ";", "\t", 1), "\t"); ok && !a.Has("dry-run") {
-			if line[0] == '\t' {
-				recipe = line
-			}
-			w.child(strings.TrimLeft(recipe, "\t @-+"), nil, argv.Unknown())
-		}
-	}
-	return argv.Unknown()
-}
-
 // eachArgument follows a program each of whose arguments may be shell text.
 func (w *walker) eachArgument(args []string, stdin string) string {
 	for _, arg := range argv.Spec("n|command-name|names=").Parse(args).Words() {

@@ -36,9 +36,13 @@ func (l language) tokens(code string) []token {
 		case c == ' ' || c == '\t' || c == '\r':
 			code = code[1:]
 			continue
-		case l.backticks && len(code) > 2 && argv.In(code[:2], "qx %x") && strings.IndexByte("({[/", code[2]) >= 0:
-			t.kind = commandToken
-			t.text, code, _ = strings.Cut(code[3:], string(")}]/"[strings.IndexByte("({[/", code[2])]))
+		case l.backticks && quoteOperator(code) != "":
+			operator := quoteOperator(code)
+			if t.kind = stringToken; strings.HasSuffix(operator, "x") {
+				t.kind = commandToken
+			}
+			closer := closers[strings.IndexByte(openers, code[len(operator)])]
+			t.text, code, _ = strings.Cut(code[len(operator)+1:], string(closer))
 		case c == '"' || c == '\'' || c == '`':
 			t.kind = stringToken
 			if c == '`' && (l.backticks || len(all) > 0 && all[len(all)-1].text == "$") {
@@ -60,6 +64,16 @@ func (l language) tokens(code string) []token {
 		all = append(all, t)
 	}
 	return all
+}
+
+const openers, closers = "({[/", ")}]/"
+
+// quoteOperator returns the operator of Perl or Ruby, as in qx(…), that starts code.
+func quoteOperator(code string) string {
+	if n := strings.IndexAny(code[:min(len(code), 3)], openers); n > 0 && argv.In(code[:n], "q qq qw qx %q %Q %w %x") {
+		return code[:n]
+	}
+	return ""
 }
 
 // withoutPlaceholders makes the {x} and ${x} of a template unknown.
