@@ -98,7 +98,27 @@ func usage(b *testing.B, pid int) (peak float64, cpu time.Duration) {
 // BenchmarkResumeWithAMerge times a sidecar from its start to the notice of a
 // merge that it missed, on a new log and on one of a million events.
 func BenchmarkResumeWithAMerge(b *testing.B) {
+	onSmall, onLarge := resumer(b, 0), resumer(b, 1000)
+	for b.Loop() {
+		var small, large [21]time.Duration
+		for i := range small {
+			small[i], large[i] = onSmall(), onLarge()
+		}
+		slices.Sort(small[:])
+		slices.Sort(large[:])
+		b.ReportMetric(large[10].Seconds()*1000, "ms")
+		b.ReportMetric(float64(large[10])/float64(small[10]), "x-new-log")
+	}
+}
+
+// resumer fills a log with thousands of other events, and returns what times one resume.
+func resumer(b *testing.B, thousands int) func() time.Duration {
 	w, m := user(b)
+	filler := slices.Repeat([]domain.Event{step.Attempted{What: "push"}}, 1000)
+	for i := range thousands {
+		_, err := m.store().Append(b.Context(), eventstore.Batch{Stream: fmt.Sprint("filler/", i), Time: m.now(), Events: filler})
+		m.check(err)
+	}
 	resume := func() time.Duration {
 		id, ref := workflow.NewID("session"), m.forge.OpenMany(1)[0]
 		m.armAll(id, []change.Ref{ref})
@@ -111,24 +131,7 @@ func BenchmarkResumeWithAMerge(b *testing.B) {
 		defer link.Close(b.Context())
 		return time.Since(begun)
 	}
-	// The median passes over the first start, in which the reactions read the filler.
-	median := func() float64 {
-		times := make([]time.Duration, 9)
-		for i := range times {
-			times[i] = resume()
-		}
-		slices.Sort(times)
-		return times[4].Seconds() * 1000
-	}
-	small := median()
-	filler := slices.Repeat([]domain.Event{step.Attempted{What: "push"}}, 1000)
-	for i := range 1000 {
-		_, err := m.store().Append(b.Context(), eventstore.Batch{Stream: fmt.Sprint("filler/", i), Time: m.now(), Events: filler})
-		m.check(err)
-	}
-	for b.Loop() {
-		large := median()
-		b.ReportMetric(large, "ms")
-		b.ReportMetric(large/small, "x-new-log")
-	}
+	// In use, sidecars read events as they are written. This one reads the filler.
+	b.Logf("the first start on %d,000 events took %v", thousands, resume())
+	return resume
 }
