@@ -30,8 +30,9 @@ type Host interface {
 
 	// SetTools turns Docket's own tools on or off.
 	SetTools(active bool, names ...string)
-	// SetEnv sets variables in Pi's process, until the session ends. The sidecar
-	// does not get them. Only the agent's own commands also get PI_SESSION_ID.
+	// SetEnv sets variables in Pi's process, until the session ends. In the
+	// value of NAME, $NAME stands for what Pi had. The sidecar does not get them.
+	// Only the agent's own commands also get PI_SESSION_ID.
 	SetEnv(variables map[string]string)
 	// Abort stops the agent's work, as Esc does.
 	Abort()

@@ -110,7 +110,7 @@ export class Host {
   setEnv(variables: Record<string, string>) {
     for (const [name, value] of Object.entries(variables)) {
       if (!this.replacedEnv.has(name)) this.replacedEnv.set(name, process.env[name]);
-      process.env[name] = value;
+      process.env[name] = value.replace(`$${name}`, () => this.replacedEnv.get(name) ?? "");
     }
   }
 
