@@ -22,7 +22,7 @@ type Filter struct {
 	// Text is words that must all occur, in any order and letter case.
 	// Punctuation only separates them.
 	Text string
-	// Request picks the events that name it, and the rest of their streams.
+	// Request picks the events that name it, and the runs and flows that they are part of.
 	Request *change.Ref
 	// Source is an origin in a team store.
 	Source string

@@ -99,9 +99,7 @@ func (l *Log) find(ctx context.Context, f Filter, yield func(Entry, error) bool)
 		return err
 	}
 	if f.Request != nil {
-		if f.streams, err = l.streamsOf(ctx, Filter{names: f.Request, Source: f.Source}); len(f.streams) == 0 {
-			return err
-		}
+		return l.findForRequest(ctx, f, yield)
 	}
 	db, done, err := l.begin(ctx, len(terms) > 0 || !f.Since.IsZero())
 	if err != nil {
@@ -135,18 +133,6 @@ func scanEntry(rows *sql.Rows) (entry Entry, err error) {
 	entry.Record, err = eventstore.ScanRecord(rows, &source)
 	entry.Source = source
 	return entry, err
-}
-
-// streamsOf names the streams in which the filter picks an event.
-func (l *Log) streamsOf(ctx context.Context, f Filter) ([]string, error) {
-	streams := map[string]bool{}
-	for entry, err := range l.Find(ctx, f) {
-		if err != nil {
-			return nil, err
-		}
-		streams[entry.Stream] = true
-	}
-	return slices.Sorted(maps.Keys(streams)), nil
 }
 
 // followInterval is how often Follow looks for new events.

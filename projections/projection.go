@@ -15,7 +15,7 @@ import (
 const pageSize = 4000
 
 // all lists every projection, for Rebuild and Verify.
-func all() []Projection { return []Projection{search, hours, Runs} }
+func all() []Projection { return []Projection{search, hours, pending, Runs} }
 
 // Projection is a set of tables folded from the log.
 type Projection struct {

@@ -107,11 +107,11 @@ func parseLine(line []byte, number int) (entry Entry, err error) {
 	return entry, nil
 }
 
-// each yields entries that are at hand.
-func each(entries []Entry) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		for _, entry := range entries {
-			if !yield(entry, nil) {
+// Each yields items that are at hand.
+func Each[T any](items []T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
 				return
 			}
 		}

@@ -1,8 +1,6 @@
 package projections
 
 import (
-	"fmt"
-	"strings"
 	"sync"
 
 	"docket/domain"
@@ -12,7 +10,6 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/summary"
 	"docket/domain/watch"
-	"docket/eventstore"
 )
 
 // workflows lists every kind of stream.
@@ -43,36 +40,3 @@ var Catalog = sync.OnceValue(func() (all domain.Catalog) {
 	}
 	return all
 })
-
-// Entry is an event of the local log or of a team's.
-type Entry struct {
-	// Source is the origin that forwarded it, and empty in the local log.
-	Source string `json:"origin,omitempty"`
-	eventstore.Record
-}
-
-// Event returns the decoded event, or nil if this release cannot read it.
-func (e Entry) Event() domain.Event {
-	event, _ := Catalog().Decode(e.Type, e.Data)
-	return event
-}
-
-// Summary says in one inert line what happened.
-func (e Entry) Summary() string {
-	if event, ok := e.Event().(fmt.Stringer); ok {
-		return domain.OneLine(event.String())
-	}
-	return domain.OneLine(string(e.Data))
-}
-
-// Instance returns the id of the run, flow or watch that the event belongs to.
-func (e Entry) Instance() string {
-	_, id, _ := strings.Cut(e.Stream, "/")
-	return id
-}
-
-// family returns "herald" for the type "herald.approved".
-func family(eventType string) string {
-	name, _, _ := strings.Cut(eventType, ".")
-	return name
-}

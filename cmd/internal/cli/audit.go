@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/workflow/auditing"
 	"docket/domain"
-	"docket/domain/change"
 	"docket/eventstore/team"
 	"docket/forge/git"
 	"docket/projections"
@@ -20,7 +20,7 @@ import (
 
 func auditCommands(engine *workflow.Engine) []*cobra.Command {
 	return []*cobra.Command{
-		logCommand(engine),
+		inboxCommand(engine), logCommand(engine), whyCommand(engine), showCommand(engine),
 		exportCommand(engine), replayCommand(), verifyCommand(engine), rebuildCommand(engine),
 	}
 }
@@ -122,7 +122,7 @@ func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (f
 		filter.Since, err = projections.ParseSince(f.since, r.engine.Now())
 	}
 	if err == nil && f.request != "" {
-		filter.Request, err = r.request(f.request)
+		filter.Request, err = auditing.Request(r.engine, f.request)
 	}
 	if err == nil && f.repo != "" {
 		filter.Repos, err = worktrees(ctx, f.repo)
@@ -133,20 +133,6 @@ func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (f
 		}
 	}
 	return filter, err
-}
-
-// request reads a link as the workflows do, so that it names the same request.
-func (r *reader) request(link string) (*change.Ref, error) {
-	ref, err := change.ParseLink(link)
-	if err != nil {
-		return nil, err
-	}
-	forges, err := r.engine.Forges()
-	if err != nil {
-		return nil, err
-	}
-	ref = forges.Resolve(ref)
-	return &ref, nil
 }
 
 func worktrees(ctx context.Context, dir string) ([]string, error) {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +66,7 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 	if r.json {
 		return encodeAll(r.printer, entries)
 	}
-	count, err := r.timeline(entries)
+	count, err := r.timeline(entries, nil)
 	switch {
 	case err != nil || o.follow:
 	case count == 0 && len(filter.Repos) > 0:
@@ -106,40 +104,3 @@ func (p *printer) flushing(ctx context.Context, entries iter.Seq2[projections.En
 		}
 	}
 }
-
-// timeline prints a line for each event, under a heading for each stretch of
-// one day, place and session, and returns how many there were.
-func (p *printer) timeline(entries iter.Seq2[projections.Entry, error]) (count int, err error) {
-	var heading []string
-	for entry, err := range entries {
-		if err != nil {
-			return count, err
-		}
-		if next := p.heading(entry); !slices.Equal(next, heading) {
-			if heading = next; count > 0 {
-				p.line()
-			}
-			p.line(heading...)
-		}
-		p.line(p.paint(faint, fmt.Sprintf("%5d  %s", entry.Seq, entry.Time.Local().Format(time.TimeOnly))),
-			p.paint(styleOf(entry), fmt.Sprintf("%-16s", entry.Type)), entry.Summary())
-		count++
-	}
-	return count, nil
-}
-
-func (p *printer) heading(entry projections.Entry) []string {
-	parts := []string{p.paint(bold, entry.Time.Local().Format("Mon 2 Jan 2006"))}
-	if entry.Source != "" {
-		parts = append(parts, p.paint(cyan, entry.Source))
-	}
-	if entry.Repo != "" {
-		parts = append(parts, p.paint(bold, entry.Repo))
-	}
-	if entry.Session != "" {
-		parts = append(parts, p.paint(faint, "session "+entry.Session))
-	}
-	return parts
-}
-
-func styleOf(projections.Entry) style { return cyan }

@@ -1,15 +1,117 @@
-// Package auditing shows the inbox in Pi.
+// Package auditing puts the log's answers within reach of Pi, the command line
+// and the page.
 package auditing
 
 import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
 	"docket/cmd/internal/workflow"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/projections"
 )
 
-// Inbox is the feature's state in one session.
-type Inbox struct{}
+// perSection keeps the inbox to about a screen in Pi.
+const perSection = 8
+
+// Inbox is the /docket command.
+type Inbox struct {
+	engine *workflow.Engine
+	host   workflow.Host
+}
 
 // New returns the feature for one session.
-func New(*workflow.Engine, workflow.Host) *Inbox { return &Inbox{} }
+func New(engine *workflow.Engine, host workflow.Host) *Inbox { return &Inbox{engine, host} }
 
 // Feature returns what it adds to Pi.
-func (*Inbox) Feature() workflow.Feature { return workflow.Feature{} }
+func (in *Inbox) Feature() workflow.Feature {
+	return workflow.Feature{Commands: []workflow.Command{{
+		Name: "docket", Description: "Show what waits for you, what is blocked and what has merged, across repositories", Run: in.show,
+	}}}
+}
+
+// show notifies, so that other repositories' affairs never reach the model.
+func (in *Inbox) show(ctx context.Context, _ workflow.Session, _ string) error {
+	store, err := in.engine.Store(ctx)
+	if err != nil {
+		return err
+	}
+	outlook := Outlook(in.engine)
+	inbox, err := projections.Local(store).Inbox(ctx, outlook)
+	if err == nil {
+		in.host.Notify(workflow.Info, present(inbox, outlook.Now))
+	}
+	return err
+}
+
+// Empty is what an inbox without items says.
+const Empty = "Nothing waits for you, nothing is blocked, and nothing has merged lately."
+
+func present(inbox projections.Inbox, now time.Time) string {
+	if len(inbox) == 0 {
+		return Empty
+	}
+	var lines []string
+	for _, section := range projections.Sections() {
+		items := inbox.In(section)
+		if len(items) > 0 {
+			lines = append(lines, "", section.Title())
+		}
+		for _, item := range items[:min(len(items), perSection)] {
+			lines = append(lines, "  "+item.Title)
+			for _, why := range append(item.Why, Whereabouts(item, now)) {
+				lines = append(lines, "    "+why)
+			}
+		}
+		if more := len(items) - perSection; more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d more, which `docket inbox` lists", more))
+		}
+	}
+	return strings.Join(lines[1:], "\n")
+}
+
+// Whereabouts says in one inert line when and where an item arose, and how to find it.
+func Whereabouts(item projections.Item, now time.Time) string {
+	parts := []string{humanize.RelTime(item.Time, now, "ago", "from now"), item.URL + item.ID}
+	if item.Repo != "" {
+		parts = append(parts, item.Repo)
+	}
+	return domain.OneLine(strings.Join(parts, " · "))
+}
+
+// Outlook returns the inbox's usual view of the present.
+func Outlook(engine *workflow.Engine) projections.Outlook {
+	now := engine.Now()
+	return projections.Outlook{Now: now, Since: now.Add(-projections.InboxSpan), Alive: engine.Alive}
+}
+
+// Request reads a link as the workflows do, so that it names the same request.
+func Request(engine *workflow.Engine, link string) (*change.Ref, error) {
+	ref, err := change.ParseLink(link)
+	if err != nil {
+		return nil, err
+	}
+	forges, err := engine.Forges()
+	if err != nil {
+		return nil, err
+	}
+	ref = forges.Resolve(ref)
+	return &ref, nil
+}
+
+// Why tells the story of a request, given its link, or of a commit, given its id.
+func Why(ctx context.Context, engine *workflow.Engine, log *projections.Log, subject, origin string) (projections.Story, error) {
+	if id := strings.ToLower(strings.TrimSpace(subject)); projections.IsCommitID(id) {
+		return log.WhyCommit(ctx, id, origin)
+	}
+	ref, err := Request(engine, subject)
+	if err != nil {
+		return projections.Story{}, err
+	}
+	return log.WhyRequest(ctx, *ref, origin)
+}

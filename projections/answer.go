@@ -1,0 +1,137 @@
+package projections
+
+import (
+	"fmt"
+	"slices"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/guard"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/domain/watch"
+)
+
+func (t *telling) say(format string, args ...any) {
+	if line := domain.OneLine(fmt.Sprintf(format, args...)); !slices.Contains(t.Answer, line) {
+		t.Answer = append(t.Answer, line)
+	}
+}
+
+// answerForCommit says what a proposal did to the commit: it made it at that
+// index, or else was to push it.
+func (t *telling) answerForCommit(p *Proposal, made int) {
+	_, pushed := p.outgoing()
+	switch {
+	case made >= 0:
+		if t.Subject = p.Steps[made].Commit.Subject(); p.done(made) {
+			t.say("Committed by Docket. %s", p.Standing)
+		} else {
+			t.say("Built by Docket, but not known to be on its branch (%s). %s", p.Outcome(made), p.Standing)
+		}
+		return
+	case len(t.Answer) == 0:
+		t.say("Docket has no record of who made this commit.")
+	}
+	if pushed && !p.opened() {
+		t.say("Pushed by Docket. %s", p.Standing)
+	}
+}
+
+// guarded says why the guard let a command through. Flow holds its grant, if any.
+func guarded(episode, flow []Entry) string {
+	const made = "Made by a command of the agent's. "
+	passed := last[guard.Passed](episode)
+	switch {
+	case passed == nil:
+		return made + "The person allowed it once, in a dialog."
+	case passed.Ground == guard.UnderGrant:
+		return made + granted(flow)
+	case passed.Ground == guard.AsRetry:
+		return made + "It repeated one that the person had just allowed and that had failed."
+	}
+	return made + "Nobody was asked, because the guard was set to warn."
+}
+
+func (t *telling) answerForRequest(ref change.Ref, episodes [][]Entry) {
+	all := slices.Concat(episodes...)
+	slices.SortFunc(all, chronologically)
+	t.Request = requestIn(all)
+	merge := slices.ContainsFunc(all, func(e Entry) bool { return t.Commit != "" && e.mergeCommit() == t.Commit })
+	if merge && len(t.Answer) == 0 {
+		t.say("This is the commit that merged %s.", ref)
+	} else if t.Commit != "" && len(t.Answer) == 0 {
+		t.say("Docket has no record of who made this commit.")
+	}
+	opened := false
+	for _, episode := range episodes {
+		for _, p := range proposalsOf(episode) {
+			if p.opened() {
+				t.say("%s. %s", opening(p, ref), p.Standing)
+				opened = true
+			}
+		}
+	}
+	if !opened {
+		t.say("Docket only watched %s, and has no record of who opened it.", ref)
+	}
+	t.answerForEnd(all)
+}
+
+func opening(p *Proposal, ref change.Ref) string {
+	_, pushed := p.outgoing()
+	switch reused := p.Results[len(p.Results)-1].Reused; {
+	case pushed && reused:
+		return fmt.Sprintf("Pushed by Docket to %s, which was open already", ref)
+	case pushed:
+		return fmt.Sprintf("Pushed by Docket and opened as %s", ref)
+	case reused:
+		return fmt.Sprintf("Docket took up %s, which was open already", ref)
+	}
+	return fmt.Sprintf("Docket opened %s", ref)
+}
+
+// answerForEnd says how the request ended, if it has, and brings it up to date.
+func (t *telling) answerForEnd(all []Entry) {
+	if t.Request == nil {
+		return
+	}
+	request := asLastSeen(*t.Request, all)
+	t.Request = &request
+	attempt, result := last[prflow.Attempted](all), last[prflow.Finished](all)
+	switch ours := attempt != nil && attempt.Act == prflow.Merging && result != nil && result.Act == prflow.Merging && result.Outcome == step.Done; {
+	case request.State == change.Closed:
+		t.say("Closed without merging.")
+	case request.State != change.Merged:
+	case ours:
+		t.say("Merged by Docket (%s) under the PR flow grant: %s.", attempt.Method, attempt.Why)
+	default:
+		t.say("Merged on the forge. Docket has no record of who did it.")
+	}
+}
+
+// asLastSeen applies to a request what its flow found or did later.
+func asLastSeen(request change.Request, entries []Entry) change.Request {
+	var attempt prflow.Attempted
+	for _, entry := range entries {
+		switch e := entry.Event().(type) {
+		case watch.Merged:
+			return e.Request
+		case prflow.Observed:
+			request.Draft = e.Draft
+		case prflow.Pushed:
+			request.Head = e.Head
+		case prflow.Attempted:
+			attempt = e
+		case prflow.Finished:
+			if e.Outcome == step.Done && attempt.Title != "" {
+				request.Title = attempt.Title
+			}
+		case prflow.Ended:
+			if e.Why != prflow.SwitchedOff {
+				request.State, request.MergeCommit = change.State(e.Why), e.Commit
+			}
+		}
+	}
+	return request
+}

@@ -1,0 +1,191 @@
+package projections
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/guard"
+	"docket/domain/herald"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/domain/watch"
+	"docket/eventstore"
+)
+
+// Entry is an event of the local log or of a team's.
+type Entry struct {
+	// Source is the origin that forwarded it, and empty in the local log.
+	Source string `json:"origin,omitempty"`
+	eventstore.Record
+
+	event domain.Event
+}
+
+// Event returns the decoded event, or nil if this release cannot read it.
+func (e Entry) Event() domain.Event {
+	if e.event == nil {
+		e.event, _ = Catalog().Decode(e.Type, e.Data)
+	}
+	return e.event
+}
+
+// Decoded returns the entry with its event kept, for those who ask repeatedly.
+func (e Entry) Decoded() Entry {
+	e.event = e.Event()
+	return e
+}
+
+// Summary says in one inert line what happened.
+func (e Entry) Summary() string {
+	if event, ok := e.Event().(fmt.Stringer); ok {
+		return domain.OneLine(event.String())
+	}
+	return domain.OneLine(string(e.Data))
+}
+
+// Quote returns what somebody wrote that Summary leaves out. It is untrusted.
+func (e Entry) Quote() string {
+	switch event := e.Event().(type) {
+	case prflow.Commented:
+		return event.Body
+	case prflow.Attempted:
+		return strings.TrimSpace(event.Title + "\n" + event.Text)
+	case prflow.CheckFailed:
+		return event.Summary
+	case guard.Asked:
+		return event.Command
+	case guard.Passed:
+		return event.Command
+	case guard.Blocked:
+		return event.Command
+	case step.Finished:
+		_, rest, _ := strings.Cut(event.Detail, "\n")
+		return rest
+	}
+	return ""
+}
+
+// Tone is how an event should strike a reader. Most have none.
+type Tone string
+
+// The tones.
+const (
+	Asking  Tone = "asking"
+	Good    Tone = "good"
+	Trouble Tone = "trouble"
+)
+
+// Tone returns the event's tone.
+func (e Entry) Tone() Tone {
+	judge := func(good bool) Tone { return map[bool]Tone{true: Good, false: Trouble}[good] }
+	switch event := e.Event().(type) {
+	case herald.Proposed, guard.Asked, prflow.HandedOver, prflow.Commented:
+		return Asking
+	case herald.Approved, prflow.Granted, watch.Merged:
+		return Good
+	case guard.Blocked, prflow.Declined, prflow.CheckFailed, prflow.Conflicted, watch.Paused, watch.Stalled, domain.ReactionFailed:
+		return Trouble
+	case guard.Answered:
+		return judge(event.Answer == guard.Allowed)
+	case herald.Ended:
+		return judge(event.Outcome == herald.Completed)
+	case step.Finished:
+		return judge(event.Outcome == step.Done)
+	case prflow.Finished:
+		return judge(event.Outcome == step.Done)
+	case prflow.Reviewed:
+		return judge(event.Verdict == change.Approved)
+	case prflow.Ended:
+		return judge(event.Why == prflow.Merged)
+	}
+	return ""
+}
+
+// Begins returns the id of the run or guarded command that the event begins, if any.
+func (e Entry) Begins() string {
+	kind, id, _ := strings.Cut(e.Stream, "/")
+	if e.Version == 1 && (kind == herald.Machine.Kind || kind == guard.Machine.Kind) {
+		return id
+	}
+	return ""
+}
+
+// Proposal returns the id of the proposal that the event is about, if any.
+func (e Entry) Proposal() string {
+	switch event := e.Event().(type) {
+	case herald.Proposed:
+		return event.ID
+	case herald.Replied:
+		return event.Proposal
+	case herald.Reported:
+		return event.Proposal
+	case herald.Approved:
+		return event.Proposal
+	case prflow.Planned:
+		return event.Proposal
+	}
+	place, _ := e.place()
+	return place.Proposal
+}
+
+// place says which step the event is about, if it is about one.
+func (e Entry) place() (step.Place, bool) {
+	switch event := e.Event().(type) {
+	case step.Attempted:
+		return event.Place, true
+	case step.Built:
+		return event.Place, true
+	case step.Finished:
+		return event.Place, true
+	}
+	return step.Place{}, false
+}
+
+// Request returns the request that the event reports as opened or ended, if any.
+func (e Entry) Request() *change.Request {
+	switch event := e.Event().(type) {
+	case step.Finished:
+		return event.Request
+	case watch.Merged:
+		return &event.Request
+	case watch.Abandoned:
+		return &event.Request
+	}
+	return nil
+}
+
+func (e Entry) in(kind string) bool { return strings.HasPrefix(e.Stream, kind+"/") }
+
+// position identifies an entry within a team's logs.
+type position struct {
+	source string
+	seq    int64
+}
+
+func (e Entry) position() position { return position{e.Source, e.Seq} }
+
+func chronologically(a, b Entry) int {
+	if a.Source == b.Source {
+		return cmp.Compare(a.Seq, b.Seq)
+	}
+	return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Source, b.Source))
+}
+
+// last returns the last event of type E among the entries, or nil.
+func last[E domain.Event](entries []Entry) (found *E) {
+	for _, entry := range entries {
+		if event, ok := entry.Event().(E); ok {
+			found = &event
+		}
+	}
+	return found
+}
+
+// family returns "herald" for the type "herald.approved".
+func family(eventType string) string {
+	name, _, _ := strings.Cut(eventType, ".")
+	return name
+}

@@ -1,0 +1,215 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/guard"
+	"docket/domain/herald"
+	"docket/domain/prflow"
+	"docket/domain/watch"
+)
+
+// Section is a part of the inbox.
+type Section string
+
+// The sections, in the order in which they are shown.
+const (
+	Waiting Section = "waiting"
+	Blocked Section = "blocked"
+	Merged  Section = "merged"
+)
+
+// Sections lists them in order.
+func Sections() []Section { return []Section{Waiting, Blocked, Merged} }
+
+// Title returns the section's heading.
+func (s Section) Title() string {
+	return map[Section]string{Waiting: "Waiting for you", Blocked: "Blocked", Merged: "Merged"}[s]
+}
+
+// InboxSpan is how far back the inbox looks, unless told otherwise, for what is
+// over. What is still open is listed however old it is.
+const InboxSpan = 7 * 24 * time.Hour
+
+// questionSpan is how long a dialog without an answer is taken to be open still:
+// the log cannot tell when its Pi was killed.
+const questionSpan = 24 * time.Hour
+
+// Item is one entry of the inbox. Title and Why are inert lines.
+type Item struct {
+	Section Section   `json:"section"`
+	Title   string    `json:"title"`
+	Why     []string  `json:"why,omitempty"`
+	Time    time.Time `json:"time"`
+	Repo    string    `json:"repo,omitempty"`
+	Session string    `json:"session,omitempty"`
+	// ID is what Show takes, and URL the request's page. One of them is set.
+	ID  string `json:"id,omitempty"`
+	URL string `json:"url,omitempty"`
+}
+
+// Inbox is the items of all sections, newest first within each.
+type Inbox []Item
+
+// In returns the items of one section.
+func (in Inbox) In(section Section) Inbox {
+	return slices.DeleteFunc(slices.Clone(in), func(item Item) bool { return item.Section != section })
+}
+
+// Outlook is what the inbox needs to know beyond the log.
+type Outlook struct {
+	Now, Since time.Time
+	// Alive reports whether a Docket process is running.
+	Alive func(process string) bool
+}
+
+type inboxing struct {
+	Outlook
+	log   *Log
+	items Inbox
+}
+
+// Inbox lists, across the local log's repositories, what waits for the person,
+// what is blocked and what has merged.
+func (l *Log) Inbox(ctx context.Context, outlook Outlook) (Inbox, error) {
+	in := &inboxing{Outlook: outlook, log: l}
+	open, err := l.openMatters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	recent, err := l.list(ctx, Filter{Since: outlook.Since, Types: []string{
+		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), domain.ReactionFailed{}.Type()}})
+	for _, entry := range slices.Concat(open, recent) {
+		if err == nil {
+			err = in.consider(ctx, entry.Decoded())
+		}
+	}
+	slices.SortStableFunc(in.items, func(a, b Item) int {
+		return cmp.Or(slices.Index(Sections(), a.Section)-slices.Index(Sections(), b.Section), b.Time.Compare(a.Time))
+	})
+	return in.items, err
+}
+
+func (in *inboxing) add(section Section, at Entry, id, url, title string, why ...string) {
+	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Time, Repo: at.Repo, Session: at.Session, ID: id, URL: url}
+	for _, line := range why {
+		item.Why = append(item.Why, domain.OneLine(line))
+	}
+	// A flow and any number of watches may each report one merge.
+	if section == Merged {
+		in.items = slices.DeleteFunc(in.items, func(other Item) bool { return other.Section == Merged && other.URL == url })
+	}
+	in.items = append(in.items, item)
+}
+
+func (in *inboxing) consider(ctx context.Context, e Entry) error {
+	switch event := e.Event().(type) {
+	case herald.Started:
+		return in.run(ctx, e)
+	case herald.Ended:
+		if !e.Time.Before(in.Since) && (event.Outcome == herald.Failed || event.Outcome == herald.Interrupted) {
+			return in.run(ctx, e)
+		}
+	case prflow.Granted:
+		return in.flow(ctx, e)
+	case prflow.Ended:
+		if event.Why == prflow.Merged {
+			return in.mergedFlow(ctx, e)
+		}
+	case watch.Merged:
+		in.merged(e, event.Request)
+	case watch.Paused:
+		in.add(Waiting, e, "", event.Change.URL(), "Log in to go on watching "+event.Change.String(), event.Reason)
+	case watch.Stalled:
+		in.add(Blocked, e, "", event.Change.URL(), "Cannot check "+event.Change.String(), event.Reason)
+	case guard.Asked:
+		if in.Now.Sub(e.Time) < questionSpan {
+			in.add(Waiting, e, e.Begins(), "", "Allow or block "+event.Brief(), "the guard has asked in Pi")
+		}
+	case guard.Blocked:
+		if event.Ground == guard.WithoutUI {
+			in.add(Blocked, e, e.Begins(), "", "The guard stopped "+event.Brief(), "nobody could be asked")
+		}
+	case domain.ReactionFailed:
+		in.add(Blocked, e, fmt.Sprint(e.Seq), "", fmt.Sprintf("%s gave up on event %d", event.Reaction, event.Seq), event.Error)
+	}
+	return nil
+}
+
+func stateOf[S any](entries []Entry, apply func(S, domain.Event) S) (state S) {
+	for _, entry := range entries {
+		state = apply(state, entry.Event())
+	}
+	return state
+}
+
+func (in *inboxing) run(ctx context.Context, e Entry) error {
+	episode, err := in.log.episode(ctx, e, 0)
+	if err != nil {
+		return err
+	}
+	run, latest := stateOf(episode, herald.Machine.Apply), episode[len(episode)-1]
+	remaining := run.Proposal.Remaining()
+	if len(remaining) == 0 {
+		return nil
+	}
+	steps := domain.Some(remaining, 2)
+	switch alive := run.Active() && in.Alive(run.Process); {
+	case alive && run.Pending() && run.Approval == nil:
+		in.add(Waiting, latest, run.Proposal.ID, "", "Approve or decline "+steps, "reply in Pi")
+	case run.Ended != nil:
+		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, run.Ended.String(), "/herald resume offers what remains")
+	case !alive:
+		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, "its Pi has gone", "/herald resume offers what remains")
+	}
+	return nil
+}
+
+func (in *inboxing) flow(ctx context.Context, granted Entry) error {
+	episode, err := in.log.episode(ctx, granted, 0)
+	flow := stateOf(episode, prflow.Machine.Apply)
+	if err != nil || flow.Request == nil {
+		return err
+	}
+	// A flow whose session is closed does not learn of the end, but a watch may.
+	ref := flow.Request.Ref
+	ends, err := in.log.list(ctx, Filter{names: &ref, After: episode[len(episode)-1].Seq, Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type()}})
+	if err != nil || len(ends) > 0 {
+		return err
+	}
+	section, why := Blocked, []string{}
+	for _, reason := range flow.Reasons(in.Now) {
+		why = append(why, reason.Text)
+	}
+	if flow.HandedOver != nil {
+		section = Waiting
+	} else if len(why) == 0 {
+		section, why = Waiting, []string{"nothing stands in its way: it merges once its Pi session is open"}
+	}
+	in.add(section, episode[len(episode)-1], "", ref.URL(), titleOf(asLastSeen(*flow.Request, episode)), why...)
+	return nil
+}
+
+func (in *inboxing) mergedFlow(ctx context.Context, ended Entry) error {
+	episode, err := in.log.episode(ctx, ended, 0)
+	if request := requestIn(episode); request != nil {
+		in.merged(ended, asLastSeen(*request, episode))
+	}
+	return err
+}
+
+func (in *inboxing) merged(at Entry, request change.Request) {
+	into := "into " + request.TargetBranch
+	if request.MergeCommit != "" {
+		into += " as " + domain.ShortID(request.MergeCommit)
+	}
+	in.add(Merged, at, "", request.Ref.URL(), titleOf(request), into)
+}
+
+func titleOf(request change.Request) string { return fmt.Sprintf("%s: %s", request.Ref, request.Title) }

@@ -1,0 +1,128 @@
+package projections
+
+import (
+	"fmt"
+	"slices"
+
+	"docket/domain"
+	"docket/domain/herald"
+	"docket/domain/prflow"
+	"docket/domain/step"
+)
+
+// Proposal is steps that Herald proposed or a PR flow planned, and their fate.
+type Proposal struct {
+	step.Sequence
+	// Left lists the first of the LeftCount paths that stay uncommitted.
+	Left      []domain.Path `json:"left,omitempty"`
+	LeftCount int           `json:"leftCount,omitempty"`
+	// Allowed says that an approval or a grant covers it.
+	Allowed bool `json:"allowed"`
+	// Standing says in one inert line who allowed it, or why nobody has.
+	Standing string `json:"standing"`
+
+	// events are its own, after its grant if it has one.
+	events []Entry
+}
+
+// proposalsOf returns the proposals of an episode, in order.
+func proposalsOf(episode []Entry) (proposals []*Proposal) {
+	var grant []Entry
+	current := &Proposal{}
+	for _, entry := range episode {
+		switch e := entry.Event().(type) {
+		case prflow.Granted:
+			grant = []Entry{entry}
+		case prflow.Planned:
+			current = &Proposal{Sequence: step.Sequence{ID: e.Proposal, Steps: e.Steps}, Allowed: true, Standing: granted(grant), events: slices.Clone(grant)}
+			proposals = append(proposals, current)
+		case herald.Proposed:
+			current.lapse("Not approved: " + e.ID + " replaced it.")
+			current = &Proposal{Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount, Standing: "Waiting for the person's answer."}
+			proposals = append(proposals, current)
+		case herald.Ended:
+			current.lapse(fmt.Sprintf("Not approved: the run ended as %s.", e.Outcome))
+		}
+		if entry.Proposal() == current.ID && current.ID != "" {
+			current.apply(entry)
+		}
+	}
+	return proposals
+}
+
+func (p *Proposal) lapse(why string) {
+	if !p.Allowed {
+		p.Standing = domain.OneLine(why)
+	}
+}
+
+func (p *Proposal) apply(entry Entry) {
+	p.Sequence, p.events = p.Apply(entry.Event()), append(p.events, entry)
+	switch e := entry.Event().(type) {
+	case herald.Approved:
+		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The person approved it with %q, as judged by the %s.", e.Words, e.Judge))
+	case herald.Replied:
+		if e.Withdraws && len(p.Results) > 0 {
+			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %q.", domain.Count(len(p.Results), "step"), e.Text))
+		} else if e.Withdraws {
+			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The person withdrew their approval with %q.", e.Text))
+		}
+	}
+}
+
+// granted names the grant among the entries.
+func granted(entries []Entry) string {
+	grant := last[prflow.Granted](entries)
+	if grant == nil {
+		return "A PR flow grant covered it."
+	}
+	how := "in a dialog"
+	if grant.By == "flag" {
+		how = "with the --pr-flow flag"
+	}
+	return domain.OneLine(fmt.Sprintf("The person granted a PR flow on %s %s, which covered it.", grant.Branch, how))
+}
+
+// Outcome says in one inert line what became of the step at index.
+func (p *Proposal) Outcome(index int) string {
+	switch {
+	case index < len(p.Results):
+		return domain.OneLine(p.Results[index].String())
+	case index == len(p.Results) && p.Open:
+		return "attempted, with no result yet"
+	}
+	return "not attempted"
+}
+
+// made returns the index of the step that built the commit, or -1.
+func (p *Proposal) made(commit string) int {
+	for _, entry := range p.events {
+		if built, ok := entry.Event().(step.Built); ok && built.Commit == commit {
+			return built.Index
+		}
+	}
+	return -1
+}
+
+// done reports whether the step at index took effect.
+func (p *Proposal) done(index int) bool {
+	return index < len(p.Results) && p.Results[index].Outcome == step.Done
+}
+
+// outgoing returns the commits that its push is known to hold, and whether the
+// push was made. A push lists only its newest commits.
+func (p *Proposal) outgoing() (commits []string, pushed bool) {
+	for i, s := range p.Steps {
+		if s.Push != nil {
+			commits, pushed = append(commits, s.Push.Commit), p.done(i)
+			for _, commit := range s.Push.Outgoing {
+				commits = append(commits, commit.ID)
+			}
+		}
+	}
+	return commits, pushed
+}
+
+func (p *Proposal) opened() bool {
+	return slices.ContainsFunc(p.Results, func(result step.Finished) bool { return result.Request != nil })
+}
