@@ -133,12 +133,6 @@ func (t *telling) addCommit(ctx context.Context, id string, mentions []Entry) (r
 // addSteps adds what in the episode made or pushed the commit, and reports
 // whether it got to the forge.
 func (t *telling) addSteps(id string, episode []Entry) (published bool) {
-	for _, entry := range episode {
-		if entry.Proposal() == "" && slices.Contains(entry.commits(), id) {
-			t.add(entry)
-			published = true
-		}
-	}
 	for _, p := range proposalsOf(episode) {
 		outgoing, pushed := p.outgoing()
 		made, carried := p.made(id), slices.Contains(outgoing, id)
@@ -154,6 +148,12 @@ func (t *telling) addSteps(id string, episode []Entry) (published bool) {
 		}
 		if id == t.Commit {
 			t.answerForCommit(p, made)
+		}
+	}
+	for _, entry := range episode {
+		if entry.Proposal() == "" && slices.Contains(entry.commits(), id) {
+			t.add(entry)
+			published = true
 		}
 	}
 	return published

@@ -2,12 +2,20 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"docket/cmd/internal/web"
 	"docket/cmd/internal/workflow"
 )
 
-func siteService(*workflow.Engine, *cobra.Command) service {
-	return func(context.Context) error { return nil }
+func siteService(engine *workflow.Engine, command *cobra.Command) service {
+	port := command.Flags().Uint16("port", 0, "serve the page on this loopback `port` instead of a free one")
+	return func(ctx context.Context) error {
+		return web.Serve(ctx, engine, *port, func(link string) {
+			command.PrintErrln("The page is at this link, which lets anyone on this machine who has it read your log:")
+			fmt.Fprintln(command.OutOrStdout(), link)
+		})
+	}
 }

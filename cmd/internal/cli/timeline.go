@@ -26,7 +26,7 @@ func (p *printer) timeline(entries iter.Seq2[projections.Entry, error], quote fu
 			p.line(heading...)
 		}
 		if p.event(entry.Decoded()); quote != nil {
-			p.block(strings.Repeat(" ", 37)+"│ ", plain, quote(entry))
+			p.block(strings.Repeat(" ", 40)+"│ ", plain, quote(entry))
 		}
 		count++
 	}
@@ -44,7 +44,7 @@ func (p *printer) event(entry projections.Entry) {
 	tone := map[projections.Tone]style{"": cyan, projections.Asking: yellow, projections.Good: green, projections.Trouble: red}[entry.Tone()]
 	parts := []string{
 		p.paint(faint, fmt.Sprintf("%5d  %s", entry.Seq, entry.Time.Local().Format(time.TimeOnly))),
-		p.paint(tone, fmt.Sprintf("%-18s", entry.Type)), entry.Summary(),
+		p.paint(tone, fmt.Sprintf("%-21s", entry.Type)), entry.Summary(),
 	}
 	if id := entry.Begins(); id != "" {
 		parts = append(parts, p.paint(faint, "("+id+")"))

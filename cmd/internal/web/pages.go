@@ -1,0 +1,93 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"docket/cmd/internal/workflow/auditing"
+	"docket/projections"
+)
+
+// pageSize is how many events a page of search results holds.
+const pageSize = 100
+
+func (s *site) inbox(r *http.Request) (any, error) {
+	return s.log.Inbox(r.Context(), auditing.Outlook(s.engine))
+}
+
+type searchPage struct {
+	Query  url.Values
+	Events []projections.Entry
+	// Older is the link to the next page, if there is one.
+	Older string
+}
+
+func (s *site) search(r *http.Request) (_ any, err error) {
+	query := r.URL.Query()
+	filter := projections.Filter{Text: strings.TrimSpace(query.Get("q")), Types: strings.Fields(query.Get("type")), Limit: pageSize + 1}
+	// A commit or a request that has a story gets that instead of a list.
+	if query.Get("type")+query.Get("since")+query.Get("before") == "" {
+		if _, err := auditing.Why(r.Context(), s.engine, s.log, filter.Text, ""); err == nil {
+			return nil, redirect("why?" + url.Values{"q": {filter.Text}}.Encode())
+		}
+	}
+	filter.Before, _ = strconv.ParseInt(query.Get("before"), 10, 64)
+	if since := strings.TrimSpace(query.Get("since")); since != "" {
+		if filter.Since, err = projections.ParseSince(since, s.engine.Now()); err != nil {
+			return nil, err
+		}
+	}
+	page := searchPage{Query: r.URL.Query()}
+	for entry, err := range s.log.Find(r.Context(), filter) {
+		if err != nil {
+			return nil, err
+		}
+		page.Events = append(page.Events, entry.Decoded())
+	}
+	if slices.Reverse(page.Events); len(page.Events) > pageSize {
+		page.Events = page.Events[:pageSize]
+		query.Set("before", strconv.FormatInt(page.Events[pageSize-1].Seq, 10))
+		page.Older = "search?" + query.Encode()
+	}
+	return page, nil
+}
+
+type showPage struct {
+	projections.View
+	// At is the event as of which things are shown, or 0, and Now its time.
+	At  int64
+	Now time.Time
+	// Diffs has an entry for each step of the proposal.
+	Diffs []diff
+}
+
+func (s *site) show(r *http.Request) (_ any, err error) {
+	page := showPage{Now: s.engine.Now()}
+	if at, _ := strconv.ParseInt(r.FormValue("at"), 10, 62); at > 0 {
+		page.At = at
+	}
+	if page.View, err = s.log.Show(r.Context(), r.FormValue("id"), page.At); err != nil {
+		return nil, err
+	}
+	if page.At > 0 {
+		page.Now = page.Events[len(page.Events)-1].Time
+	}
+	if page.Proposal != nil {
+		page.Diffs = diffsOf(r.Context(), page.Events[0].Repo, page.Proposal.Steps)
+	}
+	return page, nil
+}
+
+type whyPage struct {
+	projections.Story
+	Chart *chart
+}
+
+func (s *site) why(r *http.Request) (any, error) {
+	story, err := auditing.Why(r.Context(), s.engine, s.log, r.FormValue("q"), "")
+	return whyPage{story, chartOf(story.Events, s.engine.Now())}, err
+}
