@@ -31,7 +31,7 @@ type trial struct {
 
 func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 	merged := 0
-	rapid.Check(t, func(t *rapid.T) {
+	play := func(t *rapid.T) {
 		w := inReview(t,
 			prflow.ReviewMinutes, pick(t, "0", "0.5", "30", "30"),
 			prflow.WaitForChecks, pick(t, "on", "on", "off"),
@@ -47,7 +47,11 @@ func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 		}
 		r.conclude(t)
 		merged += r.merges
-	})
+	}
+	// Few orders get as far as one lone reason, so a hundred trials are too few.
+	for range 10 {
+		rapid.Check(t, play)
+	}
 	if merged == 0 {
 		t.Error("no trial merged")
 	}
@@ -58,14 +62,16 @@ func pick[T any](t *rapid.T, options ...T) T {
 }
 
 func (r *trial) push(t *rapid.T) {
-	r.world.push()
+	if r.world.push(); pick(t, false, true) {
+		r.check(change.Passed)
+	}
 	r.foreign = r.foreign || rapid.IntRange(0, 9).Draw(t, "pusher") == 7
 	r.pushed = r.now
 }
 
 func (r *trial) review(t *rapid.T) {
 	who := pick(t, reviewer, second, outsider, bot)
-	review := r.world.review(who, pick(t, change.Approved, change.ChangesRequested, change.Dismissed))
+	review := r.world.review(who, pick(t, change.Approved, change.Approved, change.ChangesRequested, change.Dismissed))
 	if pick(t, false, false, true) {
 		review.Commit = ""
 	}

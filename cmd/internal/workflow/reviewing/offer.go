@@ -145,11 +145,11 @@ func (f *Flow) ask(ctx context.Context, s workflow.Session, o offer) (prflow.Com
 		options = []string{allow, deny}
 	}
 	answer, err := f.host.Ask(ctx, workflow.Question{Title: o.question(), Options: options, Timeout: dialogTimeout})
-	switch {
-	case answer == allow || answer == allowNoMerge:
+	switch answer {
+	case allow, allowNoMerge:
 		o.By, o.Settings.AutoMerge = "dialog", o.Settings.AutoMerge && answer == allow
 		return o.Grant, err
-	case answer == deny:
+	case deny:
 		return prflow.Decline{Why: "the person said no"}, err
 	}
 	return prflow.Decline{Why: "the dialog got no answer"}, err

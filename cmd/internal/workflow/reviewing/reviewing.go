@@ -64,7 +64,7 @@ func (f *Flow) Feature() workflow.Feature {
 			Name: name, Description: "Carry each change through a pull request: on, off or status",
 			Completions: []string{"on", "off", "status"}, Run: f.command,
 		}},
-		Flags: flags(),
+		Flags: flags(), MessageKinds: []string{name},
 		Start: f.start, Run: f.poll, Prompt: f.prompt, BeforeTool: f.beforeTool, AfterTool: f.afterTool, Settled: f.settled,
 	}
 }
