@@ -32,6 +32,8 @@ type Snapshot struct {
 	Before string `json:"before"`
 	// Worktree is the linked working tree that it is of, or "" for the main one.
 	Worktree string `json:"worktree,omitempty"`
+	// Unneeded is set if the command had destroyed nothing when it ended.
+	Unneeded bool `json:"unneeded,omitempty"`
 
 	commit string
 }
@@ -85,6 +87,7 @@ func (t *Taken) Seal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	t.Unneeded = lost.empty()
 	m := manifest{State: t.state, Loss: &lost, Tags: map[string][]byte{}}
 	for _, name := range lost.Refs {
 		if r := t.state.Refs[name]; r.ID != r.Commit {

@@ -29,7 +29,7 @@ func undoCommand(engine *workflow.Engine) *cobra.Command {
 		Use:   "undo [SNAPSHOT]",
 		Short: "List this repository's snapshots, or bring back what a command destroyed",
 		Example: `  docket undo                   list the snapshots, newest first
-  docket undo last              restore the newest
+  docket undo last              undo the latest command that destroyed something
   docket undo undo-k3x9c2m7qa   restore that one`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return u.run(args) },
@@ -51,7 +51,7 @@ func (u *undoRun) run(args []string) error {
 		return u.list(all)
 	}
 	name := strings.ToLower(strings.TrimSpace(args[0]))
-	i := slices.IndexFunc(all, func(s snapshot.Snapshot) bool { return name == "last" || name == s.ID })
+	i := slices.IndexFunc(all, func(s snapshot.Snapshot) bool { return name == "last" && !s.Unneeded || name == s.ID })
 	if i < 0 {
 		return fmt.Errorf("this repository has no snapshot %q; run `docket undo` for the list", args[0])
 	}
@@ -63,7 +63,7 @@ func (u *undoRun) list(all []snapshot.Snapshot) (err error) {
 		if u.asJSON {
 			err = json.NewEncoder(u.OutOrStdout()).Encode(s)
 		} else {
-			_, err = fmt.Fprintf(u.OutOrStdout(), "%s  %-15s before %s\n", domain.OneLine(s.ID), humanize.RelTime(s.Time, u.engine.Now(), "ago", "ahead"), place(s))
+			_, err = fmt.Fprintf(u.OutOrStdout(), "%s  %-15s before %s\n", domain.OneLine(s.ID), humanize.RelTime(s.Time, u.engine.Now(), "ago", "ahead"), occasion(s))
 		}
 		if err != nil {
 			return err
@@ -72,16 +72,20 @@ func (u *undoRun) list(all []snapshot.Snapshot) (err error) {
 	if len(all) == 0 {
 		u.PrintErrln("This repository has no snapshots. Docket takes one before each command that can discard work.")
 	} else if !u.asJSON {
-		u.PrintErrln("Restore one with `docket undo SNAPSHOT`, or the newest with `docket undo last`.")
+		u.PrintErrln("Restore one with `docket undo SNAPSHOT`, or the latest loss with `docket undo last`.")
 	}
 	return nil
 }
 
-func place(s snapshot.Snapshot) string {
-	if s.Worktree == "" {
-		return domain.OneLine(s.Before)
+func occasion(s snapshot.Snapshot) string {
+	text := s.Before
+	if s.Worktree != "" {
+		text += " (in " + s.Worktree + ")"
 	}
-	return domain.OneLine(s.Before + " (in " + s.Worktree + ")")
+	if s.Unneeded {
+		text += " (which destroyed nothing)"
+	}
+	return domain.OneLine(text)
 }
 
 func (u *undoRun) restore(repo *git.Repo, s snapshot.Snapshot) error {
@@ -102,6 +106,6 @@ func (u *undoRun) restore(repo *git.Repo, s snapshot.Snapshot) error {
 		return json.NewEncoder(u.OutOrStdout()).Encode(report)
 	}
 	_, err = fmt.Fprintf(u.OutOrStdout(), "Restored %s, %s and %s from before %s\n", domain.Count(len(report.Files), "file"),
-		domain.Count(len(report.Refs), "ref"), domain.Count(report.Stash, "stashed change"), place(s))
+		domain.Count(len(report.Refs), "ref"), domain.Count(report.Stash, "stashed change"), occasion(s))
 	return err
 }

@@ -285,10 +285,10 @@ func TestWarnModeRecordsSavesAndNotifies(t *testing.T) {
 	unchanged := dirty(t, w)
 	w.Env = append(w.Env, "PI_GIT_SAFEGUARD=warn")
 	pi := w.Start()
-	run(w, pi, "git reset --hard")
+	run(w, pi, "git reset --hard", "git restore tracked") // The second has nothing left to destroy.
 	wantDialogs(t, pi, 0)
 	pi.AwaitNotify("warn mode: git reset --hard")
-	wantEvents(t, w, "passed saved finished")
+	wantEvents(t, w, "passed saved finished passed saved finished")
 	wantText(t, w.Docket("undo", "last").Stdout, "Restored 1 file")
 	unchanged()
 }
