@@ -16,7 +16,7 @@ import (
 // Channel is the sidecar's end of a session's shims. Closing it leaves them in
 // place, so that a script which outlives the session has its writes refused.
 type Channel struct {
-	// Env puts the shims first on the PATH.
+	// Env, given to Host.SetEnv, puts the shims first on the PATH.
 	Env map[string]string
 
 	listener net.Listener
@@ -37,7 +37,7 @@ func Open(parent, dir string, lenient bool) (*Channel, error) {
 	}
 	c := &Channel{listener: listener, Env: map[string]string{
 		shim.Marker: folder,
-		"PATH":      folder + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"PATH":      folder + ":$PATH",
 	}}
 	if err := populate(folder, shim.Session{Socket: listener.Addr().String(), Dir: dir, Lenient: lenient}); err != nil {
 		return nil, errors.Join(err, c.Close())

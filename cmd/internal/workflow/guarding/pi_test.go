@@ -335,3 +335,16 @@ func TestCallsNestedInAnotherToolAreGated(t *testing.T) {
 	wantDialogs(t, pi, 1)
 	wantCommits(t, w, "1")
 }
+
+func TestScriptsAreStillGatedAfterTheSidecarRestarts(t *testing.T) {
+	t.Parallel()
+	w := pitest.New(t)
+	w.Repo.Script("save.sh", commit)
+	pi := w.Start()
+	pi.Prompt("hello")
+	pi.KillSidecar()
+	run(w, pi, "./save.sh")
+	answer(pi, "Allow once")
+	wantDialogs(t, pi, 1)
+	wantCommits(t, w, "2")
+}
