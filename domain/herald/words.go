@@ -26,53 +26,68 @@ func isQuestion(reply string) bool {
 // each clause by ", " and each sentence by ". ".
 const (
 	pause  = `[,.] `
-	filler = `((please|pls|actually|oh|um+|uh|hm+|well|ok|okay|just|sorry|thanks|thank you|i mean|i think|i said|whatever) )*`
+	filler = `((please|pls|actually|oh|um+|uh|hm+|well|hell|god|ok|okay|yeah|yes|just|sorry|thanks|thank you|danke|merci|i mean|i think|i said|whatever) )*`
 	clause = `(^|` + pause + `)` + filler
 	dont   = `(i )?(don't|dont|do not|let's not|lets not) `
+	edit   = `(drop|remove|rename|reword|split|squash|fix|use|keep|make|change (the|it)) `
 
-	agreement = `((yes|y|yeah|yep|yup|ok|okay|sure|approved?|i approve|lgtm|go|go ahead|go for it|proceed|(do|ship|commit|push) it|` +
-		`((that's|thats|it's|its|this is|all|looks|sounds) )?(fine|good|great|perfect)|ja|oui|sí|да) ((to me|overall|anyway|please|as is) )?)`
+	goAhead   = `(go ahead|go for it|proceed|(do|ship|commit|push) it)`
+	agreement = `((yes|y|yeah|yep|yup|ok|okay|sure|approved?|i approve|lgtm|go|` + goAhead + `|` +
+		`((that's|thats|it's|its|this is|all|looks|sounds|mostly) )?(fine|good|great|perfect)|ja|oui|sí|да) ((to me|overall|anyway|please|as is) )?)`
 	// consent is a run of agreement with nothing else in it.
 	consent = `(` + filler + `(` + pause + `)?` + filler + agreement + `)+`
 
-	refusal = clause + `((no+|n|never|stop|wait|cancel|abort|deny|denied|(reject|decline)(ed|d)?|wrong|negative|don't|dont|do not|never ?mind|hang on|` +
-		`no way|not (now|ok|okay|good|lgtm|like (this|that))|(absolutely|definitely|(i'd )?rather|better) not|(that's|thats|this is) (wrong|not right)|` +
-		`nein|non|não|nee|nej|nie|нет|ні|いいえ|不|不要|不行|아니요) ((it|that|this|here|now|everything) )?` + filler + pause + `|` +
-		`(nope|nah|not yet|not approved|hold (on|off)|wait (a|for|until)|(cancel|abort|stop) the (commits?|push|run|proposal)|i (reject|refuse|decline)) |` +
+	// A refusal is a whole clause, or the way that one opens.
+	refusal = clause + `(((no+|n|never|stop|wait|cancel|abort|deny|denied|reject(ed)?|declined?|disapprove|wrong|negative|don't|dont|do not|let's not|` +
+		`never ?mind|hang on|hold up|no way|not (now|right now|today|ok|okay|good|lgtm|this one|like (this|that))|(absolutely|definitely|better) not|` +
+		`(that's|thats|this is) (wrong|not right|not what i (asked for|wanted|meant))|(i'd )?rather (not|you didn't)|` +
+		`nein|non|não|nee|nej|nie|нет|ні|いいえ|不|不要|不要提交|不行|아니요) )+((it|that|this|here|now|everything) )?` + filler + pause + `|` +
+		`(nope|nah|not yet|not approved|hold (on|off)|wait (a|for|until)|(cancel|abort|stop) the (commits?|push|run|proposal)|i (reject|refuse|decline|(can't|cannot|won't) approve)) |` +
 		dont + `(commit|approve|proceed|continue|ship|go ahead|(do|run|want) (it|that|this|these|them)) )`
 	// refusalToPublish says nothing against a commit.
 	refusalToPublish = clause + dont + `(push|open|create|publish|submit) `
 
 	condition = `(^| )(only (if|after|when|once)|unless|except|as long as|provided that|on (one |the )?condition) |` +
-		`^` + consent + `(, )?(if|provided|assuming|once|after|minus) |` +
-		`^` + consent + `(.* )?(but|however|aber|mais|pero|но) |` +
-		clause + `(drop|remove|rename|reword|split|squash|fix|change|run) [^,.]* first ` + pause
+		`^` + consent + `(, )?(if|provided|assuming|once|after|when|minus) |` +
+		`^(` + consent + `|almost )(.* )?(but|however|aber|mais|pero|но) |` +
+		`^(if|once|when) [^.]*` + goAhead + ` |` +
+		clause + `(only|just) the (first|second|last) |` +
+		clause + `(` + edit + `|run )[^,.]* first ` + pause
 
 	// idiom looks like one of the above and is not.
-	idiom = `\b(even if|nothing but|if you (say so|like|want|must|insist|think so)|after (that|all)|` +
-		`(once|after) (you're|you are|it's|that's) (done|finished)|(once|after) you (commit|push|finish)) `
+	idiom = `\b(even if|nothing but|as long as it takes|if you (say so|like|want|must|insist|think so)|after (that|all)|` +
+		`(don't|dont|do not|never) (stop|wait|cancel|abort)|no \w+ (needed|required|necessary)|no use \w+ing|` +
+		`(once|after|when) ((you're|you are|it's|that's) )?(done|finished|ready)|(once|after|when) (you (commit|push|finish)|committing|pushing)) `
 	// runOn is a no whose comma was left out.
-	runOn = `\bno ((no|not|that|that's|thats|this|it|it's|its|i|i'd|you|the|don't|dont|do|let's|wait|stop|cancel|wrong|drop|remove|split|use|keep) )`
+	runOn = `\bno ((no|not|please|that|that's|thats|this|it|it's|its|i|i'd|you|the|don't|dont|do|let's|wait|stop|cancel|wrong) |` + edit + `)`
+	// relenting is as in "no, go ahead", which answers a question, or "ugly but fine".
+	relenting = `((\b(no|nope|nah|wait|never ?mind) (` + pause + `)?)+|\bbut )` + consent + `(` + filler + pause + `)+$`
+	// afterthought is as in "wait, I see it now. Go ahead."
+	afterthought = `^` + filler + `((no|nope|nah|wait) (` + pause + `)?)+(?P<rest>.*` + pause + filler + goAhead + ` \. )$`
+
+	// token is a quotation within a sentence, a word or a run of punctuation.
+	token = " [`\"][^`\"]*[`\"]|`[^`]*` " + `|[\pL\pN]+(['./_=-][\pL\pN]+)*|[^\pL\pN\t\r ]+`
 )
 
-var patterns = sync.OnceValue(func() (p struct{ refusal, refusalToPublish, condition, idiom, runOn, relenting, token *regexp.Regexp }) {
-	p.refusal, p.refusalToPublish, p.condition = regexp.MustCompile(refusal), regexp.MustCompile(refusalToPublish), regexp.MustCompile(condition)
-	p.idiom, p.runOn = regexp.MustCompile(idiom), regexp.MustCompile(runOn)
-	// As in "no, go ahead", which answers a question, and "ugly but fine".
-	p.relenting = regexp.MustCompile(`((\b(no|nope|nah|wait|never ?mind) (` + pause + `)?)+|\bbut )` + consent + `(` + filler + pause + `)+$`)
-	p.token = regexp.MustCompile(" `[^`]*`|`[^`]*` " + `|[\pL\pN]+(['./_-][\pL\pN]+)*|[^\pL\pN\t\r ]+`)
-	return p
+var patterns = sync.OnceValue(func() map[string]*regexp.Regexp {
+	compiled := map[string]*regexp.Regexp{}
+	for _, pattern := range []string{edit, refusal, refusalToPublish, condition, idiom, runOn, relenting, afterthought, token} {
+		compiled[pattern] = regexp.MustCompile(pattern)
+	}
+	return compiled
 })
 
 // Objects reports whether a reply is an unmistakable refusal of the stage, or
 // sets a condition on it.
 func Objects(reply string, stage Stage) bool {
+	const readable = 16 << 10 // The rest is something pasted.
 	p := patterns()
-	text := p.idiom.ReplaceAllString(spaced(reply), "and ")
-	if text = p.runOn.ReplaceAllString(text, "no , $1"); !isQuestion(reply) {
-		text = p.relenting.ReplaceAllString(text, "yes . ")
+	text := p[idiom].ReplaceAllString(spaced(reply[:min(len(reply), readable)]), "and ")
+	text = p[runOn].ReplaceAllString(text, "no , $1")
+	if !isQuestion(reply) && !p[edit].MatchString(text) {
+		text = p[relenting].ReplaceAllString(p[afterthought].ReplaceAllString(text, "$rest"), "yes . ")
 	}
-	return p.refusal.MatchString(text) || p.condition.MatchString(text) || stage == RequestStage && p.refusalToPublish.MatchString(text)
+	return p[refusal].MatchString(text) || p[condition].MatchString(text) || stage == RequestStage && p[refusalToPublish].MatchString(text)
 }
 
 // spaced returns a reply in the form that the patterns read.
@@ -80,14 +95,14 @@ func spaced(reply string) string {
 	plain := strings.NewReplacer("’", "'", "👎", ". no. ", "❌", ". no. ", "🛑", ". no. ").Replace(strings.ToLower(reply))
 	var b strings.Builder
 	mark := ""
-	for _, token := range patterns().token.FindAllString(plain, -1) {
-		if strings.ContainsFunc(token, isWordy) {
+	for _, piece := range patterns()[token].FindAllString(plain, -1) {
+		if strings.ContainsFunc(piece, isWordy) {
 			if b.Len() > 0 {
 				b.WriteString(mark)
 			}
-			b.WriteString(strings.ReplaceAll(token, " ", "_") + " ")
+			b.WriteString(strings.ReplaceAll(piece, " ", "_") + " ")
 			mark = ""
-		} else if strings.ContainsAny(token, ".!?\n") {
+		} else if strings.ContainsAny(piece, ".!?\n") {
 			mark = ". "
 		} else {
 			mark = cmp.Or(mark, ", ")

@@ -19,6 +19,8 @@ func TestHowTheRuleReadsReplies(t *testing.T) {
 			"No. Fix the typo, then go ahead.", "no, do it differently", "no, it's not fine", "yes, I like it, but drop the README and go ahead",
 			"ja, aber ohne README", "don't push", "ok, do not open it", "let's not do that", "**No**", "`no`", "no, ok?", "no\r\n", "ok go ahead once CI is green", "stop. go away",
 			"please don't", "No, good grief", "lgtm. However, rename it", "do not commit, it's fine", "yes but", "stop, it's fine", "y but no", "no no don't",
+			"hell no", "STOP STOP STOP", "yeah no", "no make it one commit", "yes, only the first commit", "if tests pass, go ahead", "go ahead when CI is green",
+			"I can't approve this", "not right now", "nein danke", "Almost, but fix the title", "no, drop b. ship it", "no, don't commit it, go ahead",
 		},
 		"for the model": {
 			"yes?", "yes yes", "yes please", "ship it", "No problem, ship it", "no worries, go", "No objections.", "why not", "can't wait, do it",
@@ -27,6 +29,8 @@ func TestHowTheRuleReadsReplies(t *testing.T) {
 			"Looks good, let me know if anything fails", "yes. If CI fails, tell me", "yes, nothing but praise", "fine, not perfect but ship it", "yes, don't do anything else",
 			"go ahead, don't run the tests again", "yes, once you're done open a request", "yes, after that we can talk", "n/a, go", "yes, stop.go is fine", "don't worry, commit",
 			"no changes needed", "no need to ask, go", "I have no objection to this", "no hay problema", "yes, `wait` is the right name", "I don't see why not", "yes, commit first",
+			"nope, nothing to change. go ahead", "Oh wait, I see it now. Yes, go ahead.", "Yes, n=3 is right", `yes, "stop" is the right word`, "yes, when done tell me",
+			"good, don't stop now", "no fix needed", "no use waiting, commit",
 		},
 	} {
 		for _, reply := range replies {
