@@ -1,6 +1,8 @@
 package herald
 
 import (
+	"strings"
+
 	"docket/domain"
 	"docket/domain/step"
 )
@@ -79,7 +81,7 @@ func (s State) current(proposal, process string) error {
 }
 
 // Record adds the progress or the result of the open attempt. The run ends by
-// itself with its last step, and with a push or request that went wrong.
+// itself with its last step, and with a push or request that went wrong by itself.
 type Record struct{ Event domain.Event }
 
 func (c Record) decide(s State) ([]domain.Event, error) {
@@ -91,8 +93,9 @@ func (c Record) decide(s State) ([]domain.Event, error) {
 	switch after := s.Proposal.Apply(finished); {
 	case after.Complete() && (s.Mode == CommitMode || s.Stage == RequestStage):
 		events = append(events, Ended{Outcome: Completed})
-	case after.Stopped() && s.Stage == RequestStage && !finished.Settled:
-		events = append(events, Ended{Outcome: Failed, Summary: finished.String()})
+	case after.Stopped() && s.Stage == RequestStage && !finished.Settled && !finished.Stopped:
+		reason, _, _ := strings.Cut(finished.Detail, "\n")
+		events = append(events, Ended{Outcome: Failed, Summary: reason})
 	}
 	return events, nil
 }

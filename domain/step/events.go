@@ -59,6 +59,8 @@ type Finished struct {
 	Detail string `json:"detail,omitempty"`
 	// Output is the end of what hooks and the remote printed.
 	Output string `json:"output,omitempty"`
+	// Stopped says that it was cut short on purpose, which is no fault of the step's.
+	Stopped bool `json:"stopped,omitempty"`
 	// Settled says that the result was found by looking, after an interruption.
 	Settled bool `json:"settled,omitempty"`
 }

@@ -19,7 +19,7 @@ const (
 	// linger is how long a daemon that a finished command started may hold its streams.
 	linger = 2 * time.Second
 	// grace is how long a stopped command and its hooks have to clean up.
-	grace = 5 * time.Second
+	grace = 4 * time.Second
 )
 
 var errDeadline = fmt.Errorf("no result after %.0f seconds: %w", Deadline.Seconds(), context.DeadlineExceeded)

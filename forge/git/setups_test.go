@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,7 +100,10 @@ func TestAHookDeclaredInTheSettingsCountsWhereGitKnowsIt(t *testing.T) {
 
 // Like lint-staged, the hook hides unstaged edits and restores them on Ctrl-C.
 func TestAStoppedHookGetsToPutEditsBack(t *testing.T) {
-	f := started(t)
+	f := newFixture(t)
+	// Otherwise a test that runs in the background hands on an ignored signal.
+	_, restore := signal.NotifyContext(t.Context(), os.Interrupt)
+	defer restore()
 	check(t, syscall.Mkfifo(f.Path(".git/held"), 0o600))
 	f.Hook("pre-commit", `cp n .git/kept; git checkout -q -- n; trap 'cp .git/kept n; exit 1' INT; sh -c 'exec sleep 600 3>.git/held'`)
 	f.Write("n", bothEdited)

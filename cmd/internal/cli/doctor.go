@@ -146,7 +146,7 @@ func diagnoseLogins(ctx context.Context, engine *workflow.Engine) (report []diag
 	for _, login := range forges.Logins(ctx) {
 		source := "token from " + login.Source
 		if login.Source == "" {
-			source = "no login; for requests there, log in with gh or glab, or set token_env in config.toml"
+			source = "no login. " + login.Hint
 		}
 		report = append(report, diagnosis{"login", true, fmt.Sprintf("%s (%s): %s", login.Host, login.Kind, source)})
 	}

@@ -104,6 +104,8 @@ func TestDoctorSaysHowToMend(t *testing.T) {
 	w.WriteFile(w.Paths.Database(), strings.Repeat("rubbish ", 1000))
 	w.WriteFile(w.Paths.Config, "\ufeffpoll_interval = \"30s\"\r\npol = 1\r\n")
 	expect(t, w.Docket("doctor"), 1, "install git", "npm install -g", "restore a backup", `line 2: unknown setting "pol"`)
+	w.WriteFile(w.Paths.Config, "poll_interval = “30s”\n")
+	expect(t, w.Docket("doctor"), 1, "line 1", "straight quotes")
 }
 
 func TestDoctorNamesALoginButNotItsToken(t *testing.T) {

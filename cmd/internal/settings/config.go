@@ -42,11 +42,11 @@ func ReadConfig(path string) (Config, error) {
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&config)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return config, fmt.Errorf("%s, line %d: unknown setting %q; the settings are poll_interval, forward_to, and kind, url and token_env under [hosts.\"HOST\"]",
+		return config, fmt.Errorf("%s, line %d: unknown setting %q; the settings are poll_interval, forward_to, and kind, url and token_env under [hosts.\"HOST\"], quotes included",
 			path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	} else if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := invalid.Position()
-		return config, fmt.Errorf("%s, line %d: %w", path, line, err)
+		return config, fmt.Errorf(`%s, line %d: %w; write name = "value", with straight quotes, plain spaces and one setting to a line`, path, line, err)
 	} else if err != nil {
 		return config, fmt.Errorf("%s: %w", path, err)
 	}

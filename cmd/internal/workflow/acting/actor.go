@@ -63,7 +63,7 @@ func (a *Actor) Perform(ctx context.Context, seq step.Sequence, record Recorder)
 	if finished.Outcome == step.Done {
 		cause = nil
 	} else if ctx.Err() != nil {
-		finished.Detail = strings.TrimSpace("It was stopped.\n" + finished.Detail)
+		finished.Stopped, finished.Detail = true, strings.TrimSpace("It was stopped.\n"+finished.Detail)
 	} else {
 		finished.Detail = strings.TrimSpace(cause.Error() + "\n" + finished.Detail)
 	}

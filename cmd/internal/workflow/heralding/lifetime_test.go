@@ -2,6 +2,7 @@ package heralding_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"docket/cmd/internal/pitest"
@@ -117,4 +118,39 @@ func TestRawWritesAreBlockedDuringARun(t *testing.T) {
 		s.wantText(s.pi.AwaitTool("bash").Text, reason)
 	}
 	s.wantCommits()
+}
+
+func TestStopDuringAStepHoldsBackTheRest(t *testing.T) {
+	s := newStory(t)
+	hook := s.trap("pre-commit", "true")
+	s.propose()
+	s.pi.Type("yes")
+	hook.sprung()
+	s.say("stop")
+	hook.release()
+	s.wantText(s.pi.AwaitMessage("You replied").Text, "· not run")
+	s.wantCommits("Add a")
+	s.Eventually("a status line that waits", func() bool {
+		statuses := s.pi.Seen(func(o pitest.Output) bool { return o.Kind == "status" && o.Name == "herald" })
+		return strings.Contains(statuses[len(statuses)-1].Text, "waiting")
+	})
+}
+
+func TestOfTwoSessionsThatApproveTheSameWorkOneCommitsIt(t *testing.T) {
+	s := newStory(t)
+	var sessions []*pitest.Pi
+	for range 2 {
+		s.start()
+		s.propose()
+		sessions = append(sessions, s.pi)
+	}
+	for _, pi := range sessions {
+		pi.Send(args{"type": "prompt", "message": "yes"})
+	}
+	for _, pi := range sessions {
+		pi.AwaitMessage("You replied")
+	}
+	if s.wantCommits("Add a", "Add b"); s.Repo.Status() != "" {
+		t.Errorf("the tree is not clean: %s", s.Repo.Status())
+	}
 }

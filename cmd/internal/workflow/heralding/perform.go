@@ -116,7 +116,7 @@ func (h *Herald) proceed(ctx context.Context, r *run, last acting.Result) (outco
 		}
 	}
 	return outcome{failed: true, task: fmt.Sprintf("Step %d made no commit, and the steps after it did not run:\n%s\n"+
-		"If you can mend the cause, do that and propose the remaining commits again. Never skip a hook. Otherwise tell the person and call herald_finish as failed.",
+		"If you can mend the cause, do that and propose the remaining commits again. Never skip a hook or turn off signing. Otherwise tell the person and call herald_finish as failed.",
 		last.Index, domain.Fence(last.Detail))}, nil
 }
 

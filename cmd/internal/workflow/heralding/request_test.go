@@ -287,3 +287,14 @@ func TestFullModeKeepsCommitsOffTheDefaultBranchUnlessAsked(t *testing.T) {
 	s.say("on main, please", on("main"))
 	s.wantText(s.proposal().text, "1 commit on** `main`")
 }
+
+func TestCancellingAPushIsNoFailure(t *testing.T) {
+	s, forge := onGitHub(t)
+	hook := s.trap("pre-push", "true")
+	s.proposeRequest()
+	s.pi.Type("yes")
+	hook.sprung()
+	s.pi.Type("/herald cancel")
+	s.wantEnd(1, "cancelled")
+	s.wantPushed(forge, "")
+}

@@ -83,7 +83,9 @@ func (z *Summarizer) summarise(ctx context.Context, s workflow.Session, callID s
 	model, _, unroutable := routes.model(kind)
 	reading := summary.NewReading(model.ContextWindow)
 	facts, err := read(ctx, repo, s.Dir, kind, args, reading)
-	if err != nil {
+	if git.ExitCode(err) > 0 {
+		return workflow.ToolResult{}, fmt.Errorf("%w\nGive one revision, range or tracked file that exists here, then call again", err)
+	} else if err != nil {
 		return workflow.ToolResult{}, err
 	}
 	parts := reading.Parts()
