@@ -119,7 +119,7 @@ func TestStepsRunInOrderAndOnceAndARevisionNeverRepeatsOne(t *testing.T) {
 	}
 	s.wantCommits("Add a")
 
-	s.say("go on then", approve(first), runAll(first), runAll(second.id))
+	s.say("shall we go on?", approve(first), runAll(first), runAll(second.id))
 	s.wantRefusal("herald_run_command", "stale-proposal")
 	s.wantRefusal("herald_run_command", "not-approved")
 	s.yes()
