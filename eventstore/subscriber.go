@@ -77,18 +77,32 @@ func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *
 	if err != nil {
 		return false, err
 	}
-	page, err := s.store.Page(ctx, after, pageSize)
-	if err != nil || len(page) == 0 {
+	last, err := s.store.Head(ctx)
+	if err != nil || last <= after {
 		return false, err
 	}
-	last := page[len(page)-1].Seq
-	wanted := slices.DeleteFunc(page, func(r Record) bool { return len(s.types) > 0 && !slices.Contains(s.types, r.Type) })
-	for records := range slices.Chunk(wanted, s.perMessage) {
+	page, err := s.page(ctx, after, last)
+	if err != nil {
+		return false, err
+	} else if len(page) == pageSize {
+		last = page[pageSize-1].Seq
+	}
+	for records := range slices.Chunk(page, s.perMessage) {
 		if err := deliver(ctx, records, out); err != nil {
 			return false, err
 		}
 	}
 	return true, s.store.Update(ctx, func(tx *sql.Tx) error { return Advance(ctx, tx, topic, last) })
+}
+
+// page leaves it to SQLite to pass over the types that are not wanted.
+func (s *Subscriber) page(ctx context.Context, after, last int64) ([]Record, error) {
+	if len(s.types) == 0 {
+		return Collect(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?", after, last, pageSize))
+	}
+	types, _ := marshal(s.types) // strings always encode
+	return Collect(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?",
+		after, last, string(types), pageSize))
 }
 
 // deliver sends the records until they are acknowledged.

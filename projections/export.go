@@ -38,7 +38,10 @@ func WriteCSV(out io.Writer, entries iter.Seq2[Entry, error]) error {
 // cell puts an apostrophe before whatever a spreadsheet would calculate. That
 // includes what follows a semicolon, where many locales begin a new cell.
 func cell(text string) string {
-	parts := strings.Split(domain.OneLine(text), ";")
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		text = domain.OneLine(text)
+	}
+	parts := strings.Split(text, ";")
 	for i, part := range parts {
 		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@＝＋－＠") == 0 {
 			parts[i] = "'" + part

@@ -73,18 +73,23 @@ type inboxing struct {
 	Outlook
 	log   *Log
 	items Inbox
+	// listed holds the commits and links of merges, which a flow and any number
+	// of watches may each report.
+	listed map[string]bool
 }
 
 // Inbox lists, across the local log's repositories, what waits for the person,
 // what is blocked and what has merged.
 func (l *Log) Inbox(ctx context.Context, outlook Outlook) (Inbox, error) {
-	in := &inboxing{Outlook: outlook, log: l}
+	in := &inboxing{Outlook: outlook, log: l, listed: map[string]bool{}}
 	open, err := l.openMatters(ctx)
 	if err != nil {
 		return nil, err
 	}
 	recent, err := l.list(ctx, Filter{Since: outlook.Since, Types: []string{
 		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), domain.ReactionFailed{}.Type()}})
+	// Newest first, because a watch's word on a merge follows the flow's and spares reading that.
+	slices.Reverse(recent)
 	for _, entry := range slices.Concat(open, recent) {
 		if err == nil {
 			err = in.consider(ctx, entry.Decoded())
@@ -101,10 +106,6 @@ func (in *inboxing) add(section Section, at Entry, id, url, title string, why ..
 	for _, line := range why {
 		item.Why = append(item.Why, domain.OneLine(line))
 	}
-	// A flow and any number of watches may each report one merge.
-	if section == Merged {
-		in.items = slices.DeleteFunc(in.items, func(other Item) bool { return other.Section == Merged && other.URL == url })
-	}
 	in.items = append(in.items, item)
 }
 
@@ -119,7 +120,7 @@ func (in *inboxing) consider(ctx context.Context, e Entry) error {
 	case prflow.Granted:
 		return in.flow(ctx, e)
 	case prflow.Ended:
-		if event.Why == prflow.Merged {
+		if event.Why == prflow.Merged && !in.listed[event.Commit] {
 			return in.mergedFlow(ctx, e)
 		}
 	case watch.Merged:
@@ -205,11 +206,14 @@ func (in *inboxing) mergedFlow(ctx context.Context, ended Entry) error {
 }
 
 func (in *inboxing) merged(at Entry, request change.Request) {
-	into := "into " + request.TargetBranch
+	into, link := "into "+request.TargetBranch, request.Ref.URL()
 	if request.MergeCommit != "" {
-		into += " as " + domain.ShortID(request.MergeCommit)
+		into, in.listed[request.MergeCommit] = into+" as "+domain.ShortID(request.MergeCommit), true
 	}
-	in.add(Merged, at, "", request.Ref.URL(), titleOf(request), into)
+	if !in.listed[link] {
+		in.add(Merged, at, "", link, titleOf(request), into)
+	}
+	in.listed[link] = true
 }
 
 func titleOf(request change.Request) string { return fmt.Sprintf("%s: %s", request.Ref, request.Title) }

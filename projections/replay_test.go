@@ -1,4 +1,4 @@
-package projections
+package projections_test
 
 import (
 	"encoding/json"
@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"docket/projections"
 )
 
 var update = flag.Bool("update", false, "write the expected state of the recorded logs")
@@ -22,7 +25,7 @@ func TestRecordedLogsReplayToTheirState(t *testing.T) {
 	}
 	for _, path := range logs {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			streams := must(Replay(ReadExport(strings.NewReader(string(must(os.ReadFile(path)))))))
+			streams := must(replay(string(must(os.ReadFile(path)))))
 			got := string(must(json.MarshalIndent(streams, "", "  "))) + "\n"
 			expected := strings.TrimSuffix(path, ".jsonl") + ".state.json"
 			if *update {
@@ -36,16 +39,34 @@ func TestRecordedLogsReplayToTheirState(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+func replay(export string) ([]*projections.Folded, error) {
+	return projections.Replay(projections.ReadExport(strings.NewReader(export)))
 }
 
-func check(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
+func TestAnExportReplaysHoweverItWasSaved(t *testing.T) {
+	clean := string(must(os.ReadFile(recordings + "herald-request.jsonl")))
+	want := string(must(json.Marshal(must(replay(clean)))))
+	for _, saved := range []string{
+		"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", " \n\n"), strings.TrimSpace(clean),
+		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+	} {
+		equal(t, string(must(json.Marshal(must(replay(saved))))), want)
 	}
+}
+
+func TestABadExportIsNamed(t *testing.T) {
+	lines := strings.SplitAfter(string(must(os.ReadFile(recordings+"herald-request.jsonl"))), "\n")
+	for export, problem := range map[string]string{
+		"seq,time,type\n":        "line 1 is not an event",
+		lines[0] + lines[1][:50]: "line 2 is not an event",
+		lines[0] + "{}":          "lacks a stream",
+		lines[0] + lines[0]:      "comes twice",
+		strings.Replace(lines[0], "herald.started", "herald.flew", 1): "a newer Docket",
+		lines[0] + strings.Replace(lines[1], `"steps"`, `"x"`, 1):     "cannot follow",
+	} {
+		_, err := replay(export)
+		contains(t, err, problem)
+	}
+	gap := must(replay(lines[0] + lines[1] + lines[3] + lines[4]))[0]
+	equal(t, []any{gap.Incomplete, gap.Version}, []any{true, int64(2)})
 }

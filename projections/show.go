@@ -65,7 +65,9 @@ func (l *Log) look(ctx context.Context, id string) (v View, err error) {
 		{"command", Filter{streams: []string{guard.Machine.Stream(lower)}}},
 		{"stream", Filter{streams: []string{id}}},
 		{"session", Filter{Session: id}},
-		{"proposal", Filter{Text: lower, Types: []string{herald.Proposed{}.Type(), prflow.Planned{}.Type()}}},
+	}
+	if kind, _, _ := strings.Cut(lower, "-"); kind == "proposal" || kind == "plan" {
+		guesses = []guess{{"proposal", Filter{Text: lower, Types: []string{herald.Proposed{}.Type(), prflow.Planned{}.Type()}}}}
 	}
 	if seq, err := strconv.ParseInt(id, 10, 62); err == nil && seq > 0 {
 		guesses = []guess{{"event", Filter{After: seq - 1, Before: seq + 1}}}

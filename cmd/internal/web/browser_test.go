@@ -1,0 +1,135 @@
+package web_test
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"docket/cmd/internal/pitest"
+	"docket/forge/gittest"
+	"docket/projections/logtest"
+)
+
+var screenshots = flag.String("screenshots", "", "save pictures of the pages in this `folder`")
+
+func must[T any](value T, err error) T { return logtest.Must(value, err) }
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// serve runs docket serve and returns the link that it prints.
+func serve(t *testing.T, w *pitest.World) string {
+	command := w.Command("docket", "serve")
+	output := must(command.StdoutPipe())
+	must(0, command.Start())
+	t.Cleanup(func() {
+		_ = command.Process.Signal(syscall.SIGTERM)
+		if err := command.Wait(); err != nil {
+			t.Errorf("docket serve ended with %v", err)
+		}
+	})
+	return strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n')))
+}
+
+// browser is headless Chromium on one site. A request for anything else fails the test.
+type browser struct {
+	t    *testing.T
+	ctx  context.Context
+	site string
+}
+
+func browse(t *testing.T, w *pitest.World) *browser {
+	b := &browser{t: t, site: serve(t, w)}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(gittest.Need(t, "chromium")), chromedp.NoSandbox,
+		chromedp.Env("HOME="+t.TempDir()), chromedp.WSURLReadTimeout(pitest.Patience), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, expire := context.WithTimeout(context.Background(), 4*pitest.Patience)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	var requested sync.Map
+	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
+			requested.Store(sent.Request.URL, true)
+		}
+	}))
+	t.Cleanup(func() {
+		_ = chromedp.Cancel(b.ctx)
+		quit()
+		expire()
+		if _, styled := requested.Load(b.site + "style.css"); !styled {
+			t.Error("the page never asked for its styles")
+		}
+		for link := range requested.Range {
+			if link := link.(string); !strings.HasPrefix(link, b.site) && link != "data:," {
+				t.Errorf("the page asked for %s", link)
+			}
+		}
+	})
+	return b
+}
+
+func (b *browser) check(_ any, err error) {
+	b.t.Helper()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *browser) evaluate(expression string) string {
+	b.t.Helper()
+	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	b.check(result, err)
+	return result
+}
+
+// follow does something that loads a page, and returns that page's text.
+func (b *browser) follow(action chromedp.Action[chromedp.Void]) string {
+	b.t.Helper()
+	b.check(chromedp.RunResponse(b.ctx, action))
+	return b.evaluate("document.body.innerText")
+}
+
+func (b *browser) open(path string) string {
+	b.t.Helper()
+	return b.follow(chromedp.Navigate(b.site + path))
+}
+
+// look checks the page in both colour schemes and on a narrow screen.
+func (b *browser) look(name string) {
+	b.t.Helper()
+	backgrounds := map[string]bool{}
+	for _, screen := range []struct {
+		name, scheme string
+		width        int64
+	}{{"narrow", "light", 360}, {"dark", "dark", 1100}, {"light", "light", 1100}} {
+		b.check(chromedp.Run(b.ctx, chromedp.EmulateViewport(screen.width, 600)))
+		b.check(chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+			emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}}))
+		backgrounds[b.evaluate("getComputedStyle(document.body).backgroundColor")] = true
+		if b.evaluate("document.documentElement.scrollWidth > innerWidth") != "false" {
+			b.t.Errorf("%s scrolls sideways on a %s screen", name, screen.name)
+		}
+		if *screenshots != "" {
+			picture := must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))
+			must(0, os.WriteFile(filepath.Join(*screenshots, name+"-"+screen.name+".png"), picture, 0o644))
+		}
+	}
+	if len(backgrounds) != 2 {
+		b.t.Errorf("%s has the backgrounds %v, want a light and a dark one", name, backgrounds)
+	}
+}

@@ -1,0 +1,122 @@
+// Package teamtest runs a real PostgreSQL on loopback for one test.
+package teamtest
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"docket/eventstore/team"
+	"docket/forge/gittest"
+)
+
+// Password is that of the server's one user.
+const Password = "open-sesame-42"
+
+// Server is a PostgreSQL server whose data lasts as long as the test.
+type Server struct {
+	// Address is its postgres:// address, with the password.
+	Address string
+
+	tb       testing.TB
+	bin, dir string
+	port     int
+	// owner runs it in place of root, which PostgreSQL refuses.
+	owner   *syscall.Credential
+	running bool
+}
+
+// Start returns a running server with no tables.
+func Start(tb testing.TB) *Server {
+	tb.Helper()
+	s := &Server{tb: tb, bin: programs(tb)}
+	var err error
+	s.dir, err = os.MkdirTemp("", "docket-postgres") // only its owner can enter tb.TempDir
+	s.check(err)
+	tb.Cleanup(func() {
+		s.Stop()
+		s.check(os.RemoveAll(s.dir))
+	})
+	if os.Getuid() == 0 {
+		s.giveToNobody()
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.check(err)
+	s.port = listener.Addr().(*net.TCPAddr).Port
+	s.Address = fmt.Sprintf("postgres://docket:%s@127.0.0.1:%d/postgres?sslmode=disable", Password, s.port)
+	s.check(os.WriteFile(filepath.Join(s.dir, "password"), []byte(Password), 0o644))
+	s.run("initdb", "--username=docket", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
+	s.check(listener.Close())
+	s.Restart()
+	return s
+}
+
+// programs returns the folder of initdb, which Debian keeps off PATH.
+func programs(tb testing.TB) string {
+	name := "initdb"
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
+		if _, err := exec.LookPath(name); err != nil {
+			name = debian[len(debian)-1]
+		}
+	}
+	path, err := filepath.EvalSymlinks(gittest.Need(tb, name))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return filepath.Dir(path)
+}
+
+func (s *Server) giveToNobody() {
+	nobody, err := user.Lookup("nobody")
+	s.check(err)
+	uid, _ := strconv.Atoi(nobody.Uid)
+	gid, _ := strconv.Atoi(nobody.Gid)
+	s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+	s.check(os.Chown(s.dir, uid, gid))
+}
+
+// Store returns a store on the server, which closes with the test.
+func (s *Server) Store() *team.Store {
+	store, err := team.New(s.Address)
+	s.check(err)
+	s.tb.Cleanup(func() { _ = store.Close() })
+	return store
+}
+
+// Stop ends the server as a crash would.
+func (s *Server) Stop() {
+	if s.running {
+		s.run("pg_ctl", "stop", "--mode=immediate")
+	}
+	s.running = false
+}
+
+// Restart starts the stopped server again, at the same address.
+func (s *Server) Restart() {
+	options := fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories=''", s.port)
+	s.run("pg_ctl", "start", "--wait", "--timeout=120", "--log=server.log", "--options="+options)
+	s.running = true
+}
+
+func (s *Server) run(program string, args ...string) {
+	command := exec.Command(filepath.Join(s.bin, program), args...)
+	command.Dir, command.Env = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "PGDATA=" + filepath.Join(s.dir, "data")}
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner}
+	if output, err := command.CombinedOutput(); err != nil {
+		log, _ := os.ReadFile(filepath.Join(s.dir, "server.log"))
+		s.tb.Fatalf("%s: %v\n%s%s", program, err, output, log)
+	}
+}
+
+func (s *Server) check(err error) {
+	s.tb.Helper()
+	if err != nil {
+		s.tb.Fatal(err)
+	}
+}
