@@ -75,7 +75,7 @@ func TestFullModeGoesFromEditsToOneRequest(t *testing.T) {
 		s.yes()
 		s.pi.AwaitSettled()
 		s.wantText(s.Model.Requests()[1].Last(), "## Risks", "Keep titles short", "Add b")
-		s.wantText(s.proposal().text, "2 outgoing commits", "Push  "+forge.Remote, "Into  main of "+forge.Repo.String(), "Add letters", "│ Two letters.", "git push", "POST")
+		s.wantText(s.proposal().text, "2 outgoing commits", "Push  "+forge.Remote, "Into  main of "+forge.String(), "Add letters", "│ Two letters.", "git push", "POST")
 		s.wantPushed(forge, "")
 
 		s.wantText(s.yes(), "✓ opened", forge.Ref(1).URL())
@@ -116,7 +116,7 @@ func TestAForkPushesHomeAndOpensUpstream(t *testing.T) {
 	forgetest.Each(t, func(t *testing.T, upstream *forgetest.Repo) {
 		fork := upstream.Fork()
 		s := forgeStory(t, fork)
-		s.wantText(s.proposeRequest().text, "1 outgoing commit", "Push  "+fork.Remote, "Into  main of "+upstream.Repo.String())
+		s.wantText(s.proposeRequest().text, "1 outgoing commit", "Push  "+fork.Remote, "Into  main of "+upstream.String())
 		s.yes()
 		s.wantPushed(fork, s.Repo.Head())
 		s.wantPushed(upstream, "")
