@@ -14,10 +14,10 @@ import (
 // transactions on the same disk. The two take turns, so noise hits both.
 func BenchmarkAppend(b *testing.B) {
 	text := strings.Repeat("a line of a commit message. ", 14)
-	for _, inFlight := range []int{1, 64} {
+	for _, inFlight := range []int{1, 64, 640} {
 		b.Run(fmt.Sprintf("in-flight=%d", inFlight), func(b *testing.B) {
 			const bareRound = 500
-			store, bare, each := open(b, logPath(b)), bareLog(b), max(500/inFlight, 50)
+			store, bare, each := open(b, logPath(b)), bareLog(b), map[int]int{1: 500, 64: 50, 640: 10}[inFlight]
 			var ours, theirs time.Duration
 			for round := 0; b.Loop(); round++ {
 				start := time.Now()

@@ -33,7 +33,7 @@ var text = strings.Repeat("a line of a commit message. ", 14)
 func BenchmarkAppendBesideGoWorkflows(b *testing.B) {
 	for _, inFlight := range []int{1, 64, 640} {
 		b.Run(fmt.Sprintf("in-flight=%d", inFlight), func(b *testing.B) {
-			docket, peer, each := docketLog(b), peerLog(b, inFlight), max(1000/inFlight, 20)
+			docket, peer, each := docketLog(b), peerLog(b, inFlight), max(1280/inFlight, 5)
 			var ours, theirs time.Duration
 			for from := 0; b.Loop(); from += each {
 				ours += drive(b, docket, inFlight, from, each)

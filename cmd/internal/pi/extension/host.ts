@@ -1,6 +1,6 @@
 // What the sidecar can have Pi do. Each public method is a method of the protocol.
 import { existsSync } from "node:fs";
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, parseArgs, type SessionEntry } from "@earendil-works/pi-coding-agent";
 
 type Model = NonNullable<ExtensionContext["model"]>;
 type ThinkingLevel = ReturnType<ExtensionAPI["getThinkingLevel"]>;
@@ -34,13 +34,15 @@ export class Host {
 
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
-  private readonly flags: string[];
+  private readonly flags: Record<string, string | boolean | undefined>;
   private readonly replacedEnv = new Map<string, string | undefined>();
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, flags: string[]) {
     this.pi = pi;
     this.ctx = ctx;
-    this.flags = flags;
+    // As typed, because Pi makes a boolean flag true whatever its value, even "off".
+    const typed = parseArgs(process.argv.slice(2)).unknownFlags;
+    this.flags = Object.fromEntries(flags.map((name) => [name, typed.get(name) ?? pi.getFlag(name)]));
   }
 
   session() {
@@ -54,7 +56,7 @@ export class Host {
       trusted: ctx.isProjectTrusted(),
       model: nameOf(ctx.model),
       thinking: pi.getThinkingLevel(),
-      flags: Object.fromEntries(this.flags.map((name) => [name, pi.getFlag(name)])),
+      flags: this.flags,
     };
   }
 
