@@ -25,6 +25,9 @@ type Grant struct {
 	// MayMerge says that Docket merges once its gate is passed. A merge by the
 	// agent is not covered either way.
 	MayMerge bool
+	// Dirty says that the working tree holds edits that the grant leaves out, so
+	// that no commit is covered.
+	Dirty bool
 }
 
 // Checkout is the state of the working tree in which an act would run.
@@ -41,7 +44,7 @@ func (g *Grant) Covers(act classify.Act, at Checkout) bool {
 	}
 	switch act.Kind {
 	case classify.Commit:
-		return true
+		return !g.Dirty
 	case classify.Push:
 		return g.coversPush(act, at)
 	case classify.CreateRequest, classify.UpdateRequest:

@@ -126,3 +126,12 @@ func TestABlockedCommandHasNoOutcome(t *testing.T) {
 		}
 	}
 }
+
+func TestAGrantCoversNoCommitBesideEditsThatItLeavesOut(t *testing.T) {
+	commit, at := classify.Act{Kind: classify.Commit, Plain: true}, guard.Checkout{Top: "/repo", Branch: "topic"}
+	for _, dirty := range []bool{false, true} {
+		if grant := (&guard.Grant{Repo: "/repo", Branch: "topic", Dirty: dirty}); grant.Covers(commit, at) == dirty {
+			t.Errorf("with Dirty %t, Covers is %[1]t", dirty)
+		}
+	}
+}
