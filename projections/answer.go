@@ -98,16 +98,31 @@ func (t *telling) answerForEnd(all []Entry) {
 	}
 	request := asLastSeen(*t.Request, all)
 	t.Request = &request
-	attempt, result := last[prflow.Attempted](all), last[prflow.Finished](all)
-	switch ours := attempt != nil && attempt.Act == prflow.Merging && result != nil && result.Act == prflow.Merging && result.Outcome == step.Done; {
+	switch attempt, result := lastMerge(all); {
 	case request.State == change.Closed:
-		t.say("Closed without merging.")
+		t.say("The request was closed without merging.")
 	case request.State != change.Merged:
-	case ours:
-		t.say("Merged by Docket (%s) under the PR flow grant: %s.", attempt.Method, attempt.Why)
+	case attempt.Act == "" || result.Outcome == step.Failed:
+		t.say("The request was merged on the forge. Docket has no record of who did it.")
+	case result.Queued:
+		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
+	case result.Outcome != step.Done:
+		t.say("The request was merged after an attempt of Docket's whose result is not known, made under the grant: %s.", attempt.Why)
 	default:
-		t.say("Merged on the forge. Docket has no record of who did it.")
+		t.say("Docket merged the request (%s) under the grant: %s.", attempt.Method, attempt.Why)
 	}
+}
+
+// lastMerge returns the last attempt to merge and its result. Either may be zero.
+func lastMerge(entries []Entry) (attempt prflow.Attempted, result prflow.Finished) {
+	for _, entry := range entries {
+		if e, ok := entry.Event().(prflow.Attempted); ok && e.Act == prflow.Merging {
+			attempt, result = e, prflow.Finished{}
+		} else if e, ok := entry.Event().(prflow.Finished); ok && e.Act == prflow.Merging {
+			result = e
+		}
+	}
+	return attempt, result
 }
 
 // asLastSeen applies to a request what its flow found or did later.

@@ -30,7 +30,7 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 		equal(t, story.Answer, []string{
 			`Committed by Docket. The person approved it with "do all of it", as judged by the model.`,
 			`Pushed by Docket and opened as owner/project-1 #1. The person approved it with "open it", as judged by the model.`,
-			"Merged on the forge. Docket has no record of who did it.",
+			"The request was merged on the forge. Docket has no record of who did it.",
 		})
 		equal(t, strings.Count(fmt.Sprint(types(story.Events)), "step.built"), 1)
 
@@ -61,6 +61,22 @@ func TestWhyClaimsNoMoreThanTheLogShows(t *testing.T) {
 	contains(t, must(log.WhyCommit(t.Context(), all[step.Built](crashed)[0].Commit, "")).Answer[0], "not known to be on its branch")
 }
 
+func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
+	flow := through("prflow-merge", "prflow.attempted", 4)
+	request := *all[step.Finished](flow)[2].Request
+	request.State = change.Merged
+	for answer, result := range map[string][]domain.Event{
+		"result is not known":  nil,
+		"no record of who did": {prflow.Finished{Act: prflow.Merging, Outcome: step.Failed}},
+		"in the merge queue":   {prflow.Finished{Act: prflow.Merging, Outcome: step.Done, Queued: true}},
+	} {
+		log, store := logOf(t, flow...)
+		write(t, store, flow[1].Stream, flow[1], result...)
+		write(t, store, "watch/terminal", flow[1], watch.Merged{Request: request})
+		contains(t, must(log.WhyRequest(t.Context(), request.Ref, "")).Answer, answer)
+	}
+}
+
 func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 	flow := through("prflow-merge", "prflow.granted", 1)
 	log, store := logOf(t, flow...)
@@ -85,7 +101,7 @@ func TestASessionsFlowsAreToldApart(t *testing.T) {
 	log, store := logOf(t, first...)
 	write(t, store, first[1].Stream, first[1], prflow.Granted{By: "flag", Branch: "second"}, prflow.Ended{Why: prflow.SwitchedOff})
 	story := must(log.WhyCommit(t.Context(), all[step.Built](first)[1].Commit, ""))
-	contains(t, story.Answer, "in a dialog", "Merged by Docket (squash) under the PR flow grant: approved by reviewer.")
+	contains(t, story.Answer, "in a dialog", "Docket merged the request (squash) under the grant: approved by reviewer.")
 	equal(t, slices.ContainsFunc(story.Events, func(e projections.Entry) bool { return e.Seq > int64(len(first)) }), false)
 }
 

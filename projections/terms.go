@@ -138,8 +138,10 @@ func searchedFields(t reflect.Type) []int {
 func eachWord(text string, found func(string)) {
 	start := 0
 	end := func(at, next int) {
-		if word := strings.ToLower(text[start:at]); word != "" {
-			found(strings.ToValidUTF8(word[:min(len(word), maxWord)], ""))
+		if word := strings.ToLower(text[start:at]); len(word) > maxWord {
+			found(strings.ToValidUTF8(word[:maxWord], ""))
+		} else if word != "" {
+			found(word)
 		}
 		start = next
 	}

@@ -110,10 +110,12 @@ func (l *Log) VerifyOrigin(ctx context.Context, origin string, own *eventstore.S
 	v.Source = origin
 	head := heads[origin]
 	chain, err := l.walkOrigin(ctx, origin, head.Seq, own)
-	if err == nil && chain.Seq == head.Seq && chain != head {
+	if err == nil && chain.Seq == head.Seq && chain != head.Chain {
 		err = &eventstore.BrokenChain{Seq: head.Seq, Problem: "is not the one that was forwarded: the team's copy was rewritten"}
 	}
-	err = v.conclude(chain, head.Seq, err)
+	if err = v.conclude(chain, head.Seq, err); head.Problem != "" && v.FirstBad == 0 {
+		v.problem("it has stopped forwarding, because in its own log %s", head.Problem)
+	}
 	return v, err
 }
 

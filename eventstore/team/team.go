@@ -85,16 +85,30 @@ func (s *Store) ready(ctx context.Context, schema func(context.Context, *sql.DB)
 	return nil
 }
 
-// Heads returns the end of each origin's chain.
-func (s *Store) Heads(ctx context.Context) (map[string]eventstore.Chain, error) {
-	heads := map[string]eventstore.Chain{}
+// Head is the end of an origin's chain.
+type Head struct {
+	eventstore.Chain
+	// Problem is what Flag was last told, unless the origin has appended since.
+	Problem string
+}
+
+// Heads returns the head of each origin.
+func (s *Store) Heads(ctx context.Context) (map[string]Head, error) {
+	heads := map[string]Head{}
 	_, err := eventstore.Collect(eventstore.Rows(ctx, s.db, func(rows *sql.Rows) (origin string, err error) {
-		var head eventstore.Chain
-		err = rows.Scan(&origin, &head.Seq, &head.Hash)
+		var head Head
+		err = rows.Scan(&origin, &head.Seq, &head.Hash, &head.Problem)
 		heads[origin] = head
 		return origin, err
-	}, "SELECT origin, seq, hash FROM docket_origins"))
+	}, "SELECT origin, seq, hash, problem FROM docket_origins"))
 	return heads, err
+}
+
+// Flag tells the whole team that an origin's own log is broken.
+func (s *Store) Flag(ctx context.Context, origin string, broken *eventstore.BrokenChain) error {
+	_, err := s.db.ExecContext(ctx, `INSERT INTO docket_origins VALUES ($1, 0, '', $2)
+		ON CONFLICT (origin) DO UPDATE SET problem = excluded.problem`, origin, broken.Error())
+	return err
 }
 
 // Append adds the records that the store lacks to an origin's chain, with the
@@ -134,6 +148,6 @@ func extend(ctx context.Context, tx pgx.Tx, origin string, records []eventstore.
 	if _, err := tx.CopyFrom(ctx, pgx.Identifier{"docket_events"}, columns, pgx.CopyFromRows(rows)); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, "UPDATE docket_origins SET seq = $2, hash = $3 WHERE origin = $1", origin, chain.Seq, chain.Hash)
+	_, err = tx.Exec(ctx, "UPDATE docket_origins SET seq = $2, hash = $3, problem = '' WHERE origin = $1", origin, chain.Seq, chain.Hash)
 	return err
 }

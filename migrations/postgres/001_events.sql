@@ -1,9 +1,11 @@
 -- +goose Up
 -- How far each machine has forwarded. Locking its row orders its appends.
 CREATE TABLE docket_origins (
-    origin TEXT PRIMARY KEY,
-    seq    BIGINT NOT NULL,
-    hash   TEXT NOT NULL
+    origin  TEXT PRIMARY KEY,
+    seq     BIGINT NOT NULL,
+    hash    TEXT NOT NULL,
+    -- Why the machine's own log no longer continues this chain, if it does not.
+    problem TEXT NOT NULL DEFAULT ''
 );
 
 -- time and data stay text, byte for byte, because the hashes cover them.

@@ -11,6 +11,7 @@ import (
 	"docket/cmd/internal/workflow/auditing"
 	"docket/domain"
 	"docket/forge/git"
+	"docket/projections"
 )
 
 func whyCommand(engine *workflow.Engine) *cobra.Command {
@@ -53,7 +54,8 @@ func why(ctx context.Context, r *reader, args []string) error {
 // is such a thing.
 func commitNamed(ctx context.Context, revision string) string {
 	repo, err := git.Open(ctx, ".")
-	if err != nil {
+	// A partial clone would fetch a whole id that it lacks.
+	if err != nil || len(revision) >= 40 && projections.IsCommitID(strings.ToLower(revision)) {
 		return ""
 	}
 	id, _ := repo.Resolve(ctx, revision+"^{commit}")

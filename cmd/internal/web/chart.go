@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"docket/domain/prflow"
@@ -25,23 +24,28 @@ type row struct {
 
 // chartOf returns nil for a request that never had a window.
 func chartOf(events []projections.Entry, now time.Time) *chart {
-	c, open := &chart{}, &row{}
+	c, open, ended := &chart{}, &row{}, false
 	for _, entry := range events {
 		switch entry.Event().(type) {
 		case prflow.WindowStarted, prflow.Redrafted, prflow.Ended:
-			open.Until = slices.MinFunc([]time.Time{open.Until, entry.Time}, time.Time.Compare)
+			open.Until = earlier(open.Until, entry.Time)
 		}
 		switch e := entry.Event().(type) {
 		case prflow.WindowStarted:
-			open = &row{At: e.Start, Due: e.End, Until: slices.MinFunc([]time.Time{e.End, now}, time.Time.Compare)}
+			open = &row{At: e.Start, Due: e.End, Until: earlier(e.End, now)}
 			open.Label = fmt.Sprintf("review window until %s (%s)", clock(e.End), e.Cause)
 			c.add(open)
-		case prflow.Pushed, prflow.Reviewed, prflow.Commented, prflow.CheckFailed, prflow.Conflicted, prflow.Redrafted, prflow.HandedOver, prflow.Ended:
+		case prflow.Pushed, prflow.Reviewed, prflow.Commented, prflow.CheckFailed, prflow.Conflicted, prflow.Redrafted, prflow.HandedOver:
 			c.add(&row{Label: entry.Summary(), Tone: entry.Tone(), At: entry.Time})
+		case prflow.Ended:
+			ended = true
+			c.add(&row{Label: string(e.Why), Tone: entry.Tone(), At: entry.Time})
 		}
 	}
 	if open.Due.IsZero() {
 		return nil
+	} else if !ended && open.Due.After(c.To) {
+		c.To = open.Due
 	}
 	return c
 }
@@ -50,12 +54,21 @@ func (c *chart) add(r *row) {
 	if c.Rows = append(c.Rows, r); len(c.Rows) == 1 || r.At.Before(c.From) {
 		c.From = r.At
 	}
-	c.To = slices.MaxFunc([]time.Time{c.To, r.At, r.Due}, time.Time.Compare)
+	if r.At.After(c.To) {
+		c.To = r.At
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // Span returns how much of the axis lies between two times, as a percentage.
 func (c *chart) Span(from, to time.Time) string {
-	return fmt.Sprintf("%.2f%%", 100*float64(max(to.Sub(from), 0))/float64(max(c.To.Sub(c.From), 1)))
+	return fmt.Sprintf("%.2f%%", 100*float64(max(earlier(to, c.To).Sub(from), 0))/float64(max(c.To.Sub(c.From), 1)))
 }
 
 // Length says how long the axis is.

@@ -121,7 +121,7 @@ func TestAfterAPRFlow(t *testing.T) {
 
 	b := browse(t, w)
 	story := []string{"The person granted a PR flow", "in a dialog", "reviewer requested changes", "It is spelt hello. " + shown,
-		"reviewer approved", "Merged by Docket (squash) under the PR flow grant: approved by reviewer."}
+		"reviewer approved", "Docket merged the request (squash) under the grant: approved by reviewer."}
 	for subject, own := range map[string]string{
 		first: "built commit " + first[:10], w.Repo.Head(): "attempted commit: Mend the spelling",
 		forge.Head("main"): "This is the commit that merged", forge.Ref(1).URL() + "/files": "attempted commit: Mend the spelling",

@@ -31,6 +31,11 @@ type forwarder struct {
 	local  *eventstore.Store
 	team   *team.Store
 	origin string
+
+	report func(news string)
+	// told is the last news, and wait the pause before the next try.
+	told string
+	wait time.Duration
 }
 
 // Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
@@ -40,7 +45,7 @@ func Run(ctx context.Context, engine *workflow.Engine, report func(news string))
 	if err != nil || config.ForwardTo == "" {
 		return err
 	}
-	var f forwarder
+	f := &forwarder{report: report, wait: firstWait}
 	if f.team, err = team.New(config.ForwardTo); err != nil {
 		return fmt.Errorf("%s: forward_to is %w", engine.Paths.Config, err)
 	}
@@ -51,37 +56,52 @@ func Run(ctx context.Context, engine *workflow.Engine, report func(news string))
 	if f.origin, err = claimOrigin(engine.Paths); err != nil {
 		return err
 	}
-	for wait, last := firstWait, ""; ; wait = min(2*wait, longWait) {
-		if err = f.align(ctx); err == nil {
-			err = f.forward(ctx, func() {
-				if last != "forwarding" {
-					report(fmt.Sprintf("Forwarding to %s as %s.", f.team, f.origin))
-				}
-				wait, last = firstWait, "forwarding"
-			})
+	return f.persist(ctx, originFile(engine.Paths))
+}
+
+// persist keeps quiet about a first failure: a dropped connection or a
+// restored team store is mended by the next try.
+func (f *forwarder) persist(ctx context.Context, originFile string) error {
+	for ; ; f.wait = min(2*f.wait, longWait) {
+		err := f.align(ctx)
+		if err == nil {
+			if f.told == "" {
+				f.working()
+			}
+			err = f.forward(ctx)
 		}
-		if ctx.Err() == nil && err.Error() != last {
-			last = err.Error()
-			report(explain(err, originFile(engine.Paths)))
+		broken, isBroken := errors.AsType[*eventstore.BrokenChain](err)
+		switch {
+		case ctx.Err() != nil, f.wait == firstWait:
+		case isBroken:
+			_ = f.team.Flag(ctx, f.origin, broken) // the next try does it again
+			f.tell("Not forwarding: %v. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
+		default:
+			f.tell("Not forwarding for now; events wait in the local log: %v", err)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(wait):
+		case <-time.After(f.wait):
 		}
 	}
 }
 
-func explain(err error, originFile string) string {
-	if _, broken := errors.AsType[*eventstore.BrokenChain](err); broken {
-		return fmt.Sprintf("Not forwarding: %v. `docket verify --db` says more. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
+func (f *forwarder) working() {
+	f.wait = firstWait
+	f.tell("Forwarding to %s as %s.", f.team, f.origin)
+}
+
+func (f *forwarder) tell(format string, args ...any) {
+	if news := fmt.Sprintf(format, args...); news != f.told {
+		f.told = news
+		f.report(news)
 	}
-	return fmt.Sprintf("Not forwarding for now; events wait in the local log: %v", err)
 }
 
 // align resumes after the last event that the team store has, which may be
 // earlier than it once was, provided that this log has the same one.
-func (f forwarder) align(ctx context.Context) error {
+func (f *forwarder) align(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := f.team.Migrate(ctx); err != nil {
@@ -96,14 +116,14 @@ func (f forwarder) align(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if head.Seq > 0 && len(same) == 0 {
-		return &eventstore.BrokenChain{Seq: head.Seq, Problem: "was forwarded, and this machine's log no longer has it as it was"}
+		return &eventstore.BrokenChain{Seq: head.Seq, Problem: "is no longer the one that was forwarded"}
 	}
 	return f.local.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, checkpoint, head.Seq) })
 }
 
 // forward runs the handler until it fails or ctx ends, and returns why it
 // stopped. No event is ever passed over, so there is no poison queue.
-func (f forwarder) forward(ctx context.Context, delivered func()) error {
+func (f *forwarder) forward(ctx context.Context) error {
 	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: patience}, watermill.NopLogger{})
 	if err != nil {
 		return err
@@ -114,14 +134,14 @@ func (f forwarder) forward(ctx context.Context, delivered func()) error {
 			stop(err)
 			return err
 		}
-		delivered()
+		f.working()
 		return nil
 	})
 	stop(router.Run(ctx))
 	return context.Cause(ctx)
 }
 
-func (f forwarder) handle(msg *message.Message) error {
+func (f *forwarder) handle(msg *message.Message) error {
 	records, err := eventstore.Records(msg)
 	if err != nil {
 		return err

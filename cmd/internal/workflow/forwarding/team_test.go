@@ -147,7 +147,8 @@ func TestARewrittenOrTruncatedLogIsDetected(t *testing.T) {
 	m.expect(0, "OK", "verify")
 	m.expect(1, "event 16 differs from the one that was forwarded", "verify", "--db", server.Address)
 	m.serve()
-	m.awaitMessage("no longer has it as it was")
+	m.awaitMessage("is no longer the one that was forwarded")
+	newMachine(t, server, "").expect(1, "it has stopped forwarding, because in its own log event 20", "verify", "--db", server.Address)
 
 	db := server.Store().DB()
 	if _, err := db.Exec("DELETE FROM docket_events"); err == nil {
