@@ -1,5 +1,7 @@
 package domain
 
+import "fmt"
+
 // ReactionFailed records that a reaction gave up on an event and moved on.
 type ReactionFailed struct {
 	Reaction string `json:"reaction"`
@@ -10,6 +12,10 @@ type ReactionFailed struct {
 
 // Type implements Event.
 func (ReactionFailed) Type() string { return "reaction.failed" }
+
+func (e ReactionFailed) String() string {
+	return fmt.Sprintf("%s gave up on event %d: %s", e.Reaction, e.Seq, e.Error)
+}
 
 // Failures keeps a stream of failures for each reaction. Its state counts them.
 var Failures = Machine[int, ReactionFailed]{

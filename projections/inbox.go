@@ -138,7 +138,7 @@ func (in *inboxing) consider(ctx context.Context, e Entry) error {
 			in.add(Blocked, e, e.Begins(), "", "The guard stopped "+event.Brief(), "nobody could be asked")
 		}
 	case domain.ReactionFailed:
-		in.add(Blocked, e, fmt.Sprint(e.Seq), "", fmt.Sprintf("%s gave up on event %d", event.Reaction, event.Seq), event.Error)
+		in.add(Blocked, e, fmt.Sprint(e.Seq), "", event.String())
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime/metrics"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -100,7 +101,7 @@ func questions(b *testing.B) []question {
 // benchmarkPasses compares each pass over the whole log with a bare one.
 func benchmarkPasses(b *testing.B, s *sample) {
 	ctx := b.Context()
-	bare := func() {
+	base := measure(func() {
 		rows := must(s.store.DB().Query("SELECT " + eventstore.Columns + " FROM events ORDER BY seq"))
 		defer rows.Close()
 		for rows.Next() {
@@ -108,7 +109,7 @@ func benchmarkPasses(b *testing.B, s *sample) {
 			check(b, json.Unmarshal(must(eventstore.ScanRecord(rows)).Data, &data))
 		}
 		check(b, rows.Err())
-	}
+	})
 	for _, pass := range []struct {
 		name string
 		run  func()
@@ -124,26 +125,34 @@ func benchmarkPasses(b *testing.B, s *sample) {
 		{"export-csv", func() { check(b, projections.WriteCSV(io.Discard, s.log.Find(ctx, projections.Filter{}))) }},
 	} {
 		b.Run(pass.name, func(b *testing.B) {
-			base, _ := measure(bare)
-			took, heap := measure(pass.run)
-			b.ReportMetric(took, "s")
-			b.ReportMetric(took/base, "x-bare")
-			b.ReportMetric(heap, "MiB-heap")
+			took := measure(pass.run)
+			b.ReportMetric(took.seconds, "s")
+			b.ReportMetric(took.seconds/base.seconds, "x-bare")
+			b.ReportMetric(took.cpu/base.cpu, "x-bare-cpu")
+			b.ReportMetric(took.heap, "MiB-heap")
 		})
 	}
 }
 
-// measure returns the seconds that work takes, and its largest heap in MiB.
-func measure(work func()) (seconds, heap float64) {
-	done, start := make(chan struct{}), time.Now()
+// cost has its times in seconds, and the largest heap in MiB.
+type cost struct{ seconds, cpu, heap float64 }
+
+func measure(work func()) (c cost) {
+	done, start, used := make(chan struct{}), time.Now(), cpuSeconds()
 	go func() { work(); close(done) }()
 	for inUse := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}; ; {
 		select {
 		case <-done:
-			return time.Since(start).Seconds(), heap
+			return cost{time.Since(start).Seconds(), cpuSeconds() - used, c.heap}
 		case <-time.After(20 * time.Millisecond):
 			metrics.Read(inUse)
-			heap = max(heap, float64(inUse[0].Value.Uint64())/(1<<20))
+			c.heap = max(c.heap, float64(inUse[0].Value.Uint64())/(1<<20))
 		}
 	}
+}
+
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
