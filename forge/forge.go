@@ -68,6 +68,12 @@ type Forge interface {
 	Finisher
 }
 
+// Queue is a Forge whose Merge may join a merge queue.
+type Queue interface {
+	// Dequeue takes the request out of the merge queue.
+	Dequeue(ctx context.Context, number int) error
+}
+
 // Repository is what a forge says about a repository.
 type Repository struct {
 	// Project is the present name, which differs from the one asked for after a rename.

@@ -38,12 +38,17 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	return snapshot, nil
 }
 
+func (c *Client) reviews(ctx context.Context, number int64) ([]*api.PullReview, error) {
+	sdk, owner, repo := c.api(ctx)
+	return wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.PullReview, *api.Response, error) {
+		return sdk.ListPullReviews(owner, repo, number, api.ListPullReviewsOptions{ListOptions: page})
+	}))
+}
+
 func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) error {
 	sdk, owner, repo := c.api(ctx)
 	number := int64(snapshot.Ref.Number)
-	reviews, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.PullReview, *api.Response, error) {
-		return sdk.ListPullReviews(owner, repo, number, api.ListPullReviewsOptions{ListOptions: page})
-	}))
+	reviews, err := c.reviews(ctx, number)
 	if err != nil {
 		return err
 	}
@@ -136,6 +141,16 @@ func id(n int64) string { return strconv.FormatInt(n, 10) }
 // Answer implements forge.Reviews. Gitea has no call to reply, but shows a
 // review's comment on the same line in the same thread.
 func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+	if point.Thread != "" {
+		reviews, err := c.reviews(ctx, int64(number))
+		if err != nil {
+			return err
+		}
+		// A review would send with it one that the person is still writing on this account.
+		if slices.ContainsFunc(reviews, func(r *api.PullReview) bool { return r.State == api.ReviewStatePending }) {
+			point.Thread, body = "", point.URL+"\n\n"+body
+		}
+	}
 	return c.write(ctx, func(sdk *api.Client, owner, repo string) (err error) {
 		if point.Thread == "" {
 			_, _, err = sdk.CreateIssueComment(owner, repo, int64(number), api.CreateIssueCommentOption{Body: body})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"slices"
+	"sync"
 
 	api "github.com/google/go-github/v66/github"
 
@@ -19,24 +21,61 @@ func (c *Client) checks(ctx context.Context, head string) ([]change.Check, error
 		return nil, err
 	}
 	statuses, err := wire.All(c.conn, pages(ctx, c, commit+"/status", commitStatuses))
-	return append(runs, statuses...), err
+	return append(c.latest(ctx, head, runs), statuses...), err
 }
 
-func checkRuns(list *api.ListCheckRunsResults) (checks []change.Check, _ error) {
+// run is a check run in its suite. A workflow gets a new suite each time it starts.
+type run struct {
+	change.Check
+	suite   int64
+	skipped bool
+}
+
+func checkRuns(list *api.ListCheckRunsResults) (runs []run, _ error) {
 	if list.Total == nil {
 		return nil, wire.ErrIncomplete
 	}
-	for _, run := range list.CheckRuns {
-		state := change.Pending
-		if run.GetStatus() == "completed" {
-			state = checkState(run.GetConclusion())
+	for _, r := range list.CheckRuns {
+		check := change.Check{
+			Name: r.GetName(), State: change.Pending, URL: cmp.Or(r.GetHTMLURL(), r.GetDetailsURL()),
+			Summary: cmp.Or(r.GetOutput().GetSummary(), r.GetOutput().GetTitle()),
 		}
-		checks = append(checks, change.Check{
-			Name: run.GetName(), State: state, URL: cmp.Or(run.GetHTMLURL(), run.GetDetailsURL()),
-			Summary: cmp.Or(run.GetOutput().GetSummary(), run.GetOutput().GetTitle()),
-		})
+		if r.GetStatus() == "completed" {
+			check.State = checkState(r.GetConclusion())
+		}
+		runs = append(runs, run{check, r.GetCheckSuite().GetID(), r.GetConclusion() == "skipped"})
 	}
-	return checks, nil
+	return runs, nil
+}
+
+// latest drops the failed or cancelled jobs that the same workflow has run again
+// on the same commit, as it may when a request is retitled or readied. GitHub
+// lists them for ever.
+func (c *Client) latest(ctx context.Context, head string, runs []run) (checks []change.Check) {
+	workflows := sync.OnceValue(func() map[int64]string { return c.workflows(ctx, head) })
+	for _, r := range runs {
+		replaced := r.State == change.Failed && slices.ContainsFunc(runs, func(later run) bool {
+			return later.Name == r.Name && later.suite > r.suite && !later.skipped &&
+				workflows()[r.suite] != "" && workflows()[r.suite] == workflows()[later.suite]
+		})
+		if !replaced {
+			checks = append(checks, r.Check)
+		}
+	}
+	return checks
+}
+
+// workflows names, by suite, the workflow and the event that started it. If they
+// cannot be read there are none, and so every failure stands.
+func (c *Client) workflows(ctx context.Context, head string) map[int64]string {
+	names, _, _ := get(ctx, c, c.path("/actions/runs?per_page=%d&head_sha=%s", pageSize, url.QueryEscape(head)), func(list *api.WorkflowRuns) (map[int64]string, error) {
+		names := map[int64]string{}
+		for _, r := range list.WorkflowRuns {
+			names[r.GetCheckSuiteID()] = id(r.GetWorkflowID()) + " " + r.GetEvent()
+		}
+		return names, nil
+	})
+	return names
 }
 
 // commitStatuses ignores the combined state, which is pending when there are none.

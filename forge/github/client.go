@@ -35,6 +35,8 @@ type Client struct {
 	conn *wire.Conn
 	api  *api.Client
 	repo change.Repo
+	// reviewers says, by login, whether those whose reviews were read can push.
+	reviewers sync.Map
 
 	mu sync.Mutex
 	// project is the repository's present name, once a reply has given it.
@@ -114,9 +116,13 @@ func (c *Client) Self(ctx context.Context) (change.User, error) {
 func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
 	owner, repo := c.name()
 	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, owner, repo, url.PathEscape(who.Login))
-	// Bots have no entry, and only those who can write may ask.
-	if wire.Status(err) == http.StatusNotFound || wire.Says(err, "must have push access") {
-		return false, nil
+	if wire.Status(err) == http.StatusNotFound {
+		return false, nil // Bots have no entry.
+	}
+	// Only those who can write may ask, which someone who works in a fork cannot.
+	if wire.Says(err, "must have push access") {
+		canPush, _ := c.reviewers.Load(who.Login)
+		return canPush == true || strings.EqualFold(who.Login, owner), nil
 	}
 	return level.GetPermission() == "write" || level.GetPermission() == "admin", c.conn.ReadError(ctx, err)
 }

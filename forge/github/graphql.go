@@ -16,6 +16,7 @@ const (
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       id isDraft headRefOid isMergeQueueEnabled isInMergeQueue
+      reviews(last: 100) { nodes { authorCanPushToRepository author { login } } }
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
         nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } }
@@ -29,12 +30,16 @@ const (
 	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 }`
+	dequeueMutation = `mutation Dequeue($id: ID!) {
+  dequeuePullRequest(input: {id: $id}) { clientMutationId }
+}`
 )
 
 // graphPull holds the facts about a pull request that REST lacks.
 type graphPull struct {
 	ID, HeadRefOid                               string
 	IsDraft, IsMergeQueueEnabled, IsInMergeQueue bool
+	Reviews                                      struct{ Nodes []graphReview }
 	ReviewThreads                                struct {
 		PageInfo struct {
 			HasNextPage bool
@@ -42,6 +47,11 @@ type graphPull struct {
 		}
 		Nodes []graphThread
 	}
+}
+
+type graphReview struct {
+	AuthorCanPushToRepository bool
+	Author                    struct{ Login string }
 }
 
 type graphThread struct {

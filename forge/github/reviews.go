@@ -25,6 +25,14 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 		return change.Snapshot{}, err
 	}
 	snapshot.Queued = pull.IsInMergeQueue
+	// The state is about a direct merge, which a queue forbids. The queue itself
+	// refuses what it cannot take.
+	if pull.IsMergeQueueEnabled && !snapshot.Draft && (snapshot.Mergeability == change.Blocked || snapshot.Mergeability == change.Behind) {
+		snapshot.Mergeability, snapshot.Blocker = change.Mergeable, ""
+	}
+	for _, r := range pull.Reviews.Nodes {
+		c.reviewers.Store(r.Author.Login, r.AuthorCanPushToRepository)
+	}
 	if snapshot.Checks, err = c.checks(ctx, snapshot.Head); err != nil {
 		return change.Snapshot{}, err
 	}
@@ -131,6 +139,10 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 	req, err := c.api.NewRequest(http.MethodPost, path, &api.IssueComment{Body: &body})
 	if err == nil {
 		_, err = c.api.Do(ctx, req, new(api.IssueComment))
+	}
+	// No reply is taken while the person has an unsent review on this account.
+	if point.Thread != "" && wire.Says(err, "one pending review") {
+		return c.Answer(ctx, number, change.Point{}, point.URL+"\n\n"+body)
 	}
 	return c.conn.WriteError(ctx, err)
 }

@@ -59,6 +59,22 @@ func (c *Client) board(ctx context.Context, project, number int64, head string, 
 	return forge.Merge{Queued: err == nil}, err
 }
 
+// Dequeue implements forge.Queue. GitLab answers with a bare status, and with
+// 201 even if it failed, so only a fresh read shows the result.
+func (c *Client) Dequeue(ctx context.Context, number int) error {
+	project, err := c.id(ctx, c.repo.Project)
+	if err != nil {
+		return err
+	}
+	if _, _, err := c.api.MergeRequests.CancelMergeWhenPipelineSucceeds(project, int64(number), api.WithContext(ctx)); err != nil {
+		return c.conn.WriteError(ctx, err)
+	}
+	if mr, err := c.get(ctx, number); err != nil || mr.State != "opened" || mr.MergeWhenPipelineSucceeds {
+		return c.conn.Fail(forge.ErrUnknownOutcome, "it does not show that the request has left the merge train")
+	}
+	return nil
+}
+
 func mergeability(mr *api.MergeRequest) (change.Mergeability, string) {
 	status := mr.DetailedMergeStatus
 	// The status names one blocker, and may hide a conflict behind another.

@@ -20,7 +20,9 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	if err != nil {
 		return change.Snapshot{}, err
 	}
-	snapshot := change.Snapshot{Request: c.request(&mr.BasicMergeRequest), Description: mr.Description, Queued: onTrain(mr.HeadPipeline)}
+	snapshot := change.Snapshot{Request: c.request(&mr.BasicMergeRequest), Description: mr.Description}
+	// The train's pipeline starts after a request has joined, and outlasts its leaving.
+	snapshot.Queued = mr.MergeWhenPipelineSucceeds
 	snapshot.Mergeability, snapshot.Blocker = mergeability(mr)
 	if snapshot.Checks, err = c.checks(ctx, mr); err != nil {
 		return change.Snapshot{}, err

@@ -17,10 +17,13 @@ func (c *call) githubNote(n *note, anchor string) object {
 	}
 }
 
-// githubReviews lists the verdicts, and the review that holds each comment on a line.
+// reviews lists the verdicts, and the review that holds each comment on a line.
+func (p *Pull) reviews() []*note {
+	return p.notesThat(func(n *note) bool { return n.verdict != "" || n.path != "" })
+}
+
 func githubReviews(c *call) (int, any) {
-	notes := c.pull.notesThat(func(n *note) bool { return n.verdict != "" || n.path != "" })
-	return http.StatusOK, each(paged(c, githubPage, notes), func(n *note) object {
+	return http.StatusOK, each(paged(c, githubPage, c.pull.reviews()), func(n *note) object {
 		review := c.githubNote(n, "pullrequestreview-")
 		review["commit_id"], review["submitted_at"] = n.commit, stamp(n.at, time.RFC3339)
 		switch {
@@ -129,18 +132,20 @@ type graphInput struct {
 	Variables struct {
 		Owner, Name, After, ID, Head string
 		Number                       int
+		ghVariables
 	}
 }
 
 // graphQL knows the operations that Docket sends by the fields they name.
 func (f *Forge) graphQL(c *call) (int, any) {
 	in := input[graphInput](c)
-	project, pull := in.Variables.Owner+"/"+in.Variables.Name, in.Variables.Number
-	if parts := strings.Split(in.Variables.ID, "_"); len(parts) == 3 {
-		project, pull = parts[1], number(parts[2])
+	if status, reply := f.ghQuery(c, in); status != 0 {
+		return status, reply
 	}
-	if p := f.project(project); p != nil {
-		c.pull = p.pull(pull)
+	if p := f.project(in.Variables.Owner + "/" + in.Variables.Name); p != nil {
+		c.pull = p.pull(in.Variables.Number)
+	} else {
+		c.pull = f.node(in.Variables.ID)
 	}
 	switch p := c.pull; {
 	case p == nil:
@@ -148,6 +153,12 @@ func (f *Forge) graphQL(c *call) (int, any) {
 	case strings.Contains(in.Query, "markPullRequestReadyForReview"):
 		p.draft = false
 		return http.StatusOK, object{"data": object{"markPullRequestReadyForReview": object{"clientMutationId": nil}}}
+	case strings.Contains(in.Query, "dequeuePullRequest"):
+		if !p.queued {
+			return graphError("UNPROCESSABLE", "Pull request is not in the merge queue.")
+		}
+		p.queued = false
+		return http.StatusOK, object{"data": object{"dequeuePullRequest": object{"clientMutationId": nil}}}
 	case !strings.Contains(in.Query, "enqueuePullRequest"):
 		return http.StatusOK, object{"data": object{"repository": object{"pullRequest": graphPull(p, number(in.Variables.After))}}}
 	case in.Variables.Head != p.head(), p.draft, p.queued, p.state != change.Open, p.conflicts():
@@ -155,6 +166,14 @@ func (f *Forge) graphQL(c *call) (int, any) {
 	}
 	c.pull.queued = true
 	return http.StatusOK, object{"data": object{"enqueuePullRequest": object{"clientMutationId": nil}}}
+}
+
+// node returns the request with a GraphQL id, or nil.
+func (f *Forge) node(id string) *Pull {
+	if parts := strings.Split(id, "_"); len(parts) == 3 && f.project(parts[1]) != nil {
+		return f.project(parts[1]).pull(number(parts[2]))
+	}
+	return nil
 }
 
 func graphError(kind, text string) (int, any) {
@@ -166,6 +185,9 @@ func graphPull(p *Pull, after int) object {
 	end := min(after+100, len(threads))
 	return object{
 		"id": nodeID(p), "isDraft": p.draft, "headRefOid": p.head(), "isMergeQueueEnabled": p.project.MergeQueue, "isInMergeQueue": p.queued,
+		"reviews": object{"nodes": each(p.reviews(), func(n *note) object {
+			return object{"authorCanPushToRepository": canWrite(n.who), "author": object{"login": n.who}}
+		})},
 		"reviewThreads": object{
 			"pageInfo": object{"hasNextPage": end < len(threads), "endCursor": when(end > 0, strconv.Itoa(end))},
 			"nodes": each(threads[after:end], func(n *note) object {

@@ -24,19 +24,20 @@ func (f *Forge) routeGitLab() {
 	for pattern, handle := range map[string]handler{
 		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
 		"GET /members/all/{user}": gitlabMember,
-		"GET /repository/commits/{commit}/statuses":       gitlabStatuses,
-		"GET /merge_requests":                             gitlabList,
-		"POST /merge_requests":                            f.gitlabCreate,
-		"GET " + request:                                  func(c *call) (int, any) { return http.StatusOK, c.gitlabRequest(c.pull) },
-		"PUT " + request:                                  f.gitlabEdit,
-		"PUT " + request + "/merge":                       f.gitlabMerge,
-		"POST /merge_trains" + request:                    f.gitlabMerge,
-		"GET " + request + "/approvals":                   gitlabApprovals,
-		"GET " + request + "/reviewers":                   gitlabReviewers,
-		"GET " + request + "/versions":                    gitlabVersions,
-		"GET " + request + "/discussions":                 gitlabDiscussions,
-		"POST " + request + "/notes":                      f.gitlabComment,
-		"POST " + request + "/discussions/{thread}/notes": f.gitlabComment,
+		"GET /repository/commits/{commit}/statuses":                gitlabStatuses,
+		"GET /merge_requests":                                      gitlabList,
+		"POST /merge_requests":                                     f.gitlabCreate,
+		"GET " + request:                                           func(c *call) (int, any) { return http.StatusOK, c.gitlabRequest(c.pull) },
+		"PUT " + request:                                           f.gitlabEdit,
+		"PUT " + request + "/merge":                                f.gitlabMerge,
+		"POST /merge_trains" + request:                             f.gitlabMerge,
+		"POST " + request + "/cancel_merge_when_pipeline_succeeds": gitlabDequeue,
+		"GET " + request + "/approvals":                            gitlabApprovals,
+		"GET " + request + "/reviewers":                            gitlabReviewers,
+		"GET " + request + "/versions":                             gitlabVersions,
+		"GET " + request + "/discussions":                          gitlabDiscussions,
+		"POST " + request + "/notes":                               f.gitlabComment,
+		"POST " + request + "/discussions/{thread}/notes":          f.gitlabComment,
 	} {
 		f.route(strings.Replace(pattern, " ", " /api/v4/projects/{project}", 1), f.inGitLabProject(handle))
 	}
@@ -71,7 +72,8 @@ func gitlabUser(who string) object {
 func (c *call) gitlabProject(p *Project) object {
 	project := object{
 		"id": p.id, "path": path.Base(p.name), "path_with_namespace": p.name, "default_branch": "main", "web_url": c.root + "/" + p.name,
-		"merge_method": "merge", "merge_trains_enabled": p.MergeQueue,
+		"http_url_to_repo":            c.root + "/" + p.name + ".git",
+		"merge_requests_access_level": "enabled", "merge_requests_enabled": true, "merge_method": "merge", "merge_trains_enabled": p.MergeQueue,
 	}
 	if p.parent != nil {
 		project["forked_from_project"] = c.gitlabProject(p.parent)
@@ -112,7 +114,7 @@ func (c *call) gitlabListed(p *Pull) object {
 		"state": gitlabState(p), "draft": p.draft, "author": gitlabUser(p.author), "sha": p.head(),
 		"source_project_id": p.source.id, "source_branch": p.sourceBranch, "target_project_id": p.project.id, "target_branch": p.targetBranch,
 		"merge_commit_sha": when(p.state == change.Merged, p.mergeCommit), "squash": p.method == change.MethodSquash,
-		"force_remove_source_branch": p.removeSource, "detailed_merge_status": "unchecked", "created_at": stamp(p.created, gitlabTime),
+		"merge_when_pipeline_succeeds": p.queued, "force_remove_source_branch": p.removeSource, "detailed_merge_status": "unchecked", "created_at": stamp(p.created, gitlabTime),
 		"merged_at": when(p.state == change.Merged, stamp(p.ended, gitlabTime)), "closed_at": when(p.state == change.Closed, stamp(p.ended, gitlabTime)),
 		"web_url":    fmt.Sprintf("%s/%s/-/merge_requests/%d", c.root, p.project.name, p.number),
 		"references": object{"full": fmt.Sprintf("%s!%d", p.project.name, p.number)},
@@ -246,4 +248,10 @@ func (f *Forge) gitlabMerge(c *call) (int, any) {
 	}
 	f.merge(p, method)
 	return http.StatusOK, c.gitlabRequest(p)
+}
+
+func gitlabDequeue(c *call) (int, any) {
+	status := map[bool]string{true: "success", false: "error"}[c.pull.queued]
+	c.pull.queued = false
+	return http.StatusCreated, object{"status": status}
 }
