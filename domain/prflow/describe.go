@@ -28,6 +28,13 @@ func list[T any](items []T, separator string, text func(T) string) string {
 	return strings.Join(texts, separator)
 }
 
+// SomeOf names the first few paths.
+func SomeOf(paths []domain.Path) string {
+	const few = 3
+	names := list(paths[:min(len(paths), few)], ", ", domain.Path.String)
+	return either(len(paths) > few, fmt.Sprintf("%s and %d more", names, len(paths)-few), names)
+}
+
 func (s Settings) String() string {
 	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
 		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"))
@@ -52,6 +59,8 @@ func (e Attempted) String() string {
 		return "updating the text of " + e.Request.String()
 	case Readying:
 		return fmt.Sprintf("marking %s ready", e.Request)
+	case Dequeuing:
+		return fmt.Sprintf("taking %s out of the merge queue: %s", e.Request, e.Why)
 	case Answering:
 		return fmt.Sprintf("answering point %s of %s", e.Point, e.Request)
 	}

@@ -32,8 +32,12 @@ type Granted struct {
 	// Repo takes the request, for merging into Target.
 	Repo   change.Repo `json:"repo"`
 	Target string      `json:"target"`
-	// Start is the commit that was checked out.
-	Start    string   `json:"start"`
+	// Start is the commit that was checked out or, if Fresh, the tip of Target.
+	Start string `json:"start"`
+	// Fresh says that the branch that was checked out has merged, and is left behind.
+	Fresh bool `json:"fresh,omitempty"`
+	// Existing says that Branch had an open request before the change.
+	Existing bool     `json:"existing,omitempty"`
 	Settings Settings `json:"settings"`
 	// Earlier holds the edits that were there before the session began.
 	Earlier Edits `json:"earlier,omitempty"`
@@ -50,7 +54,7 @@ type Edit struct {
 	To   string `json:"to,omitempty"`
 }
 
-// Configured is a change of settings, given when the session was resumed.
+// Configured is a change of settings, given on a resume or with /pr-flow on.
 type Configured struct {
 	Settings Settings `json:"settings"`
 }
@@ -70,6 +74,7 @@ const (
 	Readying  Act = "ready"
 	Answering Act = "answer"
 	Merging   Act = "merge"
+	Dequeuing Act = "dequeue"
 )
 
 // Attempted is a use of the grant, written before the forge is called.
@@ -80,7 +85,8 @@ type Attempted struct {
 	Title string `json:"title,omitempty"`
 	Text  string `json:"text,omitempty"`
 	Point string `json:"point,omitempty"`
-	// Head, Method and Why are those of a merge. Why says what opened the gate.
+	// Head, Method and Why are those of a merge. Why says what opened the gate or,
+	// for leaving a merge queue, what shut it.
 	Head   string             `json:"head,omitempty"`
 	Method change.MergeMethod `json:"method,omitempty"`
 	Why    string             `json:"why,omitempty"`

@@ -22,13 +22,16 @@ const (
 	// window is over before the person is told.
 	Patience = 30 * time.Minute
 
+	// forgeGrace is how long a forge may take to work out anew whether a request
+	// can merge, as it does whenever the target moves.
+	forgeGrace = time.Minute
 	// conflictGrace spares the agent the conflict that a forge may report while
 	// it is still working a push out.
 	conflictGrace = 10 * time.Second
 	// maxWakes stops a reviewer and the agent from answering each other forever.
 	maxWakes = 25
-	// maxMerges is how often a merge is tried that fails for a passing cause.
-	maxMerges = 5
+	// maxTries is how often a merge, or leaving a queue, is tried in vain.
+	maxTries = 5
 )
 
 // Party is who or what can remove a Reason.
@@ -85,7 +88,7 @@ func (f Flow) workReasons() (r reasons) {
 	r.add(f.Window == nil || f.Seen.Draft, "draft", Agent, "it has not been marked ready for review")
 	r.add(f.Work.Unpublished, "unpublished", Agent, "the working tree has changes or commits that the request lacks")
 	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap ones from before the session, and are left for you to commit",
-		list(f.Work.Entangled, ", ", domain.Path.String))
+		SomeOf(f.Work.Entangled))
 	r.add(!f.Settings.AutoMerge, "auto-merge-off", Person, "auto-merge is off, so merging is left to you")
 	return r
 }
@@ -124,7 +127,7 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 		r.add(checks[name] == change.Failed, "check-failed", Agent, "the check %q failed", name)
 		r.add(checks[name] == change.Pending, "check-pending", Forge, "the check %q has not finished", name)
 	}
-	missing := len(checks) == 0 || slices.ContainsFunc(f.Head.Expected, func(name string) bool { return checks[name] == "" })
+	missing := len(checks) == 0 || f.Head.Quiet || slices.ContainsFunc(f.Head.Expected, func(name string) bool { return checks[name] == "" })
 	end := f.Head.Since.Add(CheckGrace)
 	r.add(missing && now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
 	return r
@@ -135,6 +138,7 @@ func (f Flow) forgeReasons() (r reasons) {
 	r.add(target != f.Grant.Target, "retargeted", Person, "it now targets %s, and the grant is for %s", target, f.Grant.Target)
 	if f.Seen.Queued {
 		r.add(true, "queued", Forge, "it is waiting in the merge queue")
+		r.add(f.Head.Dequeues > 0, "still-queued", Person, "Docket could not take it out of the queue, so stop it on the forge")
 		return r
 	}
 	switch f.Seen.Mergeability {
@@ -148,50 +152,9 @@ func (f Flow) forgeReasons() (r reasons) {
 	default:
 		r.add(!f.Seen.Draft, "undecided", Forge, "the forge has not yet said whether it can merge")
 	}
-	if tries := len(f.Head.Merges); tries > 0 {
-		last := f.Head.Merges[tries-1]
-		r.add(last.Queued, "dequeued", Person, "it left the merge queue without merging")
-		r.add(last.Outcome == step.Failed && (last.Refused || tries >= maxMerges), "merge-failed", Person,
-			"the merge failed: %s", cmp.Or(last.Detail, "the forge did not reply"))
-	}
+	last := f.Head.lastMerge()
+	r.add(last.Queued, "dequeued", Person, "it left the merge queue without merging")
+	r.add(last.Outcome == step.Failed && (last.Refused || len(f.Head.Merges) >= maxTries), "merge-failed", Person,
+		"the merge failed: %s", cmp.Or(last.Detail, "the forge did not reply"))
 	return r
-}
-
-// askGate merges, hands over or waits.
-func (d *decision) askGate(o Observe) {
-	lasting, all := d.lasting(), d.Reasons(o.Now)
-	switch {
-	case len(lasting) > 0:
-		d.handOver(lasting, o.Now)
-	case o.Busy || d.Window == nil:
-	case len(all) == 0:
-		why := either(d.approver() != "", "approved by "+d.approver(), "the review window ended with nothing left to address")
-		d.emit(Attempted{Act: Merging, Request: d.Request.Ref, Head: d.Head.ID, Method: d.Settings.MergeMethod, Why: why})
-	case d.stuck(all, o.Now):
-		d.handOver(all, o.Now)
-	}
-}
-
-// stuck reports whether nothing but the person is going to open the gate.
-func (f Flow) stuck(all []Reason, now time.Time) bool {
-	waitsFor := func(party Party) bool {
-		return slices.ContainsFunc(all, func(r Reason) bool { return r.WaitsFor == party })
-	}
-	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience))
-	return !waitsFor(Time) && (!patient || !waitsFor(Agent) && !waitsFor(Forge))
-}
-
-// handOver tells the person, unless they have been told the same.
-func (d *decision) handOver(why []Reason, now time.Time) {
-	if d.HandedOver == nil || !slices.Equal(codes(d.HandedOver.Reasons), codes(why)) {
-		d.emit(HandedOver{Reasons: why})
-		d.tell(d.handOverText(why), false, now)
-	}
-}
-
-func codes(all []Reason) (codes []string) {
-	for _, r := range all {
-		codes = append(codes, r.Code)
-	}
-	return codes
 }

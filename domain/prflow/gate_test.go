@@ -20,6 +20,14 @@ func (w *world) expectHandOver(part string) {
 	}
 }
 
+func (w *world) enqueue() {
+	w.wait(window)
+	w.expect()
+	w.finish(prflow.Finished{Outcome: step.Done, Queued: true})
+	w.forge.Queued = true
+	w.expect("queued")
+}
+
 func TestGate(t *testing.T) {
 	for name, test := range map[string]func(*world){
 		"the window's end opens it": func(w *world) {
@@ -67,6 +75,7 @@ func TestGate(t *testing.T) {
 		},
 		"a conflict is the agent's to mend, and it is told once": func(w *world) {
 			w.forge.Mergeability = change.Conflicting
+			w.observe()
 			w.wait(window)
 			w.expect("conflict")
 			w.expect("conflict")
@@ -113,7 +122,31 @@ func TestGate(t *testing.T) {
 			w.wait(window)
 			w.expect("draft")
 			w.forge.Draft = false
-			w.expect("window")
+			w.expect("window", "check-grace")
+		},
+		"what a draft's checks said is not enough once it is ready": func(w *world) {
+			w.observe()
+			w.forge.Draft = true
+			w.observe()
+			w.forge.Draft = false
+			w.review(reviewer, change.Approved)
+			w.expect("check-grace")
+			w.check(change.Pending)
+			w.expect("check-pending")
+			w.check(change.Passed)
+			w.expect()
+		},
+		"a forge that is working the merge out anew calls nobody": func(w *world) {
+			w.observe()
+			w.wait(24 * time.Hour)
+			for state, reason := range map[change.Mergeability]string{change.Undecided: "undecided", change.Conflicting: "conflict"} {
+				w.forge.Mergeability = state
+				if w.expect(reason); len(w.Reports) > 0 {
+					w.t.Fatalf("the reports are %v", w.Reports)
+				}
+			}
+			w.forge.Mergeability = change.Mergeable
+			w.expect()
 		},
 		"it waits for a busy agent": func(w *world) {
 			w.wait(window)
@@ -122,23 +155,55 @@ func TestGate(t *testing.T) {
 			}
 		},
 		"a queue is joined once": func(w *world) {
-			w.wait(window)
-			w.expect()
-			w.finish(prflow.Finished{Outcome: step.Done, Queued: true})
-			w.forge.Queued = true
-			w.expect("queued")
+			w.enqueue()
 			w.forge.Queued = false
 			w.expect("dequeued")
 			w.expectHandOver("left the merge queue")
 		},
-		"a refusal is not tried again until a review comes": func(w *world) {
-			w.wait(window)
-			w.expect()
-			w.finish(prflow.Finished{Outcome: step.Failed, Refused: true, Detail: "needs an approval"})
-			w.expect("merge-failed")
-			w.expectHandOver("needs an approval")
+		"a queue is left for a request for changes, and joined again": func(w *world) {
+			w.enqueue()
+			w.review(reviewer, change.ChangesRequested)
+			w.busy = true
+			w.observe()
+			w.forge.Queued, w.busy = false, false // The reply is lost.
+			w.expect("changes-requested", "window")
+			if w.Result.Act != prflow.Dequeuing || w.Result.Outcome != step.Done {
+				w.t.Fatalf("the last result is %v", w.Result)
+			}
 			w.review(reviewer, change.Approved)
 			w.expect()
+		},
+		"a queue that cannot be left is the person's to stop": func(w *world) {
+			w.enqueue()
+			w.comment(reviewer, "Wait!")
+			w.observe()
+			w.finish(prflow.Finished{Outcome: step.Failed, Refused: true})
+			w.observe()
+			w.expectHandOver("stop it on the forge")
+		},
+		"a queue that somebody else has joined is left alone": func(w *world) {
+			w.forge.Queued = true
+			w.comment(reviewer, "Wait!")
+			if w.observe(); w.Attempt != nil {
+				w.t.Fatalf("the attempt is %v", w.Attempt)
+			}
+		},
+		"a refusal is tried again only after a review, a check or a setting": func(w *world) {
+			w.wait(window)
+			w.expect()
+			rebase := w.Settings
+			rebase.MergeMethod = change.MethodRebase
+			for _, mend := range []func(){
+				func() { w.review(reviewer, change.Approved) },
+				func() { w.forge.Checks = append(w.forge.Checks, change.Check{Name: "late", State: change.Passed}) },
+				func() { w.do(prflow.Configure{Settings: rebase}) },
+			} {
+				w.finish(prflow.Finished{Outcome: step.Failed, Refused: true, Detail: "a rule forbids it"})
+				w.expect("merge-failed")
+				w.expectHandOver("a rule forbids it")
+				mend()
+				w.expect()
+			}
 		},
 		"five fixes are the limit": func(w *world) {
 			for range prflow.MaxRounds {

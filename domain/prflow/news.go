@@ -14,8 +14,10 @@ type Observed struct {
 	Draft        bool                `json:"draft,omitempty"`
 	Target       string              `json:"target"`
 	Mergeability change.Mergeability `json:"mergeability"`
-	Blocker      string              `json:"blocker,omitempty"`
-	Queued       bool                `json:"queued,omitempty"`
+	// Since is when Mergeability was first seen as it is.
+	Since   time.Time `json:"since,omitzero"`
+	Blocker string    `json:"blocker,omitempty"`
+	Queued  bool      `json:"queued,omitempty"`
 	// Checks holds the worst state under each name.
 	Checks map[string]change.CheckState `json:"checks,omitempty"`
 }
@@ -75,12 +77,14 @@ type Reviewed struct {
 type Commented struct {
 	change.Point
 	Role Role `json:"role"`
+	// Digest is of the whole text, which Body may hold clipped or redacted.
+	Digest string `json:"digest,omitempty"`
 }
 
 // PointSettled says that a point needs no more answer.
 type PointSettled struct {
 	Point string `json:"point"`
-	// By is "answer", "approval", "resolution" or "deletion".
+	// By is "answer", "approval", "resolution", "edit" or "deletion".
 	By string `json:"by"`
 }
 

@@ -33,6 +33,7 @@ func (o Observe) decide(d *decision) error {
 	if d.Request == nil {
 		return d.needRequest()
 	}
+	o.Snapshot.Points = d.editions(o.Snapshot.Points)
 	d.settleAttempt(o)
 	switch {
 	case !d.Live():
@@ -68,6 +69,8 @@ func (o Observe) shows(a Attempted) bool {
 		return !s.Draft
 	case Answering:
 		return o.answers()[marker(a.Point)]
+	case Dequeuing:
+		return s.State == change.Open && !s.Queued
 	default:
 		return s.State == change.Merged || s.Queued
 	}
@@ -78,7 +81,7 @@ func (d *decision) takeIn(o Observe) {
 	if o.Snapshot.Head != d.Head.ID {
 		d.emit(Pushed{Head: o.Snapshot.Head, Time: o.Now, Foreign: o.Foreign})
 	}
-	if seen := observed(o.Snapshot); !reflect.DeepEqual(seen, d.Seen) {
+	if seen := d.observed(o.Snapshot, o.Now); !reflect.DeepEqual(seen, d.Seen) {
 		d.emit(seen)
 	}
 	if o.Work.Unpublished != d.Work.Unpublished || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
@@ -92,8 +95,11 @@ func (d *decision) takeIn(o Observe) {
 	}
 }
 
-func observed(s change.Snapshot) Observed {
-	seen := Observed{Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Blocker: s.Blocker, Queued: s.Queued}
+func (f Flow) observed(s change.Snapshot, now time.Time) Observed {
+	seen := Observed{Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Since: now, Blocker: s.Blocker, Queued: s.Queued}
+	if s.Mergeability == f.Seen.Mergeability {
+		seen.Since = f.Seen.Since
+	}
 	if len(s.Checks) > 0 {
 		seen.Checks = map[string]change.CheckState{}
 	}
@@ -140,7 +146,7 @@ func (d *decision) takeFailures(checks []change.Check, now time.Time) {
 		}
 	}
 	outdated := d.Seen.Mergeability == change.Conflicting || d.Seen.Mergeability == change.Behind
-	if outdated && !d.Head.Conflicted && now.Sub(d.Head.Since) >= conflictGrace {
+	if outdated && !d.Head.Conflicted && min(now.Sub(d.Head.Since), now.Sub(d.Seen.Since)) >= conflictGrace {
 		d.emit(Conflicted{Head: d.Head.ID})
 	}
 }

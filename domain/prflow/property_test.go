@@ -1,6 +1,7 @@
 package prflow_test
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,12 @@ type trial struct {
 	merges int
 }
 
+// Few orders get as far as one lone reason, so a hundred trials are too few.
+func TestMain(m *testing.M) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "1000") // The command line can still override them.
+	m.Run()
+}
+
 func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 	merged := 0
 	play := func(t *rapid.T) {
@@ -42,16 +49,13 @@ func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 		for range rapid.IntRange(0, 60).Draw(t, "moves") {
 			if r.Live() && r.forge.State == change.Open {
 				r.wait(time.Second)
-				pick(t, r.push, r.review, r.comment, r.answer, r.disturb, r.jump, r.crash, r.poll, r.poll)(t)
+				pick(t, r.push, r.review, r.comment, r.edit, r.answer, r.disturb, r.jump, r.crash, r.poll, r.poll)(t)
 			}
 		}
 		r.conclude(t)
 		merged += r.merges
 	}
-	// Few orders get as far as one lone reason, so a hundred trials are too few.
-	for range 10 {
-		rapid.Check(t, play)
-	}
+	rapid.Check(t, play)
 	if merged == 0 {
 		t.Error("no trial merged")
 	}
@@ -94,6 +98,27 @@ func (r *trial) comment(t *rapid.T) {
 	}
 }
 
+// edit rewrites a comment, which then wants an answer whatever it had before.
+func (r *trial) edit(t *rapid.T) {
+	if len(r.forge.Points) == 0 || r.Attempt != nil {
+		return
+	}
+	point := &r.forge.Points[rapid.IntRange(0, len(r.forge.Points)-1).Draw(t, "point")]
+	if point.Author == author {
+		return
+	}
+	if point.Body += " and more"; point.Author != outsider {
+		r.owed[point.ID] = point.Author
+	}
+	r.poll(t)
+}
+
+// pay notes that a point, in whichever edition, has its answer.
+func (r *trial) pay(point string) {
+	id, _, _ := strings.Cut(point, "-edit-")
+	delete(r.owed, id)
+}
+
 // answer may die before or after the forge has the answer.
 func (r *trial) answer(t *rapid.T) {
 	points := r.OpenPoints()
@@ -108,7 +133,7 @@ func (r *trial) answer(t *rapid.T) {
 			t.Fatalf("%s is answered twice", id)
 		}
 		r.world.comment(author, body)
-		delete(r.owed, id)
+		r.pay(id)
 	}
 	if fate == "done" {
 		r.finish(prflow.Finished{Outcome: step.Done})
@@ -197,7 +222,7 @@ func (r *trial) conclude(t *rapid.T) {
 		r.poll(t)
 		for _, point := range r.OpenPoints() {
 			r.world.answer(point.ID)
-			delete(r.owed, point.ID)
+			r.pay(point.ID)
 		}
 		for _, who := range []change.User{reviewer, second, outsider, bot} {
 			r.verdicts[who] = *r.world.review(who, change.Dismissed)

@@ -1,47 +1,14 @@
 package prflow
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
 	"docket/domain/change"
 )
 
-const (
-	markerStart = "<!-- docket:answer "
-	// maxText is how many characters of a comment or a check's summary are kept.
-	maxText = 8000
-)
-
-// Body returns an answer as it is posted. Its last line, which forges do not
-// display, names the point.
-func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Point) }
-
-func marker(point string) string {
-	digest := sha256.Sum256([]byte(point))
-	return fmt.Sprintf("%s%x -->", markerStart, digest[:8])
-}
-
-// ownMarker returns the marker of an answer by Docket, and otherwise "". One
-// that is quoted, or posted from another account, is only text.
-func (o Observe) ownMarker(p change.Point) string {
-	body := strings.TrimSpace(p.Body)
-	last := body[strings.LastIndex(body, "\n")+1:]
-	if p.Author == o.Self && strings.HasPrefix(last, markerStart) && strings.HasSuffix(last, "-->") {
-		return last
-	}
-	return ""
-}
-
-func (o Observe) answers() map[string]bool {
-	markers := map[string]bool{}
-	for _, p := range o.Snapshot.Points {
-		markers[o.ownMarker(p)] = true
-	}
-	return markers
-}
+// maxText is how many characters of a comment or a check's summary are kept.
+const maxText = 8000
 
 // Strangers returns the authors of what is new in a snapshot, whose access
 // Observe needs to know.
@@ -52,7 +19,7 @@ func (s State) Strangers(snapshot change.Snapshot, self change.User) []change.Us
 			users = append(users, user)
 		}
 	}
-	for _, p := range s.newPoints(snapshot) {
+	for _, p := range s.newPoints(s.editions(snapshot.Points)) {
 		add(p.Author)
 	}
 	for _, r := range s.newReviews(snapshot) {
@@ -61,12 +28,12 @@ func (s State) Strangers(snapshot change.Snapshot, self change.User) []change.Us
 	return users
 }
 
-func (s State) newPoints(snapshot change.Snapshot) []change.Point {
+func (s State) newPoints(points []change.Point) []change.Point {
 	known := map[string]bool{}
 	for _, p := range s.Points {
 		known[p.ID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(snapshot.Points), func(p change.Point) bool { return known[p.ID] })
+	return slices.DeleteFunc(slices.Clone(points), func(p change.Point) bool { return known[p.ID] })
 }
 
 func (s State) newReviews(snapshot change.Snapshot) []change.Review {
@@ -88,15 +55,16 @@ func (d *decision) role(o Observe, author change.User) Role {
 }
 
 func (d *decision) takePoints(o Observe) {
-	for _, p := range d.newPoints(o.Snapshot) {
+	for _, p := range d.newPoints(o.Snapshot.Points) {
 		if o.ownMarker(p) == "" && strings.TrimSpace(p.Body) != "" {
-			p.Body = clip(p.Body)
-			d.emit(Commented{Point: p, Role: d.role(o, p.Author)})
+			e := Commented{Point: p, Role: d.role(o, p.Author), Digest: digest(p.Body)}
+			e.Body = clip(p.Body)
+			d.emit(e)
 		}
 	}
-	answers, resolved := o.answers(), map[string]bool{}
+	answers, resolved, edited := o.answers(), map[string]bool{}, map[string]bool{}
 	for _, p := range o.Snapshot.Points {
-		resolved[p.ID] = p.Resolved
+		resolved[p.ID], edited[comment(p.ID)] = p.Resolved, true
 	}
 	// Newest first, because an answer settles what came before it in its thread.
 	for _, p := range slices.Backward(d.OpenPoints()) {
@@ -104,7 +72,7 @@ func (d *decision) takePoints(o Observe) {
 		case answers[marker(p.ID)]:
 			d.answered(p.ID)
 		case !present:
-			d.settle(p.ID, "deletion")
+			d.settle(p.ID, either(edited[comment(p.ID)], "edit", "deletion"))
 		case isResolved:
 			d.settle(p.ID, "resolution")
 		}
@@ -150,8 +118,11 @@ func (d *decision) takeReviews(o Observe, before State) {
 func (d *decision) settleByApproval(approval change.Review, all []change.Review, before State) {
 	for _, p := range d.OpenPoints() {
 		_, seen := before.Point(p.ID)
-		earlier := seen || p.Time.Before(approval.Time) || slices.ContainsFunc(all, func(r change.Review) bool { return r.ID == p.Review })
-		if p.Author == approval.Author && earlier && (p.Review != approval.ID || p.Path == "") {
+		// An edit keeps the comment's time, so only one seen before is known to be earlier.
+		dated := seen || p.ID == comment(p.ID)
+		earlier := p.Time.Before(approval.Time) || seen && p.Time.Equal(approval.Time) ||
+			slices.ContainsFunc(all, func(r change.Review) bool { return r.ID == p.Review })
+		if p.Author == approval.Author && dated && earlier && (p.Review != approval.ID || p.Path == "") {
 			d.settle(p.ID, "approval")
 		}
 	}

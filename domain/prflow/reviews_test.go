@@ -41,6 +41,26 @@ func TestPoints(t *testing.T) {
 			w.forge.Points = w.forge.Points[:1]
 			w.forge.Points[0].Resolved = true
 		}, 0},
+		"an edit opens an answered one again, even back to its first text": {func(w *world) {
+			point := w.comment(reviewer, "Why?")
+			w.observe()
+			w.answer(point.ID)
+			for _, w.forge.Points[0].Body = range []string{"Why? Rename it.", "Why?"} {
+				w.observe()
+			}
+		}, 1},
+		"an approval does not settle an edit that may have followed it": {func(w *world) {
+			point := w.comment(reviewer, "Fine.")
+			w.observe()
+			w.wait(time.Second)
+			w.review(reviewer, change.Approved)
+			point.Body = "Not fine after all."
+		}, 1},
+		"nor a later comment that was read first": {func(w *world) {
+			w.comment(reviewer, "Wait!").Time = w.now.Add(time.Second)
+			w.observe()
+			w.review(reviewer, change.Approved)
+		}, 1},
 		"an approval settles its author's earlier ones and its own text": {func(w *world) {
 			w.comment(reviewer, "Earlier.")
 			w.wait(time.Second)
@@ -90,6 +110,29 @@ func TestARequestThatNeverWasADraftIsNotReady(t *testing.T) {
 	w.expect("draft")
 	w.do(prflow.Ready{Now: w.now})
 	w.expect()
+}
+
+func TestOnlyARequestOpenedAsReadyForThisChangeIsReady(t *testing.T) {
+	for name, test := range map[string]struct {
+		existing bool
+		title    string
+		ready    bool
+	}{
+		"opened by somebody during the flow": {title: "Theirs", ready: true},
+		"open before the change":             {title: "Theirs", existing: true},
+		"Docket's own, whose reply was lost": {title: "Ours"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, g := newWorld(t, false), grant(prflow.Defaults())
+			g.Existing, w.forge.Title = test.existing, test.title
+			w.do(g)
+			w.open(nil, step.Finished{Outcome: step.Failed})
+			w.open(&w.forge.Request, step.Finished{Outcome: step.Done, Request: new(w.forge.Request), Reused: true})
+			if w.observe(); (w.Window != nil) != test.ready {
+				t.Errorf("the window is %v", w.Window)
+			}
+		})
+	}
 }
 
 func TestRefusals(t *testing.T) {

@@ -1,11 +1,9 @@
 package prflow
 
 import (
-	"maps"
 	"slices"
 	"time"
 
-	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/step"
 )
@@ -32,6 +30,8 @@ type Flow struct {
 	Attempt  *Attempted    `json:"attempt,omitempty"`
 	Result   Finished      `json:"result,omitzero"`
 
+	// Proposed is the title under which Docket last tried to open the request.
+	Proposed string `json:"proposed,omitempty"`
 	// Request is as it was when it was opened or adopted.
 	Request *change.Request `json:"request,omitempty"`
 	Seen    Observed        `json:"seen,omitzero"`
@@ -63,11 +63,31 @@ type Head struct {
 	// Expected names the checks of the head before, and Failed this one's failures.
 	Expected []string `json:"expected,omitempty"`
 	Failed   []string `json:"failed,omitempty"`
+	// Quiet says that no check has stirred since the request became ready. Those
+	// of a draft may have been skipped.
+	Quiet bool `json:"quiet,omitempty"`
 	// Criticised says that the agent was given work, so its next push is a fix.
 	Criticised bool `json:"criticised,omitempty"`
 	Conflicted bool `json:"conflicted,omitempty"`
-	// Merges holds the results of the attempts to merge it since its last review.
+	// Merges holds the results of the attempts to merge it, since the last
+	// change that could make a difference.
 	Merges []Finished `json:"merges,omitempty"`
+	// Dequeues counts the failed attempts to take it out of the merge queue.
+	Dequeues int `json:"dequeues,omitempty"`
+}
+
+func (h Head) lastMerge() (last Finished) {
+	if len(h.Merges) > 0 {
+		last = h.Merges[len(h.Merges)-1]
+	}
+	return last
+}
+
+// retry lets a merge that has failed be tried again.
+func (h *Head) retry() {
+	if !h.lastMerge().Queued {
+		h.Merges = nil
+	}
 }
 
 // Point is a comment, and whether it awaits the agent's answer.
@@ -90,105 +110,4 @@ func (f Flow) Point(id string) (Point, bool) {
 		return f.Points[i], true
 	}
 	return Point{}, false
-}
-
-func apply(s State, event domain.Event) State {
-	switch e := event.(type) {
-	case Switched:
-		s.Switch, s.Declined = &e, nil
-	case Declined:
-		s.Declined = &e
-	case Granted:
-		s.Flow = Flow{Grant: &e, Settings: e.Settings}
-	case Reported:
-		s.Reports = append(slices.Clip(s.Reports), e)
-		if e.Wake {
-			s.Wakes, s.Woken, s.Head.Criticised = s.Wakes+1, e.Time, true
-		}
-	default:
-		s.Sequence = s.Sequence.Apply(event)
-		s.applyAct(event)
-		s.applyNews(event)
-	}
-	return s
-}
-
-func (f *Flow) applyAct(event domain.Event) {
-	switch e := event.(type) {
-	case Configured:
-		f.Settings = e.Settings
-	case Planned:
-		f.Sequence = step.Sequence{ID: e.Proposal, Steps: e.Steps}
-	case step.Finished:
-		if e.Outcome == step.Done && e.Request != nil && f.Request == nil {
-			f.Request, f.Seen = e.Request, Observed{Draft: e.Request.Draft, Target: e.Request.TargetBranch}
-		}
-	case Attempted:
-		if f.Attempt = &e; e.Act == Merging {
-			f.HandedOver = nil
-		}
-	case Finished:
-		if f.Attempt, f.Result = nil, e; e.Act == Merging {
-			f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
-		}
-	case HandedOver:
-		f.HandedOver = &e
-	case Ended:
-		f.Ended, f.HandedOver = &e, nil
-	}
-}
-
-func (f *Flow) applyNews(event domain.Event) {
-	switch e := event.(type) {
-	case Observed:
-		f.Seen = e
-	case Worked:
-		f.Work = e
-	case Pushed:
-		f.moveHead(e)
-	case Readied:
-		f.Head.Since = e.Time
-	case Redrafted:
-		f.setWindow(nil)
-	case WindowStarted:
-		f.setWindow(&e)
-	case Reviewed:
-		f.review(e)
-	case Commented:
-		f.Points = append(slices.Clip(f.Points), Point{Commented: e, Open: e.Role != Outsider})
-	case PointSettled:
-		f.Points = slices.Clone(f.Points)
-		for i := range f.Points {
-			f.Points[i].Open = f.Points[i].Open && f.Points[i].ID != e.Point
-		}
-	case CheckFailed:
-		f.Head.Failed = append(slices.Clip(f.Head.Failed), e.Name)
-	case Conflicted:
-		f.Head.Conflicted = true
-	}
-}
-
-func (f *Flow) moveHead(e Pushed) {
-	if f.Head.Criticised && f.Window != nil && !e.Foreign {
-		f.Rounds++
-	}
-	f.Foreign = f.Foreign || e.Foreign
-	f.Head = Head{ID: e.Head, Since: e.Time, Expected: slices.Sorted(maps.Keys(f.Seen.Checks))}
-}
-
-func (f *Flow) setWindow(window *WindowStarted) {
-	if f.Window = window; len(f.lasting()) == 0 {
-		f.HandedOver = nil
-	}
-}
-
-func (f *Flow) review(e Reviewed) {
-	f.Reviews = slices.DeleteFunc(slices.Clone(f.Reviews), func(r Reviewed) bool { return r.Author == e.Author })
-	if e.Verdict != change.Dismissed {
-		f.Reviews = append(f.Reviews, e)
-	}
-	// A review may be what the forge wanted when it refused.
-	if e.Role == Writer && !f.Seen.Queued {
-		f.Head.Merges = nil
-	}
 }

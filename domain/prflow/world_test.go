@@ -56,14 +56,25 @@ func opened(t tester, draft bool, settings ...string) *world {
 			t.Fatalf("%v", err)
 		}
 	}
-	request := change.Request{Ref: repo.Ref(7), State: change.Open, Draft: draft, TargetBranch: "main", Head: "head-0"}
-	w := &world{t: t, now: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), forge: change.Snapshot{Request: request, Mergeability: change.Mergeable}}
+	w := newWorld(t, draft)
 	w.do(grant(chosen))
-	w.do(prflow.Plan{Proposal: "plan", Steps: []step.Step{{Request: &step.Request{Repo: repo, Proposal: change.Proposal{Branches: change.Branches{Source: "topic"}}}}}})
-	w.do(prflow.Step{})
-	w.do(prflow.Record{Event: step.Finished{Place: step.Place{Proposal: "plan"}, Outcome: step.Done, Request: &request}})
+	w.open(nil, step.Finished{Outcome: step.Done, Request: new(w.forge.Request)})
 	w.observe()
 	return w
+}
+
+func newWorld(t tester, draft bool) *world {
+	request := change.Request{Ref: repo.Ref(7), State: change.Open, Draft: draft, TargetBranch: "main", Head: "head-0"}
+	return &world{t: t, now: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), forge: change.Snapshot{Request: request, Mergeability: change.Mergeable}}
+}
+
+// open tries to open a request, or to take up the existing one.
+func (w *world) open(existing *change.Request, result step.Finished) {
+	result.Proposal = w.id("plan")
+	request := step.Request{Repo: repo, Existing: existing, Proposal: change.Proposal{Title: "Ours", Branches: change.Branches{Source: "topic"}}}
+	w.do(prflow.Plan{Proposal: result.Proposal, Steps: []step.Step{{Request: &request}}})
+	w.do(prflow.Step{})
+	w.do(prflow.Record{Event: result})
 }
 
 // inReview returns a flow that has just become ready, with a passing check.

@@ -197,17 +197,3 @@ func (r *Repo) flag(name domain.Path) string {
 	added.Size, _ = file.Seek(0, io.SeekEnd)
 	return added.Flag()
 }
-
-// MadeHere reports whether this repository has the commit, and its user is the
-// committer of all that the commit adds to since and to the remotes' branch target.
-func (r *Repo) MadeHere(ctx context.Context, commit, since, target string) (bool, error) {
-	if id, err := r.Resolve(ctx, commit+"^{commit}"); id == "" {
-		return false, err
-	}
-	user, err := r.Git(ctx, "var", "GIT_COMMITTER_IDENT")
-	if err != nil {
-		return false, err
-	}
-	committers, err := r.Git(ctx, "rev-list", "--ignore-missing", "--no-commit-header", "--format=<%ce>", commit, "--not", since, "--remotes=*/"+target, "--")
-	return !slices.ContainsFunc(lines(committers), func(address string) bool { return !strings.Contains(user, address) }), err
-}

@@ -52,6 +52,11 @@ func (f *Flow) call(ctx context.Context, client forge.Forge, state prflow.State)
 		cause = client.Answer(ctx, a.Request.Number, point.Point, a.Body())
 	case prflow.Merging:
 		merge, cause = client.Merge(ctx, a.Request.Number, a.Head, a.Method)
+	case prflow.Dequeuing:
+		cause = errors.ErrUnsupported
+		if queue, ok := client.(forge.Queue); ok {
+			cause = queue.Dequeue(ctx, a.Request.Number)
+		}
 	}
 	if errors.Is(cause, forge.ErrUnknownOutcome) || cause != nil && ctx.Err() != nil {
 		return cause
@@ -61,8 +66,8 @@ func (f *Flow) call(ctx context.Context, client forge.Forge, state prflow.State)
 		result = prflow.Finished{Outcome: step.Failed, Detail: cause.Error(), Refused: errors.Is(cause, forge.ErrRefused)}
 	}
 	_, err := f.do(context.WithoutCancel(ctx), prflow.Finish{Finished: result, Commit: merge.Commit, Now: f.now()})
-	if state.Attempt.Act == prflow.Merging {
-		return err // The gate deals with a merge that failed.
+	if act := state.Attempt.Act; act == prflow.Merging || act == prflow.Dequeuing {
+		return err // The gate deals with its own failures.
 	}
 	return cmp.Or(err, cause)
 }

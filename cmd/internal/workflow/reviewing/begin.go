@@ -2,124 +2,96 @@ package reviewing
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/acting"
 	"docket/domain"
 	"docket/domain/prflow"
 	"docket/forge/git"
 )
 
-// before is a working tree as it was before the agent changed it.
-type before struct {
-	top   string
-	edits prflow.Edits
-	// head is the commit at the start of the latest tool call.
-	head string
-}
-
-func (f *Flow) earlier() (b *before) {
-	f.locked(func() { b = f.before })
-	return b
-}
-
-// lookBefore notes the edits that are there already, once, and HEAD every time.
-func (f *Flow) lookBefore(ctx context.Context, s workflow.Session, call workflow.ToolCall) error {
-	return f.alone(ctx, s, func() error { return f.remember(ctx, s, call) })
-}
-
-func (f *Flow) remember(ctx context.Context, s workflow.Session, call workflow.ToolCall) error {
-	actor, err := f.findClone(ctx, s, call)
-	if err != nil {
-		return err
-	}
-	b := before{top: actor.Repo.Top}
-	if known, last := f.earlier(), f.state().Grant; known != nil {
-		b.edits = known.edits
-	} else if ended := f.state().Ended; ended != nil && ended.Why == prflow.SwitchedOff && last.Top == b.top {
-		b.edits = last.Earlier
-	} else if b.edits, err = actor.Repo.Edits(ctx); err != nil {
-		return err
-	}
-	if b.head, err = actor.Repo.Resolve(ctx, "HEAD"); err == nil {
-		f.locked(func() { f.before = &b })
-	}
-	return err
-}
-
-// findClone returns the session's working tree or, if it runs outside any, that
-// of the first file that it writes.
-func (f *Flow) findClone(ctx context.Context, s workflow.Session, call workflow.ToolCall) (*acting.Actor, error) {
-	if b := f.earlier(); b != nil {
-		return f.enter(ctx, b.top)
-	}
-	actor, err := f.enter(ctx, s.Dir)
-	var input struct{ Path string }
-	if !errors.Is(err, git.ErrNotRepository) || json.Unmarshal(call.Input, &input) != nil || input.Path == "" {
-		return actor, err
-	}
-	dir := input.Path
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.Dir, dir)
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			break
-		}
-	}
-	return f.enter(ctx, dir)
-}
+// dialogTimeout is shorter than the time for which Pi waits for a hook.
+const dialogTimeout = 4 * time.Minute
 
 // beginIfChanged starts a flow and opens its draft, if the agent has changed a
 // file or made a commit.
-func (f *Flow) beginIfChanged(ctx context.Context, s workflow.Session) error {
-	b := f.earlier()
-	if b == nil || f.state().Live() || !f.on() {
-		return nil
-	}
-	actor, err := f.enter(ctx, b.top)
-	if err != nil {
-		return err
-	}
-	work, err := actor.Repo.Since(ctx, b.edits)
-	if err != nil || len(work.Paths) == 0 && !committedSince(ctx, actor.Repo, b.head) {
-		if len(work.Entangled) > 0 && f.usable(s) {
+func (f *Flow) beginIfChanged(ctx context.Context, s workflow.Session, call workflow.ToolCall) {
+	for _, t := range f.watched() {
+		if t.stalled || f.state().Live() || !f.on() {
+			continue
+		}
+		work, err := t.repo.Since(ctx, t.edits)
+		changed := len(work.Paths) > 0 || committedSince(ctx, t.repo, t.head)
+		if len(work.Entangled) > 0 && !changed && f.usable(s) {
 			f.mentionLeftOut(work)
 		}
-		return err
+		if err == nil && changed {
+			err = f.begin(ctx, s, t, work, opensRequest(call))
+		}
+		t.untouched, t.stalled = err == nil && !changed && len(work.Entangled)+len(work.Flagged) == 0, err != nil
+		f.keep(t)
+		if f.cannotStart(err); f.state().Live() {
+			f.openDraft(ctx, s)
+			return
+		}
 	}
-	if err := f.begin(ctx, s, actor, work.Paths); err != nil || !f.state().Live() {
-		return err
-	}
+}
+
+func (f *Flow) openDraft(ctx context.Context, s workflow.Session) {
 	if err := f.publish(ctx, s, arguments{}); err != nil {
 		text := "The PR flow could not open its draft. " + domain.Visible(err.Error())
 		f.host.Notify(workflow.Warning, text)
 		f.note(text + "\nOnce that is mended, call pr_flow publish with a message.")
 	}
-	return nil
+}
+
+// beginOnRequest serves work that no tool call has just changed, such as edits
+// from before the flow was switched on.
+func (f *Flow) beginOnRequest(ctx context.Context, s workflow.Session) error {
+	if err := f.lookBefore(ctx, s, workflow.ToolCall{}); err != nil {
+		return err
+	}
+	trees := slices.DeleteFunc(f.watched(), func(t tree) bool { return t.untouched })
+	if len(trees) == 0 {
+		return domain.Refuse("no-clone", "Pi's folder is in no clone, and the session has changed none. Change a file in one first.")
+	}
+	work, err := trees[0].repo.Since(ctx, trees[0].edits)
+	if err != nil {
+		return err
+	}
+	return f.begin(ctx, s, trees[0], work, false)
 }
 
 // committedSince tells a new commit from a pull or a switch of branches.
 func committedSince(ctx context.Context, repo *git.Repo, old string) bool {
-	last, _ := repo.Git(ctx, "rev-list", "--walk-reflogs", "--max-count=1", "--no-commit-header", "--format=%H %gs", "HEAD", "--")
+	last, _ := repo.Git(ctx, "log", "--walk-reflogs", "--max-count=1", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
 	id, action, _ := strings.Cut(last, " ")
 	return id != old && strings.HasPrefix(action, "commit")
 }
 
-// begin asks for the grant, and records the answer.
-func (f *Flow) begin(ctx context.Context, s workflow.Session, actor *acting.Actor, changed []domain.Path) error {
+func opensRequest(call workflow.ToolCall) bool {
+	_, words := inputOf(call)
+	command := strings.Join(words, " ")
+	return !call.Failed && (strings.Contains(command, "gh pr create") || strings.Contains(command, "glab mr create"))
+}
+
+// begin asks for the grant, and records the answer. Opened says that the change
+// itself has opened the branch's request.
+func (f *Flow) begin(ctx context.Context, s workflow.Session, t tree, work git.Work, opened bool) error {
 	if !s.HasUI && !flagged(s) {
 		return domain.Refuse("no-ui", "With no UI, only the flag --pr-flow grants it. The changes stay uncommitted.")
 	}
-	offer, err := f.makeOffer(ctx, actor, changed)
+	offer, err := f.makeOffer(ctx, t, work)
 	if err != nil {
 		return err
 	}
+	if offer.NewBranch && len(work.Paths)+offer.Unpushed == 0 && (offer.Fresh || t.head == offer.Start) && (!s.HasUI || len(work.Earlier) == 0) {
+		return domain.Refuse("no-change", "The session has changed nothing, so there is nothing to publish.")
+	}
+	offer.Existing = offer.Existing && !opened
 	command, err := f.ask(ctx, s, offer)
 	if err == nil {
 		_, err = f.do(ctx, command)
@@ -127,4 +99,25 @@ func (f *Flow) begin(ctx context.Context, s workflow.Session, actor *acting.Acto
 	f.offerTool(s)
 	f.pollSoon()
 	return err
+}
+
+func (f *Flow) ask(ctx context.Context, s workflow.Session, offer prflow.Offer) (prflow.Command, error) {
+	if !s.HasUI {
+		return offer.ByFlag()
+	}
+	choice, err := f.host.Ask(ctx, workflow.Question{Title: offer.Question(), Options: offer.Options(), Timeout: dialogTimeout})
+	return offer.Answer(choice), err
+}
+
+// cannotStart says why, once.
+func (f *Flow) cannotStart(err error) {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return
+	}
+	if text := "The PR flow has not started. " + domain.Visible(err.Error()); f.firstTime(text) {
+		f.host.Notify(workflow.Warning, text)
+		if f.note(text); domain.RefusalCode(err) != "no-ui" {
+			f.note("Once that is mended, call pr_flow publish.")
+		}
+	}
 }

@@ -29,12 +29,14 @@ func (f *Flow) command(ctx context.Context, s workflow.Session, args string) err
 }
 
 func (f *Flow) turnOn(ctx context.Context, s workflow.Session) error {
-	chosen := readChoice(f.engine.Paths, s)
+	chosen := readChoice(f.engine.Paths, s, prflow.Defaults())
 	if chosen.problem != nil {
 		return chosen.problem
 	}
-	f.locked(func() { f.choice, f.stalled = chosen, false })
-	if err := errors.Join(f.switchTo(ctx, s, true), f.reconfigure(ctx, s)); err != nil {
+	f.locked(func() { f.choice = chosen })
+	// A running flow keeps what neither the settings nor the flags name.
+	running := readChoice(f.engine.Paths, s, f.state().Settings)
+	if err := errors.Join(f.switchTo(ctx, s, true), f.reconfigure(ctx, running.Settings)); err != nil {
 		return err
 	}
 	f.pollSoon()
@@ -51,6 +53,9 @@ func (f *Flow) turnOff(ctx context.Context, s workflow.Session) error {
 	text := "The PR flow is off."
 	if before.Live() && before.Request != nil {
 		text += " Its grant has ended, and " + before.Request.Ref.URL() + " stays as it is."
+		if before.Seen.Queued {
+			text += " It is still in the merge queue."
+		}
 	}
 	f.host.Notify(workflow.Info, text)
 	return nil
@@ -59,7 +64,7 @@ func (f *Flow) turnOff(ctx context.Context, s workflow.Session) error {
 func (f *Flow) switchTo(ctx context.Context, s workflow.Session, on bool) error {
 	defer f.offerTool(s)
 	if !f.state().Live() {
-		if _, err := f.findClone(ctx, s, workflow.ToolCall{}); err != nil && !errors.Is(err, git.ErrNotRepository) && on {
+		if _, err := f.enter(ctx, s.Dir); err != nil && !errors.Is(err, git.ErrNotRepository) && on {
 			return err
 		}
 	}
@@ -72,7 +77,7 @@ func (f *Flow) showReasons(ctx context.Context, s workflow.Session) error {
 	if f.state().Live() {
 		ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 		defer cancel()
-		if err := f.alone(ctx, s, func() error { return f.sync(ctx, s, agentBusy) }); err != nil {
+		if err := f.syncAlone(ctx, s, agentBusy); err != nil {
 			lines = append(lines, "This is as of the last read, because a fresh one failed: "+domain.OneLine(err.Error()))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"docket/cmd/internal/pitest"
 	"docket/domain/change"
 	"docket/forge/forgetest"
+	"docket/forge/gittest"
 )
 
 func TestFromFirstEditToMerge(t *testing.T) {
@@ -93,6 +94,22 @@ func TestSomeoneElsesPushEndsMerging(t *testing.T) {
 	s.blocked("someone else pushed")
 }
 
+func TestAPushFromElsewhereUnderTheUsersNameIsSomeoneElses(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview("--wait-for-checks", "off")
+	file := s.pi.State().SessionFile
+	s.pi.Quit()
+	elsewhere := gittest.At(t, s.forge.Clone())
+	elsewhere.Git("switch", s.state().Grant.Branch)
+	elsewhere.Git("commit", "--allow-empty", "--message=Elsewhere")
+	elsewhere.Git("push")
+	s.Repo.Git("pull", "--ff-only")
+	s.Repo.Git("commit", "--allow-empty", "--message=Here")
+	s.Repo.Git("push")
+	s.pi = s.Start("--session", file)
+	s.pi.AwaitMessage("someone else pushed")
+}
+
 func TestPlainGitAndTheForgesOwnToolsAreNoticed(t *testing.T) {
 	s := onGitHub(t)
 	remove := s.forge.Inject(forgetest.Fault{On: forgetest.Creating, Status: 422})
@@ -101,10 +118,11 @@ func TestPlainGitAndTheForgesOwnToolsAreNoticed(t *testing.T) {
 	remove()
 	s.forge.Open(s.state().Grant.Branch)
 	s.pi.AwaitNotify("took up")
-	s.forge.SetDraft(1, true)
-	s.Eventually("the draft is seen", func() bool { return s.state().Seen.Draft })
-	s.forge.SetDraft(1, false)
 	s.AwaitEvent("prflow.window_started", 1)
+	s.forge.SetDraft(1, true)
+	s.AwaitEvent("prflow.redrafted", 1)
+	s.forge.SetDraft(1, false)
+	s.AwaitEvent("prflow.window_started", 2)
 
 	s.say(pitest.Bash("echo hello > greeting.txt && git commit -qam Mend && git push"))
 	s.contains(s.succeeded("bash"), "restarted the review window")
@@ -146,15 +164,17 @@ func TestUnpublishedWorkHoldsTheMergeAndCallsTheAgentBack(t *testing.T) {
 	s.blocked("review window is open") // The approval was for the head before.
 }
 
-func TestAMergedBranchIsNotUsedAgain(t *testing.T) {
-	s := onGitHub(t)
-	s.inReview("--review-minutes", "0", "--wait-for-checks", "off")
-	s.pi.AwaitMessage("merged")
-	s.pi.AwaitSettled()
-	s.say(write("next.txt", "next\n"))
-	s.pi.AwaitNotify("already merged")
-	s.Repo.Git("switch", "main")
-	s.Repo.Git("pull", "--ff-only")
-	s.change("Allow", flow("publish"))
-	s.equal("the second request", s.Repo.Git("diff", "--name-only", "origin/main", s.forge.Request(2).Head), "next.txt")
+func TestARequestForChangesStopsAQueuedMerge(t *testing.T) {
+	t.Parallel()
+	forgetest.On(t, func(t *testing.T, forge *forgetest.Repo) {
+		s := on(t, forge)
+		forge.EnableMergeQueue()
+		s.inReview("--review-minutes", "0", "--wait-for-checks", "off")
+		s.equal("queued", s.request().Queued, true)
+		forge.RequestChanges(forgetest.Reviewer, 1, "")
+		s.pi.AwaitNotify("out of the merge queue")
+		s.equal("queued", s.request().Queued, false)
+		forge.Approve(forgetest.Reviewer, 1)
+		s.Eventually("it is queued again", func() bool { return s.request().Queued })
+	}, change.GitHub, change.GitLab)
 }

@@ -13,8 +13,12 @@ import (
 
 func TestOffByDefault(t *testing.T) {
 	s := onGitHub(t)
+	trace := filepath.Join(t.TempDir(), "git-trace")
+	s.Env = append(s.Env, "GIT_TRACE="+trace)
 	s.pi = s.Start()
-	s.say(write("a.txt", "a\n"))
+	s.say(write("a.txt", "a\n"), pitest.Bash("ls"))
+	commands, _ := os.ReadFile(trace)
+	s.equal("git commands", string(commands), "")
 	s.equal("status", s.Repo.Status(), "?? a.txt")
 	s.equal("forge calls", len(s.forge.Calls()), 0)
 	s.equal("the tool is offered", slices.Contains(s.Model.Requests()[0].Tools, "pr_flow"), false)
@@ -132,6 +136,14 @@ func TestHooksThatReformat(t *testing.T) {
 	}
 }
 
+func TestTheAgentCannotCommitEarlierEditsUnasked(t *testing.T) {
+	s := onGitHub(t)
+	s.Repo.Write("README.md", "mine\n")
+	s.draft()
+	s.change("no", pitest.Bash("git commit -am All"))
+	s.equal("status", strings.TrimSpace(s.Repo.Status()), "M README.md")
+}
+
 func TestAHookCannotSweepInEarlierEdits(t *testing.T) {
 	s := onGitHub(t)
 	s.Repo.Write("notes.txt", "mine\n")
@@ -149,17 +161,4 @@ func TestTheFlowWaitsForHerald(t *testing.T) {
 	s.pi.Type("/herald commit")
 	s.equal("refusal", s.pi.AwaitTool("pr_flow").Details["refusal"], "herald-running")
 	s.equal("dialogs", s.count("dialog", ""), 0)
-}
-
-func TestASessionOutsideACloneFollowsItsFirstWrite(t *testing.T) {
-	s := onGitHub(t)
-	clone := s.Repo.Dir
-	s.Repo.Dir = filepath.Join(t.TempDir(), "elsewhere")
-	if err := os.Mkdir(s.Repo.Dir, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	s.pi = s.Start("--pr-flow")
-	s.Repo.Dir = clone
-	s.change("Allow", write(filepath.Join(clone, "new", "a.txt"), "a\n"))
-	s.equal("published", s.published(), "new/a.txt")
 }

@@ -2,21 +2,16 @@ package reviewing
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"slices"
-	"strings"
 
 	"docket/cmd/internal/workflow"
-	"docket/domain"
 	"docket/domain/prflow"
 	"docket/eventstore"
-	"docket/forge/git"
 )
 
 func (f *Flow) start(ctx context.Context, s workflow.Session, reason string) error {
 	f.locked(func() {
-		f.origin, f.choice = eventstore.Origin{Session: s.ID}, readChoice(f.engine.Paths, s)
+		f.origin, f.choice = eventstore.Origin{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
 		f.log = workflow.Open(f.engine, prflow.Machine, s.ID, f.origin)
 	})
 	defer f.offerTool(s)
@@ -42,20 +37,19 @@ func (f *Flow) resume(ctx context.Context, s workflow.Session, reason string) er
 		return err
 	}
 	f.showStatus(state)
-	return f.reconfigure(ctx, s)
+	if applyFlags(&state.Settings, s) != nil {
+		return nil // The choice has the problem too.
+	}
+	return f.reconfigure(ctx, state.Settings)
 }
 
-func (f *Flow) reconfigure(ctx context.Context, s workflow.Session) error {
+func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error {
 	state, chosen := f.state(), f.chosen()
 	if !state.Live() || chosen.problem != nil {
 		return nil
 	}
-	settings := state.Settings
 	settings.AutoMerge, settings.Bots = chosen.AutoMerge, chosen.Bots
-	err := applyFlags(&settings, s)
-	if err == nil {
-		_, err = f.enter(ctx, state.Grant.Top)
-	}
+	_, err := f.enter(ctx, state.Grant.Top)
 	if err == nil {
 		_, err = f.do(ctx, prflow.Configure{Settings: settings})
 	}
@@ -84,7 +78,7 @@ func (f *Flow) usable(s workflow.Session) bool {
 func (f *Flow) offerTool(s workflow.Session) { f.host.SetTools(f.usable(s), toolName) }
 
 func (f *Flow) prompt(_ context.Context, s workflow.Session) (map[string]string, error) {
-	if f.locked(func() { f.stalled = false }); !f.usable(s) {
+	if f.lookAnew(); !f.usable(s) {
 		return nil, nil
 	}
 	return map[string]string{toolName: promptSection}, nil
@@ -92,18 +86,14 @@ func (f *Flow) prompt(_ context.Context, s workflow.Session) (map[string]string,
 
 // awaitsChange reports whether the call could be the one that starts a flow.
 func (f *Flow) awaitsChange(call workflow.ToolCall) bool {
-	var stalled bool
-	f.locked(func() { stalled = f.stalled })
 	reads := slices.Contains([]string{"read", "grep", "find", "ls", toolName}, call.Name)
-	return f.on() && !reads && !stalled && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
+	return f.on() && !reads && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
 }
 
 // beforeTool never blocks a call: trouble only keeps the flow from starting.
 func (f *Flow) beforeTool(ctx context.Context, s workflow.Session, call workflow.ToolCall) error {
 	if f.awaitsChange(call) {
-		if err := f.lookBefore(ctx, s, call); !errors.Is(err, git.ErrNotRepository) {
-			f.stall(err)
-		}
+		f.cannotStart(f.alone(ctx, s, func() error { return f.lookBefore(ctx, s, call) }))
 	}
 	return nil
 }
@@ -111,9 +101,12 @@ func (f *Flow) beforeTool(ctx context.Context, s workflow.Session, call workflow
 func (f *Flow) afterTool(ctx context.Context, s workflow.Session, call workflow.ToolCall) (note string, err error) {
 	switch {
 	case f.awaitsChange(call):
-		f.stall(f.alone(ctx, s, func() error { return f.beginIfChanged(ctx, s) }))
+		f.cannotStart(f.alone(ctx, s, func() error {
+			f.beginIfChanged(ctx, s, call)
+			return nil
+		}))
 	case f.state().Live() && mayPublish(call):
-		err = f.alone(ctx, s, func() error { return f.sync(ctx, s, agentBusy) })
+		err = f.syncAlone(ctx, s, agentBusy)
 	}
 	return f.takeNotes(), err
 }
@@ -121,25 +114,8 @@ func (f *Flow) afterTool(ctx context.Context, s workflow.Session, call workflow.
 // mayPublish picks the commands that are worth a look at once. The next poll
 // finds whatever it misses.
 func mayPublish(call workflow.ToolCall) bool {
-	var input struct{ Command string }
-	_ = json.Unmarshal(call.Input, &input) // Other tools have no command.
-	return slices.ContainsFunc(strings.Fields(input.Command), func(word string) bool {
-		return slices.Contains([]string{"push", "gh", "glab", "tea"}, strings.Trim(word, `;&|()"'`))
-	})
-}
-
-// stall puts off starting until the agent's next run, and says why, once.
-func (f *Flow) stall(err error) {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return
-	}
-	f.locked(func() { f.stalled = true })
-	if text := "The PR flow has not started. " + domain.Visible(err.Error()); f.firstTime(text) {
-		f.host.Notify(workflow.Warning, text)
-		if f.note(text); domain.RefusalCode(err) != "no-ui" {
-			f.note("Once that is mended, call pr_flow publish.")
-		}
-	}
+	_, words := inputOf(call)
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains([]string{"push", "gh", "glab", "tea"}, word) })
 }
 
 func (f *Flow) settled(ctx context.Context, s workflow.Session, outcome string) error {
@@ -149,13 +125,10 @@ func (f *Flow) settled(ctx context.Context, s workflow.Session, outcome string) 
 	if f.pollSoon(); outcome != "completed" {
 		return nil
 	}
-	return f.alone(ctx, s, func() error {
-		// With no UI, Pi is about to exit.
-		if !s.HasUI {
-			if err := f.sync(ctx, s, agentIdle); err != nil {
-				return err
-			}
+	if !s.HasUI {
+		if err := f.linger(ctx, s); err != nil {
+			return err
 		}
-		return f.remind(ctx, s)
-	})
+	}
+	return f.alone(ctx, s, func() error { return f.remind(ctx, s) })
 }

@@ -10,6 +10,9 @@ import (
 	"docket/forge"
 )
 
+// lingering is shorter than the time for which Pi waits for a hook.
+const lingering = 5 * time.Minute
+
 // poll keeps the time. Without a flow it sleeps until it is poked.
 func (f *Flow) poll(ctx context.Context, s workflow.Session) error {
 	for complaint := ""; ; {
@@ -51,6 +54,35 @@ func (f *Flow) pollOnce(ctx context.Context, s workflow.Session) error {
 		}
 		return f.sync(ctx, s, activity(!now.Idle))
 	})
+}
+
+// linger keeps a Pi with no UI, which is about to exit, for as long as the flow
+// may soon conclude, and otherwise says how to go on.
+func (f *Flow) linger(ctx context.Context, s workflow.Session) error {
+	for deadline := f.now().Add(lingering); ; {
+		if err := f.syncAlone(ctx, s, agentIdle); err != nil {
+			return err
+		}
+		state := f.state()
+		if !state.MayConclude(f.now(), deadline) {
+			if state.Live() {
+				f.host.Notify(workflow.Info, f.status(state, domain.Visible)+"\nThe flow runs only while Pi does. To go on later: pi --session "+s.ID)
+			}
+			return nil
+		}
+		if err := sleep(ctx, min(f.pause(state), deadline.Sub(f.now()))); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-time.After(pause):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // pause is the poll interval, or less if the window or the checks' grace ends first.

@@ -45,8 +45,8 @@ func (f *Flow) publish(ctx context.Context, s workflow.Session, args arguments) 
 	if err := f.syncUntil(ctx, s, agentBusy, func(now prflow.State) bool { return now.Head.ID == pushed }); err != nil {
 		return err
 	}
-	if state.Request == nil {
-		return nil // It was opened with its text.
+	if state.Request == nil || !f.state().Live() {
+		return nil // It was opened with its text, or has ended.
 	}
 	return f.act(ctx, s, prflow.Update{Title: args.Title, Description: args.Description})
 }
@@ -66,20 +66,15 @@ func (f *Flow) commit(ctx context.Context, actor *acting.Actor, state prflow.Sta
 }
 
 func (f *Flow) commitOnce(ctx context.Context, actor *acting.Actor, state prflow.State, args arguments) error {
-	branch := state.Grant.Branch
-	isNew, err := needsBranch(ctx, actor.Repo, state)
-	if err != nil {
+	if err := checkOut(ctx, actor.Repo, state); err != nil {
 		return err
 	}
 	work, err := actor.Repo.Since(ctx, state.Grant.Earlier)
 	if f.mentionLeftOut(work); err != nil || len(work.Paths) == 0 {
-		if isNew && err == nil {
-			_, err = actor.Repo.Git(ctx, step.Commit{Branch: branch}.SwitchArgs()...)
-		}
 		return err
 	}
-	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+someOf(work.Paths))
-	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, branch)
+	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
+	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, state.Grant.Branch)
 	if err == nil {
 		err = f.makeCommit(ctx, actor, plan, work)
 	}
@@ -95,19 +90,24 @@ func (f *Flow) commitOnce(ctx context.Context, actor *acting.Actor, state prflow
 	return err
 }
 
-// needsBranch reports whether the flow's branch has yet to be made, and refuses
-// if it exists and another is checked out.
-func needsBranch(ctx context.Context, repo *git.Repo, state prflow.State) (bool, error) {
-	branch := state.Grant.Branch
+// checkOut makes the flow's branch if it has none yet, and refuses if it has one
+// and another is checked out. Git carries the changes over, or refuses.
+func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
+	grant := state.Grant
 	head, err := repo.Head(ctx)
-	if err != nil || head.Branch == branch {
-		return false, err
+	if err != nil || head.Branch == grant.Branch {
+		return err
 	}
-	if tip, err := repo.Resolve(ctx, step.BranchRef(branch)); err != nil || tip == "" && state.Request == nil {
-		return true, err
+	tip, err := repo.Resolve(ctx, step.BranchRef(grant.Branch))
+	if err != nil {
+		return err
+	} else if tip != "" || state.Request != nil {
+		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the person to end the flow with /pr-flow off.",
+			domain.OneLine(grant.Branch))
 	}
-	return false, domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the person to end the flow with /pr-flow off.",
-		domain.OneLine(branch))
+	// From Start, because another branch may have been checked out since the grant.
+	_, err = repo.Git(ctx, append(step.Commit{Branch: grant.Branch}.SwitchArgs(), "--no-overwrite-ignore", grant.Start)...)
+	return err
 }
 
 // makeCommit refuses a commit into which a hook or a staged rename has brought
@@ -175,23 +175,10 @@ func (f *Flow) mentionLeftOut(work git.Work) {
 	groups["the new edits overlap ones from before the session, so the person must commit it"] = work.Entangled
 	for _, why := range slices.Sorted(maps.Keys(groups)) {
 		if paths := groups[why]; len(paths) > 0 {
-			if text := fmt.Sprintf("PR flow left out %s: %s.", someOf(paths), why); f.firstTime(text) {
+			if text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why); f.firstTime(text) {
 				f.host.Notify(workflow.Warning, text)
 				f.note(text)
 			}
 		}
 	}
-}
-
-// someOf names the first few paths.
-func someOf(paths []domain.Path) string {
-	const few = 3
-	var names []string
-	for _, p := range paths[:min(len(paths), few)] {
-		names = append(names, p.String())
-	}
-	if len(paths) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(paths)-few)
-	}
-	return strings.Join(names, ", ")
 }

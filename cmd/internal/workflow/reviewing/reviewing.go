@@ -39,13 +39,12 @@ type Flow struct {
 	log    *stream
 	actor  *acting.Actor
 	choice choice
-	before *before
+	// trees holds, by top folder, the working trees that await their first change.
+	trees map[string]tree
 	// notes wait for the next tool result.
 	notes []string
 	// said holds what has been said once and is not to be said again.
 	said map[string]bool
-	// stalled says that starting has failed in this run of the agent.
-	stalled bool
 	// raised counts the reports that this process has put in the outbox.
 	raised     int
 	statusLine string
@@ -53,7 +52,7 @@ type Flow struct {
 
 // New returns the feature for one session.
 func New(engine *workflow.Engine, host workflow.Host, herald *heralding.Herald) *Flow {
-	return &Flow{engine: engine, host: host, herald: herald, poke: make(chan struct{}, 1), said: map[string]bool{}}
+	return &Flow{engine: engine, host: host, herald: herald, poke: make(chan struct{}, 1), trees: map[string]tree{}, said: map[string]bool{}}
 }
 
 // Feature returns what it adds to Pi.
@@ -79,9 +78,14 @@ func (f *Flow) Grant(ctx context.Context) (*guard.Grant, error) {
 	if err != nil || !s.Live() {
 		return nil, err
 	}
+	actor, err := f.enter(ctx, s.Grant.Top)
+	if err != nil {
+		return nil, err
+	}
+	work, err := actor.Repo.Since(ctx, s.Grant.Earlier)
 	grant := &guard.Grant{
 		Repo: s.Grant.Top, Branch: s.Grant.Branch, Remote: s.Grant.Remote, DefaultBranch: s.Grant.Target,
-		Request: s.Grant.Repo.Ref(0), MayMerge: s.Settings.AutoMerge,
+		Request: s.Grant.Repo.Ref(0), MayMerge: s.Settings.AutoMerge, Dirty: err != nil || len(work.Earlier)+len(work.Flagged) > 0,
 	}
 	if s.Request != nil {
 		grant.Request = s.Request.Ref

@@ -33,9 +33,10 @@ type choice struct {
 	problem error
 }
 
-// readChoice layers the user's settings, a trusted project's, and the flags.
-func readChoice(paths settings.Paths, s workflow.Session) choice {
-	c := choice{Settings: prflow.Defaults()}
+// readChoice layers the user's settings, a trusted project's, and the flags over base.
+func readChoice(paths settings.Paths, s workflow.Session, base prflow.Settings) choice {
+	base.Bots = nil // Decoding would write into it.
+	c := choice{Settings: base}
 	files, problems := paths.PiSettings(s.Dir, s.Trusted)
 	for _, file := range files {
 		for _, key := range slices.Sorted(maps.Keys(file.Fields)) {
@@ -47,14 +48,22 @@ func readChoice(paths settings.Paths, s workflow.Session) choice {
 			}
 		}
 	}
-	c.enabled = c.enabled || flagged(s)
+	if value, given := s.Flags[name]; given {
+		if err := c.enable("the flag --"+name, fmt.Sprint(value)); err != nil {
+			problems = append(problems, fmt.Errorf("%w Pi takes the word after the flag as its value, so put a prompt before it", err))
+		}
+	}
 	if err := errors.Join(append(problems, applyFlags(&c.Settings, s))...); err != nil {
 		c.problem = domain.Refuse("bad-setting", "The PR flow will not start or merge until this is mended:\n%s", domain.Visible(err.Error()))
 	}
 	return c
 }
 
-func flagged(s workflow.Session) bool { return s.Flags[name] == true }
+// flagged reports whether --pr-flow was given, alone or with a word for on.
+func flagged(s workflow.Session) bool {
+	on, _ := prflow.ParseSwitch(name, fmt.Sprint(s.Flags[name]))
+	return on
+}
 
 func applyFlags(to *prflow.Settings, s workflow.Session) error {
 	var problems []error
@@ -81,13 +90,11 @@ func (c *choice) readBlock(block json.RawMessage) error {
 	return errors.Join(problems...)
 }
 
-func (c *choice) readField(key string, raw json.RawMessage) (err error) {
+func (c *choice) readField(key string, raw json.RawMessage) error {
 	value := strings.Trim(string(raw), `"`)
 	switch squeeze(key) {
 	case "enabled":
-		c.enabled, err = prflow.ParseSwitch(key, value)
-		c.enabled = c.enabled || err != nil // so that the problem is shown
-		return err
+		return c.enable(key, value)
 	case "bots":
 		if json.Unmarshal(raw, &c.Bots) != nil {
 			return fmt.Errorf(`bots is %s; give a list of logins, such as ["review-bot[bot]"]`, raw)
@@ -100,6 +107,12 @@ func (c *choice) readField(key string, raw json.RawMessage) (err error) {
 		}
 	}
 	return c.Set(key, value)
+}
+
+func (c *choice) enable(setting, value string) error {
+	on, err := prflow.ParseSwitch(setting, value)
+	c.enabled = on || err != nil // so that the problem is shown
+	return err
 }
 
 // squeeze makes reviewMinutes, review-minutes and REVIEW_MINUTES the same key.

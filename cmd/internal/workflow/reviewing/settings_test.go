@@ -89,3 +89,33 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 		s.contains(s.pi.AwaitNotify("PR flow is on").Text, "review-minutes 7.5, merge-method rebase, wait-for-checks off, auto-merge "+merging)
 	}
 }
+
+func TestOnRereadsTheSettingsOfARunningFlow(t *testing.T) {
+	s := onGitHub(t)
+	s.draft("--review-minutes", "600")
+	s.crashAndResume()
+	s.Configure(args{"prFlow": args{"merge-method": "merge"}})
+	s.pi.Type("/pr-flow on")
+	s.pi.AwaitNotify("review-minutes 600, merge-method merge")
+}
+
+func TestFlagsAsPeopleTypeThem(t *testing.T) {
+	s := onGitHub(t)
+	s.Configure(args{"prFlow": args{"enabled": true}})
+	for flags, want := range map[string]string{
+		"--pr-flow=off":   "The PR flow is off",
+		"--pr-flow false": "The PR flow is off",
+		"--pr-flow=ON --wait-for-checks=0 --auto-merge FALSE": "wait-for-checks off, auto-merge off",
+		"--pr-flow fix-it":   "so put a prompt before it",
+		"--wait-for-checks=": `--wait-for-checks is ""`,
+	} {
+		s.pi = s.Start(strings.Fields(flags)...)
+		s.pi.Type("/pr-flow")
+		s.pi.AwaitNotify(want)
+		s.pi.Quit()
+	}
+	s.contains(s.Print("go", "--wait-for-checks").Stderr, "requires a value")
+	s.Model.Script(write("a.txt", "a\n"))
+	s.Print("go", "--pr-flow=off")
+	s.equal("grants", len(s.Events("prflow.granted")), 0)
+}

@@ -45,6 +45,10 @@ func (f *Flow) sync(ctx context.Context, s workflow.Session, agent activity) err
 	return errors.Join(err, f.raise(ctx, s))
 }
 
+func (f *Flow) syncAlone(ctx context.Context, s workflow.Session, agent activity) error {
+	return f.alone(ctx, s, func() error { return f.sync(ctx, s, agent) })
+}
+
 func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.Attempt != nil }
 
 // syncUntil gives the forge a few seconds to catch up.
@@ -53,10 +57,8 @@ func (f *Flow) syncUntil(ctx context.Context, s workflow.Session, agent activity
 		if err := f.sync(ctx, s, agent); err != nil || !f.state().Live() || caughtUp(f.state()) || pause > 2*time.Second {
 			return err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }
@@ -121,8 +123,7 @@ func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prfl
 // compare sets the request's head against the working tree.
 func compare(ctx context.Context, repo *git.Repo, state prflow.State, head string) (foreign bool, _ prflow.Worked, err error) {
 	if head != state.Head.ID {
-		own, err := repo.MadeHere(ctx, head, cmp.Or(state.Head.ID, state.Grant.Start), state.Grant.Target)
-		if foreign = !own; err != nil {
+		if foreign, err = pushedByOthers(ctx, repo, state, head); err != nil {
 			return false, prflow.Worked{}, err
 		}
 	}
@@ -133,6 +134,17 @@ func compare(ctx context.Context, repo *git.Repo, state prflow.State, head strin
 	work, err := uncommitted(ctx, repo, state)
 	differs := tip != "" && tip != head && !foreign && !state.Foreign
 	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled}, err
+}
+
+// pushedByOthers reports whether a new head holds a commit that was not made by
+// the user, or not pushed from this clone.
+func pushedByOthers(ctx context.Context, repo *git.Repo, state prflow.State, head string) (bool, error) {
+	grant := state.Grant
+	since := cmp.Or(state.Head.ID, grant.Start)
+	if own, err := repo.MadeHere(ctx, head, since, grant.Target); !own || err != nil {
+		return true, err
+	}
+	return repo.Fetched(ctx, grant.Remote, grant.Branch, head, since)
 }
 
 // uncommitted returns the work on the flow's branch, which has none while

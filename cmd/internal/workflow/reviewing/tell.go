@@ -22,6 +22,14 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 	switch e := event.(type) {
 	case prflow.Granted:
 		f.note(fmt.Sprintf("PR flow: this first change starts the flow, on the branch %s.", domain.OneLine(e.Branch)))
+	case prflow.Switched:
+		if !e.On {
+			f.forgetTrees()
+		}
+	case prflow.Finished:
+		if e.Act == prflow.Dequeuing && e.Outcome == step.Done {
+			f.host.Notify(workflow.Info, "PR flow: took "+s.Request.Ref.URL()+" out of the merge queue. /pr-flow status says why.")
+		}
 	case prflow.Declined:
 		f.note("PR flow: not granted, as " + e.Why + ". Carry on without it, and do not ask for it.")
 		f.host.Notify(workflow.Info, "The PR flow is off for this session, as "+e.Why+". /pr-flow on asks again.")
@@ -36,11 +44,8 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 			f.host.Notify(workflow.Info, "PR flow: the agent is not told of this comment.\n"+outsiderLine(e))
 		}
 	case prflow.Ended:
-		if e.Why != prflow.SwitchedOff {
-			f.locked(func() { f.before = nil }) // The next change starts from what is there by then.
-		}
-		if e.Why == prflow.Merged {
-			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. Before any further change, switch to %s and pull.",
+		if f.forgetTrees(); e.Why == prflow.Merged {
+			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. The next change starts a new flow from %s.",
 				s.Request.Ref.URL(), domain.OneLine(s.Grant.Target)))
 		}
 	}
@@ -70,7 +75,7 @@ func (f *Flow) announceStep(e step.Finished) {
 }
 
 func outsiderLine(e prflow.Commented) string {
-	return domain.OneLine(fmt.Sprintf("%s, who has no write access: %.300s", e.Author.Login, e.Body))
+	return domain.OneLine(fmt.Sprintf("%s, who is not known to have write access: %.300s", e.Author.Login, e.Body))
 }
 
 func (f *Flow) note(text string) { f.locked(func() { f.notes = append(f.notes, text) }) }

@@ -68,22 +68,9 @@ func (f *Flow) runTool(ctx context.Context, s workflow.Session, args arguments) 
 	return workflow.ToolResult{Text: strings.TrimSpace(strings.Join(parts, "\n\n"))}, nil
 }
 
-// beginAndPublish also serves work that no tool call has just changed, such as
-// that of a flow which was switched off and on again.
 func (f *Flow) beginAndPublish(ctx context.Context, s workflow.Session, args arguments) error {
-	if state := f.state(); !state.Live() && f.usable(s) {
-		if err := f.remember(ctx, s, workflow.ToolCall{}); err != nil {
-			return err
-		}
-		actor, err := f.enter(ctx, f.earlier().top)
-		if err != nil {
-			return err
-		}
-		work, err := actor.Repo.Since(ctx, f.earlier().edits)
-		if err == nil {
-			err = f.begin(ctx, s, actor, work.Paths)
-		}
-		if err != nil {
+	if !f.state().Live() && f.usable(s) {
+		if err := f.beginOnRequest(ctx, s); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,137 @@
+package prflow
+
+import (
+	"maps"
+	"slices"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/step"
+)
+
+func apply(s State, event domain.Event) State {
+	switch e := event.(type) {
+	case Switched:
+		s.Switch, s.Declined = &e, nil
+	case Declined:
+		s.Declined = &e
+	case Granted:
+		s.Flow = Flow{Grant: &e, Settings: e.Settings}
+	case Reported:
+		s.Reports = append(slices.Clip(s.Reports), e)
+		if e.Wake {
+			s.Wakes, s.Woken, s.Head.Criticised = s.Wakes+1, e.Time, true
+		}
+	default:
+		s.Sequence = s.Sequence.Apply(event)
+		s.applyAct(event)
+		s.applyNews(event)
+	}
+	return s
+}
+
+func (f *Flow) applyAct(event domain.Event) {
+	switch e := event.(type) {
+	case Configured:
+		f.Settings = e.Settings
+		f.Head.retry()
+	case Planned:
+		f.Sequence = step.Sequence{ID: e.Proposal, Steps: e.Steps}
+		for _, s := range e.Steps {
+			if s.Request != nil && s.Request.Existing == nil {
+				f.Proposed = s.Request.Title
+			}
+		}
+	case step.Finished:
+		if e.Outcome == step.Done && e.Request != nil && f.Request == nil {
+			f.takeRequest(e)
+		}
+	case Attempted:
+		if f.Attempt = &e; e.Act == Merging {
+			f.HandedOver = nil
+		}
+	case Finished:
+		f.finish(e)
+	case HandedOver:
+		f.HandedOver = &e
+	case Ended:
+		f.Ended, f.HandedOver = &e, nil
+	}
+}
+
+// takeRequest counts a request that somebody else has opened for this change as
+// a draft, so that the first read finds it readied if it is none.
+func (f *Flow) takeRequest(e step.Finished) {
+	theirs := e.Reused && !f.Grant.Existing && e.Request.Title != f.Proposed
+	f.Request, f.Seen = e.Request, Observed{Draft: e.Request.Draft || theirs, Target: e.Request.TargetBranch}
+}
+
+func (f *Flow) finish(e Finished) {
+	switch f.Attempt, f.Result = nil, e; {
+	case e.Act == Merging:
+		f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
+	case e.Act == Dequeuing && e.Outcome == step.Done:
+		f.Head.Merges, f.Head.Dequeues, f.Seen.Queued, f.HandedOver = nil, 0, false, nil
+	case e.Act == Dequeuing:
+		f.Head.Dequeues++
+	}
+}
+
+func (f *Flow) applyNews(event domain.Event) {
+	switch e := event.(type) {
+	case Observed:
+		if !maps.Equal(e.Checks, f.Seen.Checks) {
+			f.Head.Quiet = false
+			f.Head.retry()
+		}
+		f.Seen = e
+	case Worked:
+		f.Work = e
+	case Pushed:
+		f.moveHead(e)
+	case Readied:
+		f.Head.Since, f.Head.Quiet = e.Time, true
+	case Redrafted:
+		f.setWindow(nil)
+	case WindowStarted:
+		f.setWindow(&e)
+	case Reviewed:
+		f.review(e)
+	case Commented:
+		f.Points = append(slices.Clip(f.Points), Point{Commented: e, Open: e.Role != Outsider})
+	case PointSettled:
+		f.Points = slices.Clone(f.Points)
+		for i := range f.Points {
+			f.Points[i].Open = f.Points[i].Open && f.Points[i].ID != e.Point
+		}
+	case CheckFailed:
+		f.Head.Failed = append(slices.Clip(f.Head.Failed), e.Name)
+	case Conflicted:
+		f.Head.Conflicted = true
+	}
+}
+
+func (f *Flow) moveHead(e Pushed) {
+	if f.Head.Criticised && f.Window != nil && !e.Foreign {
+		f.Rounds++
+	}
+	f.Foreign = f.Foreign || e.Foreign
+	f.Head = Head{ID: e.Head, Since: e.Time, Expected: slices.Sorted(maps.Keys(f.Seen.Checks))}
+}
+
+func (f *Flow) setWindow(window *WindowStarted) {
+	if f.Window = window; len(f.lasting()) == 0 {
+		f.HandedOver = nil
+	}
+}
+
+func (f *Flow) review(e Reviewed) {
+	f.Reviews = slices.DeleteFunc(slices.Clone(f.Reviews), func(r Reviewed) bool { return r.Author == e.Author })
+	if e.Verdict != change.Dismissed {
+		f.Reviews = append(f.Reviews, e)
+	}
+	// A review may be what the forge wanted when it refused.
+	if e.Role == Writer && !f.Seen.Queued {
+		f.Head.Merges = nil
+	}
+}

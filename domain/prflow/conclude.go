@@ -1,0 +1,73 @@
+package prflow
+
+import (
+	"slices"
+	"time"
+)
+
+// askGate merges, leaves a merge queue, hands over or waits.
+func (d *decision) askGate(o Observe) {
+	lasting, all := d.lasting(), d.Reasons(o.Now)
+	switch {
+	case d.Seen.Queued && d.Head.lastMerge().Queued && slices.ContainsFunc(all, stopsQueue):
+		d.dequeue(all, o.Now)
+	case len(lasting) > 0:
+		d.handOver(lasting, o.Now)
+	case o.Busy || d.Window == nil:
+	case len(all) == 0:
+		why := either(d.approver() != "", "approved by "+d.approver(), "the review window ended with nothing left to address")
+		d.emit(Attempted{Act: Merging, Request: d.Request.Ref, Head: d.Head.ID, Method: d.Settings.MergeMethod, Why: why})
+	case d.stuck(all, o.Now):
+		d.handOver(all, o.Now)
+	}
+}
+
+// stopsQueue picks the reasons that a merge queue would merge over.
+func stopsQueue(r Reason) bool {
+	return slices.Contains([]string{"changes-requested", "unanswered", "auto-merge-off"}, r.Code)
+}
+
+// dequeue tells the person at the first failure, since the queue will not wait.
+func (d *decision) dequeue(all []Reason, now time.Time) {
+	if d.Head.Dequeues > 0 {
+		d.handOver(all, now)
+	}
+	if d.Head.Dequeues < maxTries {
+		d.emit(Attempted{Act: Dequeuing, Request: d.Request.Ref, Why: all[slices.IndexFunc(all, stopsQueue)].Text})
+	}
+}
+
+// stuck reports whether nothing but the person is going to open the gate.
+func (f Flow) stuck(all []Reason, now time.Time) bool {
+	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience)) || now.Before(f.Seen.Since.Add(forgeGrace))
+	return !waitsFor(all, Time) && (!patient || !waitsFor(all, Agent) && !waitsFor(all, Forge))
+}
+
+// MayConclude reports whether waiting until the deadline could bring the merge
+// or the hand-over, with no more work by the agent.
+func (f Flow) MayConclude(now, deadline time.Time) bool {
+	if !f.Live() || f.Window == nil || f.HandedOver != nil || !now.Before(deadline) {
+		return false
+	}
+	all := f.Reasons(now)
+	return !waitsFor(all, Agent) && (f.Window.End.Before(deadline) || !slices.Contains(codes(all), "window"))
+}
+
+func waitsFor(all []Reason, party Party) bool {
+	return slices.ContainsFunc(all, func(r Reason) bool { return r.WaitsFor == party })
+}
+
+// handOver tells the person, unless they have been told the same.
+func (d *decision) handOver(why []Reason, now time.Time) {
+	if d.HandedOver == nil || !slices.Equal(codes(d.HandedOver.Reasons), codes(why)) {
+		d.emit(HandedOver{Reasons: why})
+		d.tell(d.handOverText(why), false, now)
+	}
+}
+
+func codes(all []Reason) (codes []string) {
+	for _, r := range all {
+		codes = append(codes, r.Code)
+	}
+	return codes
+}

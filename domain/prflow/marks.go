@@ -1,0 +1,66 @@
+package prflow
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"docket/domain/change"
+)
+
+const (
+	markerStart = "<!-- docket:answer "
+	editMark    = "-edit-"
+)
+
+// Body returns an answer as it is posted. Its last line, which forges do not
+// display, names the point.
+func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Point) }
+
+func marker(point string) string { return markerStart + digest(point) + " -->" }
+
+func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+// editions gives each edit of a comment an id of its own, which makes it a new
+// point that no earlier answer settles. An outsider's edits are passed over.
+func (s State) editions(points []change.Point) []change.Point {
+	latest, count := map[string]Point{}, map[string]int{}
+	for _, p := range s.Points {
+		id := comment(p.ID)
+		latest[id], count[id] = p, count[id]+1
+	}
+	points = slices.Clone(points)
+	for i, p := range points {
+		if last, known := latest[p.ID]; known {
+			same := last.Role == Outsider || last.Digest == digest(p.Body)
+			points[i].ID = either(same, last.ID, fmt.Sprint(p.ID, editMark, count[p.ID]))
+		}
+	}
+	return points
+}
+
+// comment returns the forge's id for a point, which all its editions share.
+func comment(point string) string {
+	id, _, _ := strings.Cut(point, editMark)
+	return id
+}
+
+// ownMarker returns the marker of an answer by Docket, and otherwise "". One
+// that is quoted, or posted from another account, is only text.
+func (o Observe) ownMarker(p change.Point) string {
+	body := strings.TrimSpace(p.Body)
+	last := body[strings.LastIndex(body, "\n")+1:]
+	if p.Author == o.Self && strings.HasPrefix(last, markerStart) && strings.HasSuffix(last, "-->") {
+		return last
+	}
+	return ""
+}
+
+func (o Observe) answers() map[string]bool {
+	markers := map[string]bool{}
+	for _, p := range o.Snapshot.Points {
+		markers[o.ownMarker(p)] = true
+	}
+	return markers
+}

@@ -1,0 +1,103 @@
+package prflow
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"docket/domain"
+)
+
+const (
+	allow        = "Allow"
+	allowNoMerge = "Allow, but leave merging to me"
+	allowEarlier = "Allow, and include the earlier edits"
+	deny         = "Don't allow"
+)
+
+// Offer is a grant that has yet to be given, with all that it would publish.
+type Offer struct {
+	Grant
+	NewBranch bool
+	// Changed lists the files for the first commit, and Kept those with earlier edits.
+	Changed, Kept []domain.Path
+	// Unpushed counts the commits from before that a push would publish too.
+	Unpushed int
+	// Shared says that a new request would hold other people's commits.
+	Shared bool
+}
+
+// IsTrunk recognises the usual names of branches that work is merged into.
+func IsTrunk(branch string) bool {
+	return slices.Contains([]string{"main", "master", "develop", "trunk"}, branch)
+}
+
+// Topic returns a word for a branch's name, from the first file that changed.
+func Topic(changed []domain.Path) string {
+	topic := ""
+	if len(changed) > 0 {
+		stem, _, _ := strings.Cut(strings.ToLower(path.Base(string(changed[0]))), ".")
+		topic = strings.Join(strings.FieldsFunc(stem, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	}
+	return cmp.Or(topic[:min(len(topic), 30)], "change")
+}
+
+// ByFlag grants the offer with nobody to ask, unless it holds a surprise.
+func (o Offer) ByFlag() (Command, error) {
+	switch o.By = "flag"; {
+	case o.NewBranch && o.Unpushed > 0:
+		return nil, domain.Refuse("unpushed-commits", "A new branch would publish %s from before the session. Push them, or switch to a branch that is meant to hold them.",
+			domain.Count(o.Unpushed, "commit"))
+	case o.Shared:
+		return nil, domain.Refuse("shared-branch", "A request from here would bring other people's commits into %s. Open it yourself, with the target that you mean, and run again.",
+			domain.OneLine(o.Target))
+	}
+	return o.Grant, nil
+}
+
+// Question is the text of the dialog.
+func (o Offer) Question() string {
+	var lines []string
+	say := func(applies bool, format string, args ...any) {
+		if applies {
+			lines = append(lines, domain.OneLine(fmt.Sprintf(format, args...)))
+		}
+	}
+	say(true, "Let the PR flow work on the branch %s without asking again?", o.Branch)
+	say(true, "It may commit what changes in %s during this session, fast-forward push that branch to %s, and open, update and answer on one %s into %s of %s.",
+		o.Top, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
+	say(o.Settings.AutoMerge, "It may merge (%s) once that is approved, or has been ready for %g minutes with nothing left to address.",
+		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
+	say(!o.Settings.AutoMerge, "It may not merge.")
+	say(len(o.Changed) > 0, "The first commit takes %s.", SomeOf(o.Changed))
+	say(o.Unpushed > 0, "The push also publishes %s that you have not pushed yet.", domain.Count(o.Unpushed, "commit"))
+	say(o.Shared, "The request would also bring other people's commits into %s.", o.Target)
+	say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
+	say(true, "It never forces a push or touches another branch. /pr-flow off ends it.")
+	return strings.Join(lines, "\n")
+}
+
+// Options are the dialog's answers.
+func (o Offer) Options() []string {
+	return slices.DeleteFunc([]string{allow, allowNoMerge, allowEarlier, deny}, func(option string) bool {
+		return option == allowNoMerge && !o.Settings.AutoMerge || option == allowEarlier && len(o.Kept) == 0
+	})
+}
+
+// Answer returns the command that records the person's choice.
+func (o Offer) Answer(choice string) Command {
+	switch o.By = "dialog"; choice {
+	case allow:
+	case allowNoMerge:
+		o.Settings.AutoMerge = false
+	case allowEarlier:
+		o.Earlier = nil
+	case deny:
+		return Decline{Why: "the person said no"}
+	default:
+		return Decline{Why: "the dialog got no answer"}
+	}
+	return o.Grant
+}
