@@ -84,7 +84,9 @@ func createPrivate(path string) error {
 }
 
 func (s *Store) migrate(ctx context.Context) error {
-	if migrations.SQLiteIsCurrent(ctx, s.readers) {
+	// A copy made with VACUUM INTO is current, but has lost its journal mode.
+	var mode string
+	if s.readers.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&mode) == nil && mode == "wal" && migrations.SQLiteIsCurrent(ctx, s.readers) {
 		return nil
 	}
 	lock := flock.New(s.path + ".lock")

@@ -244,3 +244,14 @@ func TestAReadOnlyFolderIsExplained(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARestoredCopyGetsItsJournalModeBack(t *testing.T) {
+	backup := filepath.Join(t.TempDir(), "docket.db")
+	if _, err := open(t, logPath(t)).DB().Exec("VACUUM INTO ?", backup); err != nil {
+		t.Fatal(err)
+	}
+	var mode string
+	if err := open(t, backup).DB().QueryRow("PRAGMA journal_mode").Scan(&mode); err != nil || mode != "wal" {
+		t.Errorf("the mode is %q (%v)", mode, err)
+	}
+}
