@@ -14,7 +14,15 @@ import (
 // MaxMessage is the largest protocol message, in bytes.
 const MaxMessage = 32 << 20
 
-var errTooLarge = errors.New("the message is larger than the limit of 32 MiB")
+var (
+	errTooLarge = errors.New("the message is larger than the limit of 32 MiB")
+	// Each element of a batch costs far more memory than it has bytes.
+	errBatch = errors.New("a batch is not accepted; send one message to a line")
+)
+
+// strayReply ends jrpc2's answer to a reply that came after its call was
+// withdrawn. Pi would take that answer for one to its own call with the same id.
+const strayReply = `"message":"empty method name"}}`
 
 // lines frames messages one to a line. Unlike jrpc2's own framing it bounds
 // them, and carries on after one that is too long.
@@ -29,6 +37,9 @@ func newLines(in io.Reader, out io.Writer) *lines {
 }
 
 func (l *lines) Send(message []byte) error {
+	if bytes.HasSuffix(message, []byte(strayReply)) {
+		return nil
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, err := l.out.Write(append(message, '\n'))
@@ -38,12 +49,15 @@ func (l *lines) Send(message []byte) error {
 func (l *lines) Recv() ([]byte, error) {
 	for {
 		line, err := l.readLine()
-		if errors.Is(err, errTooLarge) {
+		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("[")) {
+			line, err = nil, errBatch
+		}
+		if errors.Is(err, errTooLarge) || errors.Is(err, errBatch) {
 			err = l.Send(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`, jrpc2.InvalidRequest, err))
 		}
 		if err != nil {
 			return nil, err
-		} else if len(bytes.TrimSpace(line)) > 0 {
+		} else if len(line) > 0 {
 			return line, nil
 		}
 	}

@@ -27,7 +27,7 @@ func (s *server) onInput(ctx context.Context, session workflow.Session, input wo
 	return false, nil
 }
 
-func (s *server) onPrompt(ctx context.Context, session workflow.Session, _ any) (any, error) {
+func (s *server) onPrompt(ctx context.Context, session workflow.Session, _ struct{}) (any, error) {
 	all := map[string]string{}
 	for _, f := range s.features {
 		if f.Prompt != nil {
@@ -73,7 +73,7 @@ func (s *server) onSettled(ctx context.Context, session workflow.Session, outcom
 	return nil, nil
 }
 
-func (s *server) onNavigated(ctx context.Context, session workflow.Session, _ any) (any, error) {
+func (s *server) onNavigated(ctx context.Context, session workflow.Session, _ struct{}) (any, error) {
 	for _, f := range s.features {
 		if f.Navigated != nil {
 			s.report(f.Navigated(ctx, session))

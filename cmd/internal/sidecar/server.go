@@ -13,6 +13,7 @@ import (
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/handler"
+	"golang.org/x/sync/semaphore"
 
 	"docket/cmd/internal/workflow"
 	"docket/domain"
@@ -25,12 +26,20 @@ const Protocol = 1
 // stopTimeout bounds the features' clean-up, so that Pi can always quit.
 const stopTimeout = 20 * time.Second
 
+// The calls in progress are bounded in number and in size.
+const (
+	maxCalls     = 1000
+	maxCallBytes = 2 * MaxMessage
+)
+
 // Features builds the features of a session around its host.
 type Features func(workflow.Host) []workflow.Feature
 
 type server struct {
 	host     *host
 	features []workflow.Feature
+	// room is what is left of maxCallBytes.
+	room *semaphore.Weighted
 
 	// life ends when the session does.
 	life       context.Context
@@ -46,13 +55,14 @@ type server struct {
 // Serve speaks the protocol until in or ctx ends, and then stops the features
 // if Pi has not already done so.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, features Features) error {
-	s := &server{host: &host{}}
+	s := &server{host: &host{}, room: semaphore.NewWeighted(maxCallBytes)}
 	s.features = features(s.host)
 	s.life, s.endLife = context.WithCancel(ctx)
 	defer s.endLife()
 
-	// Handlers wait for dialogs and git, not for processors.
-	s.host.rpc = jrpc2.NewServer(s.methods(), &jrpc2.ServerOptions{AllowPush: true, DisableBuiltin: true, Concurrency: 1024})
+	// Handlers wait for dialogs and git, not for processors. Those beyond
+	// maxCalls are there to refuse and to cancel.
+	s.host.rpc = jrpc2.NewServer(s.methods(), &jrpc2.ServerOptions{AllowPush: true, DisableBuiltin: true, Concurrency: maxCalls + 24})
 	s.host.rpc.Start(newLines(in, out))
 	ended := make(chan error, 1)
 	go func() { ended <- s.host.rpc.Wait() }()
@@ -93,11 +103,7 @@ type params[A any] struct {
 // method decodes a request for run, and keeps a panic from ending the process.
 func method[A any](run func(context.Context, workflow.Session, A) (any, error)) jrpc2.Handler {
 	return func(ctx context.Context, request *jrpc2.Request) (result any, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("a bug in Docket stopped %s: %v", request.Method(), cause)
-			}
-		}()
+		defer workflow.Recover(request.Method(), &err)
 		var p params[A]
 		if err := request.UnmarshalParams(&p); err != nil {
 			return nil, err
@@ -108,7 +114,7 @@ func method[A any](run func(context.Context, workflow.Session, A) (any, error)) 
 
 // hook is a method that needs a running session.
 func hook[A any](s *server, run func(context.Context, workflow.Session, A) (any, error)) jrpc2.Handler {
-	return method(func(ctx context.Context, session workflow.Session, args A) (any, error) {
+	return s.bounded(method(func(ctx context.Context, session workflow.Session, args A) (any, error) {
 		s.lifecycle.Lock()
 		running := s.session != nil && s.session.ID == session.ID
 		s.lifecycle.Unlock()
@@ -116,7 +122,19 @@ func hook[A any](s *server, run func(context.Context, workflow.Session, A) (any,
 			return nil, errors.New("that session is not running here; send start first")
 		}
 		return run(ctx, session, args)
-	})
+	}))
+}
+
+// bounded refuses a call for which there is no room.
+func (s *server) bounded(next jrpc2.Handler) jrpc2.Handler {
+	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
+		size := int64(max(len(request.ParamString()), maxCallBytes/maxCalls))
+		if !s.room.TryAcquire(size) {
+			return nil, fmt.Errorf("too many calls are in progress: the limit is %d, or %d MiB; try again when some have ended", maxCalls, maxCallBytes>>20)
+		}
+		defer s.room.Release(size)
+		return next(ctx, request)
+	}
 }
 
 type startArgs struct {
@@ -146,13 +164,18 @@ func (s *server) start(ctx context.Context, session workflow.Session, args start
 	for _, f := range s.features {
 		if f.Run != nil {
 			s.background.Go(func() {
-				if err := f.Run(s.life, session); s.life.Err() == nil {
+				if err := s.run(f, session); s.life.Err() == nil {
 					s.report(err)
 				}
 			})
 		}
 	}
 	return nil, nil
+}
+
+func (s *server) run(f workflow.Feature, session workflow.Session) (err error) {
+	defer workflow.Recover("work in the background", &err)
+	return f.Run(s.life, session)
 }
 
 func (s *server) stop(ctx context.Context, reason string) {

@@ -59,9 +59,8 @@ func TestBadMessagesAreRefusedAndTheSidecarCarriesOn(t *testing.T) {
 		{start(), "has had its start"},
 		{`{"jsonrpc":`, "-32700"},
 		{"\xff\x00", "-32700"},
-		{`[]`, "empty request batch"},
-		{strings.Repeat("[", 1<<20), "-32700"},
-		{`{"jsonrpc":"2.0","id":999,"result":true}`, "error"},
+		{" [" + request("input", `{}`) + "]", "one message to a line"},
+		{strings.Repeat(`{"a":`, 1<<20), "-32700"},
 		{request("approve", `{}`), "method not found"},
 		{request("input", `7`), "invalid parameters"},
 		{request("tool", `{"name":"absent"}`), "no tool"},
@@ -94,4 +93,22 @@ func TestLosingPiCancelsWorkAndStopsTheFeatures(t *testing.T) {
 	if err, reason := <-w.ended, <-stopped; err != nil || reason != "lost" {
 		t.Errorf("it ended with %v, for the reason %q", err, reason)
 	}
+}
+
+// Both ends count their calls from 1, so an answer would fail one of Pi's.
+func TestAReplyToAWithdrawnCallGetsNoAnswer(t *testing.T) {
+	w := serve(t, workflow.Feature{})
+	w.exchange(start(), "result")
+	for range 20 {
+		w.exchange(`{"jsonrpc":"2.0","id":1,"result":true}`+"\n"+request("input", `{}`), `"result":false`)
+	}
+}
+
+func TestAPanicInTheBackgroundIsReported(t *testing.T) {
+	proceed := make(chan struct{})
+	w := serve(t, workflow.Feature{Run: func(context.Context, workflow.Session) error { <-proceed; panic("oops") }})
+	w.exchange(start(), "result")
+	close(proceed)
+	w.exchange("", "stopped work in the background: oops, in docket/cmd/internal/sidecar_test.TestAPanic")
+	w.exchange(request("input", `{}`), `"result":false`)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,6 +31,9 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 			reported = err.Error()
 			report(err)
 		}
+		if err != nil {
+			wait, appended = Heartbeat, nil // a failed append counts as a change
+		}
 		select {
 		case <-appended:
 		case <-time.After(min(wait, Heartbeat)):
@@ -37,20 +42,40 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 	}
 }
 
-func (e *Engine) stepOnce(ctx context.Context, step func(context.Context) (time.Duration, error)) (time.Duration, <-chan struct{}, error) {
-	if !e.HasLog() {
-		return Heartbeat, nil, nil
+func (e *Engine) stepOnce(ctx context.Context, step func(context.Context) (time.Duration, error)) (wait time.Duration, _ <-chan struct{}, err error) {
+	defer Recover("work in the background", &err)
+	select {
+	case <-e.opened:
+	default:
+		if !e.HasLog() {
+			return Heartbeat, e.opened, nil
+		}
 	}
 	store, err := e.Store(ctx)
 	if err != nil {
-		return Heartbeat, nil, err
+		return 0, nil, err
 	}
 	appended := store.Changed()
-	wait, err := step(ctx)
-	if err != nil {
-		return Heartbeat, nil, err // a failed append counts as a change
+	wait, err = step(ctx)
+	return wait, appended, err
+}
+
+// Recover, when deferred, turns a panic into an error that says what it stopped and where.
+func Recover(what string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a bug in Docket stopped %s: %v, in %s. Run /reload if it does not go on, and please report this", what, cause, culprit())
 	}
-	return wait, appended, nil
+}
+
+// culprit names the function that is panicking.
+func culprit() string {
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for {
+		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return frame.Function
+		}
+	}
 }
 
 // LockFor returns the file lock, not yet taken, that all processes use for a

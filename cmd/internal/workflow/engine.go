@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -27,16 +28,23 @@ type Engine struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	mu      sync.Mutex
-	store   *eventstore.Store
-	forges  *hosts.Registry
-	config  *settings.Config
+	// opened closes once this process has opened the log.
+	opened     chan struct{}
+	markOpened func()
+
+	mu     sync.Mutex
+	store  *eventstore.Store
+	forges *hosts.Registry
+	config *settings.Config
+	// edition tells the file that config came from apart from a later edit.
+	edition string
 	process *flock.Flock
 }
 
 // NewEngine returns an engine on the real clock.
 func NewEngine(paths settings.Paths) *Engine {
-	return &Engine{Paths: paths, Now: time.Now}
+	opened := make(chan struct{})
+	return &Engine{Paths: paths, Now: time.Now, opened: opened, markOpened: sync.OnceFunc(func() { close(opened) })}
 }
 
 // Store returns the log, creating it if need be.
@@ -47,6 +55,7 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 		if e.store, err = eventstore.Open(ctx, e.Paths.Database()); err != nil {
 			return nil, err
 		}
+		e.markOpened()
 	}
 	if e.forges != nil {
 		// Tokens from a gh or glab login are not in the environment.
@@ -57,31 +66,41 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 	return e.store, nil
 }
 
-// Config returns config.toml.
+// Config returns config.toml as it is now.
 func (e *Engine) Config() (settings.Config, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.config == nil {
+	return e.readConfig()
+}
+
+func (e *Engine) readConfig() (settings.Config, error) {
+	var edition string
+	if file, err := os.Stat(e.Paths.Config); err == nil {
+		edition = fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+	}
+	if e.config == nil || edition != e.edition {
 		config, err := settings.ReadConfig(e.Paths.Config)
 		if err != nil {
 			return config, err
 		}
-		e.config = &config
+		if e.config != nil && !maps.Equal(config.Hosts, e.config.Hosts) {
+			e.forges = nil
+		}
+		e.config, e.edition = &config, edition
 	}
 	return *e.config, nil
 }
 
 // Forges returns the process's one registry of hosts and their logins.
 func (e *Engine) Forges() (*hosts.Registry, error) {
-	config, err := e.Config()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	config, err := e.readConfig()
 	if err != nil {
 		return nil, err
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
 	if e.forges == nil {
 		if e.forges, err = hosts.New(config.Hosts, os.Environ()); err != nil {
-			e.config = nil
 			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"docket/cmd/internal/workflow"
 	"docket/domain/change"
 	"docket/domain/watch"
 	"docket/forge"
@@ -99,7 +100,8 @@ func (j *job) numbers() []int {
 	return numbers
 }
 
-func (p *Poller) poll(ctx context.Context, repo change.Repo, numbers []int) (map[int]change.Request, error) {
+func (p *Poller) poll(ctx context.Context, repo change.Repo, numbers []int) (_ map[int]change.Request, err error) {
+	defer workflow.Recover("a check of "+repo.Host, &err)
 	forges, err := p.engine.Forges()
 	if err != nil {
 		return nil, err
