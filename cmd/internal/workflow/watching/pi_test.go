@@ -28,6 +28,9 @@ func newScene(t *testing.T, w *pitest.World, kind change.Kind) *scene {
 	r := forgetest.New(t, kind)
 	w.Env = append(w.Env, r.Env()...)
 	w.WriteFile(w.Paths.Config, "poll_interval = \"200ms\"\n"+r.Config())
+	if kind == change.GitHub {
+		return &scene{World: w, t: t, forge: r, ref: r.OpenMany(1)[0]} // which needs no push
+	}
 	return &scene{World: w, t: t, forge: r, ref: r.Open("topic")}
 }
 

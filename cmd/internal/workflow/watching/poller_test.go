@@ -94,14 +94,15 @@ func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 }
 
 func TestFailuresBackOff(t *testing.T) {
-	for name, fault := range map[string]forgetest.Fault{
-		"404": {Status: http.StatusNotFound}, "500": {Status: http.StatusInternalServerError},
-		"503": {Status: http.StatusServiceUnavailable}, "rubbish": {Body: "<html>"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
-				m, ref := newMachine(t, r), r.Open("topic")
-				mend := r.Inject(fault)
+	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+		ref := r.Open("topic")
+		for name, fault := range map[string]forgetest.Fault{
+			"404": {Status: http.StatusNotFound}, "500": {Status: http.StatusInternalServerError},
+			"503": {Status: http.StatusServiceUnavailable}, "rubbish": {Body: "<html>"},
+		} {
+			t.Run(name, func(t *testing.T) {
+				m, mend := newMachine(t, r), r.Inject(fault)
+				defer mend()
 				if w := m.open("a").watch(ref); w.Status != watch.IsRetrying || w.Missing != (name == "404") {
 					t.Fatalf("the first check gave %+v", w)
 				}
@@ -112,8 +113,8 @@ func TestFailuresBackOff(t *testing.T) {
 				m.expectGaps(m.pass(4*interval), every(interval))
 				m.expectNotices("a")
 			})
-		})
-	}
+		}
+	})
 }
 
 func TestMissingChangeBacksOffByItself(t *testing.T) {

@@ -53,7 +53,7 @@ func user(b *testing.B) (*pitest.World, *machine) {
 
 // BenchmarkFootprint runs a real sidecar at the default interval for a minute.
 func BenchmarkFootprint(b *testing.B) {
-	for _, repos := range []int{0, 20} {
+	for _, repos := range []int{0, 20, 200} {
 		b.Run(fmt.Sprint(50*repos, "-watches"), func(b *testing.B) {
 			w, m := user(b)
 			m.store()

@@ -111,8 +111,11 @@ func outlook(status watch.Status) string {
 	return ""
 }
 
-func (w *Watcher) cancelAll(ctx context.Context) (string, error) {
-	events, err := w.owner.do(ctx, w.top(ctx), watch.CancelAll{Dir: w.dir})
+func (w *Watcher) cancelAll(ctx context.Context) (_ string, err error) {
+	var events []domain.Event
+	if w.engine.HasLog() {
+		events, err = w.owner.do(ctx, w.top(ctx), watch.CancelAll{Dir: w.dir})
+	}
 	if len(events) == 0 {
 		return "Nothing is being watched in this session.", err
 	}
@@ -121,11 +124,12 @@ func (w *Watcher) cancelAll(ctx context.Context) (string, error) {
 
 // status shows the named watch if there is one, and otherwise all, the live ones first.
 func (w *Watcher) status(ctx context.Context, named *change.Ref) (string, error) {
-	state, err := w.owner.Load(ctx)
-	if err != nil {
-		return "", err
+	if w.engine.HasLog() {
+		if _, err := w.owner.Load(ctx); err != nil {
+			return "", err
+		}
 	}
-	state = state.In(w.dir)
+	state := w.owner.State().In(w.dir)
 	var lines []string
 	if named != nil && state.Find(*named) != nil {
 		return state.Find(*named).String(), nil
