@@ -94,6 +94,24 @@ func (s *Session) find(mark workflow.Mark) workflow.Presence {
 	return workflow.Presence{Stored: found, OnBranch: found, OnDisk: found}
 }
 
+// inOrder takes each notification before whatever follows it, as Pi does and
+// jrpc2's client does not.
+type inOrder struct {
+	channel.Channel
+	take func(*jrpc2.Request)
+}
+
+func (c inOrder) Recv() ([]byte, error) {
+	for {
+		line, err := c.Channel.Recv()
+		parsed, _ := jrpc2.ParseRequests(line)
+		if err != nil || len(parsed) != 1 || parsed[0].ID != "" || parsed[0].Method == "" {
+			return line, err
+		}
+		c.take(parsed[0].ToRequest())
+	}
+}
+
 // Link is a running sidecar.
 type Link struct {
 	// Gone closes when the sidecar has ended.
@@ -106,18 +124,31 @@ type Link struct {
 
 // Connect runs command, which must be `docket sidecar`, and starts the session in it.
 func (s *Session) Connect(ctx context.Context, command *exec.Cmd) (*Link, error) {
+	link, err := s.Launch(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	return link, link.Start(ctx, "startup")
+}
+
+// Launch is Connect without the start.
+func (s *Session) Launch(ctx context.Context, command *exec.Cmd) (*Link, error) {
 	stdin, inErr := command.StdinPipe()
 	stdout, outErr := command.StdoutPipe()
 	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
 		return nil, fmt.Errorf("start the sidecar: %w", err)
 	}
 	link := &Link{Gone: make(chan struct{}), session: s, command: command}
-	link.rpc = jrpc2.NewClient(channel.Line(stdout, stdin), &jrpc2.ClientOptions{
+	link.rpc = jrpc2.NewClient(inOrder{channel.Line(stdout, stdin), func(request *jrpc2.Request) { _, _ = s.serve(ctx, request) }}, &jrpc2.ClientOptions{
 		OnCallback: s.serve,
-		OnNotify:   func(request *jrpc2.Request) { _, _ = s.serve(ctx, request) },
 		OnStop:     func(*jrpc2.Client, error) { close(link.Gone) },
 	})
-	return link, link.Call(ctx, "start", map[string]any{"protocol": sidecar.Protocol, "reason": "startup"}, new(any))
+	return link, nil
+}
+
+// Start starts the session, for one of the reasons of workflow.Feature's Start.
+func (l *Link) Start(ctx context.Context, reason string) error {
+	return l.Call(ctx, "start", map[string]any{"protocol": sidecar.Protocol, "reason": reason}, new(any))
 }
 
 // Call sends a hook and decodes its result.
@@ -140,6 +171,22 @@ func (l *Link) Type(ctx context.Context, text string) (handled bool, err error) 
 func (l *Link) Tool(ctx context.Context, name string, args any) (result workflow.ToolResult, err error) {
 	err = l.Call(ctx, "tool", map[string]any{"id": workflow.NewID("call"), "name": name, "input": args}, &result)
 	return result, err
+}
+
+// Use plays a call to one of Pi's own tools, which run carries out unless
+// Docket blocks it. It returns the reason for a block.
+func (l *Link) Use(ctx context.Context, name string, input any, run func()) (blocked string, err error) {
+	call := map[string]any{"id": workflow.NewID("call"), "name": name, "input": input}
+	if err := l.Call(ctx, "beforeTool", call, &blocked); err != nil || blocked != "" {
+		return blocked, err
+	}
+	run()
+	return "", l.Call(ctx, "afterTool", call, new(any))
+}
+
+// Settle says that the agent has finished a run.
+func (l *Link) Settle(ctx context.Context) error {
+	return l.Call(ctx, "settled", "completed", new(any))
 }
 
 // Close stops the session if the sidecar is still there, and waits for its end.

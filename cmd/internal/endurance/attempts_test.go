@@ -1,0 +1,84 @@
+package endurance
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"docket/eventstore"
+)
+
+// act is a kind of attempt.
+type act string
+
+const (
+	committing act = "commit"
+	pushing    act = "push"
+	requesting act = "request"
+	readying   act = "ready"
+	answering  act = "answer"
+	merging    act = "merge"
+	// noticing lasts from seeing a merge until the session has its notice.
+	noticing act = "notice"
+	// waking lasts from there until the log knows of the wake.
+	waking act = "wake"
+
+	// anything spans a whole story, and recovering the start after a crash.
+	anything   act = "anything"
+	recovering act = "recovery"
+)
+
+var acts = []act{committing, pushing, requesting, readying, answering, merging, noticing, waking}
+
+// attempt is an act as the log tells it.
+type attempt struct {
+	act        act
+	begun, end time.Time
+	outcome    string
+	// settled says that another sidecar found the outcome.
+	settled bool
+}
+
+func (a attempt) open() bool { return a.end.IsZero() }
+
+func attemptsIn(records []eventstore.Record) (all []*attempt) {
+	open := map[string]*attempt{}
+	for _, r := range records {
+		var e struct {
+			What, Outcome, ID string
+			Act               act
+			Settled           bool
+		}
+		_ = json.Unmarshal(r.Data, &e) // Other events use these names otherwise.
+		begin := func(key string, what act) {
+			open[key] = &attempt{act: what, begun: r.Time}
+			all = append(all, open[key])
+		}
+		end := func(key string) { open[key].end, open[key].outcome, open[key].settled = r.Time, e.Outcome, e.Settled }
+		switch ofMerge := strings.HasPrefix(e.ID, "merged/"); {
+		case r.Type == "step.attempted":
+			begin(r.Stream, stepOf(e.What))
+		case r.Type == "prflow.attempted":
+			begin(r.Stream, e.Act)
+		case r.Type == "step.finished", r.Type == "prflow.finished":
+			end(r.Stream)
+		case r.Type == "watch.merged":
+			begin(r.Session, noticing)
+		case r.Type == "notice.acknowledged" && ofMerge:
+			end(r.Session)
+			begin(r.Session, waking)
+		case r.Type == "notice.woke" && ofMerge:
+			end(r.Session)
+		}
+	}
+	return all
+}
+
+func stepOf(what string) act {
+	for _, a := range []act{committing, pushing} {
+		if strings.HasPrefix(what, string(a)) {
+			return a
+		}
+	}
+	return requesting
+}
