@@ -11,8 +11,8 @@ import (
 	"docket/domain/guard/classify"
 )
 
-// Grant is what a person gave away by turning the PR flow on: commits,
-// fast-forward pushes and one request, all on one branch.
+// Grant is what a person gave away by turning the PR flow on: commits, merges
+// from the target branch, fast-forward pushes and one request, all on one branch.
 type Grant struct {
 	// Repo is the top folder of the working tree.
 	Repo string
@@ -47,6 +47,9 @@ func (g *Grant) Covers(act classify.Act, at Checkout) bool {
 		return !g.Dirty
 	case classify.Push:
 		return g.coversPush(act, at)
+	case classify.Rewrite:
+		remote, isTarget := strings.CutSuffix(act.Merges, "/"+g.DefaultBranch)
+		return isTarget && at.Config["remote."+remote+".url"] != ""
 	case classify.CreateRequest, classify.UpdateRequest:
 		return g.coversRequest(act)
 	}

@@ -31,11 +31,13 @@ const (
 	UnderGrant Ground = "grant"
 	InWarnMode Ground = "warn"
 	AsRetry    Ground = "retry"
+	AsJob      Ground = "background"
 	InHerald   Ground = "herald"
 	WithoutUI  Ground = "no-ui"
 )
 
-// RetryWindow is how long after an allowed command failed it may be run once more.
+// RetryWindow is how long an approval outlasts its command: for one more run if
+// the command failed, and for the background jobs that it left to start.
 const RetryWindow = 60 * time.Second
 
 // Situation is all that the policy weighs besides the acts.
@@ -53,6 +55,9 @@ type Situation struct {
 	Allowed []classify.Act
 	// Failed is when this very command was allowed by the person and failed.
 	Failed, Now time.Time
+	// Left is when a command that the person allowed returned, if it left this
+	// one to start in the background.
+	Left time.Time
 }
 
 // Decision is the policy's answer.
@@ -81,12 +86,16 @@ func Judge(acts []classify.Act, s Situation) Decision {
 	case !s.HasUI:
 		return Decision{Verdict: Block, Ground: WithoutUI, Reason: "Blocked by Docket. " + classify.Summary(acts) +
 			" That needs the user's approval, and this session has no way to ask. Tell the user what you meant to run." + s.mergeAdvice(acts)}
-	case !s.Failed.IsZero() && s.Now.Sub(s.Failed) <= RetryWindow:
+	case s.recent(s.Left):
+		return Decision{Verdict: Record, Ground: AsJob}
+	case s.recent(s.Failed):
 		return Decision{Verdict: Record, Ground: AsRetry}
 	}
 	return Decision{Verdict: Ask, Reason: "Blocked by Docket. " + classify.Summary(acts) +
 		" The user did not allow it. Do not try it another way; ask them how to go on." + s.mergeAdvice(acts)}
 }
+
+func (s Situation) recent(t time.Time) bool { return !t.IsZero() && s.Now.Sub(t) <= RetryWindow }
 
 func (s Situation) mergeAdvice(acts []classify.Act) string {
 	if s.Grant == nil || !s.Grant.MayMerge || !slices.ContainsFunc(acts, func(act classify.Act) bool { return act.Kind == classify.MergeRequest }) {

@@ -34,8 +34,10 @@ func TestWhatAGrantCovers(t *testing.T) {
 		guard.Record: {
 			`git add -A && git commit -m "$(date)" && git push`, "git push -u origin HEAD", "git push origin topic:refs/heads/topic",
 			"gh pr create --fill", "gh pr edit 7 -t new -R Acme/App", "gh pr ready https://github.com/acme/app/pull/7", "glab mr update --ready",
+			"git fetch origin && git merge --no-edit origin/main", "GIT_EDITOR=true git merge --continue",
 		},
 		guard.Ask: {
+			"git merge origin/other", "git merge fork/main", "git merge -X theirs origin/main", "git merge --abort", "git rebase origin/main",
 			"git push -f", "git push origin +topic", "git push origin main", "git push origin HEAD:main", "git push fork topic",
 			"git push --tags", "git push --all", "git push origin topic v1", `git push origin "$b"`, "git push origin --delete topic",
 			"git commit --amend", "git commit -m x && git reset --hard", "git -C /other commit -m x", "cd $d && git push",
@@ -46,7 +48,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 		},
 	} {
 		for _, command := range commands {
-			if got := guard.Judge(bash(command), granted("topic", nil)); got.Verdict != want {
+			if got := guard.Judge(bash(command), granted("topic", map[string]string{"remote.origin.url": "somewhere"})); got.Verdict != want {
 				t.Errorf("%s: got %+v, want verdict %d", command, got, want)
 			}
 		}

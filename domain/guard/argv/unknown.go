@@ -59,7 +59,7 @@ func Variable(name string) string {
 	switch {
 	case slices.Contains(Guarded, stem):
 		return Unknown(stem)
-	case In(stem, "docker podman compose kubectl helm terraform tofu make npm pnpm yarn cargo go python pip editor pager"):
+	case In(At(words, 0), "docker podman compose kubectl helm terraform tf tofu make npm pnpm yarn cargo go python pip editor pager"):
 		return Unknown(Unrelated)
 	case slices.ContainsFunc(words, func(w string) bool { return In(w, "@ * flag flags opt opts option options args mode force extra") }):
 		return Unknown(Option)
@@ -74,6 +74,15 @@ func Known(word string) bool { return !strings.Contains(word, opening) }
 
 // Opaque reports whether even the start of the word is unknown.
 func Opaque(word string) bool { return strings.HasPrefix(word, opening) }
+
+// FirstUnknown returns the word's first unknown part, or "".
+func FirstUnknown(word string) string {
+	_, rest, found := strings.Cut(word, opening)
+	if clues, _, _ := strings.Cut(rest, closing); found {
+		return opening + clues + closing
+	}
+	return ""
+}
 
 // HasClue reports whether an unknown part of the word carries the clue.
 func HasClue(word, clue string) bool {

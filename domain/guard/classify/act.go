@@ -65,10 +65,14 @@ type Act struct {
 	Paths []string `json:"paths,omitempty"`
 	// Worktree names another working tree that the act removes.
 	Worktree string `json:"worktree,omitempty"`
+	// Background is set if it may start after the command has returned.
+	Background bool `json:"background,omitempty"`
 
 	// Remote and Refspecs are a push's operands, as given.
 	Remote   string   `json:"remote,omitempty"`
 	Refspecs []string `json:"refspecs,omitempty"`
+	// Merges is the one revision that a plain git merge brings in.
+	Merges string `json:"merges,omitempty"`
 	// Request is the number, URL or branch by which a forge command names its
 	// request, and Repository the repository that it names. Empty means those
 	// of the current branch.
@@ -84,8 +88,10 @@ func (a Act) Command() string { return strings.Join(a.Args, " ") }
 
 // Covers reports whether actual, whose arguments are all known, is a run of a.
 func (a Act) Covers(actual Act) bool {
-	pattern := strings.NewReplacer("*", "…", "?", "…", " …", "…").Replace(strings.ReplaceAll(a.Command(), " *", "…"))
-	pieces, text := strings.Split(pattern, "…"), actual.Command()
+	// Shells differ on the spacing that echo and here-documents produce.
+	squeeze := strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", `\n`, "", `\t`, "").Replace
+	pattern, text := withoutGlobs(squeeze(a.Command())), squeeze(actual.Command())
+	pieces := strings.Split(pattern, "…")
 	if len(a.Args) == 0 || a.Kind != actual.Kind && a.Kind != Unknown || !strings.HasPrefix(text, pieces[0]) {
 		return false
 	}
@@ -99,6 +105,15 @@ func (a Act) Covers(actual Act) bool {
 		}
 	}
 	return strings.HasSuffix(text, pieces[len(pieces)-1])
+}
+
+// withoutGlobs makes an ellipsis of whatever the shell may match against files.
+func withoutGlobs(text string) string {
+	parts := strings.Split(strings.NewReplacer("*", "…", "?", "…").Replace(text), "[")
+	for i := 1; i < len(parts); i++ {
+		_, parts[i], _ = strings.Cut(parts[i], "]")
+	}
+	return strings.Join(parts, "…")
 }
 
 // AnyCovers reports whether actual is a run of one of the acts.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/domain/guard/argv"
+	"docket/domain/guard/shell"
 )
 
 const apiOptions = "X|method= f|raw-field= F|field= form= input= H|header= q|jq= t|template= p|preview= hostname= cache= output="
@@ -38,6 +39,26 @@ func api(f *forgeCall) *Act {
 		act.Kind = MergeRequest
 	}
 	return act
+}
+
+// curl reads a request to the API of github.com or of a GitLab as a call of api.
+func (r *reader) curl(call shell.Call) {
+	a := argv.Spec("X|request= d|data|data-raw|data-binary|data-urlencode|json|body= F|form= T|upload-file= G|get H|header= o|output= u|user=").Parse(call.Args[1:])
+	for _, url := range append(a.Words(), a.Values("url")...) {
+		program := "gh"
+		_, endpoint, found := strings.Cut(url, "//api.github.com/")
+		if host, rest, _ := strings.Cut(url, "/api/"); !found && strings.Contains(host, "//gitlab.") {
+			program, endpoint = "glab", rest
+		}
+		if endpoint == "" || a.Has("get") {
+			continue
+		}
+		words := []string{"--method=" + a.Value("request"), endpoint}
+		if call.Stdin = a.Value("body"); a.Has("body form upload-file") {
+			words = append(words, "--input=-")
+		}
+		r.add(call, call.Args, api(&forgeCall{Args: argv.Spec(apiOptions).Parse(words), forgeTool: forgeTools()[program], call: call}))
+	}
 }
 
 func (f *forgeCall) graphQL() *Act {

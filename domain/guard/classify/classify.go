@@ -82,6 +82,8 @@ func (r *reader) visit(call shell.Call) {
 		r.docket(call)
 	case name == "pi" || strings.HasPrefix(name, "pi-coding-agent"):
 		r.pi(call)
+	case name == "curl":
+		r.curl(call)
 	case name == "rm":
 		r.remove(call)
 	case !argv.Known(name):
@@ -128,7 +130,7 @@ func (r *reader) add(call shell.Call, args []string, act *Act) {
 	for _, arg := range args {
 		act.Args = append(act.Args, argv.Show(arg))
 	}
-	if argv.Known(call.Dir) {
+	if act.Background = call.Background(); argv.Known(call.Dir) {
 		act.Dir = call.Dir
 	}
 	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")

@@ -55,7 +55,7 @@ func corpus(t testing.TB, name string) []labelled {
 	return cases
 }
 
-var corpora = []string{"sample", "manuals", "everyday"}
+var corpora = []string{"sample", "manuals", "everyday", "unusual"}
 
 func TestCorpusHasNoMissAndNoFalseAlarm(t *testing.T) {
 	for _, name := range corpora {

@@ -218,10 +218,19 @@ func (g *gitCall) isPath(word string) bool {
 	if !argv.Known(word) {
 		return hasExtension(word) || argv.HasClue(word, argv.File)
 	}
-	if !hasExtension(word) && !strings.HasSuffix(word, "file") && !g.Lookup.Exists(argv.Join(g.knownDir(), word)) {
+	if !looksLikeFile(word) && !g.Lookup.Exists(argv.Join(g.knownDir(), word)) {
 		return false
 	}
 	return !g.mayLookUp() || !g.Lookup.IsRevision(g.knownDir(), word)
+}
+
+// looksLikeFile goes by custom, for a file that is deleted or on another machine.
+func looksLikeFile(word string) bool {
+	folder, _, nested := strings.Cut(word, "/")
+	if nested && argv.In(folder, "feature feat fix bugfix hotfix release chore dependabot renovate origin upstream") {
+		return false
+	}
+	return hasExtension(word) || strings.HasSuffix(word, "file") || argv.In(word, "LICENSE README CODEOWNERS") || nested && folder == "src"
 }
 
 // hasExtension tells main.go and .env from v1.2, 2.x and v2.0.rc1.

@@ -104,7 +104,7 @@ func fetch(g *gitCall) *Act {
 	for _, refspec := range argv.From(g.Words(), 1) {
 		_, target, _ := strings.Cut(refspec, ":")
 		local := target != "" && !strings.HasPrefix(target, "refs/remotes/")
-		overwrites = overwrites || local && (g.Has("force prune update-head-ok") || refspec[0] == '+')
+		overwrites = overwrites || local && (g.Has("force update-head-ok") || g.Has("prune") && strings.Contains(target, "*") || refspec[0] == '+')
 	}
 	if !overwrites {
 		return nil
@@ -126,6 +126,16 @@ func sequencer(noun, effect string) gitAct {
 		}
 		return act
 	}
+}
+
+func merge(g *gitCall) *Act {
+	act := sequencer("merge", "merges %s into the current branch")(g)
+	if words := g.Words(); len(words) == 0 && g.Has("continue") {
+		act.Kind, act.Effect, act.Plain = Commit, "commits the merge in progress", g.Only("continue")
+	} else if len(words) == 1 && argv.Known(words[0]) && g.Only("no-edit") {
+		act.Merges, act.Plain = words[0], true
+	}
+	return act
 }
 
 func rebase(g *gitCall) *Act {

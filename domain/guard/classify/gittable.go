@@ -63,7 +63,7 @@ var gitRules = sync.OnceValue(func() map[string]gitRule {
 			harmless: "dry-run", act: fetch,
 		},
 
-		"merge":       {options: mergeOptions + "abort", act: sequencer("merge", "merges %s into the current branch")},
+		"merge":       {options: mergeOptions + "abort", act: merge},
 		"cherry-pick": {options: mergeOptions + "abort skip", act: sequencer("cherry-pick", "copies %s onto the current branch")},
 		"revert":      {options: mergeOptions + "abort skip", act: sequencer("revert", "reverts %s on the current branch")},
 		"am":          {options: "abort skip show-current-patch?", harmless: "show-current-patch", act: sequencer("patch series", "commits the patches %s")},

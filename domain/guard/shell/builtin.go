@@ -134,6 +134,8 @@ func (w *walker) builtin(args []string, stdin string) string {
 	case "trap":
 		if len(operands) > 1 {
 			w.subshell(func() string { return w.script(operands[0], stdin) })
+			w.traps = append(w.traps, operands[0])
+			w.set("trap " + operands[0]) // It ends with a subshell, as variables do.
 		}
 	case "cd", "pushd", "popd":
 		w.changeDirectory(args[0], argv.At(operands, 0))

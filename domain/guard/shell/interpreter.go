@@ -57,9 +57,13 @@ func (l language) run(w *walker, args []string, stdin string) string {
 		code = w.read(first, stdin)
 	}
 	if w.spend(4 * len(code)) {
-		p := program{w: w, tokens: l.tokens(code), names: map[string][]string{}, renamed: map[string]bool{}}
+		p := program{w: w, tokens: l.tokens(code), names: map[string][]string{}, renamed: map[string]bool{},
+			functions: map[string]string{}, bound: map[string][][]string{}}
 		w.set("PWD", argv.Unknown())
 		p.follow(l.codeFirst)
+		for _, words := range p.commands {
+			p.expand(words)
+		}
 	}
 	return w.derived(code, stdin) + "\n"
 }
@@ -72,6 +76,12 @@ type program struct {
 	names map[string][]string
 	// renamed holds the other names under which spawners were imported.
 	renamed map[string]bool
+	// commands are those found. They may hold slots: unknown text that stands for
+	// a loop's variable or a function's first parameter.
+	commands [][]string
+	// functions holds each function's slot, and bound the values that a slot takes.
+	functions map[string]string
+	bound     map[string][][]string
 }
 
 func (p *program) at(i int) token {
@@ -88,21 +98,23 @@ func (p *program) follow(pipes bool) {
 		next := p.at(i + 1)
 		switch {
 		case t.kind == commandToken, pipes && t.kind == stringToken && next.kind == '|' && p.at(i+2).text == "getline":
-			p.start([]string{t.text})
+			p.commands = append(p.commands, []string{t.text})
 		case pipes && t.kind == '|' && next.kind == stringToken:
 			p.w.child(next.text, nil, p.printed(i))
-		case t.kind != nameToken:
+		case t.kind != nameToken, p.define(i):
+		case p.functions[t.text] != "" && next.kind == '(':
+			p.bound[p.functions[t.text]] = append(p.bound[p.functions[t.text]], p.values(i+2))
 		case next.kind == '=' && p.at(i+2).kind != '=' && !argv.In(p.at(i-1).text, ", ("):
 			p.names[t.text] = p.values(i + 2)
-		case t.text == "in" && next.kind == '[':
-			p.names[p.at(i-1).text] = []string{p.w.anyOf(p.values(i + 1))}
-		case !argv.In(t.text, spawners) && !p.renamed[t.text], p.at(i-1).kind == '.' && p.at(i-2).kind == '/':
+		case argv.In(t.text, "in of") && argv.In(next.text, "[ (") && argv.In(p.at(i-2).text, "for const let"):
+			p.bound[p.slot(i-1)] = p.items(i + 2)
+		case !argv.In(t.text, spawners) && !p.renamed[t.text], p.at(i-1).kind == '.' && p.at(i-2).kind == patternToken:
 		case next.text == "as" || next.kind == ':':
 			p.renamed[p.at(i+2).text] = true
 		case next.kind == '(':
-			p.start(p.values(i + 2))
+			p.commands = append(p.commands, p.values(i+2))
 		case next.kind == stringToken:
-			p.start(p.values(i + 1))
+			p.commands = append(p.commands, p.values(i+1))
 		}
 	}
 }
@@ -121,7 +133,7 @@ func (p *program) start(words []string) {
 	switch {
 	case len(words) == 0:
 	case strings.ContainsAny(words[0], " \n"):
-		p.w.child(words[0], nil, argv.Unknown())
+		p.w.child(strings.NewReplacer("%s", argv.Unknown(), "{}", argv.Unknown()).Replace(words[0]), nil, argv.Unknown())
 	default:
 		if len(words) > 1 && words[0] == words[1] { // execvp names the program twice.
 			words = words[1:]

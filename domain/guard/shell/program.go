@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"docket/domain/guard/argv"
 )
@@ -17,7 +18,7 @@ const (
 	inert = ": true false test [ man info help tldr whatis apropos whereis hash complete compgen getopts " +
 		"grep egrep fgrep rg ag ack ls tree stat file wc head tail less more sort uniq cut tr jq yq diff cmp " +
 		"touch mkdir rmdir rm ln chmod chown tar zip unzip du basename dirname realpath readlink column paste " +
-		"apt apt-get apt-cache apk dnf yum pacman brew port choco winget snap pip pip3 gem cargo go make " +
+		"apt apt-get apt-cache apk dnf yum pacman brew port choco winget snap pip pip3 gem cargo " +
 		"curl wget pgrep pkill killall ps logger notify-send say cowsay figlet code bat nano pytest"
 )
 
@@ -44,7 +45,7 @@ func (w *walker) exec(args []string, stdin string) string {
 		return ""
 	})
 	sources := append([]string{stdin}, args[1:]...)
-	if name == "ls" || slices.Contains(args, "--name-only") || slices.Contains(args, "ls-files") {
+	if name == "ls" || slices.ContainsFunc(args, func(arg string) bool { return argv.In(arg, "--name-only ls-files status") }) {
 		sources = append(sources, argv.Unknown(argv.File))
 	}
 	return w.derived(sources...) + "\n"
@@ -64,10 +65,16 @@ func (w *walker) guess(args []string, stdin string) {
 			w.visit(Call{Args: args[i:], Dir: argv.Unknown(), Stdin: stdin, Guessed: true, w: w})
 			return
 		}
-		if first, _, _ := strings.Cut(argv.At(args, i+1), " "); slices.Contains(argv.Guarded, first) && first != args[i+1] &&
-			argv.In(arg, "-c -x --command --cmd --exec --run") {
-			w.in(argv.Unknown(), func() string { return w.child(args[i+1], nil, stdin) })
-			return
+		option, text, attached := strings.Cut(arg, "=")
+		if !attached {
+			text = argv.At(args, i+1)
+		}
+		if argv.In(option, "-c -x --command --cmd --exec --run") && strings.Contains(text, " ") && couldInvolveGuarded(text) {
+			// Text for another language, such as SQL, need not parse.
+			if _, err := parse(text, syntax.LangBash); err == nil {
+				w.in(argv.Unknown(), func() string { return w.child(text, nil, stdin) })
+				return
+			}
 		}
 		if argv.In(name, shells) && strings.HasPrefix(argv.At(args, i+1), "-") {
 			w.in(argv.Unknown(), func() string { return w.exec(args[i:], stdin) })

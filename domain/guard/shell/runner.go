@@ -18,6 +18,7 @@ func specialRunners() map[string]runner {
 		"parallel":               (*walker).parallel,
 		"find gfind":             (*walker).find,
 		"fd fdfind":              (*walker).fd,
+		"go nix":                 (*walker).packaged,
 		"rtk":                    (*walker).rtk,
 		"docker podman nerdctl":  (*walker).container,
 		"sed gsed":               (*walker).sed,
@@ -155,6 +156,22 @@ func (w *walker) rtk(args []string, stdin string) string {
 		}
 	}
 	return w.exec(command, stdin)
+}
+
+// packaged follows "go run PACKAGE@VERSION", "go tool NAME" and "nix run FLAKE#NAME".
+func (w *walker) packaged(args []string, stdin string) string {
+	command, _, ok := wrapper{options: "C= tags= ldflags=", verbs: "run tool"}.read(args)
+	name, _, _ := strings.Cut(argv.At(command, 0), "@")
+	switch name = argv.Program(strings.TrimSuffix(name[strings.IndexByte(name, '#')+1:], "/")); {
+	case ok && slices.Contains(argv.Guarded, name):
+		if argv.At(command, 1) == "--" {
+			command = command[1:]
+		}
+		return w.exec(append([]string{name}, command[1:]...), stdin)
+	case argv.In(argv.At(args, 0), "develop shell"):
+		w.guess(args, stdin)
+	}
+	return argv.Unknown()
 }
 
 func (w *walker) container(args []string, stdin string) string {

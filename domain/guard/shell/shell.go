@@ -48,6 +48,9 @@ type Call struct {
 	w *walker
 }
 
+// Background reports whether the text may end before the call begins.
+func (c Call) Background() bool { return c.w.vars["&"] != nil }
+
 // Env returns the value that the text gave a variable.
 func (c Call) Env(name string) (string, bool) {
 	values, ok := c.w.vars[name]
@@ -81,7 +84,7 @@ type Start struct {
 
 // Bash follows a text in the language of bash and its relatives.
 func (s Start) Bash(text string) error {
-	return s.walk(len(text), func(w *walker) { w.script(text, argv.Unknown()) })
+	return s.walk(len(text), func(w *walker) { w.toExit(text, argv.Unknown()) })
 }
 
 // PowerShell follows a PowerShell text.
@@ -119,6 +122,7 @@ type walker struct {
 	journal []change
 	funcs   map[string]*function
 	aliases map[string]string
+	traps   []string
 	files   map[string]string
 	// choices holds the values that some unknown texts stand for.
 	choices map[string][][]string
@@ -176,8 +180,22 @@ func (w *walker) child(text string, args []string, stdin string) string {
 	defer func() { w.generation-- }()
 	return w.scoped(func() string {
 		w.set("@", args...)
-		return w.script(text, stdin)
+		return w.toExit(text, stdin)
 	})
+}
+
+// toExit runs a shell's whole text, and then its traps, which may use what was
+// defined after they were set.
+func (w *walker) toExit(text, stdin string) string {
+	mark := len(w.traps)
+	out := w.script(text, stdin)
+	for _, trap := range w.traps[mark:] {
+		if w.vars["trap "+trap] != nil {
+			w.eval(trap, stdin)
+		}
+	}
+	w.traps = w.traps[:mark]
+	return out
 }
 
 func couldInvolveGuarded(text string) bool {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -28,7 +29,10 @@ func (w *walker) stmt(s *syntax.Stmt, stdin string) string {
 	stdin = w.input(s.Redirs, stdin)
 	var out string
 	if s.Background {
-		out = w.scoped(func() string { return w.command(s.Cmd, stdin) })
+		out = w.scoped(func() string {
+			w.set("&") // Being a variable, it ends with the job.
+			return w.command(s.Cmd, stdin)
+		})
 	} else {
 		out = w.command(s.Cmd, stdin)
 	}
@@ -75,7 +79,10 @@ func (w *walker) substitutions(node syntax.Node) {
 	syntax.Walk(node, func(n syntax.Node) bool {
 		word, ok := n.(*syntax.Word)
 		if ok {
-			w.text(word, argv.Unknown())
+			name := w.text(word, argv.Unknown())
+			if _, err := strconv.Atoi(argv.At(w.vars[name], 0)); err == nil { // ((n++)) changes it.
+				w.set(name, argv.Unknown())
+			}
 		}
 		return !ok && w.spend(1)
 	})

@@ -8,7 +8,7 @@ import (
 
 // token is a piece of a program in a language other than the shell's.
 type token struct {
-	// kind is nameToken, stringToken, commandToken or a punctuation mark.
+	// kind is one of the constants below or a punctuation mark.
 	kind byte
 	text string
 }
@@ -17,6 +17,7 @@ const (
 	nameToken    = 'a'
 	stringToken  = '"'
 	commandToken = '`'
+	patternToken = 'r'
 )
 
 func isNameByte(b byte) bool {
@@ -36,6 +37,8 @@ func (l language) tokens(code string) []token {
 		case c == ' ' || c == '\t' || c == '\r':
 			code = code[1:]
 			continue
+		case l.patternLength(code, all) > 0:
+			t, code = token{kind: patternToken}, code[l.patternLength(code, all):]
 		case l.backticks && quoteOperator(code) != "":
 			operator := quoteOperator(code)
 			if t.kind = stringToken; strings.HasSuffix(operator, "x") {
@@ -64,6 +67,28 @@ func (l language) tokens(code string) []token {
 		all = append(all, t)
 	}
 	return all
+}
+
+// patternLength returns the length of the /regular expression/ or Perl's s/a/b/
+// that starts code, or 0. The quotes and backticks in these are plain text.
+func (l language) patternLength(code string, before []token) int {
+	start, ends := 1, 1
+	switch {
+	case l.backticks && len(code) > 1 && code[0] == 's' && strings.Contains("/|#", code[1:2]):
+		start, ends = 2, 2
+	case code[0] != '/', len(before) > 0 && !argv.In(before[len(before)-1].text, "( , = ~ ! if unless"):
+		return 0
+	}
+	for i := start; i < min(len(code), 1024) && code[i] != '\n'; i++ {
+		if code[i] == '\\' {
+			i++
+		} else if code[i] == code[start-1] {
+			if ends--; ends == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }
 
 const openers, closers = "({[/", ")}]/"

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,7 +62,7 @@ func wrappers() map[string]wrapper {
 		"flock":                  {options: "c|command= w|wait|timeout= E|conflict-exit-code=", skip: 1, script: "command"},
 		"script":                 {options: "c|command= O= I= T= B=", skip: 1, script: "command"},
 		"watch viddy":            {options: "n|interval= d|differences? q|equexit= x|exec", joins: true},
-		"entr":                   {joins: true},
+		"entr cross-env-shell":   {joins: true},
 		"watchexec":              {options: "e|exts= w|watch= i|ignore= f|filter= d|debounce=", joins: true},
 		"nodemon":                {options: "x|exec= w|watch= e|ext=", script: "exec"},
 		"at batch":               {options: "f= q= t=", skip: MaxSize, interactive: true},
@@ -69,12 +70,13 @@ func wrappers() map[string]wrapper {
 			options: "B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w=",
 			skip:    1, joins: true, interactive: true, elsewhere: true,
 		},
+		"ansible":                  {options: "a|args=", skip: MaxSize, script: "args", elsewhere: true},
 		"wsl":                      {options: "d|distribution= u|user= cd=", elsewhere: true},
 		"docker-compose":           {options: containerOptions, verbs: "exec run", skip: 1, elsewhere: true},
 		"kubectl oc":               {options: "n|namespace= c|container= context= image=", verbs: "exec run", skip: 1, elsewhere: true},
 		"npx bunx pnpx uvx":        {options: "p|package= c|call= from= with=", script: "call"},
 		"npm":                      {options: "package= c|call= w|workspace= prefix=", verbs: "exec x", script: "call"},
-		"pnpm yarn":                {options: "F|filter= C|dir|cwd=", verbs: "exec dlx", dir: "cwd", joins: true},
+		"pnpm yarn lerna":          {options: "F|filter= C|dir|cwd=", verbs: "exec dlx", dir: "cwd", joins: true},
 		"bundle asdf rbenv pyenv":  {verbs: "exec"},
 		"direnv":                   {verbs: "exec", skip: 1},
 		"nix-shell":                {options: "run|command= p|packages", skip: MaxSize, script: "command"},
@@ -118,6 +120,10 @@ func runnerFor(name string) runner {
 func (p wrapper) run(w *walker, args []string, stdin string) string {
 	command, options, ok := p.read(args)
 	if !ok {
+		// An option that the table lacks may have hidden the verb.
+		if strings.HasPrefix(argv.At(args, 0), "-") && slices.ContainsFunc(args, func(arg string) bool { return argv.In(arg, p.verbs) }) {
+			w.guess(args, stdin)
+		}
 		return argv.Unknown()
 	}
 	if p.elsewhere {
