@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,6 +109,12 @@ func (m manifest) plan(ctx context.Context, repo *git.Repo) (loss, error) {
 	}
 	if lost.empty() {
 		return loss{}, domain.Refuse("nothing-to-restore", "Nothing in that snapshot has been lost since. Run docket undo to see the others.")
+	}
+	// The files of a branch that moves back must not land on another.
+	if !lost.Head && slices.Contains(lost.Refs, "refs/heads/"+m.State.Branch) {
+		if head, err := repo.Head(ctx); err != nil || head.Branch != m.State.Branch {
+			return loss{}, cmp.Or(err, domain.Refuse("other-branch", "That snapshot is of the branch %s. Switch to it, then try again.", m.State.Branch))
+		}
 	}
 	return *lost, refuseObstacles(repo.Top, lost.Paths)
 }

@@ -73,6 +73,29 @@ func take(ctx context.Context, repo *git.Repo, description Snapshot, extra []dom
 	return taken, nil
 }
 
+// Update returns a further snapshot if the files that match the pathspecs, which
+// are relative to dir, hold work that t lacks, and otherwise nil. The new one is t
+// with that work laid over it, so it too undoes the whole command.
+func (t *Taken) Update(ctx context.Context, description Snapshot, dir string, pathspecs []string) (*Taken, error) {
+	now, err := changedFiles(ctx, t.repo, dir, pathspecs)
+	if err == nil {
+		now.measure(t.repo.Top)
+		err = now.store(ctx, t.repo)
+	}
+	maps.DeleteFunc(now, func(path domain.Path, f file) bool {
+		held := t.state.Files[path]
+		return f.Blob == "" && f.Link == "" || f.Blob == held.Blob && f.Link == held.Link
+	})
+	if err != nil || len(now) == 0 {
+		return nil, err
+	}
+	description.Worktree = t.Worktree
+	next := &Taken{Snapshot: description, repo: t.repo, state: t.state}
+	next.state.Files = maps.Clone(t.state.Files)
+	maps.Copy(next.state.Files, now)
+	return next, next.write(ctx, manifest{State: next.state})
+}
+
 // Seal notes what the command changed, so that a restore puts back only that
 // and leaves later work alone. An unsealed snapshot is restored whole.
 func (t *Taken) Seal(ctx context.Context) error {

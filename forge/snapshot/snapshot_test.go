@@ -276,3 +276,20 @@ func TestARepositoryStartsWithNoSnapshots(t *testing.T) {
 		t.Errorf("got %v, %v", all, err)
 	}
 }
+
+func TestABranchIsNotRestoredOntoAnother(t *testing.T) {
+	s := newScene(t, "")
+	s.guarded("git reset -q --hard HEAD~")
+	s.sh("git switch -qc other")
+	before := s.everything()
+	if err := s.undo(); domain.RefusalCode(err) != "other-branch" {
+		t.Errorf("got %v", err)
+	}
+	s.want(before)
+}
+
+func TestAnEditedIgnoreFileDoesNotPullInWhatOthersIgnore(t *testing.T) {
+	s := newScene(t, "echo new >> .gitignore; mkdir venv; echo '*' > venv/.gitignore; echo library > venv/lib")
+	s.take()
+	s.sh("! git cat-file -e $(git hash-object venv/lib)")
+}

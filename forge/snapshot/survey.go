@@ -17,7 +17,8 @@ import (
 	"docket/forge/git"
 )
 
-// The limits on the working files of one snapshot. The smallest are kept.
+// The limits on the working files of one snapshot. Edits are kept first, and
+// then the smallest.
 const (
 	maxBytes = 256 << 20
 	maxFiles = 20_000
@@ -34,16 +35,27 @@ func list(ctx context.Context, repo *git.Repo, args ...string) ([]string, error)
 	return records(out, nul), err
 }
 
-func status(ctx context.Context, repo *git.Repo, dir string, pathspecs ...string) ([]string, error) {
+func status(ctx context.Context, repo *git.Repo, dir string, pathspecs []string) ([]string, error) {
 	return list(ctx, repo, append([]string{
 		"-C", dir, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--",
 	}, pathspecs...)...)
 }
 
+// changedFiles lists the files that differ from HEAD and match the pathspecs, which
+// are relative to dir.
+func changedFiles(ctx context.Context, repo *git.Repo, dir string, pathspecs []string) (files, error) {
+	changes, err := status(ctx, repo, dir, pathspecs)
+	found := files{}
+	for _, change := range changes {
+		found.note(change)
+	}
+	return found, err
+}
+
 // Count returns how many edited and untracked files match the pathspecs, which
 // are relative to dir.
 func Count(ctx context.Context, repo *git.Repo, dir string, pathspecs []string) (edited, untracked int, err error) {
-	changes, err := status(ctx, repo, dir, pathspecs...)
+	changes, err := status(ctx, repo, dir, pathspecs)
 	for _, change := range changes {
 		switch change[0] {
 		case '?':
@@ -69,16 +81,12 @@ func Unsaved(ctx context.Context, repo *git.Repo) (string, error) {
 // survey lists the files that differ from HEAD, and the extra ones, without
 // reading them.
 func survey(ctx context.Context, repo *git.Repo, extra []domain.Path) (files, error) {
-	changes, err := status(ctx, repo, ".")
+	found, err := changedFiles(ctx, repo, ".", nil)
 	if err != nil {
 		return nil, err
 	}
-	found := files{}
-	for _, change := range changes {
-		found.note(change)
-	}
 	var ignored []domain.Path
-	if _, edited := found[".gitignore"]; edited {
+	if _, edited := found[".gitignore"]; edited && exists(filepath.Join(repo.Top, ".gitignore")) {
 		ignored, err = newlyIgnored(ctx, repo)
 	}
 	if err = cmp.Or(err, found.noteOverlooked(ctx, repo)); err != nil {
@@ -150,9 +158,9 @@ func (all files) noteOverlooked(ctx context.Context, repo *git.Repo) error {
 // discards the rules, and a clean then deletes the files.
 func newlyIgnored(ctx context.Context, repo *git.Repo) ([]domain.Path, error) {
 	committed, _ := repo.Git(ctx, "cat-file", "blob", "HEAD:.gitignore") // Without one, nothing was ignored.
-	args := []string{"ls-files", "-z", "--others"}
+	args := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-from=.gitignore"}
 	for _, pattern := range records(strings.ReplaceAll(committed, "\r", ""), "\n") {
-		args = append(args, "--exclude="+pattern)
+		args = append(args, "--exclude=!"+pattern)
 	}
 	names, err := list(ctx, repo, args...)
 	var paths []domain.Path
@@ -186,7 +194,7 @@ func (all files) measure(top string) {
 		all[path] = f
 	}
 	var total int64
-	for i, path := range slices.SortedFunc(maps.Keys(sizes), bySize(sizes)) {
+	for i, path := range slices.SortedFunc(maps.Keys(sizes), all.byWorth(sizes)) {
 		if total += sizes[path]; total > maxBytes || i >= maxFiles {
 			f := all[path]
 			f.Skipped = true
@@ -195,8 +203,17 @@ func (all files) measure(top string) {
 	}
 }
 
-func bySize(sizes map[domain.Path]int64) func(a, b domain.Path) int {
-	return func(a, b domain.Path) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) }
+func (all files) byWorth(sizes map[domain.Path]int64) func(a, b domain.Path) int {
+	rank := func(path domain.Path) int {
+		// One huge edited file must not crowd out everything else.
+		if all[path].Index != nil && sizes[path] <= maxBytes/16 {
+			return 0
+		}
+		return 1
+	}
+	return func(a, b domain.Path) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b))
+	}
 }
 
 func readable(name string) bool { return unix.Access(name, unix.R_OK) == nil }
