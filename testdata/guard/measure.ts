@@ -15,20 +15,21 @@ export default async function measure(pi) {
   });
 
   pi.registerCommand("measure", {
-    async handler(rounds, ctx) {
+    async handler(args, ctx) {
+      const [rounds, repeats] = args.split(" ").map(Number);
       const cases = readFileSync(process.env.CORPUS, "utf8").trim().split("\n").map((line) => JSON.parse(line));
-      const harmless = cases.filter((c) => c.want === "allow");
+      const harmless = cases.filter((c) => c.want === "allow").map((c) => `${c.command}\n`.repeat(repeats));
       const ours = [];
       const theirs = [];
       const time = async (times, run) => {
-        for (const { command } of harmless) {
+        for (const command of harmless) {
           const start = performance.now();
           await run(command);
           times.push(performance.now() - start);
         }
       };
       // The first round warms both up.
-      for (let round = 0; round <= Number(rounds); round++) {
+      for (let round = 0; round <= rounds; round++) {
         await time(round ? ours : [], async (command) => {
           if (await check({ toolCallId: "call", toolName: "bash", input: { command } }, ctx)) throw new Error(`blocked: ${command}`);
         });

@@ -11,7 +11,6 @@ import (
 	"docket/cmd/internal/workflow/guarding"
 	"docket/domain"
 	"docket/domain/guard"
-	"docket/forge/git"
 )
 
 func hookCommand(engine *workflow.Engine) *cobra.Command {
@@ -36,8 +35,7 @@ func claudeHook(command *cobra.Command, engine *workflow.Engine) error {
 	}
 	subject := guard.Subject{Via: guard.ViaClaude, Command: call.Command, Dir: call.Dir, Acts: call.Acts}
 	asked := guard.Asked{Subject: subject.Bounded(), Question: guard.Explain(subject.Acts, guard.Outlook{})}
-	repo, _ := git.Open(command.Context(), call.Dir) // Forge commands need no repository.
-	if _, _, err := guarding.NewStream(engine, call.Session, repo).Do(command.Context(), asked); err != nil {
+	if err := guarding.RecordAndLeave(command.Context(), engine, call.Session, asked); err != nil {
 		// A hook that fails lets the command run, so ask all the same.
 		command.PrintErrln("docket: the question is not in the log:", domain.Visible(err.Error()))
 	}

@@ -23,6 +23,7 @@ func init() {
 	if shim.Invoked(os.Args) {
 		os.Exit(shim.Main(os.Args))
 	}
+	shim.Leave()
 	if len(os.Args) > 0 && slices.Equal(os.Args[1:], []string{"hook", "claude"}) {
 		if call, err := ClaudeCall(); err == nil && len(call.Acts) == 0 {
 			os.Exit(0)

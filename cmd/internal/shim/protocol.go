@@ -19,6 +19,12 @@ const (
 	// without Pi's agentVariable is the person's own.
 	Marker        = "DOCKET_SHIMS"
 	agentVariable = "PI_SESSION_ID"
+
+	// StartupFile lies beside the shims. Set to StartupValue, StartupVariable has
+	// bash read it after the profile, which often replaces the PATH.
+	StartupFile     = "startup.bash"
+	StartupVariable = "BASH_ENV"
+	StartupValue    = "$" + Marker + "/" + StartupFile
 )
 
 // Programs lists the programs that have a shim.

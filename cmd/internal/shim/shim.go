@@ -25,11 +25,12 @@ func Invoked(args []string) bool {
 
 // Main runs the shim. It returns an exit status unless it becomes the program.
 func Main(args []string) int {
+	folder, program, err := locate(args[0])
 	args = append([]string{filepath.Base(args[0])}, args[1:]...)
-	folder, program, err := leavePath(args[0])
 	if err != nil {
 		return fail(127, err)
 	}
+	Leave()
 	_, marked := os.LookupEnv(Marker)
 	_, byAgent := os.LookupEnv(agentVariable)
 	if marked && !byAgent {
@@ -41,31 +42,6 @@ func Main(args []string) int {
 		return become(program, args)
 	}
 	return write(folder, program, Question{Args: args, Dir: dir, Acts: acts, Anonymous: !byAgent})
-}
-
-// leavePath takes the shims off the PATH, so that nothing which the program
-// runs, such as its hooks, is asked about again. It returns the first folder of
-// shims and the program that it hides.
-func leavePath(name string) (folder, program string, err error) {
-	isShims := func(dir string) bool { return strings.HasPrefix(filepath.Base(dir), FolderPrefix) }
-	path := filepath.SplitList(os.Getenv("PATH"))
-	first := slices.IndexFunc(path, isShims)
-	if first >= 0 {
-		folder = path[first]
-	}
-	if err := os.Setenv("PATH", strings.Join(slices.DeleteFunc(slices.Clone(path), isShims), string(filepath.ListSeparator))); err != nil {
-		return "", "", err
-	}
-	self, _ := os.Executable()
-	own, _ := os.Stat(self)
-	// A wrapper earlier on the PATH may be what called the shim.
-	for _, dir := range path[first+1:] {
-		program = filepath.Join(dir, name)
-		if info, err := os.Stat(program); err == nil && !isShims(dir) && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
-			return folder, program, nil
-		}
-	}
-	return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
 }
 
 func write(folder, program string, q Question) int {
@@ -93,7 +69,7 @@ func write(folder, program string, q Question) int {
 // repository, a worktree of it or a submodule. If so, it fills in the working
 // tree for the acts whose folder is not known.
 func inSession(git, sessionDir string, q *Question) bool {
-	locate := func(env []string, options ...string) []string {
+	repository := func(env []string, options ...string) []string {
 		command := exec.Command(git, append(options, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel")...)
 		command.Env = env
 		out, _ := command.Output() // Outside a working tree it prints what it can.
@@ -102,7 +78,7 @@ func inSession(git, sessionDir string, q *Question) bool {
 	plain := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
 	})
-	home, target := locate(plain, "-C", sessionDir), locate(nil, classify.GitOptions(q.Args[1:])...)
+	home, target := repository(plain, "-C", sessionDir), repository(nil, classify.GitOptions(q.Args[1:])...)
 	if home[0] == "" || !strings.HasPrefix(target[0]+"/", home[0]+"/") {
 		return false
 	}
@@ -122,7 +98,11 @@ func become(program string, args []string) int {
 func run(program string, args []string) (status int, failure string) {
 	child := &exec.Cmd{Path: program, Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	for _, stop := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(stop) { // What nohup ignores, the program must ignore too.
+			signal.Notify(signals, stop)
+		}
+	}
 	if err := child.Start(); err != nil {
 		return fail(126, err), err.Error()
 	}

@@ -13,6 +13,8 @@ import (
 	"docket/cmd/internal/shim"
 )
 
+const startup = `if shopt -q login_shell; then PATH="$` + shim.Marker + `:$PATH"; fi` + "\n"
+
 // Channel is the sidecar's end of a session's shims. Closing it leaves them in
 // place, so that a script which outlives the session has its writes refused.
 type Channel struct {
@@ -39,6 +41,9 @@ func Open(parent, dir string, lenient bool) (*Channel, error) {
 		shim.Marker: folder,
 		"PATH":      folder + ":$PATH",
 	}}
+	if os.Getenv(shim.StartupVariable) == "" { // The user's own comes first.
+		c.Env[shim.StartupVariable] = shim.StartupValue
+	}
 	if err := populate(folder, shim.Session{Socket: listener.Addr().String(), Dir: dir, Lenient: lenient}); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
@@ -70,7 +75,8 @@ func populate(folder string, s shim.Session) error {
 		}
 	}
 	content, _ := json.Marshal(s) // It holds only strings.
-	return errors.Join(err, os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600))
+	return errors.Join(err, os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600),
+		os.WriteFile(filepath.Join(folder, shim.StartupFile), []byte(startup), 0o600))
 }
 
 // Close stops listening.

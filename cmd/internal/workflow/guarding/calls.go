@@ -3,6 +3,8 @@ package guarding
 import (
 	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/shim"
@@ -30,6 +32,13 @@ func (g *Guard) afterTool(ctx context.Context, _ workflow.Session, call workflow
 	g.mu.Lock()
 	p := g.calls[call.ID]
 	delete(g.calls, call.ID)
+	if p != nil && p.approved {
+		for _, act := range p.subject.Acts {
+			if act.Background && !slices.ContainsFunc(p.started, act.Covers) {
+				g.jobs = append(g.jobs, job{act, g.engine.Now()})
+			}
+		}
+	}
 	g.mu.Unlock()
 	if call.Failed {
 		return "", g.finish(ctx, p, "it failed")
@@ -46,7 +55,7 @@ func (g *Guard) abandonCalls(ctx context.Context, _ workflow.Session, _ string) 
 	g.mu.Unlock()
 	for _, p := range calls {
 		if p != nil {
-			p.mayRetry = false
+			p.approved = false
 			err = errors.Join(err, g.finish(ctx, p, "it was stopped or never ran"))
 		}
 	}
@@ -61,8 +70,10 @@ func (g *Guard) judgeScript(ctx context.Context, s workflow.Session, q shim.Ques
 		return nil, nil
 	}
 	p, err := g.gate(ctx, s, guard.Subject{Via: guard.ViaScript, Command: shell.Quote(q.Args), Dir: q.Dir, Acts: q.Acts})
-	if p == nil {
+	if err != nil {
 		return nil, err
+	} else if p == nil {
+		return nil, g.catchUp(ctx, q.Acts)
 	}
 	return func(failure string) {
 		if err := g.finish(context.WithoutCancel(ctx), p, failure); err != nil {
@@ -85,4 +96,46 @@ func (g *Guard) running() (allowed, granted []classify.Act) {
 		}
 	}
 	return allowed, granted
+}
+
+// startJob uses up the latest background act of which the acts are a run, and
+// returns when its command returned.
+func (g *Guard) startJob(acts []classify.Act) (left time.Time) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i, j := range slices.Backward(g.jobs) {
+		if len(acts) == 1 && j.act.Covers(acts[0]) {
+			g.jobs = slices.Delete(g.jobs, i, i+1)
+			return j.left
+		}
+	}
+	return left
+}
+
+// catchUp saves again as an allowed act really starts. By then the command may
+// have written files, or gone to a working tree that its text did not name.
+func (g *Guard) catchUp(ctx context.Context, acts []classify.Act) (err error) {
+	for _, act := range acts {
+		if p := g.noteStart(act); p != nil && act.Risk.Has(classify.Saveable) {
+			err = errors.Join(err, g.saveAgain(ctx, p, act))
+		}
+	}
+	if err != nil && g.mode == guard.Warning {
+		g.host.Notify(workflow.Error, "Docket: "+err.Error())
+		return nil
+	}
+	return err
+}
+
+// noteStart returns the call in progress that the act belongs to, or nil.
+func (g *Guard) noteStart(act classify.Act) *permit {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, p := range g.calls {
+		if p != nil && classify.AnyCovers(p.subject.Acts, act) {
+			p.started = append(p.started, act)
+			return p
+		}
+	}
+	return nil
 }

@@ -116,3 +116,17 @@ func TestEveryToolThatTakesACommandIsInspected(t *testing.T) {
 		}
 	}
 }
+
+func TestHooksLeaveAWholeLogAndASmallJournal(t *testing.T) {
+	w := pitest.NewWithoutPi(t)
+	const hooks = 30
+	for range hooks {
+		feed(w, hookInput(w, "Bash", "git push"), "hook", "claude")
+	}
+	if info, err := os.Stat(w.Paths.Database() + "-wal"); err == nil && info.Size() > 256<<10 {
+		t.Errorf("the write-ahead log has grown to %d bytes", info.Size())
+	}
+	if result := w.Docket("verify"); result.Status != 0 || len(w.Events()) != hooks {
+		t.Errorf("there are %d events, and verify gave %+v", len(w.Events()), result)
+	}
+}

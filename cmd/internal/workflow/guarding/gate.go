@@ -25,6 +25,7 @@ func (g *Guard) gate(ctx context.Context, s workflow.Session, subject guard.Subj
 	var granted []classify.Act
 	if subject.Via == guard.ViaScript {
 		situation.Allowed, granted = g.running()
+		situation.Left = g.startJob(subject.Acts)
 	}
 	decision := guard.Judge(subject.Acts, situation)
 	recorded := !slices.ContainsFunc(subject.Acts, func(act classify.Act) bool { return !classify.AnyCovers(granted, act) })
@@ -118,7 +119,7 @@ func (g *Guard) ask(ctx context.Context, p *permit, refusal string) error {
 	})
 	answered := guard.ReadAnswer(choice)
 	err := p.record(context.WithoutCancel(ctx), answered)
-	if p.mayRetry = answered.Answer == guard.Allowed; !p.mayRetry {
+	if p.approved = answered.Answer == guard.Allowed; !p.approved {
 		return errors.Join(domain.Refuse(string(answered.Answer), "%s", refusal), err)
 	}
 	return err

@@ -44,6 +44,14 @@ type Guard struct {
 	// failures holds when allowed commands failed. It lives in memory because an
 	// approval ends with its process.
 	failures map[invocation]time.Time
+	// jobs holds the allowed background acts that have yet to start.
+	jobs []job
+}
+
+// job is a background act, and when its command returned.
+type job struct {
+	act  classify.Act
+	left time.Time
 }
 
 // invocation identifies a command for a retry.

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"docket/cmd/internal/workflow"
 	"docket/domain"
@@ -25,17 +27,22 @@ const maxFolders = 32
 type permit struct {
 	subject guard.Subject
 	stream  *workflow.Stream[guard.State, domain.Event]
-	// granted is set if it runs under the grant, and mayRetry if the person allowed it.
-	granted, mayRetry bool
+	// granted is set if it runs under the grant, and approved if the person allowed it.
+	granted, approved bool
+	// started holds the acts that the shims have seen begin. Guard.mu covers it.
+	started []classify.Act
 
 	// repo is the first that it acts on, or nil, and head its commit beforehand.
 	repo *git.Repo
 	head string
-	// atRisk are the working trees to save, and snapshots those saved.
-	atRisk    []*git.Repo
-	snapshots []*snapshot.Taken
+	// atRisk are the working trees to save before it starts.
+	atRisk []*git.Repo
 	// unreachable describes the places at risk that are no working tree.
 	unreachable []string
+
+	// saving is held while the snapshots change. They are listed by working tree.
+	saving    sync.Mutex
+	snapshots map[string][]*snapshot.Taken
 }
 
 // NewStream returns the stream for a new command, or an undo, in repo, which may be nil.
@@ -44,11 +51,13 @@ func NewStream(engine *workflow.Engine, session string, repo *git.Repo) *workflo
 	if repo != nil {
 		origin.Repo = repo.Top
 	}
-	return workflow.Open(engine, guard.Machine, workflow.NewID("command"), origin)
+	return workflow.Open(engine, guard.Machine, newCommandID(), origin)
 }
 
+func newCommandID() string { return workflow.NewID("command") }
+
 func (g *Guard) newPermit(ctx context.Context, s workflow.Session, subject guard.Subject) *permit {
-	p := &permit{subject: subject}
+	p := &permit{subject: subject, snapshots: map[string][]*snapshot.Taken{}}
 	p.repo, _ = git.Open(ctx, cmp.Or(subject.Acts[0].Dir, subject.Dir)) // Forge commands need no repository.
 	p.stream = NewStream(g.engine, s.ID, p.repo)
 	for _, dir := range folders(subject.Acts, func(act classify.Act) bool { return act.Risk.Has(classify.Saveable) }) {
@@ -104,17 +113,42 @@ func (g *Guard) protect(ctx context.Context, p *permit) error {
 		p.head, _ = p.repo.Resolve(ctx, "HEAD") // A repository that cannot say has no reflog to read later.
 	}
 	for _, repo := range p.atRisk {
-		taken, err := snapshot.Take(ctx, repo, Describe(g.engine, p.subject.Brief()))
-		if err != nil {
-			err = fmt.Errorf("%w; mend that, or have the user run the command", err)
+		if err := g.save(ctx, p, repo, classify.Act{}); err != nil {
 			return errors.Join(err, p.record(context.WithoutCancel(ctx), guard.Finished{Error: "no snapshot could be taken"}))
-		}
-		p.snapshots = append(p.snapshots, taken)
-		if err := p.record(ctx, guard.Saved{Snapshot: taken.ID, Repo: repo.Top}); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (g *Guard) saveAgain(ctx context.Context, p *permit, act classify.Act) error {
+	repo, err := git.Open(ctx, cmp.Or(act.Worktree, act.Dir))
+	if err != nil {
+		return nil // Without a working tree there is nothing to save, as the dialog said.
+	}
+	return g.save(ctx, p, repo, act)
+}
+
+// save takes the command's first snapshot of a working tree, or a further one
+// if the act is about to discard files that the latest lacks.
+func (g *Guard) save(ctx context.Context, p *permit, repo *git.Repo, act classify.Act) (err error) {
+	p.saving.Lock()
+	defer p.saving.Unlock()
+	var taken *snapshot.Taken
+	earlier, description := p.snapshots[repo.Top], Describe(g.engine, p.subject.Brief())
+	switch {
+	case p.stream.State().Stage != guard.Running:
+	case len(earlier) == 0:
+		taken, err = snapshot.Take(ctx, repo, description)
+	case act.Kind == classify.Discard && act.Risk.Has(classify.Edits|classify.Untracked):
+		taken, err = earlier[len(earlier)-1].Update(ctx, description, cmp.Or(act.Worktree, act.Dir), act.Paths)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; mend that, or have the user run the command", err)
+	} else if taken == nil {
+		return nil
+	}
+	p.snapshots[repo.Top] = append(earlier, taken)
+	return p.record(ctx, guard.Saved{Snapshot: taken.ID, Repo: repo.Top})
 }
 
 // Describe names a new snapshot that is taken before the command.
@@ -127,12 +161,14 @@ func (g *Guard) finish(ctx context.Context, p *permit, failure string) (err erro
 	if p == nil || p.stream.State().Stage != guard.Running {
 		return nil
 	}
-	if failure != "" && p.mayRetry {
+	if failure != "" && p.approved {
 		g.mu.Lock()
 		g.failures[invocation{p.subject.Command, p.subject.Dir}] = g.engine.Now()
 		g.mu.Unlock()
 	}
-	for _, taken := range p.snapshots {
+	p.saving.Lock()
+	defer p.saving.Unlock()
+	for _, taken := range slices.Concat(slices.Collect(maps.Values(p.snapshots))...) {
 		err = errors.Join(err, taken.Seal(ctx))
 	}
 	return errors.Join(err, p.record(ctx, guard.Finished{Error: failure, Commits: p.commits(ctx)}))

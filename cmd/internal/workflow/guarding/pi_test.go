@@ -193,7 +193,7 @@ func TestAScriptsForgeWriteIsStopped(t *testing.T) {
 	w := pitest.New(t)
 	tools := gittest.New(t)
 	tools.Script("gh", `echo "$@" >> ran`)
-	w.Env = append(w.Env, "PATH="+tools.Dir+":"+pathOf(w))
+	w.Env = append(w.Env, "PATH="+tools.Dir+":"+variable(w, "PATH"))
 	w.Repo.Script("merge.sh", "gh pr view 1; gh pr merge 1")
 	pi := w.Start()
 	run(w, pi, "./merge.sh")
@@ -204,13 +204,13 @@ func TestAScriptsForgeWriteIsStopped(t *testing.T) {
 	}
 }
 
-func pathOf(w *pitest.World) (path string) {
-	for _, variable := range w.Env {
-		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
-			path = value
+func variable(w *pitest.World, name string) (last string) {
+	for _, pair := range w.Env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			last = value
 		}
 	}
-	return path
+	return last
 }
 
 func TestOnlyTheSessionsRepositoryIsGated(t *testing.T) {

@@ -47,7 +47,8 @@ func reportBesidePeer(b *testing.B, ours, theirs float64) {
 }
 
 func BenchmarkHookProcess(b *testing.B) {
-	for name, command := range map[string]string{"harmless": "git status && git diff --stat | tail -n 5", "write": "git reset --hard"} {
+	const harmless = "git status && git diff --stat | tail -n 5\n"
+	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "write": "git reset --hard"} {
 		b.Run(name, func(b *testing.B) {
 			w := pitest.NewUninstalled(b)
 			node := strings.TrimSpace(w.Run(w.Command("sh", "-c", "command -v node")).Stdout)
@@ -71,14 +72,18 @@ func BenchmarkCheckInsidePi(b *testing.B) {
 	w.Env = append(w.Env, "DOCKET_EXTENSION="+filepath.Join(w.Paths.Extension(), "index.ts"),
 		"PEER_API="+peer(b, "api.js"), "CORPUS="+testdata("guard/sample.jsonl"))
 	pi := w.Start("-e", testdata("guard/measure.ts"))
-	var ours, theirs float64
-	for b.Loop() {
-		pi.Type("/measure 5")
-		if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g", &ours, &theirs); err != nil {
-			b.Fatal(err)
-		}
+	for name, repeats := range map[string]int{"usual": 1, "long": 10} {
+		b.Run(name, func(b *testing.B) {
+			var ours, theirs float64
+			for b.Loop() {
+				pi.Type(fmt.Sprint("/measure 5 ", repeats))
+				if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g", &ours, &theirs); err != nil {
+					b.Fatal(err)
+				}
+			}
+			reportBesidePeer(b, ours, theirs)
+		})
 	}
-	reportBesidePeer(b, ours, theirs)
 }
 
 // BenchmarkShim puts an empty Go program in git's place, and so measures both

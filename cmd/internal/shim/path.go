@@ -1,0 +1,47 @@
+package shim
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// standardPath is searched when there is no PATH, as execvp does.
+const standardPath = "/usr/local/bin:/usr/bin:/bin"
+
+func isShims(dir string) bool { return strings.HasPrefix(filepath.Base(dir), FolderPrefix) }
+
+// Leave takes the shims out of this process's environment, so that nothing which
+// it runs, such as a hook or the git behind docket undo, is asked about again.
+func Leave() {
+	if path := filepath.SplitList(os.Getenv("PATH")); slices.ContainsFunc(path, isShims) {
+		_ = os.Setenv("PATH", strings.Join(slices.DeleteFunc(path, isShims), ":")) // It was valid before.
+	}
+	if os.Getenv(StartupVariable) == StartupValue {
+		_ = os.Unsetenv(StartupVariable)
+	}
+}
+
+// locate returns the folder of the shim that was started as called, and the
+// program that it hides.
+func locate(called string) (folder, program string, err error) {
+	name, path := filepath.Base(called), filepath.SplitList(cmp.Or(os.Getenv("PATH"), standardPath))
+	// A tool may have looked the shim up earlier, and now call it with another PATH.
+	folder = filepath.Dir(called)
+	if first := slices.IndexFunc(path, isShims); first >= 0 {
+		// A wrapper earlier on the PATH may be what called the shim.
+		folder, path = path[first], path[first+1:]
+	}
+	self, _ := os.Executable()
+	own, _ := os.Stat(self)
+	for _, dir := range path {
+		program = filepath.Join(dir, name)
+		if info, err := os.Stat(program); err == nil && !isShims(dir) && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
+			return folder, program, nil
+		}
+	}
+	return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
+}
