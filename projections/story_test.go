@@ -41,7 +41,7 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 
 		_, err := log.WhyCommit(t.Context(), all[herald.Proposed](run)[0].Steps[0].Commit.Parent, "")
 		equal(t, domain.RefusalCode(err), "no-record")
-		_, err = log.WhyRequest(t.Context(), request.Ref.Repo.Ref(2), "")
+		_, err = log.WhyRequest(t.Context(), request.Ref.Ref(2), "")
 		equal(t, domain.RefusalCode(err), "no-record")
 	})
 }
