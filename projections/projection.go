@@ -43,12 +43,6 @@ func (p Progress) report(done, total int64) {
 	}
 }
 
-// CatchUp folds in every event that the projection has not seen.
-func (p Projection) CatchUp(ctx context.Context, store *eventstore.Store) error {
-	_, err := catchUp(ctx, store, nil, p)
-	return err
-}
-
 // Rebuild discards every projection, folds the whole log again and returns the
 // number of events. It commits a page at a time, so appends go on meanwhile.
 func Rebuild(ctx context.Context, store *eventstore.Store, progress Progress) (int64, error) {

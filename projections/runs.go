@@ -46,8 +46,12 @@ func LastRun(ctx context.Context, store *eventstore.Store, repo string) ([]event
 }
 
 func runs(ctx context.Context, store *eventstore.Store, clauses string, args ...any) ([]eventstore.Record, error) {
-	if err := Runs.CatchUp(ctx, store); err != nil {
+	tx, err := snapshot(ctx, store, nil, Runs)
+	if err != nil {
 		return nil, err
 	}
-	return eventstore.Collect(store.Select(ctx, "WHERE seq IN (SELECT seq FROM herald_runs "+clauses+") ORDER BY seq", args...))
+	defer func() { _ = tx.Rollback() }()
+	scan := func(rows *sql.Rows) (eventstore.Record, error) { return eventstore.ScanRecord(rows) }
+	return eventstore.Collect(eventstore.Rows(ctx, tx, scan,
+		"SELECT "+eventstore.Columns+" FROM events WHERE seq IN (SELECT seq FROM herald_runs "+clauses+") ORDER BY seq", args...))
 }
