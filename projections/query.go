@@ -1,7 +1,9 @@
 package projections
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -54,8 +56,9 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 		}
 	}
 	text := fmt.Sprintf("SELECT %s, %s AS origin FROM %s WHERE %s", eventstore.Columns, l.origin, from, strings.Join(where.parts, " AND "))
-	if f.Limit > 0 {
-		text, seq = fmt.Sprintf("SELECT * FROM (%s %s LIMIT %d) AS newest", text, l.order(f, seq, " DESC"), f.Limit), "seq"
+	// FTS5 reaches recent events much sooner from the newest end.
+	if f.Limit > 0 || len(terms) > 0 && (f.After > 0 || !f.Since.IsZero()) {
+		text, seq = fmt.Sprintf("SELECT * FROM (%s %s LIMIT %d) AS newest", text, l.order(f, seq, " DESC"), cmp.Or(f.Limit, math.MaxInt)), "seq"
 	}
 	return text + " " + l.order(f, seq, ""), where.args
 }

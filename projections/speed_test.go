@@ -42,7 +42,7 @@ func generate(b *testing.B, count int) *sample {
 // BenchmarkLargeLog generates its logs once, so run it with -benchtime 1x.
 func BenchmarkLargeLog(b *testing.B) {
 	small, large := generate(b, 10_000), generate(b, *events)
-	benchmarkPasses(b, large)
+	b.Run("passes", func(b *testing.B) { benchmarkPasses(b, large) })
 	for _, question := range questions(b) {
 		b.Run(question.name, func(b *testing.B) {
 			var times [2][]time.Duration
