@@ -151,17 +151,23 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 			point.Thread, body = "", point.URL+"\n\n"+body
 		}
 	}
-	return c.write(ctx, func(sdk *api.Client, owner, repo string) (err error) {
+	return c.write(ctx, func(sdk *api.Client, owner, repo string) error {
 		if point.Thread == "" {
-			_, _, err = sdk.CreateIssueComment(owner, repo, int64(number), api.CreateIssueCommentOption{Body: body})
+			posted, _, err := sdk.CreateIssueComment(owner, repo, int64(number), api.CreateIssueCommentOption{Body: body})
+			if err == nil && posted.ID == 0 {
+				err = wire.ErrIncomplete
+			}
 			return err
 		}
-		_, _, err = sdk.CreatePullReview(owner, repo, int64(number), api.CreatePullReviewOptions{
+		posted, _, err := sdk.CreatePullReview(owner, repo, int64(number), api.CreatePullReviewOptions{
 			State: api.ReviewStateComment,
 			Comments: []api.CreatePullReviewComment{
 				{Path: point.Path, Body: body, NewLineNum: int64(max(point.Line, 0)), OldLineNum: int64(max(-point.Line, 0))},
 			},
 		})
+		if err == nil && posted.ID == 0 {
+			err = wire.ErrIncomplete
+		}
 		return err
 	})
 }

@@ -137,8 +137,12 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 		path = c.path("/pulls/%d/comments/%s/replies", number, url.PathEscape(point.Thread))
 	}
 	req, err := c.api.NewRequest(http.MethodPost, path, &api.IssueComment{Body: &body})
+	var posted api.IssueComment
 	if err == nil {
-		_, err = c.api.Do(ctx, req, new(api.IssueComment))
+		_, err = c.api.Do(ctx, req, &posted)
+	}
+	if err == nil && posted.GetID() == 0 {
+		err = wire.ErrIncomplete
 	}
 	// No reply is taken while the person has an unsent review on this account.
 	if point.Thread != "" && wire.Says(err, "one pending review") {

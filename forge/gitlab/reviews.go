@@ -75,11 +75,15 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 		return err
 	}
 	body = inert(body)
+	var posted *api.Note
 	if point.Thread == "" {
-		_, _, err = c.api.Notes.CreateMergeRequestNote(project, int64(number), &api.CreateMergeRequestNoteOptions{Body: &body}, api.WithContext(ctx))
+		posted, _, err = c.api.Notes.CreateMergeRequestNote(project, int64(number), &api.CreateMergeRequestNoteOptions{Body: &body}, api.WithContext(ctx))
 	} else {
-		_, _, err = c.api.Discussions.AddMergeRequestDiscussionNote(project, int64(number), point.Thread,
+		posted, _, err = c.api.Discussions.AddMergeRequestDiscussionNote(project, int64(number), point.Thread,
 			&api.AddMergeRequestDiscussionNoteOptions{Body: &body}, api.WithContext(ctx))
+	}
+	if err == nil && (posted == nil || posted.ID == 0) {
+		err = wire.ErrIncomplete
 	}
 	return c.conn.WriteError(ctx, err)
 }

@@ -43,8 +43,9 @@ func repeating(name, part string, pause time.Duration) misconduct {
 
 var (
 	rubbish = []misconduct{
-		saying("<html>Sign in to this network</html>"), saying(`{"number": 1, "sta`), saying("\x00\xff\x1b[2J"),
-		saying("[{}]"), saying(`{"id": [], "number": "x", "state": 7}`),
+		saying("<html>Sign in to this network</html>"), saying(`{"number": 1, "sta`), saying("\x00\xff\x1b[2J"), saying(""),
+		saying("null"), saying("{}"), saying("[null]"), saying("[{}]"), saying(`{"id": [], "number": "x", "state": 7}`),
+		saying("[" + strings.Repeat("{},", 1<<20) + "{}]"),
 		repeating("an endless body", strings.Repeat(" ", 1<<20), 0),
 	}
 	hanging  = misconduct{"a hang", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }}

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -153,6 +154,9 @@ func (c *Conn) exchange(req *http.Request, target *url.URL, login Login) (*http.
 		out.Header.Set("Authorization", login.Authorization)
 	}
 	resp, body, err := send(out)
+	if errors.Is(err, context.DeadlineExceeded) && req.Context().Err() == nil {
+		err = fmt.Errorf("it gave no whole reply within %g seconds", cmp.Or(c.Timeout, defaultTimeout).Seconds())
+	}
 	if err != nil {
 		return nil, nil, c.Fail(lost(writes(req) && connected.Load()), login.scrub(err.Error()))
 	}
@@ -168,6 +172,8 @@ func send(req *http.Request) (*http.Response, []byte, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	if len(body) > maxReply {
 		err = errors.New("the reply is over the limit of 32 MiB")
+	} else if err == nil {
+		err = checkList(body)
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, body, err

@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +14,26 @@ import (
 	"docket/forge"
 )
 
-const maxPages = 200
+const (
+	maxPages = 200
+	maxItems = 10_000
+)
+
+// checkList refuses the lists that client libraries cannot take: they panic on
+// a null, and spend a kilobyte on each item however short it is.
+func checkList(body []byte) error {
+	var items []*struct{}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		return nil
+	}
+	_ = json.Unmarshal(body, &items) // The client reports anything else that is wrong.
+	if len(items) > maxItems {
+		return fmt.Errorf("the reply is over the limit of %d items", maxItems)
+	} else if slices.Contains(items, nil) {
+		return errors.New("its reply makes no sense: a list has an empty place")
+	}
+	return nil
+}
 
 // Pager returns one page of a list, counting from 1, and whether more follow.
 type Pager[T any] func(page int) (items []T, more bool, err error)

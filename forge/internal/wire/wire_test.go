@@ -133,7 +133,7 @@ func TestRepliesAreBoundedInSizeAndTime(t *testing.T) {
 	})
 	stalled.Timeout = 50 * time.Millisecond
 	_, err = stalled.Get(t.Context(), "")
-	want(t, err, forge.ErrTransient, "deadline")
+	want(t, err, forge.ErrTransient, "no whole reply within")
 	_, err = All(stalled, func(int) ([]int, bool, error) { return nil, true, nil })
 	want(t, err, forge.ErrRefused, "200 pages")
 }

@@ -62,7 +62,8 @@ func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 }
 
 // perform attempts the step that args names, or all that remain, and shows the results.
-func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string) (outcome, error) {
+func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string) (_ outcome, err error) {
+	defer workflow.Recover("an approved step", &err)
 	if !r.working.TryLock() {
 		return outcome{}, domain.Refuse("step-running", "The approved steps are already running. Wait for their result.")
 	}
