@@ -102,7 +102,9 @@ func (f *Flow) applyNews(event domain.Event) {
 	case PointSettled:
 		f.Points = slices.Clone(f.Points)
 		for i := range f.Points {
-			f.Points[i].Open = f.Points[i].Open && f.Points[i].ID != e.Point
+			if p := &f.Points[i]; p.ID == e.Point {
+				p.Open, p.By = false, e.By
+			}
 		}
 	case CheckFailed:
 		f.Head.Failed = append(slices.Clip(f.Head.Failed), e.Name)

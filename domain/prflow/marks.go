@@ -23,7 +23,8 @@ func marker(point string) string { return markerStart + digest(point) + " -->" }
 func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
 // editions gives each edit of a comment an id of its own, which makes it a new
-// point that no earlier answer settles. An outsider's edits are passed over.
+// point that no earlier answer settles. So is one whose thread is no longer
+// resolved. An outsider's edits are passed over.
 func (s State) editions(points []change.Point) []change.Point {
 	latest, count := map[string]Point{}, map[string]int{}
 	for _, p := range s.Points {
@@ -33,7 +34,8 @@ func (s State) editions(points []change.Point) []change.Point {
 	points = slices.Clone(points)
 	for i, p := range points {
 		if last, known := latest[p.ID]; known {
-			same := last.Role == Outsider || last.Digest == digest(p.Body)
+			reopened := last.By == "resolution" && !p.Resolved
+			same := last.Role == Outsider || last.Digest == digest(p.Body) && !reopened
 			points[i].ID = either(same, last.ID, fmt.Sprint(p.ID, editMark, count[p.ID]))
 		}
 	}

@@ -66,8 +66,8 @@ func (o Offer) Question() string {
 		}
 	}
 	say(true, "Let the PR flow work on the branch %s without asking again?", o.Branch)
-	say(true, "It may commit what changes in %s during this session, fast-forward push that branch to %s, and open, update and answer on one %s into %s of %s.",
-		o.Top, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
+	say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
+		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
 	say(o.Settings.AutoMerge, "It may merge (%s) once that is approved, or has been ready for %g minutes with nothing left to address.",
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
 	say(!o.Settings.AutoMerge, "It may not merge.")

@@ -29,7 +29,8 @@ func (d *decision) report(now time.Time) {
 	if len(items) == 0 {
 		return
 	}
-	items = slices.Insert(items, 0, "PR flow: news on "+d.Request.Ref.URL()+". "+dataWarning)
+	fenced := slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, "```") })
+	items = slices.Insert(items, 0, "PR flow: news on "+d.Request.Ref.URL()+"."+either(fenced, " "+dataWarning, ""))
 	if wake = wake && d.Rounds < MaxRounds && d.Wakes < maxWakes; wake {
 		items = append(items, instructions)
 	}
@@ -54,7 +55,7 @@ func (d *decision) item(event domain.Event) (text string, work bool) {
 	case CheckFailed:
 		return "A check failed:\n" + domain.Fence(e.Name+"\n"+e.URL+"\n"+e.Summary), d.Settings.WaitForChecks
 	case Conflicted:
-		return fmt.Sprintf("The branch cannot merge until it has taken in %s. Fetch that branch and merge it into yours, without rebasing or force, then publish.",
+		return fmt.Sprintf("The branch cannot merge until it has taken in %s. Fetch, run git merge REMOTE/%[1]s, commit any resolution with git, and publish. Do not rebase or force.",
 			domain.OneLine(d.Seen.Target)), true
 	case Finished:
 		if e.Outcome == step.Failed && (e.Act == Answering || e.Act == Readying) {

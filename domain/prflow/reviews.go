@@ -73,10 +73,16 @@ func (d *decision) takePoints(o Observe) {
 			d.answered(p.ID)
 		case !present:
 			d.settle(p.ID, either(edited[comment(p.ID)], "edit", "deletion"))
-		case isResolved:
+		case isResolved && !d.mayFollowResolution(p):
 			d.settle(p.ID, "resolution")
 		}
 	}
+}
+
+// mayFollowResolution reports whether the point turned up in a thread that had
+// been resolved meanwhile. Forges leave a thread resolved when somebody replies.
+func (f Flow) mayFollowResolution(p Point) bool {
+	return p.Resolved && slices.ContainsFunc(f.Points, func(other Point) bool { return other.Thread == p.Thread && !other.Resolved })
 }
 
 // answered settles a point and those before it in its thread.

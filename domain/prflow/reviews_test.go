@@ -41,6 +41,21 @@ func TestPoints(t *testing.T) {
 			w.forge.Points = w.forge.Points[:1]
 			w.forge.Points[0].Resolved = true
 		}, 0},
+		"until its thread is opened again": {func(w *world) {
+			point := w.comment(reviewer, "This.")
+			point.Resolved = true
+			w.observe()
+			point.Resolved = false
+		}, 1},
+		"a reply in a resolved thread wants an answer": {func(w *world) {
+			w.comment(reviewer, "This.").Thread = "thread"
+			w.observe()
+			w.forge.Points[0].Resolved = true
+			w.observe()
+			reply := w.comment(reviewer, "It is still wrong.")
+			reply.Thread, reply.Resolved = "thread", true
+			w.observe()
+		}, 1},
 		"an edit opens an answered one again, even back to its first text": {func(w *world) {
 			point := w.comment(reviewer, "Why?")
 			w.observe()

@@ -94,6 +94,8 @@ func (h *Head) retry() {
 type Point struct {
 	Commented
 	Open bool `json:"open,omitempty"`
+	// By is what settled it, as in PointSettled.
+	By string `json:"by,omitempty"`
 }
 
 // Live reports whether there is a grant that has not ended.

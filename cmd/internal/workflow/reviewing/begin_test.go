@@ -2,8 +2,6 @@ package reviewing_test
 
 import (
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"docket/cmd/internal/pitest"
@@ -41,18 +39,6 @@ func TestTheFlowFollowsTheFirstChangeToItsClone(t *testing.T) {
 		s.Print("go", "--pr-flow")
 		s.equal("grants", len(s.Events("prflow.granted")), 0)
 	})
-}
-
-func TestACommitIsAFirstChange(t *testing.T) {
-	s := onGitHub(t)
-	s.Repo.Git("switch", "--create", "topic")
-	s.pi = s.Start("--pr-flow")
-	s.Model.Script(pitest.Bash("echo a > a.txt && git add a.txt && git commit -qm A"))
-	s.pi.Type("go on")
-	guards := s.pi.AwaitDialog()
-	s.pi.Answer(guards, guards.Options[slices.IndexFunc(guards.Options, func(option string) bool { return strings.Contains(option, "once") })])
-	s.pi.Answer(s.pi.AwaitDialog(), "Allow")
-	s.contains(s.succeeded("bash"), "opened the draft")
 }
 
 func TestThePersonsEditsBetweenRunsAreEarlierEdits(t *testing.T) {

@@ -178,3 +178,16 @@ func TestARequestForChangesStopsAQueuedMerge(t *testing.T) {
 		s.Eventually("it is queued again", func() bool { return s.request().Queued })
 	}, change.GitHub, change.GitLab)
 }
+
+func TestAConflictIsMendedByTheAgent(t *testing.T) {
+	t.Parallel()
+	s := on(t, forgetest.New(t, change.Gitea))
+	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+	s.forge.Push(forgetest.Reviewer, "main", "greeting.txt", "hi\n")
+	s.say(write("b.txt", "b\n"), flow("ready"))
+	s.Model.Script(pitest.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"),
+		pitest.Bash("git commit -qam 'Take in main'"), flow("publish"))
+	s.pi.AwaitMessage("taken in main")
+	s.awaitMerge()
+	s.equal("dialogs", s.count("dialog", ""), 1)
+}

@@ -78,11 +78,11 @@ func (f *Flow) Grant(ctx context.Context) (*guard.Grant, error) {
 	if err != nil || !s.Live() {
 		return nil, err
 	}
-	actor, err := f.enter(ctx, s.Grant.Top)
+	repo, err := git.Open(ctx, s.Grant.Top)
 	if err != nil {
 		return nil, err
 	}
-	work, err := actor.Repo.Since(ctx, s.Grant.Earlier)
+	work, err := repo.Since(ctx, s.Grant.Earlier)
 	grant := &guard.Grant{
 		Repo: s.Grant.Top, Branch: s.Grant.Branch, Remote: s.Grant.Remote, DefaultBranch: s.Grant.Target,
 		Request: s.Grant.Repo.Ref(0), MayMerge: s.Settings.AutoMerge, Dirty: err != nil || len(work.Earlier)+len(work.Flagged) > 0,

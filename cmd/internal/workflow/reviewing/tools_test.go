@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,4 +80,16 @@ func TestOpeningAndReadyingWithTheForgesOwnTools(t *testing.T) {
 			s.equal("dialogs", s.count("dialog", ""), 1)
 		})
 	}
+}
+
+func TestAFirstChangeThatCommitsPushesAndOpensByItself(t *testing.T) {
+	s := withGH(t)
+	s.Repo.Git("switch", "--create", "topic")
+	s.pi = s.Start("--pr-flow")
+	s.Model.Script(pitest.Bash("echo a > a.txt && git add a.txt && git commit -qm A && git push -q origin topic && gh pr create --head topic --title A --body A"))
+	s.pi.Type("go on")
+	guards := s.pi.AwaitDialog()
+	s.pi.Answer(guards, guards.Options[slices.IndexFunc(guards.Options, func(option string) bool { return strings.Contains(option, "once") })])
+	s.pi.Answer(s.pi.AwaitDialog(), "Allow")
+	s.contains(s.succeeded("bash"), "took up", "ready for review")
 }
