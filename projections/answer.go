@@ -49,8 +49,12 @@ func guarded(episode, flow []Entry) string {
 		return made + granted(flow)
 	case passed.Ground == guard.AsRetry:
 		return made + "It repeated one that the person had just allowed and that had failed."
+	case passed.Ground == guard.AsJob:
+		return made + "It was a background job of one that the person had just allowed."
+	case passed.Ground == guard.InWarnMode:
+		return made + "Nobody was asked, because the guard was set to warn."
 	}
-	return made + "Nobody was asked, because the guard was set to warn."
+	return made + domain.OneLine(fmt.Sprintf("Nobody was asked, on the ground %q.", passed.Ground))
 }
 
 func (t *telling) answerForRequest(ref change.Ref, episodes [][]Entry) {

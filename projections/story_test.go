@@ -86,7 +86,8 @@ func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 	}{
 		{[]domain.Event{guard.Asked{}, guard.Answered{Answer: guard.Allowed}}, "allowed it once, in a dialog"},
 		{[]domain.Event{guard.Passed{Ground: guard.UnderGrant}}, "granted a PR flow on docket/greeting"},
-		{[]domain.Event{guard.Passed{Ground: guard.InWarnMode}}, "Nobody was asked"},
+		{[]domain.Event{guard.Passed{Ground: guard.AsJob}}, "background job"},
+		{[]domain.Event{guard.Passed{Ground: guard.InWarnMode}}, "set to warn"},
 	} {
 		id := fmt.Sprintf("abcdef0%033d", i)
 		write(t, store, fmt.Sprint("guard/", i), flow[0], append(c.events, guard.Finished{Commits: []string{id}})...)
