@@ -9,7 +9,8 @@ input == 1 && /^Benchmark/ {
 }
 
 input == 2 && /^[^#]/ {
-  target = ($4 == "<" ? "at most " : "at least ") $5 $6
+  unit = ($6 == "MiB" ? " " : "") $6
+  target = ($4 == "<" ? "at most " : "at least ") $5 unit
   table = table sprintf("| %s | %s | %s | %s |\n", $1, target, cell($2), cell($7))
 }
 
@@ -28,7 +29,7 @@ function cell(pattern,    key, part, value, worst) {
     print "no result for " pattern > "/dev/stderr"
     exit 1
   }
-  return sprintf(worse(worst, $5 + 0) ? "**%.3g%s, missed**" : "%.3g%s", worst, $6)
+  return sprintf(worse(worst, $5 + 0) ? "**%.3g%s, missed**" : "%.3g%s", worst, unit)
 }
 
 function worse(a, b) { return $4 == "<" ? a > b : a < b }
