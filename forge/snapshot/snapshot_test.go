@@ -129,6 +129,15 @@ func TestRestoreIsExactEvenAfterGarbageCollection(t *testing.T) {
 			`git config core.autocrlf input; git config filter.up.clean 'tr a-z A-Z'; echo 'n filter=up' > .git/info/attributes
 			printf 'x\r\ny\n' > a; echo small > n`, wipe,
 		},
+		"a sparse checkout":     {"git sparse-checkout set --no-cone /a /.gitignore; echo edit > a", wipe},
+		"a shallow history":     {"git rev-parse HEAD > .git/shallow; echo edit > a", wipe},
+		"a moved submodule":     {"git clone -q . sub; git -c protocol.file.allow=always submodule -q add ./sub sub; git commit -qm sub; git -C sub checkout -q HEAD~; git add sub; echo edit > a", wipe},
+		"a deleted ignore file": {"rm .gitignore; echo x > a.log", "git clean -qfd; git reset -q --hard"},
+		"a staged rename":       {"git mv a z; echo more >> z", wipe},
+		"a link over a folder":  {"rm -r d; ln -s .. d", wipe},
+		"a hidden mode change":  {"git config core.fileMode false; chmod +x a; echo edit > a", wipe},
+		"an aborted rebase":     {"git checkout -qb side HEAD~; echo side > a; git commit -qam side; echo new > n", "git rebase -q main >/dev/null 2>&1 || git rebase --abort; git clean -qf"},
+		"a renamed branch":      {"git branch old; echo edit > a", "git branch -M old"},
 		"intent to add":         {"echo new > n; git add -N n", wipe},
 		"file became a folder":  {"rm a; mkdir a; echo in > a/x", wipe},
 		"folder became a file":  {"rm -r d; echo flat > d", wipe},
@@ -292,4 +301,14 @@ func TestAnEditedIgnoreFileDoesNotPullInWhatOthersIgnore(t *testing.T) {
 	s := newScene(t, "echo new >> .gitignore; mkdir venv; echo '*' > venv/.gitignore; echo library > venv/lib")
 	s.take()
 	s.sh("! git cat-file -e $(git hash-object venv/lib)")
+}
+
+func TestLargeFilesComeBackAsTheyWereOnDisk(t *testing.T) {
+	gittest.Need(t, "git-lfs")
+	s := newScene(t, `git lfs install --local; git lfs track '*.bin'; echo one > x.bin; echo one > y.bin; git add .; git commit -qm large
+		echo two > y.bin; git commit -qam larger; echo edit > x.bin`)
+	before := s.everything()
+	s.guarded("git reset -q --hard HEAD~")
+	s.check(s.undo())
+	s.want(before)
 }

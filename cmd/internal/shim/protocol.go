@@ -20,11 +20,13 @@ const (
 	Marker        = "DOCKET_SHIMS"
 	agentVariable = "PI_SESSION_ID"
 
-	// StartupFile lies beside the shims. Set to StartupValue, StartupVariable has
-	// bash read it after the profile, which often replaces the PATH.
-	StartupFile     = "startup.bash"
+	// StartupFile lies beside the shims. Bash reads it after the profile, which
+	// often replaces the PATH.
+	StartupFile = "startup.bash"
+	// StartupVariable tells bash of the file.
 	StartupVariable = "BASH_ENV"
-	StartupValue    = "$" + Marker + "/" + StartupFile
+	// StartupValue is what that variable is set to.
+	StartupValue = "$" + Marker + "/" + StartupFile
 )
 
 // Programs lists the programs that have a shim.

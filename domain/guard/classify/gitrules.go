@@ -192,6 +192,13 @@ func notes(g *gitCall) *Act {
 	return verbs("remove prune merge", Rewrite, Refs, "removes or merges notes")(g)
 }
 
+func reflog(g *gitCall) *Act {
+	if argv.Opaque(g.verb()) && len(g.Words()) == 1 && !g.Has("all") { // It names the ref to show.
+		return nil
+	}
+	return verbs("expire delete drop", Discard, Refs|Reflogs, "erases reflog entries")(g)
+}
+
 func collectGarbage(g *gitCall) *Act {
 	hastened := g.Value("prune") != "" && g.Value("prune") != "never"
 	for key := range g.config {

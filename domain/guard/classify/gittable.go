@@ -100,7 +100,7 @@ var gitRules = sync.OnceValue(func() map[string]gitRule {
 		"replace":      {options: "l|list format= d|delete", harmless: "list", act: replace},
 		"notes":        {options: "m|message= F|file= C= c= ref= f|force n|dry-run", harmless: "dry-run", act: notes},
 		"remote":       {options: "t= m=", act: verbs("remove rm", Rewrite, Refs, "removes a remote and its tracking branches")},
-		"reflog":       {options: "n|dry-run", harmless: "dry-run", act: verbs("expire delete drop", Discard, Refs|Reflogs, "erases reflog entries")},
+		"reflog":       {options: "n|dry-run", harmless: "dry-run", act: reflog},
 		"prune":        {options: "n|dry-run", harmless: "dry-run", act: always(Discard, Outside, "deletes unreachable commits for good")},
 		"gc":           {options: "prune?", act: collectGarbage},
 		"repack":       {options: "k|keep-unreachable cruft", harmless: "keep-unreachable cruft A", act: repack},

@@ -102,7 +102,7 @@ func (p *program) follow(pipes bool) {
 		case pipes && t.kind == '|' && next.kind == stringToken:
 			p.w.child(next.text, nil, p.printed(i))
 		case t.kind != nameToken, p.define(i):
-		case p.functions[t.text] != "" && next.kind == '(':
+		case p.functions[t.text] != "" && next.kind == '(' && p.at(i-1).kind != '.':
 			p.bound[p.functions[t.text]] = append(p.bound[p.functions[t.text]], p.values(i+2))
 		case next.kind == '=' && p.at(i+2).kind != '=' && !argv.In(p.at(i-1).text, ", ("):
 			p.names[t.text] = p.values(i + 2)

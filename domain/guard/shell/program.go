@@ -38,7 +38,7 @@ func (w *walker) exec(args []string, stdin string) string {
 		return w.subshell(func() string { return run(w, args[1:], stdin) })
 	}
 	w.scoped(func() string {
-		w.visit(Call{Args: args, Dir: w.dir(), Stdin: stdin, w: w})
+		w.visit(Call{Args: args, Dir: w.dir(), Stdin: stdin, Guessed: w.vars[guessing] != nil, w: w})
 		if !slices.Contains(argv.Guarded, name) && mayWrap(name) {
 			w.guess(args[1:], stdin)
 		}
@@ -72,6 +72,7 @@ func (w *walker) guess(args []string, stdin string) {
 		if argv.In(option, "-c -x --command --cmd --exec --run") && strings.Contains(text, " ") && couldInvolveGuarded(text) {
 			// Text for another language, such as SQL, need not parse.
 			if _, err := parse(text, syntax.LangBash); err == nil {
+				w.set(guessing)
 				w.in(argv.Unknown(), func() string { return w.child(text, nil, stdin) })
 				return
 			}

@@ -49,7 +49,7 @@ type Call struct {
 }
 
 // Background reports whether the text may end before the call begins.
-func (c Call) Background() bool { return c.w.vars["&"] != nil }
+func (c Call) Background() bool { return c.w.vars[inBackground] != nil }
 
 // Env returns the value that the text gave a variable.
 func (c Call) Env(name string) (string, bool) {

@@ -10,6 +10,13 @@ import (
 	"docket/domain/guard/argv"
 )
 
+// These are kept as variables, which no text can name, so that they end with
+// their subshell.
+const (
+	inBackground = "in background"
+	guessing     = "in a guess"
+)
+
 // change is a variable's earlier value, nil if it had none. Keeping changes
 // instead of copies makes a subshell cost only what it alters.
 type change struct {

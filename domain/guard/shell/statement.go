@@ -30,7 +30,7 @@ func (w *walker) stmt(s *syntax.Stmt, stdin string) string {
 	var out string
 	if s.Background {
 		out = w.scoped(func() string {
-			w.set("&") // Being a variable, it ends with the job.
+			w.set(inBackground)
 			return w.command(s.Cmd, stdin)
 		})
 	} else {

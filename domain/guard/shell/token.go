@@ -80,9 +80,10 @@ func (l language) patternLength(code string, before []token) int {
 		return 0
 	}
 	for i := start; i < min(len(code), 1024) && code[i] != '\n'; i++ {
-		if code[i] == '\\' {
+		switch code[i] {
+		case '\\':
 			i++
-		} else if code[i] == code[start-1] {
+		case code[start-1]:
 			if ends--; ends == 0 {
 				return i + 1
 			}
