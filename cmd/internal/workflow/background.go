@@ -60,7 +60,7 @@ func (e *Engine) stepOnce(ctx context.Context, step func(context.Context) (time.
 	return wait, appended, err
 }
 
-// Recover, when deferred, turns a panic into an error that says what it stopped and where.
+// Recover turns a panic into an error that says what it stopped and where. Defer it.
 func Recover(what string, err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("a bug in Docket stopped %s: %v, in %s. Run /reload if it does not go on, and please report this", what, cause, culprit())
