@@ -59,27 +59,33 @@ export class Link {
     const methods = this.host as unknown as Record<string, (args: unknown, signal: AbortSignal) => unknown>;
     const sidecar = new Sidecar(binary, this.env, maxMessage, (method, args, signal) => methods[method](args, signal));
     const started = Date.now();
-    void sidecar.ended.then(() => this.restart(Date.now() - started));
+    void sidecar.ended.then((cause) => this.restart(cause, Date.now() - started));
     try {
       await sidecar.call("start", { session: this.host.session(), args: { protocol, reason } }, { timeout: START_TIMEOUT });
-      this.complained = false;
       return sidecar;
     } catch (error) {
-      if (!this.complained) this.host.notify({ level: "error", text: unavailable(error) });
-      this.complained = true;
+      this.complain(error);
       await sidecar.close();
       throw error;
     }
   }
 
   // A call starts a new sidecar at once. The timer is for the work that goes on between calls.
-  private restart(lived: number): void {
+  private restart(cause: string, lived: number): void {
     this.current = undefined;
     if (this.closed) return;
+    if (lived > LONGEST_PAUSE) this.complained = false;
+    this.complain(cause);
     this.failures = lived > LONGEST_PAUSE ? 0 : this.failures + 1;
     clearTimeout(this.retry);
     const pause = Math.min(50 * 2 ** this.failures, LONGEST_PAUSE);
     this.retry = setTimeout(() => this.connect("restart").catch(() => {}), pause).unref();
+  }
+
+  // Once, until a sidecar has lasted again.
+  private complain(cause: unknown): void {
+    if (!this.complained) this.host.notify({ level: "error", text: unavailable(cause) });
+    this.complained = true;
   }
 }
 
