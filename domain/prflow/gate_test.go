@@ -79,7 +79,7 @@ func TestGate(t *testing.T) {
 			w.wait(window)
 			w.expect("conflict")
 			w.expect("conflict")
-			if len(w.Reports) != 1 || !w.lastReport().Wake || strings.Contains(w.lastReport().Text, "Fenced") {
+			if len(w.Reports) != 1 || !w.lastReport().Wake || strings.Contains(w.lastReport().Text, "Quoted") {
 				w.t.Fatalf("the reports are %v", w.Reports)
 			}
 			w.wait(prflow.Patience)

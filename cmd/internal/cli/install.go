@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/pi"
+	"docket/cmd/internal/shim/channel"
 	"docket/cmd/internal/sidecar"
 	"docket/cmd/internal/workflow"
 )
@@ -61,6 +62,7 @@ func uninstallCommand(engine *workflow.Engine) *cobra.Command {
 			if err := (pi.Installation{Paths: engine.Paths}).Uninstall(command.Context()); err != nil {
 				return err
 			}
+			channel.Retire(engine.Paths.Shims(), engine.Now())
 			command.PrintErrf("Docket is no longer in Pi. Its log stays at %s.\n", engine.Paths.Database())
 			return nil
 		},

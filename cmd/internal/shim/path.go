@@ -25,9 +25,9 @@ func Leave() {
 	}
 }
 
-// locate returns the folder of the shim that was started as called, and the
+// Locate returns the folder of the shim that was started as called, and the
 // program that it hides.
-func locate(called string) (folder, program string, err error) {
+func Locate(called string) (folder, program string, err error) {
 	name, path := filepath.Base(called), filepath.SplitList(cmp.Or(os.Getenv("PATH"), standardPath))
 	// A tool may have looked the shim up earlier, and now call it with another PATH.
 	folder = filepath.Dir(called)

@@ -25,7 +25,7 @@ func Invoked(args []string) bool {
 
 // Main runs the shim. It returns an exit status unless it becomes the program.
 func Main(args []string) int {
-	folder, program, err := locate(args[0])
+	folder, program, err := Locate(args[0])
 	args = append([]string{filepath.Base(args[0])}, args[1:]...)
 	if err != nil {
 		return fail(127, err)

@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"docket/cmd/internal/shim"
 )
@@ -82,21 +80,4 @@ func populate(folder string, s shim.Session) error {
 // Close stops listening.
 func (c *Channel) Close() error {
 	return errors.Join(c.listener.Close(), os.RemoveAll(filepath.Dir(c.listener.Addr().String())))
-}
-
-// Sweep removes the shims below parent that are a week old and have no sidecar.
-func Sweep(parent string, now time.Time) {
-	entries, _ := os.ReadDir(parent) // Tidying can wait for another day.
-	for _, entry := range entries {
-		folder := filepath.Join(parent, entry.Name())
-		if info, err := entry.Info(); err != nil || !strings.HasPrefix(entry.Name(), shim.FolderPrefix) || now.Sub(info.ModTime()) < 7*24*time.Hour {
-			continue
-		}
-		s, _ := shim.ReadSession(folder)
-		if conn, err := net.Dial("unix", s.Socket); err == nil {
-			_ = conn.Close()
-		} else {
-			_ = os.RemoveAll(folder)
-		}
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -73,13 +72,11 @@ func (g *Guard) Feature() workflow.Feature {
 	}
 }
 
-func (g *Guard) shimFolder() string { return filepath.Join(g.engine.Paths.Data, "shims") }
-
 // start puts the shims in place in every mode, because Herald needs them.
 func (g *Guard) start(_ context.Context, s workflow.Session, _ string) error {
 	var badMode, err error
 	g.mode, badMode = guard.ParseMode(os.Getenv(classify.ModeVariable))
-	if g.shims, err = channel.Open(g.shimFolder(), s.Dir, g.mode != guard.Guarding); err != nil {
+	if g.shims, err = channel.Open(g.engine.Paths.Shims(), s.Dir, g.mode != guard.Guarding); err != nil {
 		return errors.Join(badMode, fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err))
 	}
 	g.host.SetEnv(g.shims.Env)
@@ -90,7 +87,7 @@ func (g *Guard) run(ctx context.Context, s workflow.Session) error {
 	if g.shims == nil {
 		return nil
 	}
-	go channel.Sweep(g.shimFolder(), g.engine.Now())
+	go channel.Retire(g.engine.Paths.Shims(), g.engine.Now().AddDate(0, 0, -7))
 	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) {
 		return g.judgeScript(ctx, s, q)
 	})
