@@ -2,7 +2,6 @@ package summarizing_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,11 +12,17 @@ import (
 // BenchmarkSmallDiff reports the time from the start of the tool call to its
 // result, as a share of the time that pi -p takes for the same diff.
 func BenchmarkSmallDiff(b *testing.B) {
+	for _, lines := range []int{50, 500} {
+		b.Run(fmt.Sprint(lines, "-lines"), func(b *testing.B) { benchmarkDiff(b, lines) })
+	}
+}
+
+func benchmarkDiff(b *testing.B, lines int) {
 	w, bare := setUp(b), pitest.NewUninstalled(b)
 	pi := w.Start()
 	var docket, spawned time.Duration
 	for i := 0; b.Loop(); i++ {
-		w.Repo.Write("README.md", fmt.Sprintln("version", i))
+		w.Repo.Write("README.md", strings.Repeat(fmt.Sprintln("a line of version", i), lines))
 		asked := make(chan time.Time, 1)
 		w.Model.Script(func(pitest.Request) pitest.Reply {
 			asked <- time.Now()
@@ -48,16 +53,7 @@ func BenchmarkHugeDiff(b *testing.B) {
 			for b.Loop() {
 				w.expect(w.call(pi, "diff", args{}), false, "+2000000 -0 lines", "The gist.")
 			}
-			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pi.Sidecar()))
-			if err != nil {
-				b.Skip("peak memory is read from /proc")
-			}
-			_, peak, _ := strings.Cut(string(status), "VmHWM:")
-			var kib float64
-			if _, err := fmt.Sscan(peak, &kib); err != nil {
-				b.Fatal(err)
-			}
-			b.ReportMetric(kib/1024, "peak-MiB")
+			b.ReportMetric(pitest.PeakMiB(pi.Sidecar()), "peak-MiB")
 		})
 	}
 }
