@@ -43,7 +43,8 @@ func (f *Flow) pollSoon() {
 	}
 }
 
-func (f *Flow) pollOnce(ctx context.Context, s workflow.Session) error {
+func (f *Flow) pollOnce(ctx context.Context, s workflow.Session) (err error) {
+	defer workflow.Recover("a poll", &err)
 	if f.state().Grant == nil {
 		return nil
 	}
