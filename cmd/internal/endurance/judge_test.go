@@ -137,14 +137,11 @@ const memoryCap = 512
 // that wait4 reports would include the test's own.
 func judgeMemory(t *testing.T, process *os.Process) {
 	t.Helper()
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	var kib int
 	// The race detector multiplies the use of memory.
-	if _, err := fmt.Sscan(line, &kib); err != nil || strings.Contains(pitest.Binary(t), "race-true") {
+	if strings.Contains(pitest.Binary(t), "race-true") {
 		return
 	}
-	if peak := kib >> 10; peak > memoryCap {
+	if peak := int(pitest.PeakMiB(process.Pid)); peak > memoryCap {
 		t.Errorf("peak memory: %d MiB, which is over the cap of %d", peak, memoryCap)
 	} else if peak > memoryCap/8 {
 		t.Logf("peak memory: %d MiB", peak)

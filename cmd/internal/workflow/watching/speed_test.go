@@ -81,18 +81,15 @@ func BenchmarkFootprint(b *testing.B) {
 
 // usage returns a process's peak resident MiB and its processor time.
 func usage(b *testing.B, pid int) (peak float64, cpu time.Duration) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		b.Skip("needs Linux's /proc")
 	}
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	kib, _ := strconv.Atoi(strings.Fields(rest)[0])
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	for _, field := range strings.Fields(string(stat))[13:15] {
 		ticks, _ := strconv.Atoi(field)
 		cpu += time.Duration(ticks) * 10 * time.Millisecond
 	}
-	return float64(kib) / 1024, cpu
+	return pitest.PeakMiB(pid), cpu
 }
 
 // BenchmarkResumeWithAMerge times a sidecar from its start to the notice of a
