@@ -95,6 +95,18 @@ func TestAppendChecksVersionsAndKeys(t *testing.T) {
 	}
 }
 
+func TestAnotherWritersAppendIsSeenAsAConflict(t *testing.T) {
+	path := logPath(t)
+	ours, theirs := open(t, path), open(t, path)
+	mustAppend(t, ours, note("a", 0, "one"))
+	mustAppend(t, theirs, note("a", 1, "two"))
+	mustAppend(t, ours, note("b", 0, "elsewhere"))
+	if _, err := ours.Append(t.Context(), note("a", 1, "late")); !errors.Is(err, eventstore.ErrConflict) {
+		t.Errorf("got %v", err)
+	}
+	mustAppend(t, ours, note("a", 2, "three"))
+}
+
 func TestTheLogIsPrivateDurableAndAppendOnly(t *testing.T) {
 	path := logPath(t)
 	store := open(t, path)

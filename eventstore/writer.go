@@ -14,14 +14,22 @@ type writer struct {
 
 	begin, end, rollback, head, version, hasKey, insert *sql.Stmt
 	prepared                                            []*sql.Stmt
+
+	// versions holds those of the streams last written to, as of the event
+	// hashed as versionsAt. It spares a query for as long as that is the head.
+	versions   map[string]int64
+	versionsAt string
 }
+
+// maxVersions bounds the writer's memory of streams.
+const maxVersions = 4096
 
 func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{turn: make(chan struct{}, 1), conn: conn}
+	w := &writer{turn: make(chan struct{}, 1), conn: conn, versions: map[string]int64{}}
 	for target, query := range map[**sql.Stmt]string{
 		&w.begin:    "BEGIN IMMEDIATE",
 		&w.end:      "COMMIT",
@@ -59,6 +67,7 @@ func (w *writer) commit(group []*pending) error {
 		_, err = w.end.Exec()
 	}
 	if err != nil {
+		clear(w.versions)
 		_, _ = w.rollback.Exec() // SQLite may have rolled back by itself
 	}
 	return err
@@ -68,6 +77,9 @@ func (w *writer) write(group []*pending) error {
 	last := &Record{}
 	if err := w.head.QueryRow().Scan(&last.Seq, &last.Hash); err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
+	}
+	if last.Hash != w.versionsAt || len(w.versions) > maxVersions {
+		clear(w.versions)
 	}
 	for _, p := range group {
 		if p.err = w.admit(&p.records[0]); errors.Is(p.err, ErrConflict) || errors.Is(p.err, ErrDuplicate) {
@@ -84,7 +96,7 @@ func (w *writer) write(group []*pending) error {
 			if err != nil {
 				return err
 			}
-			last = r
+			last, w.versions[r.Stream], w.versionsAt = r, r.Version, r.Hash
 		}
 	}
 	return nil
@@ -99,10 +111,13 @@ func (w *writer) admit(first *Record) error {
 			return ErrDuplicate
 		}
 	}
-	var version int64
-	if err := w.version.QueryRow(first.Stream).Scan(&version); err != nil {
-		return err
-	} else if version != first.Version-1 {
+	version, known := w.versions[first.Stream]
+	if !known {
+		if err := w.version.QueryRow(first.Stream).Scan(&version); err != nil {
+			return err
+		}
+	}
+	if version != first.Version-1 {
 		return ErrConflict
 	}
 	return nil
