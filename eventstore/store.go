@@ -57,8 +57,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 	return nil
 }
 
+// dataSource lets the write-ahead log reach 16 MB between checkpoints.
 func dataSource(path string) string {
-	options := url.Values{"_pragma": {"busy_timeout(60000)", "synchronous(FULL)"}, "_txlock": {"immediate"}}
+	options := url.Values{"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "wal_autocheckpoint(8000)"}, "_txlock": {"immediate"}}
 	return (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options.Encode()}).String()
 }
 
@@ -94,7 +95,8 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
-	if _, err := s.readers.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+	// A commit writes a whole index page for each stream that it touches, so pages are small.
+	if _, err := s.readers.ExecContext(ctx, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	return migrations.SQLite(ctx, s.readers)

@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"sync"
 
 	"docket/eventstore"
 )
@@ -58,6 +59,7 @@ func Rebuild(ctx context.Context, store *eventstore.Store, progress Progress) (i
 // that each has reached.
 func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, projections ...Projection) (int64, error) {
 	head, err := store.Head(ctx)
+	var next turn
 	for first := true; err == nil; first = false {
 		var seen []int64
 		if seen, err = checkpoints(ctx, store.DB(), projections); err != nil {
@@ -68,7 +70,18 @@ func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, pr
 			return head, nil
 		}
 		progress.report(slices.Min(seen), head)
-		err = advance(ctx, store, projections, seen)
+		// Each page is prepared while the one before it is written, unless
+		// another process has moved a checkpoint in between.
+		current := next
+		if !slices.Equal(current.from, seen) {
+			current = prepareTurn(ctx, store, projections, seen)
+		}
+		var ahead sync.WaitGroup
+		if next = (turn{}); slices.Min(current.to) < head {
+			ahead.Go(func() { next = prepareTurn(ctx, store, projections, current.to) })
+		}
+		err = current.commit(ctx, store, projections)
+		ahead.Wait()
 	}
 	return 0, err
 }
@@ -83,18 +96,35 @@ func checkpoints(ctx context.Context, db eventstore.Querier, projections []Proje
 	return seen, nil
 }
 
-// advance commits the next page together with the checkpoints.
-func advance(ctx context.Context, store *eventstore.Store, projections []Projection, seen []int64) error {
+// turn is a page that is ready to be committed.
+type turn struct {
+	// from and to are the checkpoints before and after it.
+	from, to []int64
+	writes   []write
+	err      error
+}
+
+// prepareTurn reads the page after the checkpoints, and does the work on it that
+// needs no write lock.
+func prepareTurn(ctx context.Context, store *eventstore.Store, projections []Projection, seen []int64) turn {
 	page, err := store.Page(ctx, slices.Min(seen), pageSize)
-	if err != nil {
-		return err
-	}
-	writes := make([]write, len(projections))
+	t := turn{from: seen, to: slices.Clone(seen), err: err}
 	for i, p := range projections {
-		writes[i] = p.step(seen[i], page[upTo(page, seen[i]):])
+		unseen := page[upTo(page, seen[i]):]
+		if t.writes = append(t.writes, p.step(seen[i], unseen)); len(unseen) > 0 {
+			t.to[i] = unseen[len(unseen)-1].Seq
+		}
+	}
+	return t
+}
+
+// commit stores the page together with the checkpoints.
+func (t turn) commit(ctx context.Context, store *eventstore.Store, projections []Projection) error {
+	if t.err != nil {
+		return t.err
 	}
 	return store.Update(ctx, func(tx *sql.Tx) error {
-		for i, write := range writes {
+		for i, write := range t.writes {
 			if err := write(ctx, tx); err != nil {
 				return fmt.Errorf("project %s: %w; `docket rebuild` makes it afresh", projections[i].Name, err)
 			}
