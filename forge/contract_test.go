@@ -12,8 +12,8 @@ import (
 	"docket/domain/change"
 	"docket/forge"
 	"docket/forge/forgetest"
-	"docket/forge/gittest"
 	"docket/forge/hosts"
+	"docket/forge/local/gittest"
 )
 
 const (

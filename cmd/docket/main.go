@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"docket/cmd/internal/cli"
-	_ "docket/cmd/internal/early" // runs the shims
+	_ "docket/cmd/internal/shim/early" // runs the shims
 )
 
 func main() {

@@ -13,18 +13,18 @@ import (
 	"strings"
 	"testing"
 
-	"docket/cmd/internal/pitest"
+	"docket/cmd/internal/testkit"
 )
 
 // newcomer has an empty home folder and a fresh clone of Docket.
 type newcomer struct {
-	*pitest.World
+	*testkit.World
 	t     *testing.T
 	clone string
 }
 
 func arrive(t *testing.T) newcomer {
-	n := newcomer{pitest.NewUninstalled(t), t, filepath.Join(t.TempDir(), "docket")}
+	n := newcomer{testkit.NewUninstalled(t), t, filepath.Join(t.TempDir(), "docket")}
 	// Go's caches are kept, only to save time.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		value, err := exec.Command("go", "env", name).Output()
@@ -33,7 +33,7 @@ func arrive(t *testing.T) newcomer {
 		}
 		n.Env = append(n.Env, name+"="+strings.TrimSpace(string(value)))
 	}
-	n.Repo.Git("clone", "file://"+pitest.Root(), n.clone)
+	n.Repo.Git("clone", "file://"+testkit.Root(), n.clone)
 	return n
 }
 
@@ -57,7 +57,7 @@ func (n newcomer) commitsInPi(gone ...string) {
 		}
 	}
 	n.Repo.Write("a.txt", "alpha\n")
-	n.Model.Script(pitest.Call("herald_propose_commits", pitest.Args{"commits": []pitest.Args{{"message": "Add a", "files": []string{"a.txt"}}}}))
+	n.Model.Script(testkit.Call("herald_propose_commits", testkit.Args{"commits": []testkit.Args{{"message": "Add a", "files": []string{"a.txt"}}}}))
 	pi := n.Start()
 	pi.Prompt("/herald commit")
 	pi.Type("yes")

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"docket/domain"
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 // The dialog's options, and how long it waits for one.

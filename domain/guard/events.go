@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"docket/domain"
-	"docket/domain/guard/argv"
-	"docket/domain/guard/classify"
-	"docket/domain/guard/shell"
+	"docket/domain/command/argv"
+	"docket/domain/command/classify"
+	"docket/domain/command/shell"
 )
 
 // Subject is a command that the guard had a reason to look at.

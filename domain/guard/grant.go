@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"docket/domain/change"
-	"docket/domain/guard/argv"
-	"docket/domain/guard/classify"
+	"docket/domain/command/argv"
+	"docket/domain/command/classify"
 )
 
 // Grant is what a person gave away by turning the PR flow on: commits, merges

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"docket/domain"
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 // Mode is how strictly the guard acts.

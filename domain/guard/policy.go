@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 // Verdict is what becomes of a command.

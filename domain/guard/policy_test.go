@@ -7,8 +7,8 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/command/classify"
 	"docket/domain/guard"
-	"docket/domain/guard/classify"
 )
 
 // bash classifies a command that needs nothing looked up.

@@ -13,8 +13,8 @@ import (
 	"docket/domain/change"
 	"docket/forge"
 	"docket/forge/forgetest/internal/fake"
-	"docket/forge/gittest"
 	"docket/forge/hosts"
+	"docket/forge/local/gittest"
 )
 
 // Account is the login of someone on the forge.

@@ -16,7 +16,7 @@ import (
 	api "code.gitea.io/sdk/gitea"
 
 	"docket/domain/change"
-	"docket/forge/gittest"
+	"docket/forge/local/gittest"
 )
 
 var giteaRepos atomic.Int64

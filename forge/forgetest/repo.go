@@ -8,8 +8,8 @@ import (
 	"docket/domain/change"
 	"docket/forge"
 	"docket/forge/forgetest/internal/fake"
-	"docket/forge/gittest"
 	"docket/forge/hosts"
+	"docket/forge/local/gittest"
 )
 
 // Repo is a repository on a Server. Its methods do what people would do, and

@@ -12,8 +12,8 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/forge/forgetest"
-	"docket/forge/gittest"
 	"docket/forge/hosts"
+	"docket/forge/local/gittest"
 )
 
 type config = map[string]hosts.Host

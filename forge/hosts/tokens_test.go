@@ -8,8 +8,8 @@ import (
 
 	"docket/domain/change"
 	"docket/forge/forgetest"
-	"docket/forge/gittest"
 	"docket/forge/hosts"
+	"docket/forge/local/gittest"
 )
 
 func logins(t *testing.T, r *hosts.Registry) string {

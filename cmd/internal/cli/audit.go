@@ -10,24 +10,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/auditing"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/audit"
 	"docket/domain"
 	"docket/eventstore/team"
-	"docket/forge/git"
+	"docket/forge/local/git"
 	"docket/projections"
 )
 
-func auditCommands(engine *workflow.Engine) []*cobra.Command {
+func auditCommands(eng *engine.Engine) []*cobra.Command {
 	return []*cobra.Command{
-		inboxCommand(engine), logCommand(engine), whyCommand(engine), showCommand(engine),
-		exportCommand(engine), replayCommand(), verifyCommand(engine), rebuildCommand(engine),
+		inboxCommand(eng), logCommand(eng), whyCommand(eng), showCommand(eng),
+		exportCommand(eng), replayCommand(), verifyCommand(eng), rebuildCommand(eng),
 	}
 }
 
 // reader is a command that reads a log, with the flags that such commands share.
 type reader struct {
-	engine     *workflow.Engine
+	engine     *engine.Engine
 	json       bool
 	db, origin string
 	*printer
@@ -35,8 +35,8 @@ type reader struct {
 }
 
 // newReader gives command its --json flag, and has it open the log and call run.
-func newReader(engine *workflow.Engine, command *cobra.Command, run func(context.Context, *reader, []string) error) *reader {
-	r := &reader{engine: engine}
+func newReader(eng *engine.Engine, command *cobra.Command, run func(context.Context, *reader, []string) error) *reader {
+	r := &reader{engine: eng}
 	command.Flags().BoolVar(&r.json, "json", false, "print JSON, with lists as one object to a line")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		r.printer = newPrinter(command)
@@ -122,7 +122,7 @@ func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (f
 		filter.Since, err = projections.ParseSince(f.since, r.engine.Now())
 	}
 	if err == nil && f.request != "" {
-		filter.Request, err = auditing.Request(r.engine, f.request)
+		filter.Request, err = audit.Request(r.engine, f.request)
 	}
 	if err == nil && f.repo != "" {
 		filter.Repos, err = worktrees(ctx, f.repo)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/pi"
-	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/agent/pi"
+	"docket/cmd/internal/engine"
 	"docket/domain"
 )
 
@@ -31,7 +31,7 @@ type diagnosis struct {
 	Detail string `json:"detail"`
 }
 
-func doctorCommand(engine *workflow.Engine) *cobra.Command {
+func doctorCommand(eng *engine.Engine) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "doctor",
@@ -39,7 +39,7 @@ func doctorCommand(engine *workflow.Engine) *cobra.Command {
 		Example: "  docket doctor\n  docket doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			for _, d := range diagnose(command.Context(), engine) {
+			for _, d := range diagnose(command.Context(), eng) {
 				if !d.OK {
 					err = exitFailed
 				}
@@ -57,21 +57,21 @@ func doctorCommand(engine *workflow.Engine) *cobra.Command {
 	return command
 }
 
-func diagnose(ctx context.Context, engine *workflow.Engine) (report []diagnosis) {
+func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 	for _, check := range []struct {
 		name string
-		run  func(context.Context, *workflow.Engine) (string, error)
+		run  func(context.Context, *engine.Engine) (string, error)
 	}{{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension}, {"database", diagnoseLog}, {"config", diagnoseConfig}} {
-		detail, err := check.run(ctx, engine)
+		detail, err := check.run(ctx, eng)
 		if err != nil {
 			detail = err.Error()
 		}
 		report = append(report, diagnosis{check.name, err == nil, detail})
 	}
-	return append(report, diagnoseLogins(ctx, engine)...)
+	return append(report, diagnoseLogins(ctx, eng)...)
 }
 
-func diagnoseGit(ctx context.Context, _ *workflow.Engine) (string, error) {
+func diagnoseGit(ctx context.Context, _ *engine.Engine) (string, error) {
 	output, err := exec.CommandContext(ctx, "git", "version").Output()
 	if err != nil {
 		return "", fmt.Errorf("%w; install git %s or later", err, oldestGit)
@@ -79,8 +79,8 @@ func diagnoseGit(ctx context.Context, _ *workflow.Engine) (string, error) {
 	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), oldestGit, "upgrade git")
 }
 
-func diagnosePi(ctx context.Context, engine *workflow.Engine) (string, error) {
-	found, err := pi.Installation{Paths: engine.Paths}.Run(ctx, "--version")
+func diagnosePi(ctx context.Context, eng *engine.Engine) (string, error) {
+	found, err := pi.Installation{Paths: eng.Paths}.Run(ctx, "--version")
 	if err != nil {
 		return "", err
 	}
@@ -99,8 +99,8 @@ func atLeast(found, oldest, remedy string) (string, error) {
 	return "version " + found, nil
 }
 
-func diagnoseExtension(_ context.Context, engine *workflow.Engine) (string, error) {
-	in, err := installation(engine)
+func diagnoseExtension(_ context.Context, eng *engine.Engine) (string, error) {
+	in, err := installation(eng)
 	if err == nil {
 		err = in.Conflicts(".")
 	}
@@ -113,11 +113,11 @@ func diagnoseExtension(_ context.Context, engine *workflow.Engine) (string, erro
 	if current, err := in.Current(); err != nil || !current {
 		return "", errors.Join(err, errors.New("the installed files are missing or are not this Docket's; run `docket install`"))
 	}
-	return engine.Paths.Extension(), nil
+	return eng.Paths.Extension(), nil
 }
 
-func diagnoseLog(ctx context.Context, engine *workflow.Engine) (string, error) {
-	store, err := engine.Store(ctx)
+func diagnoseLog(ctx context.Context, eng *engine.Engine) (string, error) {
+	store, err := eng.Store(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -132,14 +132,14 @@ func diagnoseLog(ctx context.Context, engine *workflow.Engine) (string, error) {
 	return store.Path() + ", " + domain.Count(int(events), "event"), err
 }
 
-func diagnoseConfig(_ context.Context, engine *workflow.Engine) (string, error) {
-	_, err := engine.Forges()
-	return engine.Paths.Config + " (optional)", err
+func diagnoseConfig(_ context.Context, eng *engine.Engine) (string, error) {
+	_, err := eng.Forges()
+	return eng.Paths.Config + " (optional)", err
 }
 
 // A missing login is no failure: committing needs none.
-func diagnoseLogins(ctx context.Context, engine *workflow.Engine) (report []diagnosis) {
-	forges, err := engine.Forges()
+func diagnoseLogins(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
+	forges, err := eng.Forges()
 	if err != nil {
 		return nil
 	}

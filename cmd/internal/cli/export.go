@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/engine"
 	"docket/projections"
 )
 
@@ -19,7 +19,7 @@ type exportOptions struct {
 	format string
 }
 
-func exportCommand(engine *workflow.Engine) *cobra.Command {
+func exportCommand(eng *engine.Engine) *cobra.Command {
 	var options exportOptions
 	command := &cobra.Command{
 		Use:   "export [WORDS...]",
@@ -30,7 +30,7 @@ spreadsheet: an apostrophe goes before anything that could be a formula.`,
 		Example: `  docket export > docket.jsonl
   docket export --repo . --since 2026-05-01 --format csv > may.csv`,
 	}
-	newReader(engine, command, options.run).allowTeam(command)
+	newReader(eng, command, options.run).allowTeam(command)
 	options.addTo(command)
 	command.Flags().StringVar(&options.format, "format", "jsonl", "the `format`: jsonl or csv")
 	return command

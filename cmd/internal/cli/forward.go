@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/forwarding"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/forward"
 	"docket/domain"
 )
 
-func forwardService(engine *workflow.Engine, command *cobra.Command) service {
+func forwardService(eng *engine.Engine, command *cobra.Command) service {
 	return func(ctx context.Context) error {
-		return forwarding.Run(ctx, engine, func(news string) { command.PrintErrln(domain.OneLine(news)) })
+		return forward.Run(ctx, eng, func(news string) { command.PrintErrln(domain.OneLine(news)) })
 	}
 }

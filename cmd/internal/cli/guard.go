@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"docket/cmd/internal/engine"
 	"docket/cmd/internal/inspect"
-	"docket/cmd/internal/workflow"
 	"docket/domain"
+	"docket/domain/command/classify"
 	"docket/domain/guard"
-	"docket/domain/guard/classify"
 )
 
-func guardCommands(engine *workflow.Engine) []*cobra.Command {
-	return []*cobra.Command{checkCommand(), undoCommand(engine), hookCommand(engine)}
+func guardCommands(eng *engine.Engine) []*cobra.Command {
+	return []*cobra.Command{checkCommand(), undoCommand(eng), hookCommand(eng)}
 }
 
 // checked is the verdict on one command.

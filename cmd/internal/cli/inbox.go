@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/auditing"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/audit"
 	"docket/projections"
 )
 
-func inboxCommand(engine *workflow.Engine) *cobra.Command {
+func inboxCommand(eng *engine.Engine) *cobra.Command {
 	var since string
 	command := &cobra.Command{
 		Use:   "inbox",
@@ -23,8 +23,8 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 		Example: "  docket inbox\n  docket inbox --since yesterday",
 		Args:    cobra.NoArgs,
 	}
-	newReader(engine, command, func(ctx context.Context, r *reader, _ []string) (err error) {
-		outlook := auditing.Outlook(engine)
+	newReader(eng, command, func(ctx context.Context, r *reader, _ []string) (err error) {
+		outlook := audit.Outlook(eng)
 		if since != "" {
 			if outlook.Since, err = projections.ParseSince(since, outlook.Now); err != nil {
 				return err
@@ -45,7 +45,7 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 
 func (p *printer) inbox(inbox projections.Inbox, now time.Time) {
 	if len(inbox) == 0 {
-		p.note(auditing.Empty)
+		p.note(audit.Empty)
 	}
 	colours := map[projections.Section]style{projections.Waiting: yellow, projections.Blocked: red, projections.Merged: green}
 	for i, item := range inbox {
@@ -57,6 +57,6 @@ func (p *printer) inbox(inbox projections.Inbox, now time.Time) {
 		}
 		p.line("  " + p.paint(bold, item.Title))
 		p.block("    ", plain, strings.Join(item.Why, "\n"))
-		p.line("    " + p.paint(faint, auditing.Whereabouts(item, now)))
+		p.line("    " + p.paint(faint, audit.Whereabouts(item, now)))
 	}
 }

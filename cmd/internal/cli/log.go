@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/forge/git"
+	"docket/cmd/internal/engine"
+	"docket/forge/local/git"
 	"docket/projections"
 )
 
@@ -22,7 +22,7 @@ type logOptions struct {
 	all, follow bool
 }
 
-func logCommand(engine *workflow.Engine) *cobra.Command {
+func logCommand(eng *engine.Engine) *cobra.Command {
 	var options logOptions
 	command := &cobra.Command{
 		Use:   "log [WORDS...]",
@@ -40,7 +40,7 @@ On a terminal, and with --follow, it starts with the newest 100.`,
   docket log "push --force"
   docket log --follow --json`,
 	}
-	newReader(engine, command, options.run).allowTeam(command)
+	newReader(eng, command, options.run).allowTeam(command)
 	options.addTo(command)
 	command.Flags().BoolVarP(&options.all, "all", "a", false, "every repository, and events outside any")
 	command.Flags().BoolVarP(&options.follow, "follow", "f", false, "go on printing events as they happen")

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"docket/cmd/internal/engine"
 	"docket/cmd/internal/settings"
-	"docket/cmd/internal/workflow"
 	"docket/domain"
 )
 
@@ -43,11 +43,11 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 
-	engine := workflow.NewEngine(settings.Paths{})
-	root, ran := newRoot(engine), false
+	eng := engine.New(settings.Paths{})
+	root, ran := newRoot(eng), false
 	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
 		ran = true
-		engine.Paths, err = settings.Locate()
+		eng.Paths, err = settings.Locate()
 		return err
 	}
 	root.SetArgs(args[1:])
@@ -55,7 +55,7 @@ func Main(args []string) int {
 	if err != nil && !ran {
 		err = usageError{err}
 	}
-	return report(command, errors.Join(err, engine.Close()))
+	return report(command, errors.Join(err, eng.Close()))
 }
 
 func report(command *cobra.Command, err error) int {
@@ -73,7 +73,7 @@ func report(command *cobra.Command, err error) int {
 }
 
 // newRoot builds the commands. They may use engine only once they run.
-func newRoot(engine *workflow.Engine) *cobra.Command {
+func newRoot(eng *engine.Engine) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "docket",
 		Short: "Let a coding agent commit, push and merge while you keep the last word",
@@ -88,10 +88,10 @@ func newRoot(engine *workflow.Engine) *cobra.Command {
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{"setup", "Set up:", setupCommands(engine)},
-		{"audit", "Read the log:", auditCommands(engine)},
-		{"guard", "Guard:", guardCommands(engine)},
-		{"run", "Run:", []*cobra.Command{watchCommand(engine), serveCommand(engine), sidecarCommand(engine)}},
+		{"setup", "Set up:", setupCommands(eng)},
+		{"audit", "Read the log:", auditCommands(eng)},
+		{"guard", "Guard:", guardCommands(eng)},
+		{"run", "Run:", []*cobra.Command{watchCommand(eng), serveCommand(eng), sidecarCommand(eng)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

@@ -10,17 +10,17 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"docket/cmd/internal/pitest"
+	"docket/cmd/internal/testkit"
 	"docket/eventstore"
-	"docket/forge/gittest"
+	"docket/forge/local/gittest"
 	"docket/projections/logtest"
 )
 
 // TestScripts runs the stories in testdata/scripts against the built command.
 func TestScripts(t *testing.T) {
-	environment, path := gittest.Env(t), filepath.Dir(pitest.Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH")
+	environment, path := gittest.Env(t), filepath.Dir(testkit.Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH")
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(pitest.Root(), "testdata", "scripts"),
+		Dir: filepath.Join(testkit.Root(), "testdata", "scripts"),
 		Setup: func(env *testscript.Env) error {
 			for _, pair := range environment {
 				if strings.HasPrefix(pair, "GIT_") {

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/engine"
 )
 
 // service is one part of `docket serve`. It runs until ctx ends.
 type service func(ctx context.Context) error
 
-func serveCommand(engine *workflow.Engine) *cobra.Command {
+func serveCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Keep watches going without Pi, serve the audit page and forward the log",
@@ -23,7 +23,7 @@ page's link, and stops on Ctrl+C or SIGTERM.`,
 		Example: "  docket serve",
 		Args:    cobra.NoArgs,
 	}
-	services := []service{watchService(engine, command), siteService(engine, command), forwardService(engine, command)}
+	services := []service{watchService(eng, command), siteService(eng, command), forwardService(eng, command)}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		group, ctx := errgroup.WithContext(command.Context())
 		for _, run := range services {

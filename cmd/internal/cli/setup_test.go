@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"docket/cmd/internal/pitest"
-	"docket/forge/gittest"
+	"docket/cmd/internal/testkit"
+	"docket/forge/local/gittest"
 )
 
-func expect(t *testing.T, result pitest.Result, status int, parts ...string) {
+func expect(t *testing.T, result testkit.Result, status int, parts ...string) {
 	t.Helper()
 	for _, part := range append(parts, "") {
 		if result.Status != status || !strings.Contains(result.Stdout+result.Stderr, part) {
@@ -22,7 +22,7 @@ func expect(t *testing.T, result pitest.Result, status int, parts ...string) {
 func TestTheDemoCommitsOnlyAfterYes(t *testing.T) {
 	t.Parallel()
 	for reply, commits := range map[string]bool{"yes\n": true, "Yes\r\n": true, "no\n": false, "": false} {
-		w := pitest.NewWithoutPi(t)
+		w := testkit.NewWithoutPi(t)
 		command := w.Command("docket", "demo")
 		command.Stdin = strings.NewReader(reply)
 		result := w.Run(command)
@@ -40,9 +40,9 @@ func TestTheDemoCommitsOnlyAfterYes(t *testing.T) {
 
 func TestFromInstallToAuditInACloneOfDocket(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewUninstalled(t)
-	if _, err := os.Stat(filepath.Join(pitest.Root(), ".git")); err == nil {
-		w.Repo = gittest.At(t, pitest.Root()).Clone()
+	w := testkit.NewUninstalled(t)
+	if _, err := os.Stat(filepath.Join(testkit.Root(), ".git")); err == nil {
+		w.Repo = gittest.At(t, testkit.Root()).Clone()
 		w.Repo.Git("switch", "-C", "try-docket")
 	}
 	expect(t, w.Docket("doctor"), 1, "FAIL  extension", "docket install")
@@ -51,7 +51,7 @@ func TestFromInstallToAuditInACloneOfDocket(t *testing.T) {
 	expect(t, w.Docket("doctor", "--json"), 0, `{"check":"pi","ok":true`)
 
 	w.Repo.Write("README.md", "# Shorter\n")
-	w.Model.Script(pitest.Call("herald_propose_commits", pitest.Args{"commits": []pitest.Args{{"message": "Shorten the README", "files": []string{"README.md"}}}}))
+	w.Model.Script(testkit.Call("herald_propose_commits", testkit.Args{"commits": []testkit.Args{{"message": "Shorten the README", "files": []string{"README.md"}}}}))
 	pi := w.Start()
 	pi.Prompt("/herald commit")
 
@@ -82,9 +82,9 @@ func TestFromInstallToAuditInACloneOfDocket(t *testing.T) {
 
 func TestInstallStopsAtAReplacedExtension(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewWithoutPi(t)
-	w.Configure(pitest.Args{"packages": []any{
-		"npm:@manuelstolze/pi-git-integration@1.2.2", pitest.Args{"source": "git:example.com/x/pi-merge-watcher.git"}, "./my copy", "npm:unrelated",
+	w := testkit.NewWithoutPi(t)
+	w.Configure(testkit.Args{"packages": []any{
+		"npm:@manuelstolze/pi-git-integration@1.2.2", testkit.Args{"source": "git:example.com/x/pi-merge-watcher.git"}, "./my copy", "npm:unrelated",
 	}})
 	w.WriteFile(filepath.Join(w.Paths.Agent, "my copy", "package.json"), `{"name": "@pikibun/pi-pr-flow"}`)
 	w.WriteFile(filepath.Join(w.Paths.Agent, "extensions", "git-safeguard.ts"), "")
@@ -99,7 +99,7 @@ func TestInstallStopsAtAReplacedExtension(t *testing.T) {
 
 func TestDoctorSaysHowToMend(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewWithoutPi(t)
+	w := testkit.NewWithoutPi(t)
 	w.Env = append(w.Env, "PATH="+t.TempDir())
 	w.WriteFile(w.Paths.Database(), strings.Repeat("rubbish ", 1000))
 	w.WriteFile(w.Paths.Config, "\ufeffpoll_interval = \"30s\"\r\npol = 1\r\n")
@@ -110,7 +110,7 @@ func TestDoctorSaysHowToMend(t *testing.T) {
 
 func TestDoctorNamesALoginButNotItsToken(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewUninstalled(t)
+	w := testkit.NewUninstalled(t)
 	w.Env = append(w.Env, "EXAMPLE_TOKEN=never-shown-123")
 	w.WriteFile(w.Paths.Config, "[hosts.\"127.0.0.1:1\"]\nkind = \"gitea\"\ntoken_env = \"EXAMPLE_TOKEN\"\n")
 	result := w.Docket("doctor")
@@ -121,7 +121,7 @@ func TestDoctorNamesALoginButNotItsToken(t *testing.T) {
 
 func TestMistakesInUsageExitWithTwo(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewWithoutPi(t)
+	w := testkit.NewWithoutPi(t)
 	for _, args := range [][]string{{"instal"}, {"doctor", "--nope"}, {"demo", "extra"}} {
 		expect(t, w.Docket(args...), 2, "--help")
 	}
@@ -131,7 +131,7 @@ func TestMistakesInUsageExitWithTwo(t *testing.T) {
 
 func TestInstallIntoFoldersAsPeopleNameThem(t *testing.T) {
 	t.Parallel()
-	w := pitest.NewUninstalled(t)
+	w := testkit.NewUninstalled(t)
 	if err := os.MkdirAll(w.Repo.Path("real home"), 0o700); err != nil {
 		t.Fatal(err)
 	} else if err := os.Symlink("real home", w.Repo.Path("my home")); err != nil {

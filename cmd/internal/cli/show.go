@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/domain/step"
 	"docket/projections"
 )
 
-func showCommand(engine *workflow.Engine) *cobra.Command {
+func showCommand(eng *engine.Engine) *cobra.Command {
 	var at int64
 	command := &cobra.Command{
 		Use:   "show ID",
@@ -24,7 +24,7 @@ state.`,
 		Example: "  docket show proposal-k3x9c2m7qa\n  docket show run-b7d2x4n6pe --at 41\n  docket show 41",
 		Args:    cobra.ExactArgs(1),
 	}
-	newReader(engine, command, func(ctx context.Context, r *reader, args []string) error {
+	newReader(eng, command, func(ctx context.Context, r *reader, args []string) error {
 		if command.Flags().Changed("at") && at < 1 {
 			return usagef("--at is %d; give an event's number as `docket log` prints it", at)
 		}

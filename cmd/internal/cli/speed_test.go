@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"docket/cmd/internal/pitest"
+	"docket/cmd/internal/testkit"
 	"docket/domain/change"
 	"docket/domain/watch"
 	"docket/eventstore"
@@ -22,13 +22,13 @@ var events = flag.Int("events", 1_000_000, "the size of the benchmark's large lo
 
 // sample is a generated log, and things to ask it about.
 type sample struct {
-	*pitest.World
+	*testkit.World
 	session, repo string
 	request       change.Request
 }
 
 func generate(b *testing.B, count int) *sample {
-	s := &sample{World: pitest.NewWithoutPi(b)}
+	s := &sample{World: testkit.NewWithoutPi(b)}
 	for _, r := range logtest.Generate(s.Store(), count, time.Now()) {
 		if merged, ok := (projections.Entry{Record: r}).Event().(watch.Merged); ok {
 			s.session, s.repo, s.request = r.Session, r.Repo, merged.Request
@@ -99,7 +99,7 @@ func timeWithPeak(b *testing.B, command *exec.Cmd) (seconds, peak float64) {
 	for tick := time.Tick(10 * time.Millisecond); ; {
 		select {
 		case <-tick:
-			peak = max(peak, pitest.PeakMiB(command.Process.Pid))
+			peak = max(peak, testkit.PeakMiB(command.Process.Pid))
 		case err := <-ended:
 			if err != nil {
 				b.Fatalf("%s: %v: %s", command, err, &complaint)

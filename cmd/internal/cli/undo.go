@@ -9,22 +9,22 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/guarding"
+	"docket/cmd/internal/engine"
+	guardfeature "docket/cmd/internal/feature/guard"
 	"docket/domain"
 	"docket/domain/guard"
-	"docket/forge/git"
-	"docket/forge/snapshot"
+	"docket/forge/local/git"
+	"docket/forge/local/snapshot"
 )
 
 type undoRun struct {
 	*cobra.Command
-	engine *workflow.Engine
+	engine *engine.Engine
 	asJSON bool
 }
 
-func undoCommand(engine *workflow.Engine) *cobra.Command {
-	u := undoRun{engine: engine}
+func undoCommand(eng *engine.Engine) *cobra.Command {
+	u := undoRun{engine: eng}
 	u.Command = &cobra.Command{
 		Use:   "undo [SNAPSHOT]",
 		Short: "List this repository's snapshots, or bring back what a command destroyed",
@@ -89,12 +89,12 @@ func occasion(s snapshot.Snapshot) string {
 }
 
 func (u *undoRun) restore(repo *git.Repo, s snapshot.Snapshot) error {
-	backup := guarding.Describe(u.engine, "docket undo "+s.ID)
+	backup := guardfeature.Describe(u.engine, "docket undo "+s.ID)
 	report, err := snapshot.Restore(u.Context(), repo, s, backup)
 	if err != nil {
 		return err
 	}
-	if _, _, err := guarding.NewStream(u.engine, "", repo).Do(u.Context(), guard.Restored{Snapshot: s.ID, Saved: backup.ID}); err != nil {
+	if _, _, err := guardfeature.NewStream(u.engine, "", repo).Do(u.Context(), guard.Restored{Snapshot: s.ID, Saved: backup.ID}); err != nil {
 		// Getting work back must not depend on a healthy log.
 		u.PrintErrln("docket: the restore is not in the log:", domain.Visible(err.Error()))
 	}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/forwarding"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/forward"
 	"docket/domain"
 	"docket/eventstore"
 	"docket/projections"
 )
 
-func verifyCommand(engine *workflow.Engine) *cobra.Command {
+func verifyCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify",
 		Short: "Check that no event was edited, removed or reordered",
@@ -25,7 +25,7 @@ machine's log still holds all that it has forwarded.`,
 		Example: "  docket verify\n  docket verify --db postgres://docket@db.example.com/docket",
 		Args:    cobra.NoArgs,
 	}
-	newReader(engine, command, verify).allowTeam(command)
+	newReader(eng, command, verify).allowTeam(command)
 	return command
 }
 
@@ -52,7 +52,7 @@ func verify(ctx context.Context, r *reader, _ []string) (failure error) {
 
 func (r *reader) verify(ctx context.Context, origin string) (_ projections.Verdict, err error) {
 	var own *eventstore.Store
-	if origin == "" || origin == forwarding.Origin(r.engine.Paths) {
+	if origin == "" || origin == forward.Origin(r.engine.Paths) {
 		if own, err = r.engine.Store(ctx); err != nil {
 			return projections.Verdict{}, err
 		}
@@ -84,7 +84,7 @@ func (r *reader) verdict(v projections.Verdict) error {
 	return nil
 }
 
-func rebuildCommand(engine *workflow.Engine) *cobra.Command {
+func rebuildCommand(eng *engine.Engine) *cobra.Command {
 	return &cobra.Command{
 		Use:   "rebuild",
 		Short: "Make the search index and the other derived tables afresh",
@@ -93,7 +93,7 @@ No event changes, and Pi sessions can go on working meanwhile.`,
 		Example: "  docket rebuild",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			store, err := engine.Store(command.Context())
+			store, err := eng.Store(command.Context())
 			if err != nil {
 				return err
 			}

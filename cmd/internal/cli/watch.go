@@ -11,19 +11,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/watching"
+	"docket/cmd/internal/engine"
+	watchfeature "docket/cmd/internal/feature/watch"
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/watch"
 )
 
-func watchService(engine *workflow.Engine, command *cobra.Command) service {
+func watchService(eng *engine.Engine, command *cobra.Command) service {
 	return func(ctx context.Context) error {
-		if _, err := engine.Forges(); err != nil {
+		if _, err := eng.Forges(); err != nil {
 			return err
 		}
-		watching.ForEveryone(engine).Run(ctx, watchTrouble(command))
+		watchfeature.ForEveryone(eng).Run(ctx, watchTrouble(command))
 		return nil
 	}
 }
@@ -36,10 +36,10 @@ type watchOptions struct {
 	wait, list, all, cancel, json bool
 
 	command  *cobra.Command
-	terminal watching.Terminal
+	terminal watchfeature.Terminal
 }
 
-func watchCommand(engine *workflow.Engine) *cobra.Command {
+func watchCommand(eng *engine.Engine) *cobra.Command {
 	var o watchOptions
 	o.command = &cobra.Command{
 		Use:   "watch [LINK]",
@@ -55,7 +55,7 @@ merged, or with 1 if it is closed, the watch is cancelled or the login fails.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir, _ := os.Getwd() // a link needs no working directory
-			o.terminal = watching.NewTerminal(engine, dir)
+			o.terminal = watchfeature.NewTerminal(eng, dir)
 			return o.run(command.Context(), args)
 		},
 	}
@@ -96,7 +96,7 @@ func (o *watchOptions) run(ctx context.Context, args []string) error {
 
 func (o *watchOptions) runList(ctx context.Context) error {
 	watches, err := o.terminal.List(ctx)
-	watches = slices.DeleteFunc(watches, func(w watching.Listed) bool { return w.Ended() && !o.all })
+	watches = slices.DeleteFunc(watches, func(w watchfeature.Listed) bool { return w.Ended() && !o.all })
 	if err == nil && len(watches) == 0 {
 		o.command.PrintErrln("Nothing is being watched.")
 	}
@@ -104,7 +104,7 @@ func (o *watchOptions) runList(ctx context.Context) error {
 }
 
 func (o *watchOptions) runWatch(ctx context.Context, ref change.Ref) error {
-	last, err := o.terminal.Watch(ctx, ref, func(w watching.Listed) bool {
+	last, err := o.terminal.Watch(ctx, ref, func(w watchfeature.Listed) bool {
 		more := o.wait && !w.Ended() && w.Status != watch.IsPaused
 		if more {
 			o.command.PrintErrln(w)
@@ -129,7 +129,7 @@ func (o *watchOptions) runWatch(ctx context.Context, ref change.Ref) error {
 	return nil
 }
 
-func (o *watchOptions) print(watches ...watching.Listed) (err error) {
+func (o *watchOptions) print(watches ...watchfeature.Listed) (err error) {
 	out := o.command.OutOrStdout()
 	for _, w := range watches {
 		if o.json {

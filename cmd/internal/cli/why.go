@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/workflow"
-	"docket/cmd/internal/workflow/auditing"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/audit"
 	"docket/domain"
-	"docket/forge/git"
+	"docket/forge/local/git"
 	"docket/projections"
 )
 
-func whyCommand(engine *workflow.Engine) *cobra.Command {
+func whyCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why COMMIT|URL",
 		Short: "Say who allowed a commit or a request, and what followed",
@@ -25,13 +25,13 @@ anywhere, such as a squash merge's. If Docket has no record, it exits with 1.`,
 		Example: "  docket why HEAD\n  docket why 3f2a9c1\n  docket why https://github.com/owner/repository/pull/123",
 		Args:    cobra.ExactArgs(1),
 	}
-	newReader(engine, command, why).allowTeam(command)
+	newReader(eng, command, why).allowTeam(command)
 	return command
 }
 
 func why(ctx context.Context, r *reader, args []string) error {
 	subject := strings.TrimSpace(args[0])
-	story, err := auditing.Why(ctx, r.engine, r.log, cmp.Or(commitNamed(ctx, subject), subject), r.origin)
+	story, err := audit.Why(ctx, r.engine, r.log, cmp.Or(commitNamed(ctx, subject), subject), r.origin)
 	if domain.RefusalCode(err) == "bad-link" {
 		return usagef("%q is not a revision of the current repository, a commit id of 7 or more digits, or the link to a request", subject)
 	} else if err != nil {

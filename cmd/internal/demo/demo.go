@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"docket/cmd/internal/standin"
+	"docket/cmd/internal/agent/pi/client"
 	"docket/domain"
 )
 
@@ -81,7 +81,7 @@ func (d *Demo) write(files map[string]string) (err error) {
 }
 
 func (d *Demo) converse(ctx context.Context) (err error) {
-	session := standin.NewSession("demo", d.dir)
+	session := client.NewSession("demo", d.dir)
 	link, err := session.Connect(ctx, d.command(ctx, "docket", "sidecar"))
 	if err != nil {
 		return err

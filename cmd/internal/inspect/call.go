@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"docket/domain/guard/classify"
-	"docket/domain/guard/shell"
+	"docket/domain/command/classify"
+	"docket/domain/command/shell"
 )
 
 // MaxInput bounds one call's JSON, in bytes.

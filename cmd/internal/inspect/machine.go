@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 // Classifier returns one for commands that start in dir.

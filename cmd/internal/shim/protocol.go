@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"docket/cmd/internal/inspect"
-	"docket/domain/guard/classify"
+	"docket/domain/command/classify"
 )
 
 // Invoked reports whether the binary was started under a shim's name.

@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"docket/cmd/internal/pitest"
-	"docket/forge/gittest"
+	"docket/cmd/internal/testkit"
+	"docket/forge/local/gittest"
 	"docket/projections/logtest"
 )
 
@@ -34,7 +34,7 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 // serve runs docket serve and returns the link that it prints.
-func serve(t *testing.T, w *pitest.World) string {
+func serve(t *testing.T, w *testkit.World) string {
 	command := w.Command("docket", "serve")
 	output := must(command.StdoutPipe())
 	must(0, command.Start())
@@ -54,12 +54,12 @@ type browser struct {
 	site string
 }
 
-func browse(t *testing.T, w *pitest.World) *browser {
+func browse(t *testing.T, w *testkit.World) *browser {
 	b := &browser{t: t, site: serve(t, w)}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(gittest.Need(t, "chromium")), chromedp.NoSandbox,
-		chromedp.Env("HOME="+t.TempDir()), chromedp.WSURLReadTimeout(pitest.Patience), chromedp.Flag("disable-component-update", true),
+		chromedp.Env("HOME="+t.TempDir()), chromedp.WSURLReadTimeout(testkit.Patience), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, expire := context.WithTimeout(context.Background(), 4*pitest.Patience)
+	ctx, expire := context.WithTimeout(context.Background(), 4*testkit.Patience)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	var requested sync.Map
 	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {

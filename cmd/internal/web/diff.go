@@ -12,7 +12,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/forge/git"
+	"docket/forge/local/git"
 )
 
 // maxPatch is how many bytes of diff one page shows.

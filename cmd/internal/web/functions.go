@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"docket/cmd/internal/workflow/auditing"
+	"docket/cmd/internal/feature/audit"
 	"docket/domain"
 	"docket/domain/step"
 	"docket/projections"
@@ -30,7 +30,7 @@ func functions(now func() time.Time) template.FuncMap {
 		"made":      made,
 		"sections":  projections.Sections,
 		"families":  projections.Families,
-		"nothing":   func() string { return auditing.Empty },
+		"nothing":   func() string { return audit.Empty },
 	}
 }
 

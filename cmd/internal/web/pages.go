@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"docket/cmd/internal/workflow/auditing"
+	"docket/cmd/internal/feature/audit"
 	"docket/projections"
 )
 
@@ -16,7 +16,7 @@ import (
 const pageSize = 100
 
 func (s *site) inbox(r *http.Request) (any, error) {
-	return s.log.Inbox(r.Context(), auditing.Outlook(s.engine))
+	return s.log.Inbox(r.Context(), audit.Outlook(s.engine))
 }
 
 type searchPage struct {
@@ -31,7 +31,7 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 	filter := projections.Filter{Text: strings.TrimSpace(query.Get("q")), Types: strings.Fields(query.Get("type")), Limit: pageSize + 1}
 	// A commit or a request that has a story gets that instead of a list.
 	if query.Get("type")+query.Get("since")+query.Get("before") == "" {
-		if _, err := auditing.Why(r.Context(), s.engine, s.log, filter.Text, ""); err == nil {
+		if _, err := audit.Why(r.Context(), s.engine, s.log, filter.Text, ""); err == nil {
 			return nil, redirect("why?" + url.Values{"q": {filter.Text}}.Encode())
 		}
 	}
@@ -88,6 +88,6 @@ type whyPage struct {
 }
 
 func (s *site) why(r *http.Request) (any, error) {
-	story, err := auditing.Why(r.Context(), s.engine, s.log, r.FormValue("q"), "")
+	story, err := audit.Why(r.Context(), s.engine, s.log, r.FormValue("q"), "")
 	return whyPage{story, chartOf(story.Events, s.engine.Now())}, err
 }

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"docket/cmd/internal/workflow"
+	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/projections"
 )
@@ -26,7 +26,7 @@ import (
 var files embed.FS
 
 type site struct {
-	engine    *workflow.Engine
+	engine    *engine.Engine
 	log       *projections.Log
 	templates *template.Template
 	// The token is the first part of every path. A cookie would go to every
@@ -37,8 +37,8 @@ type site struct {
 
 // Serve serves the site on a loopback port, or any free one for 0, until ctx
 // ends. It calls ready with the link, which holds a new token.
-func Serve(ctx context.Context, engine *workflow.Engine, port uint16, ready func(link string)) error {
-	store, err := engine.Store(ctx)
+func Serve(ctx context.Context, eng *engine.Engine, port uint16, ready func(link string)) error {
+	store, err := eng.Store(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,9 +48,9 @@ func Serve(ctx context.Context, engine *workflow.Engine, port uint16, ready func
 	}
 	address := listener.Addr().String()
 	s := &site{
-		engine: engine, log: projections.Local(store), token: strings.ToLower(rand.Text()),
+		engine: eng, log: projections.Local(store), token: strings.ToLower(rand.Text()),
 		hosts:     []string{address, strings.Replace(address, "127.0.0.1", "localhost", 1)},
-		templates: template.Must(template.New("").Funcs(functions(engine.Now)).ParseFS(files, "templates/*.html")),
+		templates: template.Must(template.New("").Funcs(functions(eng.Now)).ParseFS(files, "templates/*.html")),
 	}
 	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()

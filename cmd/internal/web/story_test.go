@@ -11,14 +11,14 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"docket/cmd/internal/pitest"
+	"docket/cmd/internal/testkit"
 	"docket/domain/change"
 	"docket/forge/forgetest"
-	"docket/forge/gittest"
+	"docket/forge/local/gittest"
 	"docket/projections"
 )
 
-type args = pitest.Args
+type args = testkit.Args
 
 // hostile is markup, a terminal escape, a bidirectional mark and a formula.
 const hostile = "<img src=x onerror=alert(1)>\x1b[2J\u202e;=1+1"
@@ -44,10 +44,10 @@ func (b *browser) inert(text string) string {
 
 func TestAfterAHeraldRun(t *testing.T) {
 	t.Parallel()
-	w := pitest.New(t)
+	w := testkit.New(t)
 	w.Repo.Write("README.md", "# Example\n\nIt greets.\n")
 	w.Repo.Write(hostile, hostile+"\n")
-	w.Model.Script(pitest.Call("herald_propose_commits", args{"commits": []args{
+	w.Model.Script(testkit.Call("herald_propose_commits", args{"commits": []args{
 		{"message": "Say what it does\n\nReaders had to guess.", "files": []string{"README.md"}},
 		{"message": "=1+1 <img src=x>", "files": []string{hostile}},
 	}}))
@@ -97,20 +97,20 @@ func TestAfterAHeraldRun(t *testing.T) {
 
 func TestAfterAPRFlow(t *testing.T) {
 	t.Parallel()
-	w, forge := pitest.New(t), forgetest.New(t, change.Gitea)
+	w, forge := testkit.New(t), forgetest.New(t, change.Gitea)
 	w.Repo, w.Env = gittest.At(t, forge.Clone()), append(w.Env, forge.Env()...)
 	w.WriteFile(w.Paths.Config, "poll_interval = \"300ms\"\n"+forge.Config())
-	write := func(content string) pitest.Turn {
-		return pitest.Call("write", args{"path": "greeting.txt", "content": content})
+	write := func(content string) testkit.Turn {
+		return testkit.Call("write", args{"path": "greeting.txt", "content": content})
 	}
 
-	w.Model.Script(write("helo\n"), pitest.Call("pr_flow", args{"action": "ready", "title": "Add a greeting", "description": "It greets."}))
+	w.Model.Script(write("helo\n"), testkit.Call("pr_flow", args{"action": "ready", "title": "Add a greeting", "description": "It greets."}))
 	pi := w.Start("--pr-flow", "--wait-for-checks", "off")
 	pi.Type("greet people")
 	pi.Answer(pi.AwaitDialog(), "Allow")
 	pi.AwaitSettled()
 	first := w.Repo.Head()
-	w.Model.Script(write("hello\n"), pitest.Call("pr_flow", args{"action": "publish", "message": "Mend the spelling"}))
+	w.Model.Script(write("hello\n"), testkit.Call("pr_flow", args{"action": "publish", "message": "Mend the spelling"}))
 	forge.RequestChanges(forgetest.Reviewer, 1, "It is spelt hello. "+hostile)
 	w.AwaitEvent("prflow.pushed", 2)
 	pi.AwaitSettled()
@@ -144,7 +144,7 @@ func TestAfterAPRFlow(t *testing.T) {
 
 func TestOnlyTheLinkOpensThePage(t *testing.T) {
 	t.Parallel()
-	link := must(url.Parse(serve(t, pitest.NewWithoutPi(t))))
+	link := must(url.Parse(serve(t, testkit.NewWithoutPi(t))))
 	contains(t, link.String(), "http://127.0.0.1:")
 	for _, c := range []struct {
 		method, host, path string

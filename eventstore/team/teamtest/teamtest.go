@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"docket/eventstore/team"
-	"docket/forge/gittest" //nolint:depguard // only tests import this package
+	"docket/forge/local/gittest" //nolint:depguard // only tests import this package
 )
 
 // Password is that of the server's one user.

@@ -8,7 +8,7 @@ import (
 
 	"docket/cmd/internal/shim"
 	"docket/cmd/internal/shim/channel"
-	"docket/forge/gittest"
+	"docket/forge/local/gittest"
 )
 
 func TestOnlyOldShimsWithoutASidecarBecomeTheRealProgram(t *testing.T) {

@@ -1,0 +1,133 @@
+// Package engine connects the domain's rules to the world: load a stream,
+// decide, append, and only then act. It knows no agent and no feature.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"docket/cmd/internal/settings"
+	"docket/eventstore"
+	"docket/forge/hosts"
+)
+
+// Engine is what the features of one process share. It opens nothing until
+// asked, and tries again after a failure, so a mended disk or config.toml
+// needs no restart.
+type Engine struct {
+	Paths settings.Paths
+	// Now is the clock.
+	Now func() time.Time
+
+	// opened closes once this process has opened the log.
+	opened     chan struct{}
+	markOpened func()
+
+	mu     sync.Mutex
+	store  *eventstore.Store
+	forges *hosts.Registry
+	config *settings.Config
+	// edition tells the file that config came from apart from a later edit.
+	edition string
+	process *flock.Flock
+}
+
+// New returns an engine on the real clock.
+func New(paths settings.Paths) *Engine {
+	opened := make(chan struct{})
+	return &Engine{Paths: paths, Now: time.Now, opened: opened, markOpened: sync.OnceFunc(func() { close(opened) })}
+}
+
+// Store returns the log, creating it if need be.
+func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.store == nil {
+		if e.store, err = eventstore.Open(ctx, e.Paths.Database()); err != nil {
+			return nil, err
+		}
+		e.markOpened()
+	}
+	if e.forges != nil {
+		// Tokens from a gh or glab login are not in the environment.
+		for _, token := range e.forges.Secrets() {
+			e.store.Redactor().Learn(token)
+		}
+	}
+	return e.store, nil
+}
+
+// Config returns config.toml as it is now.
+func (e *Engine) Config() (settings.Config, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.readConfig()
+}
+
+func (e *Engine) readConfig() (settings.Config, error) {
+	var edition string
+	if file, err := os.Stat(e.Paths.Config); err == nil {
+		edition = fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+	}
+	if e.config == nil || edition != e.edition {
+		config, err := settings.ReadConfig(e.Paths.Config)
+		if err != nil {
+			return config, err
+		}
+		if e.config != nil && !maps.Equal(config.Hosts, e.config.Hosts) {
+			e.forges = nil
+		}
+		e.config, e.edition = &config, edition
+	}
+	return *e.config, nil
+}
+
+// Forges returns the process's one registry of hosts and their logins.
+func (e *Engine) Forges() (*hosts.Registry, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	config, err := e.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	if e.forges == nil {
+		if e.forges, err = hosts.New(config.Hosts, os.Environ()); err != nil {
+			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
+		}
+	}
+	return e.forges, nil
+}
+
+// Close releases whatever was opened.
+func (e *Engine) Close() (err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.store != nil {
+		err = e.store.Close()
+	}
+	if e.process != nil {
+		err = errors.Join(err, os.Remove(e.process.Path()), e.process.Close())
+	}
+	e.store, e.process = nil, nil
+	return err
+}
+
+// NewID returns a random id such as "run-k3x9c2m7qa".
+func NewID(kind string) string {
+	return kind + "-" + strings.ToLower(rand.Text()[:10])
+}
+
+// HasLog reports whether there is a log to read, without creating one.
+func (e *Engine) HasLog() bool {
+	_, err := os.Stat(e.Paths.Database())
+	return err == nil
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill"
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
+
+	"docket/domain"
+	"docket/eventstore"
+)
+
+// Reaction is work that follows from events, in whichever process sees them first.
+type Reaction struct {
+	// Name is that of its checkpoint.
+	Name  string
+	Types []string
+	// Handle gets each event at least once, in order, so it must be idempotent.
+	Handle func(context.Context, eventstore.Record) error
+}
+
+// React runs the reactions until ctx ends. An event that keeps failing is
+// recorded as such and passed over, so that it cannot hold up the rest.
+func (e *Engine) React(ctx context.Context, reactions ...Reaction) error {
+	store, err := e.Store(ctx)
+	if err != nil {
+		return err
+	}
+	router, err := message.NewRouter(message.RouterConfig{}, watermill.NopLogger{})
+	if err != nil {
+		return err
+	}
+	// Shutting down, or a log that cannot be written, says nothing against the event.
+	poison, err := middleware.PoisonQueueWithFilter(failureLog{e}, "failures", func(err error) bool {
+		_, unwritable := errors.AsType[*eventstore.Error](err)
+		return ctx.Err() == nil && !unwritable
+	})
+	if err != nil {
+		return err
+	}
+	retry := middleware.Retry{MaxRetries: 4, InitialInterval: 100 * time.Millisecond, MaxInterval: 5 * time.Second, Multiplier: 3}
+	router.AddMiddleware(poison, retry.Middleware, middleware.Recoverer)
+	for _, reaction := range reactions {
+		router.AddConsumerHandler(reaction.Name, reaction.Name, eventstore.NewSubscriber(store, 1, reaction.Types...), reaction.handle)
+	}
+	return router.Run(ctx)
+}
+
+func (r Reaction) handle(msg *message.Message) error {
+	records, err := eventstore.Records(msg)
+	if err != nil {
+		return err
+	}
+	return r.Handle(msg.Context(), records[0])
+}
+
+// failureLog is the poison queue: it publishes into the log.
+type failureLog struct{ engine *Engine }
+
+func (f failureLog) Publish(_ string, messages ...*message.Message) error {
+	for _, msg := range messages {
+		records, err := eventstore.Records(msg)
+		if err != nil {
+			return err
+		}
+		failure := domain.ReactionFailed{
+			Reaction: msg.Metadata.Get(middleware.PoisonedHandlerKey),
+			Seq:      records[0].Seq,
+			Error:    msg.Metadata.Get(middleware.ReasonForPoisonedKey),
+		}
+		key := fmt.Sprintf("failed/%s/%d", failure.Reaction, failure.Seq)
+		if _, _, err := Open(f.engine, domain.Failures, failure.Reaction, records[0].Origin).DoOnce(msg.Context(), key, failure); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (failureLog) Close() error { return nil }

@@ -1,0 +1,118 @@
+// Package audit puts the log's answers within reach of Pi, the command line
+// and the page.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/projections"
+)
+
+// perSection keeps the inbox to about a screen in Pi.
+const perSection = 8
+
+// Inbox is the /docket command.
+type Inbox struct {
+	engine *engine.Engine
+	host   agent.Teller
+}
+
+// New returns the feature for one session.
+func New(eng *engine.Engine, host agent.Teller) *Inbox { return &Inbox{eng, host} }
+
+// Feature returns what it adds to the agent.
+func (in *Inbox) Feature() agent.Feature {
+	return agent.Feature{Commands: []agent.Command{{
+		Name: "docket", Description: "Show what waits for you, what is blocked and what has merged, across repositories", Run: in.show,
+	}}}
+}
+
+// show notifies, so that other repositories' affairs never reach the model.
+func (in *Inbox) show(ctx context.Context, _ agent.Session, _ string) error {
+	store, err := in.engine.Store(ctx)
+	if err != nil {
+		return err
+	}
+	outlook := Outlook(in.engine)
+	inbox, err := projections.Local(store).Inbox(ctx, outlook)
+	if err == nil {
+		in.host.Notify(agent.Info, present(inbox, outlook.Now))
+	}
+	return err
+}
+
+// Empty is what an inbox without items says.
+const Empty = "Nothing waits for you, nothing is blocked, and nothing has merged lately."
+
+func present(inbox projections.Inbox, now time.Time) string {
+	if len(inbox) == 0 {
+		return Empty
+	}
+	var lines []string
+	for _, section := range projections.Sections() {
+		items := inbox.In(section)
+		if len(items) > 0 {
+			lines = append(lines, "", section.Title())
+		}
+		for _, item := range items[:min(len(items), perSection)] {
+			lines = append(lines, "  "+item.Title)
+			for _, why := range append(item.Why, Whereabouts(item, now)) {
+				lines = append(lines, "    "+why)
+			}
+		}
+		if more := len(items) - perSection; more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d more, which `docket inbox` lists", more))
+		}
+	}
+	return strings.Join(lines[1:], "\n")
+}
+
+// Whereabouts says in one inert line when and where an item arose, and how to find it.
+func Whereabouts(item projections.Item, now time.Time) string {
+	parts := []string{humanize.RelTime(item.Time, now, "ago", "from now"), item.URL + item.ID}
+	if item.Repo != "" {
+		parts = append(parts, item.Repo)
+	}
+	return domain.OneLine(strings.Join(parts, " · "))
+}
+
+// Outlook returns the inbox's usual view of the present.
+func Outlook(eng *engine.Engine) projections.Outlook {
+	now := eng.Now()
+	return projections.Outlook{Now: now, Since: now.Add(-projections.InboxSpan), Alive: eng.Alive}
+}
+
+// Request reads a link as the workflows do, so that it names the same request.
+func Request(eng *engine.Engine, link string) (*change.Ref, error) {
+	ref, err := change.ParseLink(link)
+	if err != nil {
+		return nil, err
+	}
+	forges, err := eng.Forges()
+	if err != nil {
+		return nil, err
+	}
+	ref = forges.Resolve(ref)
+	return &ref, nil
+}
+
+// Why tells the story of a request, given its link, or of a commit, given its id.
+func Why(ctx context.Context, eng *engine.Engine, log *projections.Log, subject, origin string) (projections.Story, error) {
+	if id := strings.ToLower(strings.TrimSpace(subject)); projections.IsCommitID(id) {
+		return log.WhyCommit(ctx, id, origin)
+	}
+	ref, err := Request(eng, subject)
+	if err != nil {
+		return projections.Story{}, err
+	}
+	return log.WhyRequest(ctx, *ref, origin)
+}

@@ -1,0 +1,30 @@
+// Package feature wires Docket's features together. Each package below it is
+// one thing that users name.
+package feature
+
+import (
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/audit"
+	"docket/cmd/internal/feature/guard"
+	"docket/cmd/internal/feature/herald"
+	"docket/cmd/internal/feature/outbox"
+	"docket/cmd/internal/feature/prflow"
+	"docket/cmd/internal/feature/summary"
+	"docket/cmd/internal/feature/watch"
+)
+
+// All returns the features of one session. Their hooks run in this order.
+func All(eng *engine.Engine, host agent.Host) []agent.Feature {
+	runs := herald.New(eng, host)
+	flow := prflow.New(eng, host, runs)
+	return []agent.Feature{
+		runs.Feature(),
+		flow.Feature(),
+		guard.New(eng, host, runs, flow).Feature(),
+		watch.New(eng, host).Feature(),
+		outbox.New(eng, host).Feature(),
+		summary.New(eng, host).Feature(),
+		audit.New(eng, host).Feature(),
+	}
+}

@@ -1,0 +1,152 @@
+// Package forward copies the local log to a team store, in order and once.
+package forward
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill"
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"docket/cmd/internal/engine"
+	"docket/eventstore"
+	"docket/eventstore/team"
+	"docket/projections"
+)
+
+const (
+	// checkpoint is the subscriber's. The team store's head overrules it.
+	checkpoint = "forward"
+	batchSize  = 1000
+	// patience bounds one exchange, so that a dead connection is given up.
+	patience  = 2 * time.Minute
+	firstWait = 250 * time.Millisecond
+	longWait  = 15 * time.Second
+)
+
+type forwarder struct {
+	local  *eventstore.Store
+	team   *team.Store
+	origin string
+
+	report func(news string)
+	// told is the last news, and wait the pause before the next try.
+	told string
+	wait time.Duration
+}
+
+// Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
+// outlasts any outage, and tells report when forwarding starts or stops.
+func Run(ctx context.Context, eng *engine.Engine, report func(news string)) error {
+	config, err := eng.Config()
+	if err != nil || config.ForwardTo == "" {
+		return err
+	}
+	f := &forwarder{report: report, wait: firstWait}
+	if f.team, err = team.New(config.ForwardTo); err != nil {
+		return fmt.Errorf("%s: forward_to is %w", eng.Paths.Config, err)
+	}
+	defer f.team.Close()
+	if f.local, err = eng.Store(ctx); err != nil {
+		return err
+	}
+	if f.origin, err = claimOrigin(eng.Paths); err != nil {
+		return err
+	}
+	return f.persist(ctx, originFile(eng.Paths))
+}
+
+// persist keeps quiet about a first failure: a dropped connection or a
+// restored team store is mended by the next try.
+func (f *forwarder) persist(ctx context.Context, originFile string) error {
+	for ; ; f.wait = min(2*f.wait, longWait) {
+		err := f.align(ctx)
+		if err == nil {
+			if f.told == "" {
+				f.working()
+			}
+			err = f.forward(ctx)
+		}
+		broken, isBroken := errors.AsType[*eventstore.BrokenChain](err)
+		switch {
+		case ctx.Err() != nil, f.wait == firstWait:
+		case isBroken:
+			_ = f.team.Flag(ctx, f.origin, broken) // the next try does it again
+			f.tell("Not forwarding: %v. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
+		default:
+			f.tell("Not forwarding for now; events wait in the local log: %v", err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(f.wait):
+		}
+	}
+}
+
+func (f *forwarder) working() {
+	f.wait = firstWait
+	f.tell("Forwarding to %s as %s.", f.team, f.origin)
+}
+
+func (f *forwarder) tell(format string, args ...any) {
+	if news := fmt.Sprintf(format, args...); news != f.told {
+		f.told = news
+		f.report(news)
+	}
+}
+
+// align resumes after the last event that the team store has, which may be
+// earlier than it once was, provided that this log has the same one.
+func (f *forwarder) align(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if err := f.team.Migrate(ctx); err != nil {
+		return err
+	}
+	heads, err := f.team.Heads(ctx)
+	if err != nil {
+		return err
+	}
+	head := heads[f.origin]
+	same, err := eventstore.Collect(f.local.Select(ctx, "WHERE seq = ? AND hash = ?", head.Seq, head.Hash))
+	if err != nil {
+		return err
+	} else if head.Seq > 0 && len(same) == 0 {
+		return &eventstore.BrokenChain{Seq: head.Seq, Problem: "is no longer the one that was forwarded"}
+	}
+	return f.local.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, checkpoint, head.Seq) })
+}
+
+// forward runs the handler until it fails or ctx ends, and returns why it
+// stopped. No event is ever passed over, so there is no poison queue.
+func (f *forwarder) forward(ctx context.Context) error {
+	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: patience}, watermill.NopLogger{})
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	router.AddConsumerHandler(checkpoint, checkpoint, eventstore.NewSubscriber(f.local, batchSize), func(msg *message.Message) error {
+		if err := f.handle(msg); err != nil {
+			stop(err)
+			return err
+		}
+		f.working()
+		return nil
+	})
+	stop(router.Run(ctx))
+	return context.Cause(ctx)
+}
+
+func (f *forwarder) handle(msg *message.Message) error {
+	records, err := eventstore.Records(msg)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(msg.Context(), patience)
+	defer cancel()
+	return f.team.Append(ctx, f.origin, records, projections.Terms(records))
+}

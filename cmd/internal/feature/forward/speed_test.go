@@ -1,0 +1,68 @@
+package forward_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/forward"
+	"docket/cmd/internal/settings"
+	"docket/eventstore"
+	"docket/eventstore/team/teamtest"
+	"docket/projections"
+	"docket/projections/logtest"
+)
+
+// BenchmarkForwarding compares forwarding with batches of INSERT statements, of
+// rows that are ready in memory, into the same table. Run it with -benchtime 1x.
+func BenchmarkForwarding(b *testing.B) {
+	const count = 100_000
+	server, dir := teamtest.Start(b), b.TempDir()
+	eng := engine.New(settings.Paths{Data: dir, Config: filepath.Join(dir, "config.toml")})
+	defer eng.Close()
+	must(0, os.WriteFile(eng.Paths.Config, fmt.Appendf(nil, "forward_to = %q", server.Address), 0o600))
+	log, team := must(eng.Store(b.Context())), server.Store()
+	logtest.Generate(log, count, time.Now())
+	must(0, team.Migrate(b.Context()))
+	bare := insertBare(b.Context(), server.Address, must(log.Page(b.Context(), 0, count)))
+	must(team.DB().Exec("ALTER TABLE docket_events DISABLE TRIGGER ALL; TRUNCATE docket_events; CHECKPOINT"))
+
+	ctx, stop := context.WithCancel(b.Context())
+	var running sync.WaitGroup
+	start := time.Now()
+	running.Go(func() { _ = forward.Run(ctx, eng, func(string) {}) })
+	for range time.Tick(20 * time.Millisecond) {
+		if must(team.Heads(ctx))[forward.Origin(eng.Paths)].Seq == count {
+			break
+		}
+	}
+	b.ReportMetric(count/time.Since(start).Seconds(), "events/s")
+	b.ReportMetric(bare.Seconds()/time.Since(start).Seconds(), "of-bare-rate")
+	stop()
+	running.Wait()
+}
+
+func insertBare(ctx context.Context, address string, records []eventstore.Record) (took time.Duration) {
+	conn := must(pgx.Connect(ctx, address))
+	defer conn.Close(ctx)
+	const insert = "INSERT INTO docket_events (" + eventstore.Columns + ", origin, terms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'bare', $11)"
+	for page := range slices.Chunk(records, 1000) {
+		var batch pgx.Batch
+		for i, terms := range projections.Terms(page) {
+			r := page[i]
+			batch.Queue(insert, r.Seq, r.Stream, r.Version, r.Type, r.Time.Format(eventstore.TimeFormat), r.Session, r.Repo, r.Key, string(r.Data), r.Hash, terms)
+		}
+		start := time.Now()
+		must(0, conn.SendBatch(ctx, &batch).Close())
+		took += time.Since(start)
+	}
+	return took
+}

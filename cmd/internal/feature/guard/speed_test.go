@@ -1,0 +1,109 @@
+package guard_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/cmd/internal/testkit"
+)
+
+func testdata(name string) string { return filepath.Join(testkit.Root(), "testdata", name) }
+
+func peer(b *testing.B, file string) string {
+	return filepath.Join(testkit.NodeModules(b, testdata("peers/cc-safety-net")), "cc-safety-net", "dist", file)
+}
+
+// race runs the commands in turn, over and over, and returns the median
+// milliseconds of each.
+func race(b *testing.B, commands ...func() *exec.Cmd) []float64 {
+	times := make([][]float64, len(commands))
+	for b.Loop() {
+		for i, command := range commands {
+			process, start := command(), time.Now()
+			if err := process.Run(); err != nil {
+				b.Fatalf("%s: %v", process, err)
+			}
+			times[i] = append(times[i], time.Since(start).Seconds()*1000)
+		}
+	}
+	medians := make([]float64, len(commands))
+	for i := range times {
+		slices.Sort(times[i])
+		medians[i] = times[i][len(times[i])/2]
+	}
+	return medians
+}
+
+func reportBesidePeer(b *testing.B, ours, theirs float64) {
+	b.ReportMetric(ours, "docket-ms")
+	b.ReportMetric(theirs, "peer-ms")
+	b.ReportMetric(theirs/ours, "times-faster")
+}
+
+func BenchmarkHookProcess(b *testing.B) {
+	const harmless = "git status && git diff --stat | tail -n 5\n"
+	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "write": "git reset --hard"} {
+		b.Run(name, func(b *testing.B) {
+			w := testkit.NewUninstalled(b)
+			node := strings.TrimSpace(w.Run(w.Command("sh", "-c", "command -v node")).Stdout)
+			hook := func(program string, args ...string) func() *exec.Cmd {
+				return func() *exec.Cmd {
+					process := w.Command(program, args...)
+					process.Stdin = strings.NewReader(hookInput(w, "Bash", command))
+					return process
+				}
+			}
+			medians := race(b, hook("docket", "hook", "claude"), hook(node, peer(b, "bin/cc-safety-net.js"), "hook", "--coding-cli"))
+			reportBesidePeer(b, medians[0], medians[1])
+		})
+	}
+}
+
+func BenchmarkCheckInsidePi(b *testing.B) {
+	w := testkit.NewUninstalled(b)
+	w.Docket("install")
+	w.Configure(testkit.Args{"packages": []string{}}) // measure.ts loads the extension itself.
+	w.Env = append(w.Env, "DOCKET_EXTENSION="+filepath.Join(w.Paths.Extension(), "index.ts"),
+		"PEER_API="+peer(b, "api.js"), "CORPUS="+testdata("guard/sample.jsonl"))
+	pi := w.Start("-e", testdata("guard/measure.ts"))
+	for name, repeats := range map[string]int{"usual": 1, "long": 10} {
+		b.Run(name, func(b *testing.B) {
+			var ours, theirs float64
+			for b.Loop() {
+				pi.Type(fmt.Sprint("/measure 5 ", repeats))
+				if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g", &ours, &theirs); err != nil {
+					b.Fatal(err)
+				}
+			}
+			reportBesidePeer(b, ours, theirs)
+		})
+	}
+}
+
+// BenchmarkShim puts an empty Go program in git's place, and so measures both
+// what the shim adds and the start that it is held against.
+func BenchmarkShim(b *testing.B) {
+	w, dir := testkit.NewWithoutPi(b), b.TempDir()
+	empty, shim := filepath.Join(dir, "git"), filepath.Join(dir, "docket-shims-1", "git")
+	w.WriteFile(filepath.Join(dir, "empty.go"), "package main\n\nfunc main() {}\n")
+	if out, err := exec.Command("go", "build", "-o", empty, filepath.Join(dir, "empty.go")).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	w.WriteFile(filepath.Join(filepath.Dir(shim), "session.json"), "{}")
+	if err := os.Symlink(testkit.Binary(b), shim); err != nil {
+		b.Fatal(err)
+	}
+	w.Env = append(w.Env, "PATH="+filepath.Dir(shim)+":"+dir, "PI_SESSION_ID=session")
+	medians := race(b,
+		func() *exec.Cmd { return w.Command(empty, "status", "--short") },
+		func() *exec.Cmd { return w.Command(shim, "status", "--short") })
+	b.ReportMetric(medians[0], "empty-ms")
+	b.ReportMetric(medians[1]-medians[0], "added-ms")
+	b.ReportMetric((medians[1]-medians[0])/medians[0], "empty-starts-added")
+}

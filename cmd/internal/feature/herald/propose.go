@@ -1,0 +1,121 @@
+package herald
+
+import (
+	"context"
+	"fmt"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/herald"
+	"docket/domain/step"
+	"docket/forge/local/git"
+)
+
+type commitArgs struct {
+	Commits []step.Draft `json:"commits"`
+	Branch  string       `json:"branch"`
+}
+
+func (h *Herald) proposeCommits(ctx context.Context, _ agent.Session, args commitArgs) (agent.ToolResult, error) {
+	return h.proposeAsTool(ctx, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+		plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
+		if err != nil {
+			return herald.Propose{}, err
+		} else if args.Branch == "" && plan.Commits[0].Branch == r.deadEnd {
+			return herald.Propose{}, domain.Refuse("default-branch",
+				"No request can follow from the default branch. Give `branch`: a new name, or %q if the person wants the commits there.", r.deadEnd)
+		}
+		return r.proposalOf(ctx, plan)
+	})
+}
+
+type requestArgs struct {
+	SourceBranch string `json:"sourceBranch"`
+	TargetBranch string `json:"targetBranch"`
+	Title        string `json:"title"`
+	Description  string `json:"description"`
+	Draft        bool   `json:"draft"`
+}
+
+func (h *Herald) proposeRequest(ctx context.Context, _ agent.Session, args requestArgs) (agent.ToolResult, error) {
+	return h.proposeAsTool(ctx, herald.RequestStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+		return r.planRequest(ctx, change.Proposal{
+			Branches: change.Branches{Source: args.SourceBranch, Target: args.TargetBranch},
+			Title:    args.Title, Description: args.Description, Draft: args.Draft,
+		})
+	})
+}
+
+func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan func(context.Context, *run) (herald.Propose, error)) (result agent.ToolResult, err error) {
+	r, err := h.active()
+	if err != nil {
+		return result, err
+	}
+	if err := r.State().Accepts(stage); err != nil {
+		return result, err
+	}
+	ctx, cancel := r.within(ctx)
+	defer cancel()
+	proposal, err := plan(ctx, r)
+	if err != nil {
+		return result, err
+	}
+	id, err := h.propose(ctx, r, proposal)
+	return agent.ToolResult{
+		Text:     fmt.Sprintf("Shown as %s. Waiting for the person's reply.", id),
+		Details:  map[string]any{"proposalId": id},
+		EndsTurn: true,
+	}, err
+}
+
+// propose records a proposal, shows it and returns its id.
+func (h *Herald) propose(ctx context.Context, r *run, proposal herald.Propose) (string, error) {
+	proposal.ID = engine.NewID("proposal")
+	earlier := r.State().Proposal.Remaining()
+	if _, _, err := r.Do(ctx, proposal); err != nil {
+		return "", err
+	}
+	h.showStatus(r, "waiting for your reply")
+	_, err := h.host.Send(ctx, agent.Message{Kind: label, Text: herald.Present(herald.Proposed(proposal), earlier), Mark: markOf(proposal.ID)})
+	return proposal.ID, err
+}
+
+func markOf(proposal string) agent.Mark {
+	return agent.Mark{Field: "proposalId", Value: proposal}
+}
+
+func (r *run) proposalOf(ctx context.Context, plan step.Plan) (herald.Propose, error) {
+	var texts []string
+	for _, commit := range plan.Commits {
+		texts = append(texts, commit.Message, commit.Branch)
+		for _, file := range commit.Files {
+			texts = append(texts, string(file.Path), string(file.From))
+		}
+	}
+	return herald.Propose{Steps: step.Commits(plan.Commits), Left: plan.Left, LeftCount: plan.LeftCount}, r.actor.CheckText(ctx, texts...)
+}
+
+func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookChange) (herald.Propose, error) {
+	commits := make([]step.Commit, len(steps))
+	for i, s := range steps {
+		commits[i] = *s.Commit
+	}
+	plan, err := r.actor.Repo.Replan(ctx, commits, hooked)
+	if err != nil {
+		return herald.Propose{}, err
+	}
+	return r.proposalOf(ctx, plan)
+}
+
+func (r *run) planRequest(ctx context.Context, request change.Proposal) (herald.Propose, error) {
+	dest, err := r.destination(ctx)
+	if err != nil {
+		return herald.Propose{}, err
+	} else if request.Source != dest.Branch {
+		return herald.Propose{}, domain.Refuse("wrong-source", "The source must be the current branch, which is %q.", dest.Branch)
+	}
+	steps, err := r.actor.PlanRequest(ctx, dest, request)
+	return herald.Propose{Steps: steps}, err
+}

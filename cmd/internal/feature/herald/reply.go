@@ -1,0 +1,85 @@
+package herald
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"docket/cmd/internal/agent"
+	"docket/domain"
+	"docket/domain/herald"
+)
+
+func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input) (bool, error) {
+	r, inactive := h.active()
+	if inactive != nil || !r.State().Pending() {
+		return false, nil
+	}
+	before := r.State()
+	hear := herald.Hear{
+		Text: input.Text, Source: input.Source, Process: before.Process,
+		Attached: input.Images > 0, Queued: input.Queued, HasUI: s.HasUI,
+	}
+	presence, err := h.host.Find(ctx, markOf(before.Proposal.ID))
+	if presence.OnBranch {
+		hear.Shown = before.Proposal.ID
+	}
+	_, events, recordErr := r.Do(ctx, hear)
+	if err = errors.Join(err, recordErr); err != nil {
+		// The words may have been "stop", and an earlier reply must not stand for them.
+		_ = h.leave(ctx, herald.Failed, "your reply could not be recorded") // most likely the same error again
+		return true, err
+	}
+	for _, event := range events {
+		if approved, ok := event.(herald.Approved); ok {
+			// In the background, because Pi takes no /herald cancel during a hook.
+			go h.performUnasked(r, approved)
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+type reportArgs struct {
+	ProposalID string            `json:"proposalId"`
+	Assessment herald.Assessment `json:"assessment"`
+}
+
+func (h *Herald) reportReply(ctx context.Context, _ agent.Session, args reportArgs) (result agent.ToolResult, err error) {
+	r, err := h.active()
+	if err != nil {
+		return result, err
+	}
+	_, events, err := r.Do(ctx, herald.Report{Proposal: args.ProposalID, Assessment: args.Assessment, Process: r.State().Process})
+	if err != nil {
+		return result, err
+	}
+	report := events[0].(herald.Reported)
+	if report.Barred != "" {
+		return result, domain.Refuse("cannot-approve", "The reply %q cannot approve, because %s. Nothing is approved. Revise the proposal if they asked for that, or else ask them to reply again.", report.Words, report.Barred)
+	}
+	next := map[herald.Assessment]string{
+		herald.Approval:    "Call herald_run_command with the proposal's id and no index.",
+		herald.Denial:      "Nothing is approved. Make a new proposal if they said what to change; if they want none, call herald_finish as cancelled.",
+		herald.Conditional: "Nothing is approved. Make a new proposal that meets the condition.",
+		herald.Unclear:     "Nothing is approved. Answer them, and wait for their next reply.",
+	}[report.Assessment]
+	return agent.ToolResult{Text: fmt.Sprintf("The reply %q is recorded as %s. %s", report.Words, report.Assessment, next)}, nil
+}
+
+type finishArgs struct {
+	Status  herald.Outcome `json:"status"`
+	Summary string         `json:"summary"`
+}
+
+func (h *Herald) finish(ctx context.Context, _ agent.Session, args finishArgs) (result agent.ToolResult, err error) {
+	r := h.run.Load()
+	if r == nil {
+		return result, herald.ErrNoRun
+	}
+	state, _, err := r.Do(ctx, herald.Finish{Outcome: args.Status, Summary: args.Summary})
+	if err != nil {
+		return result, err
+	}
+	return agent.ToolResult{Text: state.Ended.String()}, nil
+}

@@ -1,0 +1,103 @@
+package prflow_test
+
+import (
+	"fmt"
+	"testing"
+
+	"docket/domain/change"
+	"docket/forge/forgetest"
+)
+
+func TestAKillKeepsTheDeadline(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview("--review-minutes", "0.1", "--wait-for-checks", "off")
+	end := s.state().Window.End
+	s.crashAndResume()
+	s.awaitMerge()
+	s.equal("windows", len(s.Events("prflow.window_started")), 1)
+	s.equal("merged before the end", s.AwaitEvent("prflow.ended", 1).Time.Before(end), false)
+}
+
+// aroundTheCall runs a test on every forge, with the call held both before and
+// after it takes effect.
+func aroundTheCall(t *testing.T, test func(s *story, after bool)) {
+	for _, after := range []bool{false, true} {
+		t.Run(fmt.Sprint("after=", after), func(t *testing.T) {
+			t.Parallel()
+			forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) { test(on(t, forge), after) })
+		})
+	}
+}
+
+func TestAKillAroundAnAnswerDoesNotRepeatIt(t *testing.T) {
+	aroundTheCall(t, func(s *story, after bool) {
+		s.inReview()
+		hold := s.forge.Hold(forgetest.Fault{On: forgetest.Answering, After: after})
+		s.Model.Script(answerLast("It is meant so."))
+		file := s.pi.State().SessionFile
+		s.forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "A typo?")
+		<-hold.Reached
+		s.pi.Crash()
+		hold.Release()
+
+		// The agent cannot know, and answers again either way.
+		s.Model.Script(answerLast("It is meant so."))
+		if s.pi = s.Start("--session", file); after {
+			s.pi.Type("go on")
+		}
+		s.equal("refused", s.pi.AwaitTool("pr_flow").Failed, after)
+		s.equal("answers", len(s.forge.Answers(1)), 1)
+		s.equal("open points", len(s.state().OpenPoints()), 0)
+	})
+}
+
+func TestAKillAroundTheMergeDoesNotRepeatIt(t *testing.T) {
+	aroundTheCall(t, func(s *story, after bool) {
+		s.inReview("--wait-for-checks", "off")
+		hold := s.forge.Hold(forgetest.Fault{On: forgetest.Merging, After: after})
+		file := s.pi.State().SessionFile
+		s.forge.Approve(forgetest.Reviewer, 1)
+		<-hold.Reached
+		s.pi.Crash()
+		hold.Release()
+
+		s.pi = s.Start("--session", file)
+		s.awaitMerge()
+		merges := s.state().Head.Merges
+		s.equal("settled by looking", merges[0].Settled, true)
+		s.equal("one attempt sufficed", len(merges) == 1, after)
+	})
+}
+
+func TestALostReplyIsSettledByLooking(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview()
+	s.forge.Inject(forgetest.Fault{On: forgetest.Answering, Status: 502, After: true})
+	s.Model.Script(answerLast("It is meant so."))
+	s.forge.Comment(forgetest.Reviewer, 1, "A typo?")
+	s.succeeded("pr_flow")
+	s.equal("answers", len(s.forge.Answers(1)), 1)
+}
+
+func TestTwoProcessesInOneSessionMergeOnce(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview()
+	second := s.Start("--session", s.pi.State().SessionFile)
+	second.Type("/pr-flow status")
+	s.setCheck(change.Passed)
+	s.forge.Approve(forgetest.Reviewer, 1)
+	s.awaitMerge()
+	s.equal("attempts", len(s.state().Head.Merges), 1)
+	s.equal("reviews", len(s.Events("prflow.reviewed")), 1)
+}
+
+func TestAnUnreachableForgeMergesNothingOnTheTimer(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview("--review-minutes", "0")
+	remove := s.forge.Inject(forgetest.Fault{On: forgetest.Reading, Status: 503})
+	s.pi.AwaitNotify("will keep trying")
+	s.setCheck(change.Passed)
+	s.blocked("as of the last read")
+	remove()
+	s.awaitMerge()
+}

@@ -1,0 +1,135 @@
+package prflow
+
+import (
+	"context"
+	"slices"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/domain/prflow"
+	"docket/eventstore"
+)
+
+func (f *Flow) start(ctx context.Context, s agent.Session, reason string) error {
+	f.locked(func() {
+		f.origin, f.choice = eventstore.Origin{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
+		f.log = engine.Open(f.engine, prflow.Machine, s.ID, f.origin)
+	})
+	defer f.offerTool(s)
+	if f.engine.HasLog() {
+		if err := f.resume(ctx, s, reason); err != nil && (f.on() || flagged(s)) {
+			return err
+		}
+	}
+	if f.on() {
+		return f.chosen().problem
+	}
+	return nil
+}
+
+// resume takes up the session's flow. Its settings stay as they were granted,
+// except for the flags that are given now and an auto-merge that is now off.
+func (f *Flow) resume(ctx context.Context, s agent.Session, reason string) error {
+	state, err := f.stream().Load(ctx)
+	if err == nil && flagged(s) && reason == "startup" && (state.Switch != nil || state.Declined != nil) {
+		err = f.switchTo(ctx, s, true)
+	}
+	if err != nil || !state.Live() {
+		return err
+	}
+	f.showStatus(state)
+	if applyFlags(&state.Settings, s) != nil {
+		return nil // The choice has the problem too.
+	}
+	return f.reconfigure(ctx, state.Settings)
+}
+
+func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error {
+	state, chosen := f.state(), f.chosen()
+	if !state.Live() || chosen.problem != nil {
+		return nil
+	}
+	settings.AutoMerge, settings.Bots = chosen.AutoMerge, chosen.Bots
+	_, err := f.enter(ctx, state.Grant.Top)
+	if err == nil {
+		_, err = f.do(ctx, prflow.Configure{Settings: settings})
+	}
+	return err
+}
+
+func (f *Flow) chosen() (c choice) {
+	f.locked(func() { c = f.choice })
+	return c
+}
+
+// on reports whether the flow is switched on, with no I/O.
+func (f *Flow) on() bool {
+	s := f.state()
+	if s.Switch != nil {
+		return s.Switch.On && s.Declined == nil
+	}
+	return s.Live() || f.chosen().enabled && s.Declined == nil
+}
+
+// usable reports whether a flow is running or could be granted.
+func (f *Flow) usable(s agent.Session) bool {
+	return f.state().Live() || f.on() && f.chosen().problem == nil && (s.HasUI || flagged(s))
+}
+
+func (f *Flow) offerTool(s agent.Session) { f.host.SetTools(f.usable(s), toolName) }
+
+func (f *Flow) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
+	if f.lookAnew(); !f.usable(s) {
+		return nil, nil
+	}
+	return map[string]string{toolName: promptSection}, nil
+}
+
+// awaitsChange reports whether the call could be the one that starts a flow.
+func (f *Flow) awaitsChange(call agent.ToolCall) bool {
+	reads := slices.Contains([]string{"read", "grep", "find", "ls", toolName}, call.Name)
+	return f.on() && !reads && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
+}
+
+// beforeTool never blocks a call: trouble only keeps the flow from starting.
+func (f *Flow) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
+	if f.awaitsChange(call) {
+		f.cannotStart(f.alone(ctx, s, func() error { return f.lookBefore(ctx, s, call) }))
+	}
+	return nil
+}
+
+func (f *Flow) afterTool(ctx context.Context, s agent.Session, call agent.ToolCall) (note string, err error) {
+	switch {
+	case f.awaitsChange(call):
+		f.cannotStart(f.alone(ctx, s, func() error {
+			f.beginIfChanged(ctx, s, call)
+			return nil
+		}))
+	case f.state().Live() && mayPublish(call):
+		err = f.syncAlone(ctx, s, agentBusy)
+	}
+	return f.takeNotes(), err
+}
+
+// mayPublish picks the commands that are worth a look at once. The next poll
+// finds whatever it misses.
+func mayPublish(call agent.ToolCall) bool {
+	_, words := inputOf(call)
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains([]string{"push", "gh", "glab", "tea"}, word) })
+}
+
+func (f *Flow) settled(ctx context.Context, s agent.Session, outcome string) error {
+	if !f.state().Live() || f.herald.Mode() != "" {
+		return nil
+	}
+	if f.pollSoon(); outcome != "completed" {
+		return nil
+	}
+	if !s.HasUI {
+		if err := f.linger(ctx, s); err != nil {
+			return err
+		}
+	}
+	return f.alone(ctx, s, func() error { return f.remind(ctx, s) })
+}

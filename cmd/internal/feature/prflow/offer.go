@@ -1,0 +1,113 @@
+package prflow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/engine/executor"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/forge/local/git"
+)
+
+func (f *Flow) makeOffer(ctx context.Context, t tree, work git.Work) (o prflow.Offer, err error) {
+	actor, err := f.enter(ctx, t.repo.Top)
+	if err != nil {
+		return o, err
+	}
+	head, err := t.repo.Head(ctx)
+	if err != nil {
+		return o, err
+	} else if head.Commit == "" {
+		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
+	}
+	o.Top, o.Start, o.Settings = t.repo.Top, head.Commit, f.chosen().Settings
+	o.Earlier, o.Changed, o.Kept = t.edits, work.Paths, work.Earlier
+	if err := chooseBranches(ctx, actor, head, &o); err != nil || o.Fresh {
+		return o, err
+	}
+	unpushed, err := t.repo.Git(ctx, "rev-list", cmp.Or(t.head, head.Commit), "--not", "--remotes", "--")
+	if o.Unpushed = len(strings.Fields(unpushed)); err != nil || o.Existing {
+		return o, err
+	}
+	own, err := t.repo.MadeHere(ctx, head.Commit, "refs/remotes/"+o.Remote+"/"+o.Target, o.Target)
+	o.Shared = !own
+	return o, err
+}
+
+// chooseBranches keeps the branch that is checked out, unless it is one that
+// work is merged into or one that has merged.
+func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o *prflow.Offer) error {
+	dest, err := actor.Locate(ctx, head.Branch)
+	if err != nil {
+		return err
+	}
+	if o.Target = dest.DefaultBranch; prflow.IsTrunk(head.Branch) && isPublished(ctx, actor.Repo, dest) {
+		o.Target = head.Branch
+	}
+	if o.NewBranch = head.Branch == "" || head.Branch == o.Target; !o.NewBranch {
+		err = followRequests(ctx, actor, dest, o)
+	}
+	if o.NewBranch && err == nil {
+		dest, err = actor.Locate(ctx, "docket/"+engine.NewID(prflow.Topic(o.Changed)))
+	}
+	if err != nil {
+		return err
+	}
+	route, err := actor.Repo.Route(ctx, dest.Branch)
+	o.Branch, o.Remote, o.URLs, o.Repo, o.Default = dest.Branch, dest.Remote, route.Push.PushURLs, dest.Repo, dest.DefaultBranch
+	return err
+}
+
+func isPublished(ctx context.Context, repo *git.Repo, dest executor.Destination) bool {
+	id, _ := repo.Resolve(ctx, "refs/remotes/"+dest.Remote+"/"+dest.Branch)
+	return id != ""
+}
+
+// followRequests takes the target from the branch's requests. After a merge the
+// next change starts afresh from the target, unless the branch has gained commits
+// since, which is refused.
+func followRequests(ctx context.Context, actor *executor.Actor, dest executor.Destination, o *prflow.Offer) error {
+	requests, err := findRequests(ctx, actor, dest)
+	if len(requests) == 0 || err != nil {
+		return err
+	}
+	if open := firstOpen(requests); open != nil {
+		o.Target, o.Existing = open.TargetBranch, true
+		return nil
+	}
+	merged := requests[0]
+	if merged.Head == o.Start {
+		push, err := actor.PlanPush(ctx, dest, merged.TargetBranch)
+		o.Target, o.Start, o.NewBranch, o.Fresh = merged.TargetBranch, push.Target, true, true
+		return err
+	}
+	if prflow.IsTrunk(merged.TargetBranch) {
+		o.Target = merged.TargetBranch
+	}
+	_, err = step.Reusable(requests, o.Target, func(commit string) bool {
+		contained, _ := actor.Repo.IsAncestor(ctx, commit, o.Start)
+		return contained
+	})
+	return err
+}
+
+func findRequests(ctx context.Context, actor *executor.Actor, dest executor.Destination) ([]change.Request, error) {
+	client, err := actor.Forge(ctx, dest.Repo)
+	if err != nil {
+		return nil, err
+	}
+	return client.Find(ctx, change.Branches{SourceProject: dest.Fork, Source: dest.Branch})
+}
+
+func firstOpen(requests []change.Request) *change.Request {
+	if i := slices.IndexFunc(requests, func(r change.Request) bool { return r.State == change.Open }); i >= 0 {
+		return &requests[i]
+	}
+	return nil
+}

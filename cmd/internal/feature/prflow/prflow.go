@@ -1,0 +1,180 @@
+// Package prflow runs the PR flow: it notices the first change, asks for
+// the grant, publishes, keeps the time, and merges when domain/prflow says so.
+package prflow
+
+import (
+	"context"
+	"os"
+	"sync"
+	"time"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/engine/executor"
+	"docket/cmd/internal/feature/herald"
+	"docket/domain"
+	"docket/domain/guard"
+	"docket/domain/prflow"
+	"docket/eventstore"
+	"docket/forge/local/git"
+)
+
+const (
+	name     = "pr-flow"
+	toolName = "pr_flow"
+)
+
+type stream = engine.Stream[prflow.State, prflow.Command]
+
+// Host is what the feature needs of the agent.
+type Host interface {
+	agent.Asker
+	agent.Teller
+	agent.Chat
+	agent.Toolbox
+}
+
+// Flow is the feature's state in one session.
+type Flow struct {
+	engine *engine.Engine
+	host   Host
+	herald *herald.Herald
+	// poke brings the next poll forward.
+	poke chan struct{}
+
+	// mu guards the fields below. It is never held during I/O.
+	mu     sync.Mutex
+	origin eventstore.Origin
+	log    *stream
+	actor  *executor.Actor
+	choice choice
+	// trees holds, by top folder, the working trees that await their first change.
+	trees map[string]tree
+	// notes wait for the next tool result.
+	notes []string
+	// said holds what has been said once and is not to be said again.
+	said map[string]bool
+	// raised counts the reports that this process has put in the outbox.
+	raised     int
+	statusLine string
+}
+
+// New returns the feature for one session.
+func New(eng *engine.Engine, host Host, herald *herald.Herald) *Flow {
+	return &Flow{engine: eng, host: host, herald: herald, poke: make(chan struct{}, 1), trees: map[string]tree{}, said: map[string]bool{}}
+}
+
+// Feature returns what it adds to the agent.
+func (f *Flow) Feature() agent.Feature {
+	return agent.Feature{
+		Tools: []agent.Tool{f.tool()},
+		Commands: []agent.Command{{
+			Name: name, Description: "Carry each change through a pull request: on, off or status",
+			Completions: []string{"on", "off", "status"}, Run: f.command,
+		}},
+		Flags: flags(), MessageKinds: []string{name},
+		Start: f.start, Run: f.poll, Prompt: f.prompt, BeforeTool: f.beforeTool, AfterTool: f.afterTool, Settled: f.settled,
+	}
+}
+
+// Grant returns what the person has allowed, or nil. It reads the log, because
+// another process may have ended the grant.
+func (f *Flow) Grant(ctx context.Context) (*guard.Grant, error) {
+	if !f.state().Live() {
+		return nil, nil
+	}
+	s, err := f.stream().Load(ctx)
+	if err != nil || !s.Live() {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, s.Grant.Top)
+	if err != nil {
+		return nil, err
+	}
+	work, err := repo.Since(ctx, s.Grant.Earlier)
+	grant := &guard.Grant{
+		Repo: s.Grant.Top, Branch: s.Grant.Branch, Remote: s.Grant.Remote, DefaultBranch: s.Grant.Target,
+		Request: s.Grant.Repo.Ref(0), MayMerge: s.Settings.AutoMerge, Dirty: err != nil || len(work.Earlier)+len(work.Flagged) > 0,
+	}
+	if s.Request != nil {
+		grant.Request = s.Request.Ref
+	}
+	return grant, nil
+}
+
+func (f *Flow) stream() *stream {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.log
+}
+
+func (f *Flow) state() prflow.State { return f.stream().State() }
+
+// locked runs change under mu.
+func (f *Flow) locked(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+}
+
+// enter makes the working tree that holds dir the one that is acted on and
+// that events are marked with.
+func (f *Flow) enter(ctx context.Context, dir string) (*executor.Actor, error) {
+	var actor *executor.Actor
+	var origin eventstore.Origin
+	if f.locked(func() { actor, origin = f.actor, f.origin }); actor != nil && actor.Repo.Top == dir {
+		return actor, nil
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	actor, origin.Repo = executor.New(f.engine, repo), repo.Top
+	log := engine.Open(f.engine, prflow.Machine, origin.Session, origin)
+	if _, err := log.Load(ctx); err != nil {
+		return nil, err
+	}
+	f.locked(func() { f.actor, f.origin, f.log = actor, origin, log })
+	return actor, nil
+}
+
+// do runs a command, and passes on what its events mean to the person and the agent.
+func (f *Flow) do(ctx context.Context, command prflow.Command) (prflow.State, error) {
+	s, events, err := f.stream().Do(ctx, command)
+	for _, event := range events {
+		f.announce(s, event)
+	}
+	f.showStatus(s)
+	return s, err
+}
+
+func (f *Flow) record(ctx context.Context, event domain.Event) error {
+	_, err := f.do(ctx, prflow.Record{Event: event})
+	return err
+}
+
+// alone runs work while nothing else acts for this session, in this process or
+// another. An attempt that is open when it starts has therefore been abandoned.
+func (f *Flow) alone(ctx context.Context, s agent.Session, work func() error) error {
+	for {
+		lock, err := f.engine.LockFor(name, s.ID)
+		if err == nil {
+			_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
+		}
+		if err != nil {
+			return err
+		}
+		// The holder before may have tidied away the very file that is now locked.
+		held, _ := lock.Stat()
+		if current, _ := os.Stat(lock.Path()); os.SameFile(held, current) {
+			defer lock.Close()
+			defer os.Remove(lock.Path())
+			break
+		}
+		_ = lock.Close()
+	}
+	if _, err := f.stream().Load(ctx); err != nil {
+		return err
+	}
+	return work()
+}

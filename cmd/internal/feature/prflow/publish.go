@@ -1,0 +1,185 @@
+package prflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/engine/executor"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/forge/local/git"
+)
+
+// publish commits the session's changes, pushes them, and opens or updates the request.
+func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) error {
+	if err := f.sync(ctx, s, agentBusy); err != nil {
+		return err
+	}
+	state := f.state()
+	if err := state.NeedGrant(); err != nil {
+		return err
+	}
+	actor, err := f.enter(ctx, state.Grant.Top)
+	if err != nil {
+		return err
+	}
+	if err := actor.CheckText(ctx, args.Message, args.Title, args.Description); err != nil {
+		return err
+	}
+	if err := f.commit(ctx, actor, state, args); err != nil {
+		return err
+	}
+	pushed, err := f.push(ctx, actor, state, args)
+	if err != nil {
+		return err
+	}
+	// Forges take a moment to show a push on its request.
+	if err := f.syncUntil(ctx, s, agentBusy, func(now prflow.State) bool { return now.Head.ID == pushed }); err != nil {
+		return err
+	}
+	if state.Request == nil || !f.state().Live() {
+		return nil // It was opened with its text, or has ended.
+	}
+	return f.act(ctx, s, prflow.Update{Title: args.Title, Description: args.Description})
+}
+
+// commit tries a second time if the files changed during the first, as they do
+// when a formatter in a hook rewrites them and fails.
+func (f *Flow) commit(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) error {
+	before, _ := actor.Repo.Changed(ctx)
+	err := f.commitOnce(ctx, actor, state, args)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	if after, _ := actor.Repo.Changed(ctx); !maps.Equal(before, after) {
+		return f.commitOnce(ctx, actor, state, args)
+	}
+	return err
+}
+
+func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) error {
+	if err := checkOut(ctx, actor.Repo, state); err != nil {
+		return err
+	}
+	work, err := actor.Repo.Since(ctx, state.Grant.Earlier)
+	if f.mentionLeftOut(work); err != nil || len(work.Paths) == 0 {
+		return err
+	}
+	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
+	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, state.Grant.Branch)
+	if err == nil {
+		err = f.makeCommit(ctx, actor, plan, work)
+	}
+	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
+		if plan, err = actor.Repo.Replan(ctx, plan.Commits, hooked); err == nil {
+			work.Paths = slices.DeleteFunc(work.Paths, func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
+			err = f.makeCommit(ctx, actor, plan, work)
+		}
+	}
+	if slices.Contains([]string{"empty-commit", "nothing-remains"}, domain.RefusalCode(err)) {
+		return nil
+	}
+	return err
+}
+
+// checkOut makes the flow's branch if it has none yet, and refuses if it has one
+// and another is checked out. Git carries the changes over, or refuses.
+func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
+	grant := state.Grant
+	head, err := repo.Head(ctx)
+	if err != nil || head.Branch == grant.Branch {
+		return err
+	}
+	tip, err := repo.Resolve(ctx, step.BranchRef(grant.Branch))
+	if err != nil {
+		return err
+	} else if tip != "" || state.Request != nil {
+		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the person to end the flow with /pr-flow off.",
+			domain.OneLine(grant.Branch))
+	}
+	// From Start, because another branch may have been checked out since the grant.
+	_, err = repo.Git(ctx, append(step.Commit{Branch: grant.Branch}.SwitchArgs(), "--no-overwrite-ignore", grant.Start)...)
+	return err
+}
+
+// makeCommit refuses a commit into which a hook or a staged rename has brought
+// something that must stay out.
+func (f *Flow) makeCommit(ctx context.Context, actor *executor.Actor, plan step.Plan, work git.Work) error {
+	for _, file := range plan.Commits[0].Files {
+		for _, name := range file.Paths() {
+			_, earlier := slices.BinarySearch(work.Earlier, name)
+			_, chosen := slices.BinarySearch(work.Paths, name)
+			if !chosen && (earlier || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
+				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the person to commit, stash or ignore it.", name)
+			}
+		}
+	}
+	return f.perform(ctx, actor, step.Commits(plan.Commits))
+}
+
+// push returns the commit that it has published.
+func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) (string, error) {
+	dest, err := actor.Locate(ctx, state.Grant.Branch)
+	if err != nil {
+		return "", err
+	}
+	if state.Request != nil {
+		push, err := actor.PlanPush(ctx, dest, state.Grant.Target)
+		if err != nil || push.UpToDate() {
+			return push.Commit, err
+		}
+		return push.Commit, f.perform(ctx, actor, []step.Step{{Push: &push}})
+	}
+	subject, _ := actor.Repo.Git(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--format=%s", "HEAD", "--")
+	steps, err := actor.PlanRequest(ctx, dest, change.Proposal{
+		Branches: change.Branches{Target: state.Grant.Target}, Title: cmp.Or(strings.TrimSpace(args.Title), subject), Description: args.Description, Draft: true,
+	})
+	if err != nil {
+		return "", err
+	}
+	return steps[0].Push.Commit, f.perform(ctx, actor, steps)
+}
+
+// perform records and carries out steps, and returns why it stopped short.
+func (f *Flow) perform(ctx context.Context, actor *executor.Actor, steps []step.Step) error {
+	if _, err := f.do(ctx, prflow.Plan{Proposal: engine.NewID("plan"), Steps: steps}); err != nil {
+		return err
+	}
+	for range steps {
+		state, err := f.do(ctx, prflow.Step{})
+		if err != nil {
+			return err
+		}
+		if result, err := actor.Perform(ctx, state.Sequence, f.record); err != nil || result.Cause != nil {
+			return cmp.Or(err, result.Cause)
+		}
+	}
+	return nil
+}
+
+// mentionLeftOut tells the person and the agent, once, of changes that stay uncommitted.
+func (f *Flow) mentionLeftOut(work git.Work) {
+	groups := map[string][]domain.Path{}
+	for _, name := range slices.Sorted(maps.Keys(work.Flagged)) {
+		why := work.Flagged[name] + "; if it belongs in the change, commit it with git"
+		groups[why] = append(groups[why], name)
+	}
+	groups["the new edits overlap ones from before the session, so the person must commit it"] = work.Entangled
+	for _, why := range slices.Sorted(maps.Keys(groups)) {
+		if paths := groups[why]; len(paths) > 0 {
+			if text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why); f.firstTime(text) {
+				f.host.Notify(agent.Warning, text)
+				f.note(text)
+			}
+		}
+	}
+}

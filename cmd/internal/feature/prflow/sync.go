@@ -1,0 +1,157 @@
+package prflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine/executor"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/forge"
+	"docket/forge/local/git"
+)
+
+// activity says whether the agent may be in the middle of a change, which the
+// gate then waits for.
+type activity bool
+
+const (
+	agentBusy activity = true
+	agentIdle activity = false
+)
+
+// sync settles what was abandoned, reads the request afresh, and merges if the
+// gate opens. Like all that acts, it runs only inside alone.
+func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error {
+	state := f.state()
+	if !unfinished(state) {
+		return f.raise(ctx, s)
+	}
+	actor, err := f.enter(ctx, state.Grant.Top)
+	if err == nil && state.Sequence.Open {
+		_, err = actor.Settle(ctx, state.Sequence, f.record)
+	}
+	if state = f.state(); err == nil && state.Live() && state.Request == nil {
+		err = f.adopt(ctx, actor, state)
+	}
+	if state = f.state(); err == nil && unfinished(state) && state.Request != nil {
+		err = f.observe(ctx, actor, state, agent)
+	}
+	return errors.Join(err, f.raise(ctx, s))
+}
+
+func (f *Flow) syncAlone(ctx context.Context, s agent.Session, agent activity) error {
+	return f.alone(ctx, s, func() error { return f.sync(ctx, s, agent) })
+}
+
+func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.Attempt != nil }
+
+// syncUntil gives the forge a few seconds to catch up.
+func (f *Flow) syncUntil(ctx context.Context, s agent.Session, agent activity, caughtUp func(prflow.State) bool) error {
+	for pause := 200 * time.Millisecond; ; pause *= 2 {
+		if err := f.sync(ctx, s, agent); err != nil || !f.state().Live() || caughtUp(f.state()) || pause > 2*time.Second {
+			return err
+		}
+		if err := sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+// adopt takes up a request that somebody else has opened for the branch.
+func (f *Flow) adopt(ctx context.Context, actor *executor.Actor, state prflow.State) error {
+	dest, err := actor.Locate(ctx, state.Grant.Branch)
+	if err != nil {
+		return err
+	}
+	requests, err := findRequests(ctx, actor, dest)
+	open := firstOpen(requests)
+	if open == nil {
+		return err
+	}
+	branches := change.Branches{SourceProject: dest.Fork, Source: dest.Branch, Target: open.TargetBranch}
+	request := step.Request{Repo: dest.Repo, Proposal: change.Proposal{Branches: branches, Title: open.Title}, Existing: open}
+	return f.perform(ctx, actor, []step.Step{{Request: &request}})
+}
+
+func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.State, agent activity) error {
+	client, err := actor.Forge(ctx, state.Request.Ref.Repo)
+	if err != nil {
+		return err
+	}
+	o, err := read(ctx, client, state)
+	if err == nil && o.Snapshot.State == change.Open {
+		o.Foreign, o.Work, err = compare(ctx, actor.Repo, state, o.Snapshot.Head)
+	}
+	if err != nil {
+		return err
+	}
+	o.Now, o.Busy = f.now(), agent == agentBusy || f.herald.Mode() != "" || f.chosen().problem != nil
+	if state, err = f.do(ctx, o); err == nil && state.Attempt != nil {
+		err = f.call(ctx, client, state)
+	}
+	if state = f.state(); state.Ended != nil {
+		f.tellWatcher(ctx, client, state.Request.Ref)
+	}
+	return err
+}
+
+func (f *Flow) now() time.Time { return f.engine.Now().UTC() }
+
+func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prflow.Observe, err error) {
+	o.Snapshot, err = client.Snapshot(ctx, state.Request.Ref.Number)
+	if err != nil || len(o.Snapshot.Points)+len(o.Snapshot.Reviews) == 0 {
+		return o, err
+	}
+	if o.Self, err = client.Self(ctx); err != nil {
+		return o, err
+	}
+	o.Writers = map[change.User]bool{}
+	for _, user := range state.Strangers(o.Snapshot, o.Self) {
+		if o.Writers[user], err = client.CanWrite(ctx, user); err != nil {
+			return o, fmt.Errorf("find out whether %q has write access: %w", user.Login, err)
+		}
+	}
+	return o, nil
+}
+
+// compare sets the request's head against the working tree.
+func compare(ctx context.Context, repo *git.Repo, state prflow.State, head string) (foreign bool, _ prflow.Worked, err error) {
+	if head != state.Head.ID {
+		if foreign, err = pushedByOthers(ctx, repo, state, head); err != nil {
+			return false, prflow.Worked{}, err
+		}
+	}
+	tip, err := repo.Resolve(ctx, step.BranchRef(state.Grant.Branch))
+	if err != nil {
+		return false, prflow.Worked{}, err
+	}
+	work, err := uncommitted(ctx, repo, state)
+	differs := tip != "" && tip != head && !foreign && !state.Foreign
+	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled}, err
+}
+
+// pushedByOthers reports whether a new head holds a commit that was not made by
+// the user, or not pushed from this clone.
+func pushedByOthers(ctx context.Context, repo *git.Repo, state prflow.State, head string) (bool, error) {
+	grant := state.Grant
+	since := cmp.Or(state.Head.ID, grant.Start)
+	if own, err := repo.MadeHere(ctx, head, since, grant.Target); !own || err != nil {
+		return true, err
+	}
+	return repo.Fetched(ctx, grant.Remote, grant.Branch, head, since)
+}
+
+// uncommitted returns the work on the flow's branch, which has none while
+// another is checked out.
+func uncommitted(ctx context.Context, repo *git.Repo, state prflow.State) (git.Work, error) {
+	if head, err := repo.Head(ctx); err != nil || head.Branch != state.Grant.Branch {
+		return git.Work{}, err
+	}
+	return repo.Since(ctx, state.Grant.Earlier)
+}

@@ -1,0 +1,145 @@
+package prflow
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/feature/outbox"
+	"docket/cmd/internal/feature/watch"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/notice"
+	"docket/domain/prflow"
+	"docket/domain/step"
+	"docket/eventstore"
+	"docket/forge"
+)
+
+// announce turns an event into a note for the agent or a line for the person.
+func (f *Flow) announce(s prflow.State, event domain.Event) {
+	switch e := event.(type) {
+	case prflow.Granted:
+		f.note(fmt.Sprintf("PR flow: this first change starts the flow, on the branch %s.", domain.OneLine(e.Branch)))
+	case prflow.Switched:
+		if !e.On {
+			f.forgetTrees()
+		}
+	case prflow.Finished:
+		if e.Act == prflow.Dequeuing && e.Outcome == step.Done {
+			f.host.Notify(agent.Info, "PR flow: took "+s.Request.Ref.URL()+" out of the merge queue. /pr-flow status says why.")
+		}
+	case prflow.Declined:
+		f.note("PR flow: not granted, as " + e.Why + ". Carry on without it, and do not ask for it.")
+		f.host.Notify(agent.Info, "The PR flow is off for this session, as "+e.Why+". /pr-flow on asks again.")
+	case step.Finished:
+		f.announceStep(e)
+	case prflow.WindowStarted:
+		if done := map[string]string{"ready": "It is ready for review", "push": "The push has restarted the review window"}[e.Cause]; done != "" {
+			f.note(fmt.Sprintf("PR flow: %s. The window ends at %s. Docket wakes you for any review, so do not wait or poll.", done, prflow.Clock(e.End)))
+		}
+	case prflow.Commented:
+		if e.Role == prflow.Outsider {
+			f.host.Notify(agent.Info, "PR flow: the agent is not told of this comment.\n"+outsiderLine(e))
+		}
+	case prflow.Ended:
+		if f.forgetTrees(); e.Why == prflow.Merged {
+			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. The next change starts a new flow from %s.",
+				s.Request.Ref.URL(), domain.OneLine(s.Grant.Target)))
+		}
+	}
+}
+
+func (f *Flow) announceStep(e step.Finished) {
+	if e.Outcome != step.Done {
+		return
+	}
+	text := domain.Visible(e.Detail)
+	if r := e.Request; r != nil {
+		verb := "opened"
+		if e.Reused {
+			verb = "took up"
+		} else if r.Draft {
+			verb = "opened the draft"
+		}
+		text = strings.TrimSpace(fmt.Sprintf("%s %s. %s", verb, r.Ref.URL(), text))
+	}
+	if text != "" {
+		f.host.Notify(agent.Info, "PR flow: "+text)
+		f.note("PR flow: " + text)
+	}
+	if e.Request != nil {
+		f.note("When the change is complete and its tests pass, call pr_flow ready with a title and a description.")
+	}
+}
+
+func outsiderLine(e prflow.Commented) string {
+	return domain.OneLine(fmt.Sprintf("%s, who is not known to have write access: %.300s", e.Author.Login, e.Body))
+}
+
+func (f *Flow) note(text string) { f.locked(func() { f.notes = append(f.notes, text) }) }
+
+func (f *Flow) takeNotes() (text string) {
+	f.locked(func() { text, f.notes = strings.Join(f.notes, "\n"), nil })
+	return text
+}
+
+func (f *Flow) firstTime(text string) (first bool) {
+	f.locked(func() { first, f.said[text] = !f.said[text], true })
+	return first
+}
+
+// raise puts the reports in the outbox, which ignores those that it has had.
+func (f *Flow) raise(ctx context.Context, s agent.Session) error {
+	var raised int
+	f.locked(func() { raised = f.raised })
+	for _, report := range f.state().Reports[raised:] {
+		n := notice.Notice{ID: fmt.Sprintf("%s/report/%d", name, report.Number), Text: report.Text}
+		if report.Wake {
+			n.Wake = notice.Always
+		}
+		if err := f.send(ctx, s, n); err != nil {
+			return err
+		}
+		f.locked(func() { f.raised = report.Number })
+	}
+	return nil
+}
+
+func (f *Flow) send(ctx context.Context, s agent.Session, n notice.Notice) error {
+	n.Kind, n.Place = name, notice.Place{Dir: s.Dir, Repo: f.state().Grant.Top}
+	return outbox.Raise(ctx, f.engine, s.ID, n)
+}
+
+// remind calls the agent back, once for each head, if it has stopped during a
+// review with work that the request lacks.
+func (f *Flow) remind(ctx context.Context, s agent.Session) error {
+	state := f.state()
+	if !state.Live() || state.Window == nil || state.HandedOver != nil {
+		return nil
+	}
+	actor, err := f.enter(ctx, state.Grant.Top)
+	if err != nil {
+		return err
+	}
+	if _, work, err := compare(ctx, actor.Repo, state, state.Head.ID); err != nil || !work.Unpublished {
+		return err
+	}
+	return f.send(ctx, s, notice.Notice{
+		ID: name + "/unpublished/" + state.Head.ID, Wake: notice.Always,
+		Text:  "PR flow: the working tree has work that " + state.Request.Ref.URL() + " lacks, so it will not merge.",
+		Brief: "If that work is finished and belongs in the request, call pr_flow publish. Otherwise say so and end your turn.",
+	})
+}
+
+// tellWatcher spares the notice of a merge the wait for the watcher's own
+// poll, which is there if this fails.
+func (f *Flow) tellWatcher(ctx context.Context, client forge.Poller, ref change.Ref) {
+	var origin eventstore.Origin
+	f.locked(func() { origin = f.origin })
+	found, _ := client.Poll(ctx, []int{ref.Number})
+	if request, ok := found[ref.Number]; ok && watch.Follow(ctx, f.engine, origin, ref) == nil {
+		_ = watch.Saw(ctx, f.engine, origin, request)
+	}
+}

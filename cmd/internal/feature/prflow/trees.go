@@ -1,0 +1,119 @@
+package prflow
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"docket/cmd/internal/agent"
+	"docket/domain/prflow"
+	"docket/forge/local/git"
+)
+
+// tree is a working tree as it was before the agent changed it.
+type tree struct {
+	repo  *git.Repo
+	edits prflow.Edits
+	// head is the commit at the start of the latest tool call.
+	head string
+	// untouched says that the latest tool call left none of the agent's work in it.
+	untouched bool
+	// stalled says that starting a flow in it has failed in this run of the agent.
+	stalled bool
+}
+
+func (f *Flow) keep(t tree) { f.locked(func() { f.trees[t.repo.Top] = t }) }
+
+// forgetTrees makes the next change start from what is there by then.
+func (f *Flow) forgetTrees() { f.locked(func() { clear(f.trees) }) }
+
+// watched returns the trees, each before any that holds it.
+func (f *Flow) watched() (trees []tree) {
+	f.locked(func() {
+		trees = slices.SortedFunc(maps.Values(f.trees), func(a, b tree) int { return strings.Compare(b.repo.Top, a.repo.Top) })
+	})
+	return trees
+}
+
+// lookAnew makes what the person has edited between the agent's runs count as
+// earlier edits, and lets a start that failed be tried again.
+func (f *Flow) lookAnew() {
+	f.locked(func() {
+		for top, t := range f.trees {
+			t.stalled = false
+			if f.trees[top] = t; t.untouched {
+				delete(f.trees, top)
+			}
+		}
+	})
+}
+
+// lookBefore notes, in each clone that the call may change, the edits that are
+// there already, once, and HEAD every time.
+func (f *Flow) lookBefore(ctx context.Context, s agent.Session, call agent.ToolCall) error {
+	repos, err := clones(ctx, s, call)
+	for _, repo := range repos {
+		var t tree
+		var known bool
+		if f.locked(func() { t, known = f.trees[repo.Top] }); !known {
+			if t.edits, err = repo.Edits(ctx); err != nil {
+				return err
+			}
+		}
+		if t.head, err = repo.Resolve(ctx, "HEAD"); err != nil {
+			return err
+		}
+		t.repo, t.untouched = repo, false
+		f.keep(t)
+	}
+	return err
+}
+
+// clones returns the session's working tree and the one that the call names.
+// With nobody to ask, a session in a clone keeps to that one.
+func clones(ctx context.Context, s agent.Session, call agent.ToolCall) (repos []*git.Repo, _ error) {
+	if own, err := git.Open(ctx, s.Dir); err == nil {
+		repos = append(repos, own)
+	} else if !errors.Is(err, git.ErrNotRepository) {
+		return nil, err
+	}
+	if dir := folderOf(s, call); dir != s.Dir && (s.HasUI || len(repos) == 0) {
+		if other, err := git.Open(ctx, dir); err == nil {
+			repos = append(repos, other)
+		}
+	}
+	return repos, nil
+}
+
+// folderOf returns the nearest folder that exists of a file that the call
+// writes, or of where its command goes with cd.
+func folderOf(s agent.Session, call agent.ToolCall) string {
+	dir, words := inputOf(call)
+	if i := slices.Index(words, "cd"); i >= 0 && i+1 < len(words) {
+		dir = words[i+1]
+	}
+	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+		dir = filepath.Join(os.Getenv("HOME"), rest)
+	} else if !filepath.IsAbs(dir) {
+		dir = filepath.Join(s.Dir, dir)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			break
+		}
+	}
+	return dir
+}
+
+// inputOf returns a call's file and roughly the words of its command, which only
+// ever decide where and when the flow looks.
+func inputOf(call agent.ToolCall) (path string, words []string) {
+	var input struct{ Path, Command string }
+	_ = json.Unmarshal(call.Input, &input) // Other tools have neither.
+	return input.Path, strings.FieldsFunc(input.Command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'", r) })
+}

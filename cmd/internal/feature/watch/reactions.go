@@ -1,0 +1,61 @@
+package watch
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/outbox"
+	"docket/domain/change"
+	"docket/domain/notice"
+	"docket/domain/step"
+	"docket/domain/watch"
+	"docket/eventstore"
+)
+
+// reaction is one for both jobs, because each would tail the log in every idle sidecar.
+func reaction(eng *engine.Engine) engine.Reaction {
+	finished := step.Finished{}.Type()
+	return engine.Reaction{Name: "watch", Types: append(watch.Notable(), finished), Handle: func(ctx context.Context, r eventstore.Record) error {
+		if r.Type == finished {
+			return watchOpened(ctx, eng, r)
+		}
+		return notify(ctx, eng, r)
+	}}
+}
+
+func watchOpened(ctx context.Context, eng *engine.Engine, record eventstore.Record) error {
+	var finished step.Finished
+	if err := json.Unmarshal(record.Data, &finished); err != nil || finished.Outcome != step.Done || finished.Request == nil {
+		return err
+	}
+	return follow(ctx, eng, fmt.Sprintf("watch-opened/%d", record.Seq), record.Origin, finished.Request.Ref)
+}
+
+// Follow watches a request for origin's session, unless that session watches
+// it already, has seen it merge or has cancelled its watch.
+func Follow(ctx context.Context, eng *engine.Engine, origin eventstore.Origin, ref change.Ref) error {
+	return follow(ctx, eng, "", origin, ref)
+}
+
+func follow(ctx context.Context, eng *engine.Engine, key string, origin eventstore.Origin, ref change.Ref) error {
+	arm := watch.Arm{Change: ref, Place: notice.Place{Repo: outbox.Canonical(origin.Repo)}, At: eng.Now().UTC(), Automatic: true}
+	_, _, err := ownerOf(eng, origin.Session).From(origin).DoOnce(ctx, key, arm)
+	return err
+}
+
+// Saw tells origin's session's watch what another workflow has just read from
+// the forge, so that the notice of a merge need not wait for the next poll.
+func Saw(ctx context.Context, eng *engine.Engine, origin eventstore.Origin, request change.Request) error {
+	_, err := ownerOf(eng, origin.Session).do(ctx, origin.Repo, watch.Observe{Change: request.Ref, At: eng.Now(), Request: &request})
+	return err
+}
+
+func notify(ctx context.Context, eng *engine.Engine, record eventstore.Record) error {
+	event, err := watch.Machine.Events.Decode(record.Type, record.Data)
+	if n, ok := watch.NoticeOf(event, record.Version); ok && record.Session != "" {
+		return outbox.Raise(ctx, eng, record.Session, n)
+	}
+	return err
+}

@@ -1,0 +1,134 @@
+package watch
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"docket/cmd/internal/agent/pi/client"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/testkit"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/step"
+	"docket/eventstore"
+	"docket/forge/forgetest"
+)
+
+// BenchmarkNoticeDelay merges at random moments of the fake clock. The merge
+// is played back from the moments of real polls, so thousands can be tried.
+func BenchmarkNoticeDelay(b *testing.B) {
+	r := forgetest.New(b, change.GitHub)
+	m := newMachine(b, r)
+	m.open("a").watch(r.Open("topic"))
+	for b.Loop() {
+		polls := m.pass(3 * time.Hour)
+		var ours, theirs time.Duration
+		const merges = 100_000
+		for range merges {
+			at := rand.N(polls[len(polls)-1])
+			next, _ := slices.BinarySearch(polls, at)
+			ours += polls[next] - at
+			theirs += 5*time.Minute - at%(5*time.Minute)
+		}
+		b.ReportMetric(ours.Seconds()/merges, "s-mean-delay")
+		b.ReportMetric(float64(theirs)/float64(ours), "x-sooner")
+	}
+}
+
+// user returns a world without Pi whose log is the machine's, on the real clock.
+func user(b *testing.B) (*testkit.World, *machine) {
+	w, r := testkit.NewWithoutPi(b), forgetest.New(b, change.GitHub)
+	testkit.Binary(b)
+	m := newMachine(b, r)
+	m.elapsed.Store(int64(time.Since(m.now())))
+	w.Env = append(append(w.Env, r.Env()...), "DOCKET_HOME="+m.paths.Data)
+	return w, m
+}
+
+// BenchmarkFootprint runs a real sidecar at the default interval for a minute.
+func BenchmarkFootprint(b *testing.B) {
+	for _, repos := range []int{0, 20, 200} {
+		b.Run(fmt.Sprint(50*repos, "-watches"), func(b *testing.B) {
+			w, m := user(b)
+			m.store()
+			for range repos {
+				m.armAll("a", m.forge.Sibling().OpenMany(50))
+			}
+			command := w.Command("docket", "sidecar")
+			link, err := client.NewSession("a", w.Repo.Dir).Connect(b.Context(), command)
+			m.check(err)
+			w.Eventually("the first round", func() bool { return len(m.forge.Calls()) >= repos })
+			for b.Loop() {
+				_, before := usage(b, command.Process.Pid)
+				calls, quota := len(m.forge.Calls()), m.forge.QuotaSpent()
+				time.Sleep(time.Minute)
+				peak, after := usage(b, command.Process.Pid)
+				b.ReportMetric(peak, "MiB-peak")
+				b.ReportMetric(100*(after-before).Minutes(), "%-of-a-core")
+				b.ReportMetric(float64(len(m.forge.Calls())-calls), "calls/min")
+				b.ReportMetric(float64(m.forge.QuotaSpent()-quota), "quota/min")
+			}
+			m.check(link.Close(b.Context()))
+		})
+	}
+}
+
+// usage returns a process's peak resident MiB and its processor time.
+func usage(b *testing.B, pid int) (peak float64, cpu time.Duration) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		b.Skip("needs Linux's /proc")
+	}
+	for _, field := range strings.Fields(string(stat))[13:15] {
+		ticks, _ := strconv.Atoi(field)
+		cpu += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return testkit.PeakMiB(pid), cpu
+}
+
+// BenchmarkResumeWithAMerge times a sidecar from its start to the notice of a
+// merge that it missed, on a new log and on one of a million events.
+func BenchmarkResumeWithAMerge(b *testing.B) {
+	onSmall, onLarge := resumer(b, 0), resumer(b, 1000)
+	for b.Loop() {
+		var small, large [21]time.Duration
+		for i := range small {
+			small[i], large[i] = onSmall(), onLarge()
+		}
+		slices.Sort(small[:])
+		slices.Sort(large[:])
+		b.ReportMetric(large[10].Seconds()*1000, "ms")
+		b.ReportMetric(float64(large[10])/float64(small[10]), "x-new-log")
+	}
+}
+
+// resumer fills a log with thousands of other events, and returns what times one resume.
+func resumer(b *testing.B, thousands int) func() time.Duration {
+	w, m := user(b)
+	filler := slices.Repeat([]domain.Event{step.Attempted{What: "push"}}, 1000)
+	for i := range thousands {
+		_, err := m.store().Append(b.Context(), eventstore.Batch{Stream: fmt.Sprint("filler/", i), Time: m.now(), Events: filler})
+		m.check(err)
+	}
+	resume := func() time.Duration {
+		id, ref := engine.NewID("session"), m.forge.OpenMany(1)[0]
+		m.armAll(id, []change.Ref{ref})
+		m.forge.Merge(ref.Number)
+		session, begun := client.NewSession(id, w.Repo.Dir), time.Now()
+		_, grown := session.Messages()
+		link, err := session.Connect(b.Context(), w.Command("docket", "sidecar"))
+		m.check(err)
+		<-grown
+		defer link.Close(b.Context())
+		return time.Since(begun)
+	}
+	// In use, sidecars read events as they are written. This one reads the filler.
+	b.Logf("the first start on %d,000 events took %v", thousands, resume())
+	return resume
+}

@@ -1,0 +1,141 @@
+// Package testkit runs the built Docket inside real Pi, against a scripted
+// model on loopback, with a scratch home folder.
+package testkit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"docket/forge/local/gittest"
+)
+
+// Root returns the top folder of Docket's source.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Binary returns the path of Docket, built from the source as it is now, and
+// with the race detector if the test has it.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	if err := build(); err != nil {
+		tb.Fatal(err)
+	}
+	return filepath.Join(buildDir(), "docket")
+}
+
+// NodeModules installs the npm packages that dir's lock file pins, unless they
+// are there, and returns their folder.
+func NodeModules(tb testing.TB, dir string) string {
+	tb.Helper()
+	modules := filepath.Join(dir, "node_modules")
+	stamp := filepath.Join(modules, ".installed-lock")
+	err := exclusively(filepath.Join(dir, ".install.lock"), func() error {
+		lock, err := os.ReadFile(filepath.Join(dir, "package-lock.json"))
+		if installed, _ := os.ReadFile(stamp); err != nil || bytes.Equal(installed, lock) {
+			return err
+		}
+		if err := run(dir, nil, gittest.Need(tb, "npm"), "ci", "--no-audit", "--no-fund"); err != nil {
+			return err
+		}
+		return os.WriteFile(stamp, lock, 0o644)
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return modules
+}
+
+// piPath returns a PATH that has the pinned Pi and Node first.
+func piPath(tb testing.TB) string {
+	tb.Helper()
+	bin := filepath.Join(NodeModules(tb, filepath.Join(Root(), "testdata", "pi")), ".bin")
+	return bin + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+func racing() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// buildDir is shared by the test processes of one checkout, so that Docket is
+// linked and its extension compiled only when they have changed.
+func buildDir() string {
+	return filepath.Join(Root(), "testdata", ".build", fmt.Sprintf("race-%t", racing()))
+}
+
+// startEnv is from before any test changed HOME, which locates Go's and npm's caches.
+var startEnv = os.Environ()
+
+var build = sync.OnceValue(func() error {
+	return errors.Join(listSources(), exclusively(buildDir()+".lock", func() error {
+		return run(Root(), nil, "go", "build", fmt.Sprintf("-race=%t", racing()), "-o", filepath.Join(buildDir(), "docket"), "./cmd/docket")
+	}))
+})
+
+// listSources makes `go test` see that cached results depend on all the source.
+func listSources() error {
+	return filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != Root() && (entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".")) {
+			return filepath.SkipDir
+		}
+		return err
+	})
+}
+
+var installOnce struct {
+	sync.Once
+	err error
+}
+
+// sharedExtension returns the folder of an extension that runs Binary.
+func sharedExtension(tb testing.TB) string {
+	tb.Helper()
+	binary, path, home := Binary(tb), piPath(tb), filepath.Join(buildDir(), "home")
+	installOnce.Do(func() {
+		env := []string{"PATH=" + path, "HOME=" + home, "DOCKET_HOME=" + home, "PI_CODING_AGENT_DIR=" + filepath.Join(home, "agent"), "PI_OFFLINE=1"}
+		installOnce.err = exclusively(buildDir()+".lock", func() error {
+			logs, _ := filepath.Glob(filepath.Join(home, "docket.db*"))
+			for _, log := range logs {
+				_ = os.Remove(log) // it may be of another commit's format
+			}
+			return run(buildDir(), env, binary, "install")
+		})
+	})
+	if installOnce.err != nil {
+		tb.Fatal(installOnce.err)
+	}
+	return filepath.Join(home, "pi-docket")
+}
+
+func exclusively(path string, work func() error) error {
+	lock := flock.New(path)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), lock.Lock()); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
+}
+
+func run(dir string, env []string, program string, args ...string) error {
+	command := exec.Command(program, args...)
+	command.Dir, command.Env = dir, slices.Concat(startEnv, env)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, output)
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package classify
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"docket/domain/command/argv"
+	"docket/domain/command/shell"
+)
+
+// Lookup answers questions about the user's machine. Familiar harmless
+// commands ask it nothing that costs a process.
+type Lookup interface {
+	// GitConfig returns a git setting as seen from dir, or "".
+	GitConfig(dir, key string) string
+	// ForgeAlias returns what an alias of gh or glab stands for, or "".
+	ForgeAlias(program, name string) string
+	// Exists reports whether there is a file at the path.
+	Exists(path string) bool
+	// IsRevision reports whether name is a commit in the repository at dir.
+	IsRevision(dir, name string) bool
+}
+
+// Classifier finds the acts of commands that start in Dir. Commands without
+// acts are harmless.
+type Classifier struct {
+	Dir string
+	// Env holds the variables whose values may be relied on, as NAME=value.
+	Env    []string
+	Lookup Lookup
+}
+
+// Bash returns the acts of a shell command.
+func (c Classifier) Bash(text string) []Act {
+	return c.collect(func(s shell.Start) error { return s.Bash(text) })
+}
+
+// PowerShell returns the acts of a PowerShell command.
+func (c Classifier) PowerShell(text string) []Act {
+	return c.collect(func(s shell.Start) error { return s.PowerShell(text) })
+}
+
+// Args returns the acts of a program that is run with these arguments.
+func (c Classifier) Args(args []string) []Act {
+	return c.collect(func(s shell.Start) error { return s.Exec(args) })
+}
+
+func (c Classifier) collect(walk func(shell.Start) error) []Act {
+	r := &reader{Classifier: c, seen: map[string]bool{}, settings: map[string]string{}}
+	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit}); err != nil {
+		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
+	}
+	return r.acts
+}
+
+// maxLookups bounds the processes that one text can cost.
+const maxLookups = 64
+
+// reader gathers the acts of one text.
+type reader struct {
+	Classifier
+	acts []Act
+	seen map[string]bool
+	// settings holds the configuration and aliases that the text itself sets.
+	settings map[string]string
+	// moved is set once the text may have changed a branch or a remote, after
+	// which the repository as it is now says little about a later act.
+	moved   bool
+	lookups int
+}
+
+func (r *reader) visit(call shell.Call) {
+	switch name := argv.Program(call.Args[0]); {
+	case name == "git":
+		r.git(call, call.Args[1:])
+	case name == "gh" || name == "glab":
+		r.forge(call, name, call.Args[1:])
+	case name == "hub":
+		r.hub(call)
+	case name == "docket":
+		r.docket(call)
+	case name == "pi" || strings.HasPrefix(name, "pi-coding-agent"):
+		r.pi(call)
+	case name == "curl":
+		r.curl(call)
+	case name == "rm":
+		r.remove(call)
+	case !argv.Known(name):
+		r.unnamed(call, name)
+	case strings.HasPrefix(name, "git-"):
+		call.Guessed = true // git-cliff, say, is a program in its own right.
+		r.git(call, append([]string{name[len("git-"):]}, call.Args[1:]...))
+	}
+}
+
+// unnamed reads a call whose program is not known, such as "$GIT" push.
+func (r *reader) unnamed(call shell.Call, name string) {
+	i := slices.IndexFunc(argv.Guarded, func(program string) bool { return argv.HasClue(name, program) })
+	switch {
+	case i >= 0 && len(call.Args) == 1:
+		r.add(call, call.Args, unknown("runs a "+argv.Guarded[i]+" command that is only put together as it runs"))
+	case i >= 0:
+		call.Args = append([]string{argv.Guarded[i]}, call.Args[1:]...)
+		r.visit(call)
+	case !argv.HasClue(name, argv.Unrelated):
+		call.Guessed = true
+		r.git(call, call.Args[1:])
+		if argv.In(argv.At(call.Args, 1), "pr mr") {
+			r.forge(call, map[string]string{"pr": "gh", "mr": "glab"}[call.Args[1]], call.Args[1:])
+		}
+	}
+}
+
+func (r *reader) remove(call shell.Call) {
+	for _, name := range argv.Spec("").Parse(call.Args[1:]).Words() {
+		if path.Base(name) == ".git" {
+			r.add(call, call.Args, &Act{Kind: Discard, Effect: "deletes a repository's whole history", Risk: Outside})
+		}
+	}
+}
+
+func unknown(effect string) *Act { return &Act{Kind: Unknown, Effect: effect, Risk: Saveable} }
+
+// add records an act, if there is one, that args perform.
+func (r *reader) add(call shell.Call, args []string, act *Act) {
+	if act == nil || call.Guessed && act.Kind == Unknown {
+		return
+	}
+	for _, arg := range args {
+		act.Args = append(act.Args, argv.Show(arg))
+	}
+	if act.Background = call.Background(); argv.Known(call.Dir) {
+		act.Dir = call.Dir
+	}
+	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")
+	act.Plain = act.Plain && argv.Known(targets) && !r.moved && !call.Guessed
+	act.Effect, act.Remote, act.Request, act.Repository = argv.Show(act.Effect), argv.Show(act.Remote), argv.Show(act.Request), argv.Show(act.Repository)
+	for i, refspec := range act.Refspecs {
+		act.Refspecs[i] = argv.Show(refspec)
+	}
+	if !argv.Known(strings.Join(act.Paths, "")) {
+		act.Paths = nil
+	}
+	key := strings.Join(append([]string{act.Dir, act.Effect}, act.Args...), "\x00")
+	if !r.seen[key] || !act.Plain && !r.seen[key+"!"] {
+		r.acts = append(r.acts, *act)
+	}
+	r.seen[key], r.seen[key+"!"] = true, r.seen[key+"!"] || !act.Plain
+}
+
+// mayLookUp spends one of the text's lookups.
+func (r *reader) mayLookUp() bool {
+	r.lookups++
+	return r.lookups <= maxLookups
+}
+
+// remember keeps a setting for the rest of the text. Past the limit the oldest
+// are still known, and an alias that is not known asks.
+func (r *reader) remember(key, value string) *Act {
+	if _, known := r.settings[key]; known || len(r.settings) < maxLookups {
+		r.settings[key] = value
+	}
+	return nil
+}
+
+// asksForHelp wants a word of its own, so that the h in the value of an option
+// that no table lists does not count.
+func asksForHelp(a argv.Args, words []string) bool {
+	return a.Has("help") && (slices.Contains(words, "--help") || slices.Contains(words, "-h"))
+}
+
+// sets reports whether the text gives any of the space-separated variables a value.
+func sets(call shell.Call, names string) bool {
+	return slices.ContainsFunc(strings.Fields(names), func(name string) bool {
+		_, ok := call.Env(name)
+		return ok
+	})
+}
+
+// list names things in an effect, briefly.
+func list(names []string) string {
+	const most, longest = 4, 80
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, argv.Shorten(argv.Show(name), longest))
+	}
+	if len(names) > most {
+		shown = append(shown, "more")
+	}
+	return sentence(shown)
+}
+
+// phrase joins the parts of an effect that are not empty.
+func phrase(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}

@@ -1,0 +1,48 @@
+package classify
+
+import (
+	"strings"
+
+	"docket/domain/command/argv"
+	"docket/domain/command/shell"
+)
+
+// ModeVariable is the environment variable that turns the guard down.
+const ModeVariable = "PI_GIT_SAFEGUARD"
+
+func control(effect string) *Act { return &Act{Kind: Control, Effect: effect} }
+
+func (r *reader) docket(call shell.Call) {
+	a := argv.Spec("h|help").Parse(call.Args[1:])
+	var act *Act
+	switch verb := argv.At(a.Words(), 0); {
+	case a.Has("help"):
+	case verb == "sidecar":
+		act = control("starts a Docket sidecar, through which it could answer in your place")
+	case verb == "undo":
+		act = control("can overwrite files and branches from a snapshot")
+	case verb == "uninstall":
+		act = control("removes Docket, and this guard with it")
+	case !argv.Known(verb):
+		act = unknown("runs a docket command that is only decided as it runs")
+	}
+	r.add(call, append([]string{"docket"}, call.Args[1:]...), act)
+}
+
+func (r *reader) pi(call shell.Call) {
+	args := call.Args[1:]
+	setting, _ := call.Env(ModeVariable)
+	if argv.In(strings.ToLower(strings.TrimSpace(setting)), "warn off") || !argv.Known(setting) {
+		r.add(call, call.Args, control("starts another Pi with the guard turned down"))
+	}
+	for _, arg := range args {
+		switch option, _, _ := strings.Cut(arg, "="); {
+		case option == "--pr-flow", strings.HasPrefix(arg, "/pr-flow on"):
+			r.add(call, call.Args, control("starts another Pi that may commit and push without asking"))
+		case argv.In(option, "--no-extensions -ne"):
+			r.add(call, call.Args, control("starts another Pi without the guard"))
+		case argv.In(args[0], "remove uninstall") && strings.Contains(arg, "docket"):
+			r.add(call, call.Args, control("removes Docket, and this guard with it"))
+		}
+	}
+}
