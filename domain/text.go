@@ -66,7 +66,8 @@ func Code(text string) string {
 func longestTicks(text string) (longest int) {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -17,7 +17,7 @@ type Batch struct {
 	After int64
 	// Key, unless empty, can be used only once in the whole log.
 	Key    string
-	Origin Origin
+	Scope  Scope
 	Time   time.Time
 	Events []domain.Event
 }
@@ -94,7 +94,7 @@ func (s *Store) encode(batch Batch) ([]Record, error) {
 			Version: batch.After + int64(i) + 1,
 			Type:    event.Type(),
 			Time:    batch.Time.UTC().Truncate(time.Microsecond),
-			Origin:  batch.Origin,
+			Scope:   batch.Scope,
 			Data:    s.redactor.JSON(data),
 		}
 	}

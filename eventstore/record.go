@@ -12,8 +12,8 @@ import (
 // order is time order.
 const TimeFormat = "2006-01-02T15:04:05.000000Z"
 
-// Origin says where an event happened.
-type Origin struct {
+// Scope says where an event happened.
+type Scope struct {
 	// Session is the Pi session's id, or empty outside Pi.
 	Session string `json:"session"`
 	// Repo is the top folder of the working tree, or empty outside one.
@@ -29,7 +29,7 @@ type Record struct {
 	Version int64     `json:"version"`
 	Type    string    `json:"type"`
 	Time    time.Time `json:"time"`
-	Origin
+	Scope
 	// Key is the idempotency key of the append that this event began.
 	Key  string          `json:"key,omitempty"`
 	Data json.RawMessage `json:"data"`

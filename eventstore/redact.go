@@ -87,7 +87,8 @@ func holdsSecret(name, value string) bool {
 func (r *Redactor) Learn(secret string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if secret = strings.TrimSpace(secret); len(secret) < 8 || slices.Contains(r.secrets, secret) {
+	secret = strings.TrimSpace(secret)
+	if len(secret) < 8 || slices.Contains(r.secrets, secret) {
 		return
 	}
 	quoted, _ := marshal(secret) // a string always encodes

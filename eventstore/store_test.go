@@ -27,7 +27,7 @@ type noted struct {
 func (noted) Type() string { return "test.noted" }
 
 func note(stream string, after int64, texts ...string) eventstore.Batch {
-	batch := eventstore.Batch{Stream: stream, After: after, Time: time.Now(), Origin: eventstore.Origin{Session: "s", Repo: "/r"}}
+	batch := eventstore.Batch{Stream: stream, After: after, Time: time.Now(), Scope: eventstore.Scope{Session: "s", Repo: "/r"}}
 	for _, text := range texts {
 		batch.Events = append(batch.Events, noted{text})
 	}

@@ -82,7 +82,8 @@ func (w *writer) write(group []*pending) error {
 		clear(w.versions)
 	}
 	for _, p := range group {
-		if p.err = w.admit(&p.records[0]); errors.Is(p.err, ErrConflict) || errors.Is(p.err, ErrDuplicate) {
+		p.err = w.admit(&p.records[0])
+		if errors.Is(p.err, ErrConflict) || errors.Is(p.err, ErrDuplicate) {
 			continue
 		} else if p.err != nil {
 			return p.err

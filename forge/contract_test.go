@@ -85,13 +85,13 @@ func standing(s change.Snapshot) (verdicts []string) {
 	return verdicts
 }
 
-func pointSaying(t *testing.T, s change.Snapshot, body string) change.Point {
+func commentSaying(t *testing.T, s change.Snapshot, body string) change.Comment {
 	t.Helper()
-	i := slices.IndexFunc(s.Points, func(p change.Point) bool { return p.Body == body })
+	i := slices.IndexFunc(s.Comments, func(p change.Comment) bool { return p.Body == body })
 	if i < 0 {
-		t.Fatalf("no point says %q: %+v", body, s.Points)
+		t.Fatalf("no comment says %q: %+v", body, s.Comments)
 	}
-	return s.Points[i]
+	return s.Comments[i]
 }
 
 func TestFromPushToMerge(t *testing.T) {
@@ -185,33 +185,33 @@ func TestVerdictsStandUntilApprovalOrDismissal(t *testing.T) {
 	})
 }
 
-func TestPointsAndAnswers(t *testing.T) {
+func TestCommentsAndAnswers(t *testing.T) {
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, client, n := t.Context(), r.Client(), r.Open("topic").Number
 		r.RequestChanges(reviewer, n, "review")
 		r.CommentOnLine(reviewer, n, "topic.txt", 1, "line")
 		r.Comment(outsider, n, "whole")
 		before := must(client.Snapshot(ctx, n))(t)
-		equal(t, "points", len(before.Points), 3)
+		equal(t, "points", len(before.Comments), 3)
 		const marker = "\n\n<!-- marker -->"
-		for _, point := range before.Points {
-			succeeds(t, client.Answer(ctx, n, point, "re "+point.Body+marker))
-			equal(t, point.Body+" by a writer", must(client.CanWrite(ctx, point.Author))(t), point.Body != "whole")
+		for _, comment := range before.Comments {
+			succeeds(t, client.Answer(ctx, n, comment, "re "+comment.Body+marker))
+			equal(t, comment.Body+" by a writer", must(client.CanWrite(ctx, comment.Author))(t), comment.Body != "whole")
 		}
 		after, ids := must(client.Snapshot(ctx, n))(t), map[string]bool{}
-		for _, point := range before.Points {
-			answer := pointSaying(t, after, "re "+point.Body+marker)
-			equal(t, "thread of "+point.Body, answer.Thread, point.Thread)
+		for _, comment := range before.Comments {
+			answer := commentSaying(t, after, "re "+comment.Body+marker)
+			equal(t, "thread of "+comment.Body, answer.Thread, comment.Thread)
 			equal(t, "who answered", answer.Author, must(client.Self(ctx))(t))
-			equal(t, "the point itself", pointSaying(t, after, point.Body), point)
-			ids[point.ID], ids[answer.ID] = true, true
+			equal(t, "the comment itself", commentSaying(t, after, comment.Body), comment)
+			ids[comment.ID], ids[answer.ID] = true, true
 		}
 		equal(t, "distinct ids", len(ids), 6)
 		equal(t, "verdicts", standing(after), standing(before))
-		line := pointSaying(t, after, "line")
+		line := commentSaying(t, after, "line")
 		equal(t, "place", []any{line.Path, line.Line, line.Thread != ""}, []any{"topic.txt", 1, true})
-		succeeds(t, client.Answer(ctx, n, pointSaying(t, after, "re line"+marker), "a reply to a reply"))
-		equal(t, "thread of a reply's reply", pointSaying(t, r.Request(n), "a reply to a reply").Thread, line.Thread)
+		succeeds(t, client.Answer(ctx, n, commentSaying(t, after, "re line"+marker), "a reply to a reply"))
+		equal(t, "thread of a reply's reply", commentSaying(t, r.Request(n), "a reply to a reply").Thread, line.Thread)
 		equal(t, "an unknown bot can write", must(client.CanWrite(ctx, change.User{ID: 4040, Login: "lint[bot]"}))(t), false)
 	})
 }
@@ -278,7 +278,7 @@ func TestRenamedRepositoryKeepsWorking(t *testing.T) {
 		equal(t, "ref", request.Ref, ref)
 		contains(t, request.URL, "/renamed")
 		equal(t, "found", must(r.Client().Find(ctx, proposal("topic").Branches))(t), []change.Request{request})
-		succeeds(t, r.Client().Answer(ctx, ref.Number, change.Point{}, "Still here."))
+		succeeds(t, r.Client().Answer(ctx, ref.Number, change.Comment{}, "Still here."))
 		equal(t, "merge", must(r.Client().Merge(ctx, ref.Number, request.Head, change.MethodMerge))(t).Commit, r.Head("main"))
 	})
 }

@@ -94,7 +94,7 @@ func TestWritesWithALostReplyAreNotRepeated(t *testing.T) {
 		equal(t, "requests", len(must(client.Find(ctx, proposal("topic").Branches))(t)), 1)
 
 		r.Inject(fault{On: forgetest.Answering, After: true, Body: "rubbish"})
-		fails(0, client.Answer(ctx, 1, change.Point{}, "Done."))(t, forge.ErrUnknownOutcome)
+		fails(0, client.Answer(ctx, 1, change.Comment{}, "Done."))(t, forge.ErrUnknownOutcome)
 		equal(t, "answers", len(r.Answers(1)), 1)
 
 		r.Inject(fault{On: forgetest.Merging, After: true})

@@ -42,9 +42,9 @@ type Reviews interface {
 	Self(ctx context.Context) (change.User, error)
 	// CanWrite reports whether the user is known to have write access.
 	CanWrite(ctx context.Context, user change.User) (bool, error)
-	// Answer posts body in the point's thread, or on the request as a whole if
-	// the point has none. An HTML comment in body is kept but not displayed.
-	Answer(ctx context.Context, number int, point change.Point, body string) error
+	// Answer posts body in the comment's thread, or on the request as a whole if
+	// the comment has none. An HTML comment in body is kept but not displayed.
+	Answer(ctx context.Context, number int, comment change.Comment, body string) error
 }
 
 // Finisher takes a request from draft to merge.

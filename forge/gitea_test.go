@@ -57,7 +57,7 @@ func TestGiteaPendingReviewsAndEarlyMerges(t *testing.T) {
 	n := r.Open("topic").Number
 	done(giteaAs(t, r, author).CreatePullReview("owner", path.Base(r.Project), int64(n), api.CreatePullReviewOptions{State: "APPROVE", Body: "unsent"}))(t)
 	snapshot := r.Request(n)
-	equal(t, "reviews and points", len(snapshot.Reviews)+len(snapshot.Points), 0)
+	equal(t, "reviews and points", len(snapshot.Reviews)+len(snapshot.Comments), 0)
 	r.Inject(fault{On: forgetest.Merging, Times: 1, Status: 405, Body: `{"message":"Please try again later"}`})
 	fails(r.Client().Merge(t.Context(), n, snapshot.Head, change.MethodRebase))(t, forge.ErrTransient)
 	// Only the caller's rules stand between a request for changes and the merge.
@@ -77,7 +77,7 @@ func TestGiteaListsLongerThanAPage(t *testing.T) {
 	}
 	r.RequestChanges(reviewer, n, "No.")
 	snapshot := must(client.Snapshot(ctx, n))(t)
-	equal(t, "points, checks and verdicts", []int{len(snapshot.Points), len(snapshot.Checks), len(snapshot.Reviews)}, []int{103, 51, 1})
+	equal(t, "points, checks and verdicts", []int{len(snapshot.Comments), len(snapshot.Checks), len(snapshot.Reviews)}, []int{103, 51, 1})
 }
 
 func TestGiteaFindsRequestsBehindAFullPage(t *testing.T) {

@@ -105,7 +105,7 @@ func TestGitHubReviewsAndRunsOfEveryKind(t *testing.T) {
 	r.Inject(fault{Path: "/check-runs", Body: `{"total_count":8,"check_runs":[` + strings.Join(runs, ",") + `,{"status":"queued"}]}`})
 	snapshot := must(r.Client().Snapshot(t.Context(), n))(t)
 	equal(t, "verdicts", standing(snapshot), []string{"reviewer approved "})
-	equal(t, "points", len(snapshot.Points), 1)
+	equal(t, "points", len(snapshot.Comments), 1)
 	equal(t, "checks", checkStates(snapshot), "passed passed passed failed failed failed failed pending")
 }
 

@@ -20,7 +20,7 @@ func TestGitLabTextRunsNoQuickAction(t *testing.T) {
 	must(client.Create(ctx, p))(t)
 	equal(t, "description", r.Request(1).Description, inert)
 	succeeds(t, client.Update(ctx, 1, "", text))
-	succeeds(t, client.Answer(ctx, 1, change.Point{}, text))
+	succeeds(t, client.Answer(ctx, 1, change.Comment{}, text))
 	succeeds(t, client.Answer(ctx, 1, r.Answers(1)[0], text))
 	equal(t, "answer", r.Answers(1)[1].Body, inert)
 	equal(t, "state", r.Request(1).State, change.Open)

@@ -82,10 +82,10 @@ func TestAnAnswerLeavesThePersonsUnsentReviewAlone(t *testing.T) {
 		} else {
 			r.Inject(fault{Path: "/replies", Status: 422, Body: `{"message":"Validation Failed","errors":[{"message":"user_id can only have one pending review per pull request"}]}`})
 		}
-		point := pointSaying(t, r.Request(n), "Why?")
-		succeeds(t, r.Client().Answer(t.Context(), n, point, "Because."))
+		comment := commentSaying(t, r.Request(n), "Why?")
+		succeeds(t, r.Client().Answer(t.Context(), n, comment, "Because."))
 		answers := r.Answers(n)
 		equal(t, "answers", len(answers), 1)
-		equal(t, "the answer", answers[0].Body, point.URL+"\n\nBecause.")
+		equal(t, "the answer", answers[0].Body, comment.URL+"\n\nBecause.")
 	}, change.GitHub, change.Gitea)
 }

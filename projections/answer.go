@@ -24,7 +24,8 @@ func (t *telling) answerForCommit(p *Proposal, made int) {
 	_, pushed := p.outgoing()
 	switch {
 	case made >= 0:
-		if t.Subject = p.Steps[made].Commit.Subject(); p.done(made) {
+		t.Subject = p.Steps[made].Commit.Subject()
+		if p.done(made) {
 			t.say("Committed by Docket. %s", p.Standing)
 		} else {
 			t.say("Built by Docket, but not known to be on its branch (%s). %s", p.Outcome(made), p.Standing)
@@ -44,13 +45,13 @@ func guarded(episode, flow []Entry) string {
 	passed := last[guard.Passed](episode)
 	switch {
 	case passed == nil:
-		return made + "The person allowed it once, in a dialog."
+		return made + "The user allowed it once, in a dialog."
 	case passed.Ground == guard.UnderGrant:
 		return made + granted(flow)
 	case passed.Ground == guard.AsRetry:
-		return made + "It repeated one that the person had just allowed and that had failed."
+		return made + "It repeated one that the user had just allowed and that had failed."
 	case passed.Ground == guard.AsJob:
-		return made + "It was a background job of one that the person had just allowed."
+		return made + "It was a background job of one that the user had just allowed."
 	case passed.Ground == guard.InWarnMode:
 		return made + "Nobody was asked, because the guard was set to warn."
 	}

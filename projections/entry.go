@@ -132,16 +132,16 @@ func (e Entry) Proposal() string {
 }
 
 // place says which step the event is about, if it is about one.
-func (e Entry) place() (step.Place, bool) {
+func (e Entry) place() (step.Position, bool) {
 	switch event := e.Event().(type) {
 	case step.Attempted:
-		return event.Place, true
+		return event.Position, true
 	case step.Built:
-		return event.Place, true
+		return event.Position, true
 	case step.Finished:
-		return event.Place, true
+		return event.Position, true
 	}
-	return step.Place{}, false
+	return step.Position{}, false
 }
 
 // Request returns the request that the event reports as opened or ended, if any.

@@ -118,7 +118,8 @@ func TestFollowGivesEachEventOnce(t *testing.T) {
 	store := saying(t, "old tea", "older tea", "coffee")
 	var got []int64
 	for entry, err := range projections.Local(store).Follow(t.Context(), projections.Filter{Text: "tea", Limit: 1}) {
-		if got = append(got, must(entry, err).Seq); len(got) == 3 {
+		got = append(got, must(entry, err).Seq)
+		if len(got) == 3 {
 			break
 		} else if len(got) == 1 {
 			write(t, store, "herald/run", entry.Record, herald.Replied{Text: "tea"}, herald.Replied{Text: "milk"}, herald.Replied{Text: "tea"})
@@ -145,7 +146,7 @@ func TestCSVHoldsNoFormulaOrEscape(t *testing.T) {
 	hostile := rapid.StringOf(rapid.SampledFrom([]rune("=+-@;,\" \t\r\n\x1b\u202e＝A1")))
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostile.Draw(t, "text")
-		entry := projections.Entry{Source: text, Record: eventstore.Record{Type: text, Stream: text, Data: []byte(text), Origin: eventstore.Origin{Repo: text, Session: text}}}
+		entry := projections.Entry{Source: text, Record: eventstore.Record{Type: text, Stream: text, Data: []byte(text), Scope: eventstore.Scope{Repo: text, Session: text}}}
 		var out strings.Builder
 		must(0, projections.WriteCSV(&out, projections.Each([]projections.Entry{entry})))
 		rows := must(csv.NewReader(strings.NewReader(out.String())).ReadAll())

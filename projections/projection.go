@@ -77,7 +77,8 @@ func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, pr
 			current = prepareTurn(ctx, store, projections, seen)
 		}
 		var ahead sync.WaitGroup
-		if next = (turn{}); slices.Min(current.to) < head {
+		next = (turn{})
+		if slices.Min(current.to) < head {
 			ahead.Go(func() { next = prepareTurn(ctx, store, projections, current.to) })
 		}
 		err = current.commit(ctx, store, projections)
@@ -111,7 +112,8 @@ func prepareTurn(ctx context.Context, store *eventstore.Store, projections []Pro
 	t := turn{from: seen, to: slices.Clone(seen), err: err}
 	for i, p := range projections {
 		unseen := page[upTo(page, seen[i]):]
-		if t.writes = append(t.writes, p.step(seen[i], unseen)); len(unseen) > 0 {
+		t.writes = append(t.writes, p.step(seen[i], unseen))
+		if len(unseen) > 0 {
 			t.to[i] = unseen[len(unseen)-1].Seq
 		}
 	}
@@ -179,7 +181,8 @@ func snapshot(ctx context.Context, store *eventstore.Store, progress Progress, p
 		if err == nil && slices.Min(seen) >= head {
 			return tx, nil
 		}
-		if _ = tx.Rollback(); err != nil {
+		_ = tx.Rollback()
+		if err != nil {
 			return nil, err
 		}
 	}

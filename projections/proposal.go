@@ -38,7 +38,7 @@ func proposalsOf(episode []Entry) (proposals []*Proposal) {
 			proposals = append(proposals, current)
 		case herald.Proposed:
 			current.lapse("Not approved: " + e.ID + " replaced it.")
-			current = &Proposal{Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount, Standing: "Waiting for the person's answer."}
+			current = &Proposal{Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount, Standing: "Waiting for the user's answer."}
 			proposals = append(proposals, current)
 		case herald.Ended:
 			current.lapse(fmt.Sprintf("Not approved: the run ended as %s.", e.Outcome))
@@ -60,12 +60,12 @@ func (p *Proposal) apply(entry Entry) {
 	p.Sequence, p.events = p.Apply(entry.Event()), append(p.events, entry)
 	switch e := entry.Event().(type) {
 	case herald.Approved:
-		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The person approved it with %q, as judged by the %s.", e.Words, e.Judge))
+		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The user approved it with %q, as judged by the %s.", e.Words, e.Judge))
 	case herald.Replied:
 		if e.Withdraws && len(p.Results) > 0 {
 			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %q.", domain.Count(len(p.Results), "step"), e.Text))
 		} else if e.Withdraws {
-			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The person withdrew their approval with %q.", e.Text))
+			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The user withdrew their approval with %q.", e.Text))
 		}
 	}
 }
@@ -80,7 +80,7 @@ func granted(entries []Entry) string {
 	if grant.By == "flag" {
 		how = "with the --pr-flow flag"
 	}
-	return domain.OneLine(fmt.Sprintf("The person granted a PR flow on %s %s, which covered it.", grant.Branch, how))
+	return domain.OneLine(fmt.Sprintf("The user granted a PR flow on %s %s, which covered it.", grant.Branch, how))
 }
 
 // Outcome says in one inert line what became of the step at index.

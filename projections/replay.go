@@ -61,7 +61,9 @@ func newFolded(first Entry) *Folded {
 func (f *Folded) apply(entry Entry) (err error) {
 	if entry.Version <= f.Version {
 		return fmt.Errorf("version %d of %s comes twice or out of order", entry.Version, f.Stream)
-	} else if f.Incomplete = f.Incomplete || entry.Version > f.Version+1; f.Incomplete {
+	}
+	f.Incomplete = f.Incomplete || entry.Version > f.Version+1
+	if f.Incomplete {
 		return nil
 	}
 	event, err := f.rules.events.Decode(entry.Type, entry.Data)
@@ -84,7 +86,8 @@ func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
 		lines := bufio.NewReader(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
 		for number, more := 1, true; more; number++ {
 			line, err := lines.ReadBytes('\n')
-			if more = err == nil; !more && !errors.Is(err, io.EOF) {
+			more = err == nil
+			if !more && !errors.Is(err, io.EOF) {
 				yield(Entry{}, err)
 				return
 			} else if len(bytes.TrimSpace(line)) == 0 {

@@ -73,10 +73,12 @@ func (l *Log) look(ctx context.Context, id string) (v View, err error) {
 		guesses = []guess{{"event", Filter{After: seq - 1, Before: seq + 1}}}
 	}
 	for _, g := range guesses {
-		if v = (View{Kind: g.kind, ID: id}); id == "" {
+		v = (View{Kind: g.kind, ID: id})
+		if id == "" {
 			break
 		}
-		if v.Events, err = l.decoded(ctx, g.filter); g.kind == "proposal" {
+		v.Events, err = l.decoded(ctx, g.filter)
+		if g.kind == "proposal" {
 			v.ID, v.Events = lower, slices.DeleteFunc(v.Events, func(e Entry) bool { return e.Proposal() != lower })
 		}
 		if err != nil || len(v.Events) > 0 {
@@ -111,7 +113,8 @@ func (f *Folded) Standing(at time.Time) string {
 	case herald.State:
 		text = runStanding(s)
 	case guard.State:
-		if text = fmt.Sprintf("%s: %s", s.Stage, s.Subject.Brief()); s.Restored != "" {
+		text = fmt.Sprintf("%s: %s", s.Stage, s.Subject.Brief())
+		if s.Restored != "" {
 			text = "restored snapshot " + s.Restored
 		}
 	case prflow.State:

@@ -28,8 +28,8 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 	bothLogs(t, store, func(t *testing.T, log *projections.Log) {
 		story := must(log.WhyCommit(t.Context(), built[0].Commit[:7], ""))
 		equal(t, story.Answer, []string{
-			`Committed by Docket. The person approved it with "do all of it", as judged by the model.`,
-			`Pushed by Docket and opened as owner/project-1 #1. The person approved it with "open it", as judged by the model.`,
+			`Committed by Docket. The user approved it with "do all of it", as judged by the model.`,
+			`Pushed by Docket and opened as owner/project-1 #1. The user approved it with "open it", as judged by the model.`,
 			"The request was merged on the forge. Docket has no record of who did it.",
 		})
 		equal(t, strings.Count(fmt.Sprint(types(story.Events)), "step.built"), 1)

@@ -88,7 +88,8 @@ func replayChain(ctx context.Context, store *eventstore.Store, head int64, audit
 		if err == nil {
 			err = chain.Extend(record)
 		}
-		if page = append(page, record); err == nil && (len(page) == pageSize || record.Seq == head) {
+		page = append(page, record)
+		if err == nil && (len(page) == pageSize || record.Seq == head) {
 			err, page = audits.fold(ctx, page), page[:0]
 			progress.report(record.Seq, head)
 		}
@@ -113,7 +114,8 @@ func (l *Log) VerifyOrigin(ctx context.Context, origin string, own *eventstore.S
 	if err == nil && chain.Seq == head.Seq && chain != head.Chain {
 		err = &eventstore.BrokenChain{Seq: head.Seq, Problem: "is not the one that was forwarded: the team's copy was rewritten"}
 	}
-	if err = v.conclude(chain, head.Seq, err); head.Problem != "" && v.FirstBad == 0 {
+	err = v.conclude(chain, head.Seq, err)
+	if head.Problem != "" && v.FirstBad == 0 {
 		v.problem("it has stopped forwarding, because in its own log %s", head.Problem)
 	}
 	return v, err

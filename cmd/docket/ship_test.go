@@ -74,7 +74,8 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 	for line := range strings.Lines(block) {
 		command, _, _ := strings.Cut(line, "#")
 		command = strings.TrimSpace(command)
-		if ran = append(ran, command); strings.HasPrefix(command, "go test") {
+		ran = append(ran, command)
+		if strings.HasPrefix(command, "go test") {
 			n.sh(n.clone, fmt.Sprintf("grep -qxF %q .ci/run", command)) // CI runs that one itself
 		} else if output := n.sh(n.clone, command); strings.HasSuffix(command, "demo") && !strings.Contains(output, "✓") {
 			t.Errorf("the demo printed:\n%s", output)

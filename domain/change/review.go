@@ -14,9 +14,9 @@ type Snapshot struct {
 	Blocker string `json:"blocker,omitempty"`
 	// Queued says that the request is waiting in a merge queue.
 	Queued bool `json:"queued,omitempty"`
-	// Reviews and Points come oldest first.
-	Reviews []Review `json:"reviews,omitempty"`
-	Points  []Point  `json:"points,omitempty"`
+	// Reviews and Comments come oldest first.
+	Reviews  []Review  `json:"reviews,omitempty"`
+	Comments []Comment `json:"points,omitempty"`
 	// Checks are those of Head. Just after a push there may be none yet.
 	Checks []Check `json:"checks,omitempty"`
 }
@@ -44,7 +44,7 @@ type User struct {
 // Verdict is a reviewer's opinion.
 type Verdict string
 
-// A review that only comments has no verdict, and appears among the points.
+// A review that only comments has no verdict, and appears among the comments.
 const (
 	Approved         Verdict = "approved"
 	ChangesRequested Verdict = "changes-requested"
@@ -52,7 +52,7 @@ const (
 	Dismissed Verdict = "dismissed"
 )
 
-// Review is a verdict that someone gave. Its text, if any, is a Point.
+// Review is a verdict that someone gave. Its text, if any, is a Comment.
 type Review struct {
 	// ID stays the same when the review is dismissed.
 	ID      string  `json:"id"`
@@ -77,14 +77,14 @@ func Standing(reviews []Review) []Review {
 	return standing
 }
 
-// Point is something that someone wrote on a request: the text of a review, a
-// comment on a line, or a comment on the whole. Answers are points too.
-type Point struct {
+// Comment is something that someone wrote on a request: the text of a review, a
+// comment on a line, or a comment on the whole. Answers are comments too.
+type Comment struct {
 	// ID is unique within the request and stable.
 	ID string `json:"id"`
-	// Thread is shared by the points of one thread, and empty outside threads.
+	// Thread is shared by the comments of one thread, and empty outside threads.
 	Thread string `json:"thread,omitempty"`
-	// Review is the ID of the review that the point is part of, if it is known.
+	// Review is the ID of the review that the comment is part of, if it is known.
 	Review string `json:"review,omitempty"`
 	Author User   `json:"author"`
 	Body   string `json:"body"`

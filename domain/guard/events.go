@@ -124,9 +124,9 @@ func (e Asked) String() string { return "asked about " + e.Brief() }
 func (e Answered) String() string {
 	switch e.Answer {
 	case Allowed:
-		return "the person allowed it once"
+		return "the user allowed it once"
 	case Refused:
-		return "the person blocked it"
+		return "the user blocked it"
 	}
 	return "no answer came, so it was blocked"
 }

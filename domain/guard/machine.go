@@ -56,7 +56,8 @@ func apply(s State, event domain.Event) State {
 	case Asked:
 		s.Stage, s.Subject = Waiting, e.Subject
 	case Answered:
-		if s.Stage, s.Answer = Stopped, e.Answer; e.Answer == Allowed {
+		s.Stage, s.Answer = Stopped, e.Answer
+		if e.Answer == Allowed {
 			s.Stage = Running
 		}
 	case Passed:

@@ -76,13 +76,15 @@ func (p *page) commits(e Proposed) {
 	for _, path := range e.Left {
 		left = append(left, path.String())
 	}
-	if p.block("Stays uncommitted", withRest(left, e.LeftCount)...); e.LeftCount == 0 {
+	p.block("Stays uncommitted", withRest(left, e.LeftCount)...)
+	if e.LeftCount == 0 {
 		p.say("Nothing stays uncommitted.")
 	}
 }
 
 func withRest(lines []string, total int) []string {
-	if lines = lines[:min(len(lines), maxListed)]; total > len(lines) {
+	lines = lines[:min(len(lines), maxListed)]
+	if total > len(lines) {
 		return append(lines, fmt.Sprintf("… and %d more", total-len(lines)))
 	}
 	return lines

@@ -38,15 +38,15 @@ func (s State) Accepts(stage Stage) error {
 	case s.Proposal.Open:
 		return errStepRunning
 	case s.Mode != FullMode && stage != s.Stage:
-		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage. The person can start /herald %[2]s afterwards.", s.Mode, stage)
+		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage. The user can start /herald %[2]s afterwards.", s.Mode, stage)
 	case stage == RequestStage && s.Stage == CommitStage:
-		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made. If nothing should be committed, finish as cancelled and tell the person to type /herald request.")
+		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made. If nothing should be committed, finish as cancelled and tell the user to type /herald request.")
 	}
 	return nil
 }
 
 // ErrNoRun refuses what needs a run when there is none.
-var ErrNoRun = domain.Refuse("no-run", "No Herald run is active. Only the person can start one, with /herald.")
+var ErrNoRun = domain.Refuse("no-run", "No Herald run is active. Only the user can start one, with /herald.")
 
 var errStepRunning = domain.Refuse("step-running", "An approved step is still running. Wait for its result.")
 
@@ -63,7 +63,7 @@ func (c Attempt) decide(s State) ([]domain.Event, error) {
 	}
 	events, err := s.Proposal.Attempt(c.Index)
 	if err == nil && s.Approval == nil {
-		return nil, domain.Refuse("not-approved", "The person has not approved %s. End your turn and wait for their reply.", c.Proposal)
+		return nil, domain.Refuse("not-approved", "The user has not approved %s. End your turn and wait for their reply.", c.Proposal)
 	}
 	return events, err
 }
@@ -120,12 +120,12 @@ func (c Finish) decide(s State) ([]domain.Event, error) {
 	case c.Outcome != Completed && c.Outcome != Failed && c.Outcome != Cancelled:
 		return nil, domain.Refuse("bad-status", "The status must be completed, failed or cancelled.")
 	case s.Pending() && !s.Answered:
-		return nil, domain.Refuse("awaiting-reply", "The proposal awaits the person's reply. End your turn instead.")
+		return nil, domain.Refuse("awaiting-reply", "The proposal awaits the user's reply. End your turn instead.")
 	case s.Active() && c.Outcome == Completed && len(s.Proposal.Remaining()) > 0:
 		return nil, domain.Refuse("steps-remain", "The run is not complete, because %s of the proposal did not run. Finish as cancelled or failed.",
 			domain.Count(len(s.Proposal.Remaining()), "step"))
 	case s.Active() && c.Outcome == Completed && s.Proposal.Complete():
-		return nil, domain.Refuse("steps-remain", "The commits are made, but a full run also has a request. Propose it, or finish as cancelled if the person wants none.")
+		return nil, domain.Refuse("steps-remain", "The commits are made, but a full run also has a request. Propose it, or finish as cancelled if the user wants none.")
 	}
 	return End(c).decide(s)
 }

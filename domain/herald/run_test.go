@@ -38,7 +38,7 @@ func attempt(id string, index int) herald.Attempt {
 }
 
 func result(id string, index int, outcome step.Outcome) herald.Record {
-	return herald.Record{Event: step.Finished{Place: step.Place{Proposal: id, Index: index}, Outcome: outcome}}
+	return herald.Record{Event: step.Finished{Position: step.Position{Proposal: id, Index: index}, Outcome: outcome}}
 }
 
 type script = []herald.Command
@@ -123,7 +123,7 @@ type witness struct {
 	proposal  string
 	eligible  bool
 	approved  bool
-	attempted map[step.Place]bool
+	attempted map[step.Position]bool
 }
 
 func (w *witness) see(t *rapid.T, command herald.Command, events []domain.Event) {
@@ -148,11 +148,11 @@ func (w *witness) see(t *rapid.T, command herald.Command, events []domain.Event)
 				w.proposal = "failed"
 			}
 		case step.Attempted:
-			inOrder := e.Index == 0 || w.attempted[step.Place{Proposal: e.Proposal, Index: e.Index - 1}]
-			if !w.approved || e.Proposal != w.proposal || w.attempted[e.Place] || !inOrder || command.(herald.Attempt).Process != own {
+			inOrder := e.Index == 0 || w.attempted[step.Position{Proposal: e.Proposal, Index: e.Index - 1}]
+			if !w.approved || e.Proposal != w.proposal || w.attempted[e.Position] || !inOrder || command.(herald.Attempt).Process != own {
 				t.Fatalf("%+v was attempted; the witness saw %+v", e, w)
 			}
-			w.attempted[e.Place] = true
+			w.attempted[e.Position] = true
 		}
 	}
 }
@@ -162,7 +162,7 @@ func TestNoOrderOfCommandsAttemptsWithoutALiveApproval(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		mode := rapid.SampledFrom([]herald.Mode{herald.CommitMode, herald.FullMode}).Draw(t, "mode")
 		state := herald.Machine.Fold(herald.State{}, herald.Started{Mode: mode, Stage: herald.CommitStage, Process: own})
-		w := &witness{attempted: map[step.Place]bool{}}
+		w := &witness{attempted: map[step.Position]bool{}}
 		for n := range 80 {
 			command := anyCommand(t, state, fmt.Sprint("p", n))
 			events, _ := herald.Machine.Decide(state, command)

@@ -81,7 +81,7 @@ func (Overridden) Type() string { return "herald.model_overridden" }
 func (Restored) Type() string { return "herald.model_restored" }
 
 func (e Switched) String() string   { return fmt.Sprintf("switched from %s to %s", e.From, e.To) }
-func (e Overridden) String() string { return fmt.Sprintf("the person chose %s", e.To) }
+func (e Overridden) String() string { return fmt.Sprintf("the user chose %s", e.To) }
 func (e Restored) String() string   { return fmt.Sprintf("restored %s", e.To) }
 
 func applyToLoan(l Loan, event domain.Event) Loan {
@@ -89,7 +89,8 @@ func applyToLoan(l Loan, event domain.Event) Loan {
 	case Switched:
 		return Loan{Process: e.Process, Owed: e.From, Current: e.To}
 	case Overridden:
-		if l.Current = e.To; e.Setting == "model" {
+		l.Current = e.To
+		if e.Setting == "model" {
 			l.Owed.Model = e.To.Model
 		} else {
 			l.Owed.Thinking = e.To.Thinking

@@ -104,7 +104,8 @@ func apply(s State, event domain.Event) State {
 }
 
 func (s State) afterStep(event domain.Event) State {
-	if s.Proposal = s.Proposal.Apply(event); !s.Pending() {
+	s.Proposal = s.Proposal.Apply(event)
+	if !s.Pending() {
 		s.Reply, s.Approval = nil, nil
 	}
 	if s.Mode == FullMode && s.Proposal.Complete() {

@@ -47,7 +47,8 @@ func (f *Flow) applyAct(event domain.Event) {
 			f.takeRequest(e)
 		}
 	case Attempted:
-		if f.Attempt = &e; e.Act == Merging {
+		f.Attempt = &e
+		if e.Act == Merging {
 			f.HandedOver = nil
 		}
 	case Finished:
@@ -67,7 +68,8 @@ func (f *Flow) takeRequest(e step.Finished) {
 }
 
 func (f *Flow) finish(e Finished) {
-	switch f.Attempt, f.Result = nil, e; {
+	f.Attempt, f.Result = nil, e
+	switch {
 	case e.Act == Merging:
 		f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
 	case e.Act == Dequeuing && e.Outcome == step.Done:
@@ -98,11 +100,11 @@ func (f *Flow) applyNews(event domain.Event) {
 	case Reviewed:
 		f.review(e)
 	case Commented:
-		f.Points = append(slices.Clip(f.Points), Point{Commented: e, Open: e.Role != Outsider})
-	case PointSettled:
-		f.Points = slices.Clone(f.Points)
-		for i := range f.Points {
-			if p := &f.Points[i]; p.ID == e.Point {
+		f.Comments = append(slices.Clip(f.Comments), Comment{Commented: e, Open: e.Role != Outsider})
+	case CommentSettled:
+		f.Comments = slices.Clone(f.Comments)
+		for i := range f.Comments {
+			if p := &f.Comments[i]; p.ID == e.Comment {
 				p.Open, p.By = false, e.By
 			}
 		}
@@ -122,7 +124,8 @@ func (f *Flow) moveHead(e Pushed) {
 }
 
 func (f *Flow) setWindow(window *WindowStarted) {
-	if f.Window = window; len(f.lasting()) == 0 {
+	f.Window = window
+	if len(f.lasting()) == 0 {
 		f.HandedOver = nil
 	}
 }

@@ -32,14 +32,14 @@ func (c Decline) decide(d *decision) error {
 	return nil
 }
 
-// Grant begins a flow.
-type Grant struct {
+// Begin starts a flow under its grant.
+type Begin struct {
 	Granted
 	// Default is the name of the repository's default branch.
 	Default string
 }
 
-func (c Grant) decide(d *decision) error {
+func (c Begin) decide(d *decision) error {
 	switch {
 	case d.Live():
 		return domain.Refuse("flow-running", "This session's PR flow is already at work on %s.", domain.OneLine(d.Grant.Branch))
@@ -156,23 +156,23 @@ func (d *decision) startWindow(cause string, now time.Time) {
 	d.emit(WindowStarted{Start: now, End: now.Add(d.Settings.Window()), Cause: cause})
 }
 
-// Answer opens an attempt to answer a point.
-type Answer struct{ Point, Reply string }
+// Answer opens an attempt to answer a comment.
+type Answer struct{ Comment, Reply string }
 
 func (c Answer) decide(d *decision) error {
 	if err := d.needRequest(); err != nil {
 		return err
 	}
-	point, known := d.Point(strings.TrimSpace(c.Point))
+	comment, known := d.Comment(strings.TrimSpace(c.Comment))
 	switch {
-	case !known || point.Role == Outsider:
-		return domain.Refuse("no-such-point", "There is no point %q. The action status lists those that await an answer.", c.Point)
-	case !point.Open:
-		return domain.Refuse("point-settled", "Point %s is settled and needs no more answer. The action status lists those that do.", point.ID)
+	case !known || comment.Role == Outsider:
+		return domain.Refuse("no-such-point", "There is no comment %q. The action status lists those that await an answer.", c.Comment)
+	case !comment.Open:
+		return domain.Refuse("point-settled", "Comment %s is settled and needs no more answer. The action status lists those that do.", comment.ID)
 	case strings.TrimSpace(c.Reply) == "":
 		return domain.Refuse("no-reply", "An answer needs a reply. Say what you changed, or why you changed nothing.")
 	}
-	d.emit(Attempted{Act: Answering, Request: d.Request.Ref, Point: point.ID, Text: strings.TrimSpace(c.Reply)})
+	d.emit(Attempted{Act: Answering, Request: d.Request.Ref, Comment: comment.ID, Text: strings.TrimSpace(c.Reply)})
 	return nil
 }
 
@@ -191,14 +191,15 @@ func (c Finish) decide(d *decision) error {
 	}
 	attempt := *d.Attempt
 	c.Act = attempt.Act
-	if d.emit(c.Finished); c.Outcome != step.Done || !d.Live() {
+	d.emit(c.Finished)
+	if c.Outcome != step.Done || !d.Live() {
 		return nil
 	}
 	switch {
 	case c.Act == Readying:
 		d.ready("agent", c.Now)
 	case c.Act == Answering:
-		d.answered(attempt.Point)
+		d.answered(attempt.Comment)
 	case c.Act == Merging && !c.Queued:
 		d.emit(Ended{Why: Merged, Commit: c.Commit})
 	}
@@ -211,7 +212,7 @@ func (s State) NeedGrant() error {
 	case s.Live():
 		return nil
 	case s.Declined != nil:
-		return domain.Refuse("no-grant", "The PR flow was not granted: %s. Leave the changes uncommitted; the person can start it with /pr-flow on.", s.Declined.Why)
+		return domain.Refuse("no-grant", "The PR flow was not granted: %s. Leave the changes uncommitted; the user can start it with /pr-flow on.", s.Declined.Why)
 	}
 	return domain.Refuse("no-grant", "No PR flow is running. While it is switched on, one starts with the next change to a file.")
 }

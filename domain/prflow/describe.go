@@ -62,7 +62,7 @@ func (e Attempted) String() string {
 	case Dequeuing:
 		return fmt.Sprintf("taking %s out of the merge queue: %s", e.Request, e.Why)
 	case Answering:
-		return fmt.Sprintf("answering point %s of %s", e.Point, e.Request)
+		return fmt.Sprintf("answering comment %s of %s", e.Comment, e.Request)
 	}
 	return fmt.Sprintf("merging %s at %s by %s: %s", e.Request, domain.ShortID(e.Head), e.Method, e.Why)
 }
@@ -73,7 +73,7 @@ func (e Finished) String() string {
 }
 
 func (e HandedOver) String() string {
-	return "handed over to the person: " + list(e.Reasons, "; ", Reason.String)
+	return "handed over to the user: " + list(e.Reasons, "; ", Reason.String)
 }
 
 func (e Reported) String() string {
@@ -116,10 +116,12 @@ func (e Reviewed) String() string {
 }
 
 func (e Commented) String() string {
-	return fmt.Sprintf("point %s by %s%s", e.ID, e.Author.Login, either(e.Role == Outsider, ", who may not steer", ""))
+	return fmt.Sprintf("comment %s by %s%s", e.ID, e.Author.Login, either(e.Role == Outsider, ", who has no write access", ""))
 }
 
-func (e PointSettled) String() string { return fmt.Sprintf("point %s settled by %s", e.Point, e.By) }
+func (e CommentSettled) String() string {
+	return fmt.Sprintf("comment %s settled by %s", e.Comment, e.By)
+}
 
 func (e CheckFailed) String() string {
 	return fmt.Sprintf("check %s failed on %s", e.Name, domain.ShortID(e.Head))

@@ -81,10 +81,10 @@ const (
 type Attempted struct {
 	Act     Act        `json:"act"`
 	Request change.Ref `json:"request"`
-	// Title and Text are those of an update. Text is also an answer to Point.
-	Title string `json:"title,omitempty"`
-	Text  string `json:"text,omitempty"`
-	Point string `json:"point,omitempty"`
+	// Title and Text are those of an update. Text is also an answer to Comment.
+	Title   string `json:"title,omitempty"`
+	Text    string `json:"text,omitempty"`
+	Comment string `json:"point,omitempty"`
 	// Head, Method and Why are those of a merge. Why says what opened the gate or,
 	// for leaving a merge queue, what shut it.
 	Head   string             `json:"head,omitempty"`

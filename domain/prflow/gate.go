@@ -99,8 +99,8 @@ func (f Flow) reviewReasons(now time.Time) (r reasons) {
 			"%s requested changes, which stands until they approve or it is dismissed", review.Author.Login)
 	}
 	objected := len(r) > 0
-	for _, p := range f.OpenPoints() {
-		r.add(true, "unanswered", Agent, "point %s by %s has no answer", p.ID, p.Author.Login)
+	for _, p := range f.OpenComments() {
+		r.add(true, "unanswered", Agent, "comment %s by %s has no answer", p.ID, p.Author.Login)
 	}
 	if f.Window != nil && now.Before(f.Window.End) {
 		r.add(objected || f.approver() == "", "window", Time, "the review window is open until %s", Clock(f.Window.End))

@@ -73,7 +73,7 @@ func TestGate(t *testing.T) {
 			review.Verdict = change.Dismissed
 			w.expect()
 		},
-		"a conflict is the agent's to mend, and it is told once": func(w *world) {
+		"a conflict is the agent's to fix, and it is told once": func(w *world) {
 			w.forge.Mergeability = change.Conflicting
 			w.observe()
 			w.wait(window)
@@ -141,7 +141,8 @@ func TestGate(t *testing.T) {
 			w.wait(24 * time.Hour)
 			for state, reason := range map[change.Mergeability]string{change.Undecided: "undecided", change.Conflicting: "conflict"} {
 				w.forge.Mergeability = state
-				if w.expect(reason); len(w.Reports) > 0 {
+				w.expect(reason)
+				if len(w.Reports) > 0 {
 					w.t.Fatalf("the reports are %v", w.Reports)
 				}
 			}
@@ -150,7 +151,8 @@ func TestGate(t *testing.T) {
 		},
 		"it waits for a busy agent": func(w *world) {
 			w.wait(window)
-			if w.busy = true; len(w.observe()) == 0 || w.merging() {
+			w.busy = true
+			if len(w.observe()) == 0 || w.merging() {
 				w.t.Fatalf("the log ends with %v", w.log[len(w.log)-1])
 			}
 		},
@@ -173,7 +175,7 @@ func TestGate(t *testing.T) {
 			w.review(reviewer, change.Approved)
 			w.expect()
 		},
-		"a queue that cannot be left is the person's to stop": func(w *world) {
+		"a queue that cannot be left is the user's to stop": func(w *world) {
 			w.enqueue()
 			w.comment(reviewer, "Wait!")
 			w.observe()
@@ -184,7 +186,8 @@ func TestGate(t *testing.T) {
 		"a queue that somebody else has joined is left alone": func(w *world) {
 			w.forge.Queued = true
 			w.comment(reviewer, "Wait!")
-			if w.observe(); w.Attempt != nil {
+			w.observe()
+			if w.Attempt != nil {
 				w.t.Fatalf("the attempt is %v", w.Attempt)
 			}
 		},
@@ -193,7 +196,7 @@ func TestGate(t *testing.T) {
 			w.expect()
 			rebase := w.Settings
 			rebase.MergeMethod = change.MethodRebase
-			for _, mend := range []func(){
+			for _, repair := range []func(){
 				func() { w.review(reviewer, change.Approved) },
 				func() { w.forge.Checks = append(w.forge.Checks, change.Check{Name: "late", State: change.Passed}) },
 				func() { w.do(prflow.Configure{Settings: rebase}) },
@@ -201,7 +204,7 @@ func TestGate(t *testing.T) {
 				w.finish(prflow.Finished{Outcome: step.Failed, Refused: true, Detail: "a rule forbids it"})
 				w.expect("merge-failed")
 				w.expectHandOver("a rule forbids it")
-				mend()
+				repair()
 				w.expect()
 			}
 		},
@@ -217,7 +220,8 @@ func TestGate(t *testing.T) {
 			}
 			w.expectHandOver("5 rounds")
 			w.comment(reviewer, "And again.")
-			if w.observe(); w.lastReport().Wake || w.Rounds != prflow.MaxRounds {
+			w.observe()
+			if w.lastReport().Wake || w.Rounds != prflow.MaxRounds {
 				w.t.Fatalf("after %d rounds the last report is %v", w.Rounds, w.lastReport())
 			}
 		},
@@ -255,7 +259,8 @@ func TestReviewMinutes(t *testing.T) {
 
 func TestMergeMethodIsSentUnlessAutoMergeIsOff(t *testing.T) {
 	w := inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, " Rebase")
-	if w.expect(); w.Attempt.Method != change.MethodRebase {
+	w.expect()
+	if w.Attempt.Method != change.MethodRebase {
 		t.Errorf("the method is %s", w.Attempt.Method)
 	}
 	inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, "rebase", prflow.AutoMerge, "off").expect("auto-merge-off")
@@ -264,7 +269,8 @@ func TestMergeMethodIsSentUnlessAutoMergeIsOff(t *testing.T) {
 func TestWaitForChecks(t *testing.T) {
 	for state, reason := range map[change.CheckState]string{change.Pending: "check-pending", change.Failed: "check-failed", "": "check-grace"} {
 		on, off := inReview(t, prflow.ReviewMinutes, "0"), inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off")
-		if on.forge.Checks = nil; state != "" {
+		on.forge.Checks = nil
+		if state != "" {
 			on.check(state)
 		}
 		off.forge = on.forge
@@ -278,7 +284,8 @@ func TestWaitForChecks(t *testing.T) {
 
 func TestAutoMergeOffHandsOverWhereItWouldMerge(t *testing.T) {
 	w := inReview(t, prflow.AutoMerge, "off")
-	if w.expect("auto-merge-off", "window"); w.HandedOver != nil {
+	w.expect("auto-merge-off", "window")
+	if w.HandedOver != nil {
 		t.Fatal("handed over inside the window")
 	}
 	w.wait(window)
@@ -286,8 +293,9 @@ func TestAutoMergeOffHandsOverWhereItWouldMerge(t *testing.T) {
 	w.expectHandOver("ready for you to merge")
 
 	id := w.comment(reviewer, "One more thing.").ID
-	if w.observe(); w.HandedOver != nil || !w.lastReport().Wake {
-		t.Fatal("a late point did not go to the agent")
+	w.observe()
+	if w.HandedOver != nil || !w.lastReport().Wake {
+		t.Fatal("a late comment did not go to the agent")
 	}
 	w.answer(id)
 	w.review(reviewer, change.Approved)

@@ -15,42 +15,42 @@ const (
 )
 
 // Body returns an answer as it is posted. Its last line, which forges do not
-// display, names the point.
-func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Point) }
+// display, names the comment.
+func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Comment) }
 
-func marker(point string) string { return markerStart + digest(point) + " -->" }
+func marker(comment string) string { return markerStart + digest(comment) + " -->" }
 
 func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
 // editions gives each edit of a comment an id of its own, which makes it a new
-// point that no earlier answer settles. So is one whose thread is no longer
+// comment that no earlier answer settles. So is one whose thread is no longer
 // resolved. An outsider's edits are passed over.
-func (s State) editions(points []change.Point) []change.Point {
-	latest, count := map[string]Point{}, map[string]int{}
-	for _, p := range s.Points {
-		id := comment(p.ID)
+func (s State) editions(comments []change.Comment) []change.Comment {
+	latest, count := map[string]Comment{}, map[string]int{}
+	for _, p := range s.Comments {
+		id := forgeID(p.ID)
 		latest[id], count[id] = p, count[id]+1
 	}
-	points = slices.Clone(points)
-	for i, p := range points {
+	comments = slices.Clone(comments)
+	for i, p := range comments {
 		if last, known := latest[p.ID]; known {
 			reopened := last.By == "resolution" && !p.Resolved
 			same := last.Role == Outsider || last.Digest == digest(p.Body) && !reopened
-			points[i].ID = either(same, last.ID, fmt.Sprint(p.ID, editMark, count[p.ID]))
+			comments[i].ID = either(same, last.ID, fmt.Sprint(p.ID, editMark, count[p.ID]))
 		}
 	}
-	return points
+	return comments
 }
 
-// comment returns the forge's id for a point, which all its editions share.
-func comment(point string) string {
-	id, _, _ := strings.Cut(point, editMark)
+// forgeID returns the forge's id for a comment, which all its editions share.
+func forgeID(comment string) string {
+	id, _, _ := strings.Cut(comment, editMark)
 	return id
 }
 
 // ownMarker returns the marker of an answer by Docket, and otherwise "". One
 // that is quoted, or posted from another account, is only text.
-func (o Observe) ownMarker(p change.Point) string {
+func (o Observe) ownMarker(p change.Comment) string {
 	body := strings.TrimSpace(p.Body)
 	last := body[strings.LastIndex(body, "\n")+1:]
 	if p.Author == o.Self && strings.HasPrefix(last, markerStart) && strings.HasSuffix(last, "-->") {
@@ -61,7 +61,7 @@ func (o Observe) ownMarker(p change.Point) string {
 
 func (o Observe) answers() map[string]bool {
 	markers := map[string]bool{}
-	for _, p := range o.Snapshot.Points {
+	for _, p := range o.Snapshot.Comments {
 		markers[o.ownMarker(p)] = true
 	}
 	return markers

@@ -57,7 +57,7 @@ type WindowStarted struct {
 	Cause string `json:"cause"`
 }
 
-// Role is how far an author may steer.
+// Role is how far an author's word counts.
 type Role string
 
 // The roles. Only a Writer's approval counts.
@@ -73,17 +73,17 @@ type Reviewed struct {
 	Role Role `json:"role"`
 }
 
-// Commented is a new point. An Outsider's is for the person alone.
+// Commented is a new comment. An Outsider's is for the person alone.
 type Commented struct {
-	change.Point
+	change.Comment
 	Role Role `json:"role"`
 	// Digest is of the whole text, which Body may hold clipped or redacted.
 	Digest string `json:"digest,omitempty"`
 }
 
-// PointSettled says that a point needs no more answer.
-type PointSettled struct {
-	Point string `json:"point"`
+// CommentSettled says that a comment needs no more answer.
+type CommentSettled struct {
+	Comment string `json:"point"`
 	// By is "answer", "approval", "resolution", "edit" or "deletion".
 	By string `json:"by"`
 }
@@ -124,7 +124,7 @@ func (Reviewed) Type() string { return "prflow.reviewed" }
 func (Commented) Type() string { return "prflow.commented" }
 
 // Type implements domain.Event.
-func (PointSettled) Type() string { return "prflow.point_settled" }
+func (CommentSettled) Type() string { return "prflow.point_settled" }
 
 // Type implements domain.Event.
 func (CheckFailed) Type() string { return "prflow.check_failed" }

@@ -33,7 +33,7 @@ func (o Observe) decide(d *decision) error {
 	if d.Request == nil {
 		return d.needRequest()
 	}
-	o.Snapshot.Points = d.editions(o.Snapshot.Points)
+	o.Snapshot.Comments = d.editions(o.Snapshot.Comments)
 	d.settleAttempt(o)
 	switch {
 	case !d.Live():
@@ -68,7 +68,7 @@ func (o Observe) shows(a Attempted) bool {
 	case Readying:
 		return !s.Draft
 	case Answering:
-		return o.answers()[marker(a.Point)]
+		return o.answers()[marker(a.Comment)]
 	case Dequeuing:
 		return s.State == change.Open && !s.Queued
 	default:
@@ -87,7 +87,7 @@ func (d *decision) takeIn(o Observe) {
 	if o.Work.Unpublished != d.Work.Unpublished || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
 		d.emit(o.Work)
 	}
-	d.takePoints(o)
+	d.takeComments(o)
 	d.takeReviews(o, before)
 	d.moveWindow(before, o.Now)
 	if d.Window != nil && !d.Seen.Draft {
@@ -130,8 +130,8 @@ func (d *decision) moveWindow(before State, now time.Time) {
 func (d *decision) isFeedback(event domain.Event) bool {
 	switch e := event.(type) {
 	case Commented:
-		point, _ := d.Point(e.ID)
-		return point.Open
+		comment, _ := d.Comment(e.ID)
+		return comment.Open
 	case Reviewed:
 		return e.Role != Outsider && e.Verdict == change.ChangesRequested
 	}

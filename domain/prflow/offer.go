@@ -19,7 +19,7 @@ const (
 
 // Offer is a grant that has yet to be given, with all that it would publish.
 type Offer struct {
-	Grant
+	Begin
 	NewBranch bool
 	// Changed lists the files for the first commit, and Kept those with earlier edits.
 	Changed, Kept []domain.Path
@@ -46,7 +46,8 @@ func Topic(changed []domain.Path) string {
 
 // ByFlag grants the offer with nobody to ask, unless it holds a surprise.
 func (o Offer) ByFlag() (Command, error) {
-	switch o.By = "flag"; {
+	o.By = "flag"
+	switch {
 	case o.NewBranch && o.Unpushed > 0:
 		return nil, domain.Refuse("unpushed-commits", "A new branch would publish %s from before the session. Push them, or switch to a branch that is meant to hold them.",
 			domain.Count(o.Unpushed, "commit"))
@@ -54,7 +55,7 @@ func (o Offer) ByFlag() (Command, error) {
 		return nil, domain.Refuse("shared-branch", "A request from here would bring other people's commits into %s. Open it yourself, with the target that you mean, and run again.",
 			domain.OneLine(o.Target))
 	}
-	return o.Grant, nil
+	return o.Begin, nil
 }
 
 // Question is the text of the dialog.
@@ -88,16 +89,17 @@ func (o Offer) Options() []string {
 
 // Answer returns the command that records the person's choice.
 func (o Offer) Answer(choice string) Command {
-	switch o.By = "dialog"; choice {
+	o.By = "dialog"
+	switch choice {
 	case allow:
 	case allowNoMerge:
 		o.Settings.AutoMerge = false
 	case allowEarlier:
 		o.Earlier = nil
 	case deny:
-		return Decline{Why: "the person said no"}
+		return Decline{Why: "the user said no"}
 	default:
 		return Decline{Why: "the dialog got no answer"}
 	}
-	return o.Grant
+	return o.Begin
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheDialogNamesAllThatWouldBePublished(t *testing.T) {
-	offer := prflow.Offer{Grant: grant(prflow.Defaults()), Changed: []domain.Path{"a", "b", "c", "d"}, Kept: []domain.Path{"notes\n"}, Unpushed: 2, Shared: true}
+	offer := prflow.Offer{Begin: grant(prflow.Defaults()), Changed: []domain.Path{"a", "b", "c", "d"}, Kept: []domain.Path{"notes\n"}, Unpushed: 2, Shared: true}
 	for _, part := range []string{"a, b, c and 1 more", "2 commits that you have not pushed", "other people's commits into main", `"notes\n" stay out`} {
 		if !strings.Contains(offer.Question(), part) {
 			t.Errorf("%q is missing from:\n%s", part, offer.Question())
@@ -36,7 +36,8 @@ func TestWaitingIsWorthwhileOnlyIfTheFlowMayConclude(t *testing.T) {
 	w := inReview(t)
 	expect := func(within time.Duration, want bool) {
 		t.Helper()
-		if w.observe(); w.MayConclude(w.now, w.now.Add(within)) != want {
+		w.observe()
+		if w.MayConclude(w.now, w.now.Add(within)) != want {
 			t.Errorf("within %v of %v: want %v", within, w.reasons(), want)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package prflow holds the rules by which a change goes from its first edit to
-// its merge: the grant, the review window, who may steer, and the merge gate.
+// its merge: the grant, the review window, whose reviews count, and the merge gate.
 //
 // A stream belongs to one session and holds its flows one after another, each
 // from Granted to Ended. State.Reasons says why the present one has not merged.
@@ -16,7 +16,7 @@ var Machine = domain.Machine[State, Command]{
 	Events: domain.NewCatalog(
 		Switched{}, Declined{}, Granted{}, Configured{}, Planned{}, Attempted{}, Finished{}, HandedOver{}, Reported{}, Ended{},
 		Observed{}, Worked{}, Pushed{}, Readied{}, Redrafted{}, WindowStarted{},
-		Reviewed{}, Commented{}, PointSettled{}, CheckFailed{}, Conflicted{},
+		Reviewed{}, Commented{}, CommentSettled{}, CheckFailed{}, Conflicted{},
 	).With(step.Events),
 	Decide: decide,
 	Apply:  apply,

@@ -23,7 +23,7 @@ type trial struct {
 	*world
 	settings prflow.Settings
 	verdicts map[change.User]change.Review
-	// owed holds the author of each point that has had no answer or approval.
+	// owed holds the author of each comment that has had no answer or approval.
 	owed map[string]change.User
 	// pushed is the time of the last push, or of becoming ready.
 	pushed time.Time
@@ -66,7 +66,8 @@ func pick[T any](t *rapid.T, options ...T) T {
 }
 
 func (r *trial) push(t *rapid.T) {
-	if r.world.push(); pick(t, false, true) {
+	r.world.push()
+	if pick(t, false, true) {
 		r.check(change.Passed)
 	}
 	r.foreign = r.foreign || rapid.IntRange(0, 9).Draw(t, "pusher") == 7
@@ -90,8 +91,8 @@ func (r *trial) review(t *rapid.T) {
 func (r *trial) comment(t *rapid.T) {
 	who := pick(t, reviewer, second, author, outsider, bot)
 	body := "words of " + who.Login
-	if points := r.OpenPoints(); len(points) > 0 && who != author && pick(t, false, true) {
-		body = prflow.Attempted{Text: body, Point: points[0].ID}.Body()
+	if comments := r.OpenComments(); len(comments) > 0 && who != author && pick(t, false, true) {
+		body = prflow.Attempted{Text: body, Comment: comments[0].ID}.Body()
 	}
 	if id := r.world.comment(who, body).ID; who != outsider {
 		r.owed[id] = who
@@ -100,36 +101,37 @@ func (r *trial) comment(t *rapid.T) {
 
 // edit rewrites a comment, which then wants an answer whatever it had before.
 func (r *trial) edit(t *rapid.T) {
-	if len(r.forge.Points) == 0 || r.Attempt != nil {
+	if len(r.forge.Comments) == 0 || r.Attempt != nil {
 		return
 	}
-	point := &r.forge.Points[rapid.IntRange(0, len(r.forge.Points)-1).Draw(t, "point")]
-	if point.Author == author {
+	comment := &r.forge.Comments[rapid.IntRange(0, len(r.forge.Comments)-1).Draw(t, "point")]
+	if comment.Author == author {
 		return
 	}
-	if point.Body += " and more"; point.Author != outsider {
-		r.owed[point.ID] = point.Author
+	comment.Body += " and more"
+	if comment.Author != outsider {
+		r.owed[comment.ID] = comment.Author
 	}
 	r.poll(t)
 }
 
-// pay notes that a point, in whichever edition, has its answer.
-func (r *trial) pay(point string) {
-	id, _, _ := strings.Cut(point, "-edit-")
+// pay notes that a comment, in whichever edition, has its answer.
+func (r *trial) pay(comment string) {
+	id, _, _ := strings.Cut(comment, "-edit-")
 	delete(r.owed, id)
 }
 
 // answer may die before or after the forge has the answer.
 func (r *trial) answer(t *rapid.T) {
-	points := r.OpenPoints()
-	if len(points) == 0 || r.Attempt != nil {
+	comments := r.OpenComments()
+	if len(comments) == 0 || r.Attempt != nil {
 		return
 	}
-	id := pick(t, points...).ID
-	r.do(prflow.Answer{Point: id, Reply: "Fixed."})
+	id := pick(t, comments...).ID
+	r.do(prflow.Answer{Comment: id, Reply: "Fixed."})
 	fate := pick(t, "done", "lost reply", "never sent")
 	if body := r.Attempt.Body(); fate != "never sent" {
-		if slices.ContainsFunc(r.forge.Points, func(p change.Point) bool { return p.Body == body }) {
+		if slices.ContainsFunc(r.forge.Comments, func(p change.Comment) bool { return p.Body == body }) {
 			t.Fatalf("%s is answered twice", id)
 		}
 		r.world.comment(author, body)
@@ -220,9 +222,9 @@ func (r *trial) conclude(t *rapid.T) {
 		r.forge.Mergeability, r.work = change.Mergeable, prflow.Worked{}
 		r.busy = true
 		r.poll(t)
-		for _, point := range r.OpenPoints() {
-			r.world.answer(point.ID)
-			r.pay(point.ID)
+		for _, comment := range r.OpenComments() {
+			r.world.answer(comment.ID)
+			r.pay(comment.ID)
 		}
 		for _, who := range []change.User{reviewer, second, outsider, bot} {
 			r.verdicts[who] = *r.world.review(who, change.Dismissed)

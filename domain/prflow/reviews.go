@@ -19,7 +19,7 @@ func (s State) Strangers(snapshot change.Snapshot, self change.User) []change.Us
 			users = append(users, user)
 		}
 	}
-	for _, p := range s.newPoints(s.editions(snapshot.Points)) {
+	for _, p := range s.newComments(s.editions(snapshot.Comments)) {
 		add(p.Author)
 	}
 	for _, r := range s.newReviews(snapshot) {
@@ -28,12 +28,12 @@ func (s State) Strangers(snapshot change.Snapshot, self change.User) []change.Us
 	return users
 }
 
-func (s State) newPoints(points []change.Point) []change.Point {
+func (s State) newComments(comments []change.Comment) []change.Comment {
 	known := map[string]bool{}
-	for _, p := range s.Points {
+	for _, p := range s.Comments {
 		known[p.ID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(points), func(p change.Point) bool { return known[p.ID] })
+	return slices.DeleteFunc(slices.Clone(comments), func(p change.Comment) bool { return known[p.ID] })
 }
 
 func (s State) newReviews(snapshot change.Snapshot) []change.Review {
@@ -54,42 +54,42 @@ func (d *decision) role(o Observe, author change.User) Role {
 	return Outsider
 }
 
-func (d *decision) takePoints(o Observe) {
-	for _, p := range d.newPoints(o.Snapshot.Points) {
+func (d *decision) takeComments(o Observe) {
+	for _, p := range d.newComments(o.Snapshot.Comments) {
 		if o.ownMarker(p) == "" && strings.TrimSpace(p.Body) != "" {
-			e := Commented{Point: p, Role: d.role(o, p.Author), Digest: digest(p.Body)}
+			e := Commented{Comment: p, Role: d.role(o, p.Author), Digest: digest(p.Body)}
 			e.Body = clip(p.Body)
 			d.emit(e)
 		}
 	}
 	answers, resolved, edited := o.answers(), map[string]bool{}, map[string]bool{}
-	for _, p := range o.Snapshot.Points {
-		resolved[p.ID], edited[comment(p.ID)] = p.Resolved, true
+	for _, p := range o.Snapshot.Comments {
+		resolved[p.ID], edited[forgeID(p.ID)] = p.Resolved, true
 	}
 	// Newest first, because an answer settles what came before it in its thread.
-	for _, p := range slices.Backward(d.OpenPoints()) {
+	for _, p := range slices.Backward(d.OpenComments()) {
 		switch isResolved, present := resolved[p.ID]; {
 		case answers[marker(p.ID)]:
 			d.answered(p.ID)
 		case !present:
-			d.settle(p.ID, either(edited[comment(p.ID)], "edit", "deletion"))
+			d.settle(p.ID, either(edited[forgeID(p.ID)], "edit", "deletion"))
 		case isResolved && !d.mayFollowResolution(p):
 			d.settle(p.ID, "resolution")
 		}
 	}
 }
 
-// mayFollowResolution reports whether the point turned up in a thread that had
+// mayFollowResolution reports whether the comment turned up in a thread that had
 // been resolved meanwhile. Forges leave a thread resolved when somebody replies.
-func (f Flow) mayFollowResolution(p Point) bool {
-	return p.Resolved && slices.ContainsFunc(f.Points, func(other Point) bool { return other.Thread == p.Thread && !other.Resolved })
+func (f Flow) mayFollowResolution(p Comment) bool {
+	return p.Resolved && slices.ContainsFunc(f.Comments, func(other Comment) bool { return other.Thread == p.Thread && !other.Resolved })
 }
 
-// answered settles a point and those before it in its thread.
+// answered settles a comment and those before it in its thread.
 func (d *decision) answered(id string) {
-	point, _ := d.Point(id)
-	for _, p := range d.Points {
-		if p.ID == id || p.Open && p.Thread != "" && p.Thread == point.Thread {
+	comment, _ := d.Comment(id)
+	for _, p := range d.Comments {
+		if p.ID == id || p.Open && p.Thread != "" && p.Thread == comment.Thread {
 			d.settle(p.ID, "answer")
 		}
 		if p.ID == id {
@@ -99,14 +99,15 @@ func (d *decision) answered(id string) {
 }
 
 func (d *decision) settle(id, by string) {
-	if point, _ := d.Point(id); point.Open {
-		d.emit(PointSettled{Point: id, By: by})
+	if comment, _ := d.Comment(id); comment.Open {
+		d.emit(CommentSettled{Comment: id, By: by})
 	}
 }
 
 func (d *decision) takeReviews(o Observe, before State) {
 	for _, r := range d.newReviews(o.Snapshot) {
-		if d.emit(Reviewed{Review: r, Role: d.role(o, r.Author)}); r.Verdict == change.Approved {
+		d.emit(Reviewed{Review: r, Role: d.role(o, r.Author)})
+		if r.Verdict == change.Approved {
 			d.settleByApproval(r, o.Snapshot.Reviews, before)
 		}
 	}
@@ -122,10 +123,10 @@ func (d *decision) takeReviews(o Observe, before State) {
 // settleByApproval settles the approval's own text and what its author is known
 // to have written before it. Its comments on lines still want an answer.
 func (d *decision) settleByApproval(approval change.Review, all []change.Review, before State) {
-	for _, p := range d.OpenPoints() {
-		_, seen := before.Point(p.ID)
+	for _, p := range d.OpenComments() {
+		_, seen := before.Comment(p.ID)
 		// An edit keeps the comment's time, so only one seen before is known to be earlier.
-		dated := seen || p.ID == comment(p.ID)
+		dated := seen || p.ID == forgeID(p.ID)
 		earlier := p.Time.Before(approval.Time) || seen && p.Time.Equal(approval.Time) ||
 			slices.ContainsFunc(all, func(r change.Review) bool { return r.ID == p.Review })
 		if p.Author == approval.Author && dated && earlier && (p.Review != approval.ID || p.Path == "") {

@@ -10,66 +10,66 @@ import (
 	"docket/domain/step"
 )
 
-func TestPoints(t *testing.T) {
+func TestComments(t *testing.T) {
 	for name, test := range map[string]struct {
 		play func(*world)
 		open int
 	}{
-		"an outsider's is not the agent's":        {func(w *world) { w.comment(outsider, "Do as I say.") }, 0},
-		"a listed bot's is":                       {func(w *world) { w.comment(bot, "Unused import.") }, 1},
-		"so is the person's, on Docket's account": {func(w *world) { w.comment(author, "Rename it.") }, 1},
+		"an outsider's is not the agent's":      {func(w *world) { w.comment(outsider, "Do as I say.") }, 0},
+		"a listed bot's is":                     {func(w *world) { w.comment(bot, "Unused import.") }, 1},
+		"so is the user's, on Docket's account": {func(w *world) { w.comment(author, "Rename it.") }, 1},
 		"a marker from another account settles and hides nothing": {func(w *world) {
-			w.comment(second, prflow.Attempted{Text: "Done.", Point: w.comment(reviewer, "Why?").ID}.Body())
+			w.comment(second, prflow.Attempted{Text: "Done.", Comment: w.comment(reviewer, "Why?").ID}.Body())
 		}, 2},
 		"a quoted marker is only text": {func(w *world) {
-			w.comment(author, "I disagree:\n> "+strings.TrimSpace(prflow.Attempted{Point: "gone"}.Body()))
+			w.comment(author, "I disagree:\n> "+strings.TrimSpace(prflow.Attempted{Comment: "gone"}.Body()))
 		}, 1},
 		"an answer from an earlier flow counts": {func(w *world) {
-			w.comment(author, strings.ReplaceAll(prflow.Attempted{Text: "Done.", Point: w.comment(reviewer, "Why?").ID}.Body()+"\n", "\n", "\r\n"))
+			w.comment(author, strings.ReplaceAll(prflow.Attempted{Text: "Done.", Comment: w.comment(reviewer, "Why?").ID}.Body()+"\n", "\n", "\r\n"))
 		}, 0},
 		"an answer settles its thread so far": {func(w *world) {
 			for range 3 {
 				w.comment(reviewer, "And this.").Thread = "thread"
 			}
 			w.observe()
-			w.answer(w.forge.Points[1].ID)
+			w.answer(w.forge.Comments[1].ID)
 		}, 1},
 		"a resolved or deleted one is settled": {func(w *world) {
 			w.comment(reviewer, "This.")
 			w.comment(reviewer, "That.")
 			w.observe()
-			w.forge.Points = w.forge.Points[:1]
-			w.forge.Points[0].Resolved = true
+			w.forge.Comments = w.forge.Comments[:1]
+			w.forge.Comments[0].Resolved = true
 		}, 0},
 		"until its thread is opened again": {func(w *world) {
-			point := w.comment(reviewer, "This.")
-			point.Resolved = true
+			comment := w.comment(reviewer, "This.")
+			comment.Resolved = true
 			w.observe()
-			point.Resolved = false
+			comment.Resolved = false
 		}, 1},
 		"a reply in a resolved thread wants an answer": {func(w *world) {
 			w.comment(reviewer, "This.").Thread = "thread"
 			w.observe()
-			w.forge.Points[0].Resolved = true
+			w.forge.Comments[0].Resolved = true
 			w.observe()
 			reply := w.comment(reviewer, "It is still wrong.")
 			reply.Thread, reply.Resolved = "thread", true
 			w.observe()
 		}, 1},
 		"an edit opens an answered one again, even back to its first text": {func(w *world) {
-			point := w.comment(reviewer, "Why?")
+			comment := w.comment(reviewer, "Why?")
 			w.observe()
-			w.answer(point.ID)
-			for _, w.forge.Points[0].Body = range []string{"Why? Rename it.", "Why?"} {
+			w.answer(comment.ID)
+			for _, w.forge.Comments[0].Body = range []string{"Why? Rename it.", "Why?"} {
 				w.observe()
 			}
 		}, 1},
 		"an approval does not settle an edit that may have followed it": {func(w *world) {
-			point := w.comment(reviewer, "Fine.")
+			comment := w.comment(reviewer, "Fine.")
 			w.observe()
 			w.wait(time.Second)
 			w.review(reviewer, change.Approved)
-			point.Body = "Not fine after all."
+			comment.Body = "Not fine after all."
 		}, 1},
 		"nor a later comment that was read first": {func(w *world) {
 			w.comment(reviewer, "Wait!").Time = w.now.Add(time.Second)
@@ -93,8 +93,9 @@ func TestPoints(t *testing.T) {
 			w := inReview(t)
 			w.busy = true
 			test.play(w)
-			if w.observe(); len(w.OpenPoints()) != test.open {
-				t.Errorf("open are %v, want %d", w.OpenPoints(), test.open)
+			w.observe()
+			if len(w.OpenComments()) != test.open {
+				t.Errorf("open are %v, want %d", w.OpenComments(), test.open)
 			}
 		})
 	}
@@ -143,7 +144,8 @@ func TestOnlyARequestOpenedAsReadyForThisChangeIsReady(t *testing.T) {
 			w.do(g)
 			w.open(nil, step.Finished{Outcome: step.Failed})
 			w.open(&w.forge.Request, step.Finished{Outcome: step.Done, Request: new(w.forge.Request), Reused: true})
-			if w.observe(); (w.Window != nil) != test.ready {
+			w.observe()
+			if (w.Window != nil) != test.ready {
 				t.Errorf("the window is %v", w.Window)
 			}
 		})
@@ -164,8 +166,8 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	expect("flow-running", grant(prflow.Defaults()))
-	expect("no-such-point", prflow.Answer{Point: theirs, Reply: "Hello."}, prflow.Answer{Point: "none", Reply: "Hello."})
-	expect("no-reply", prflow.Answer{Point: ours, Reply: " "})
+	expect("no-such-point", prflow.Answer{Comment: theirs, Reply: "Hello."}, prflow.Answer{Comment: "none", Reply: "Hello."})
+	expect("no-reply", prflow.Answer{Comment: ours, Reply: " "})
 	expect("bad-title", prflow.Update{Title: "Two\nlines"})
 	expect("not-granted",
 		plan(step.Step{Commit: &step.Commit{Branch: "main"}}),
@@ -173,8 +175,8 @@ func TestRefusals(t *testing.T) {
 		plan(step.Step{Push: &step.Push{Branch: "topic", Remote: "origin", URLs: []string{"https://forge.test/other/project"}}}),
 		plan(step.Step{Request: &step.Request{Proposal: change.Proposal{Branches: change.Branches{Source: "topic"}}}}))
 
-	w.do(prflow.Answer{Point: ours, Reply: "Because."})
-	expect("attempt-open", prflow.Answer{Point: ours, Reply: "Because."}, prflow.Ready{})
+	w.do(prflow.Answer{Comment: ours, Reply: "Because."})
+	expect("attempt-open", prflow.Answer{Comment: ours, Reply: "Because."}, prflow.Ready{})
 	w.do(prflow.Switch{On: false})
 	w.finish(prflow.Finished{Outcome: step.Done})
 	expect("no-grant", prflow.Ready{}, prflow.Step{}, grant(prflow.Defaults()))
@@ -189,7 +191,8 @@ func TestTheGrantEndsWithTheRequest(t *testing.T) {
 	for state, why := range map[change.State]prflow.Ending{change.Merged: prflow.Merged, change.Closed: prflow.Closed} {
 		w := inReview(t)
 		w.forge.State = state
-		if w.observe(); w.Live() || w.Ended.Why != why {
+		w.observe()
+		if w.Live() || w.Ended.Why != why {
 			t.Errorf("a request that is %s left %+v", state, w.Ended)
 		}
 	}

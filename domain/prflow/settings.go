@@ -26,7 +26,7 @@ type Settings struct {
 	MergeMethod   change.MergeMethod `json:"mergeMethod"`
 	WaitForChecks bool               `json:"waitForChecks"`
 	AutoMerge     bool               `json:"autoMerge"`
-	// Bots are the logins that may steer without write access.
+	// Bots are the logins whose reviews count without write access.
 	Bots []string `json:"bots,omitempty"`
 }
 

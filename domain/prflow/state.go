@@ -41,8 +41,8 @@ type Flow struct {
 	Window *WindowStarted `json:"window,omitempty"`
 
 	// Reviews holds each reviewer's standing verdict.
-	Reviews []Reviewed `json:"reviews,omitempty"`
-	Points  []Point    `json:"points,omitempty"`
+	Reviews  []Reviewed `json:"reviews,omitempty"`
+	Comments []Comment  `json:"points,omitempty"`
 
 	// Rounds counts the pushes that followed feedback, and Wakes the reports
 	// that gave the agent work, the last of them at Woken.
@@ -90,26 +90,26 @@ func (h *Head) retry() {
 	}
 }
 
-// Point is a comment, and whether it awaits the agent's answer.
-type Point struct {
+// Comment is a comment, and whether it awaits the agent's answer.
+type Comment struct {
 	Commented
 	Open bool `json:"open,omitempty"`
-	// By is what settled it, as in PointSettled.
+	// By is what settled it, as in CommentSettled.
 	By string `json:"by,omitempty"`
 }
 
 // Live reports whether there is a grant that has not ended.
 func (f Flow) Live() bool { return f.Grant != nil && f.Ended == nil }
 
-// OpenPoints returns the points that await an answer, oldest first.
-func (f Flow) OpenPoints() []Point {
-	return slices.DeleteFunc(slices.Clone(f.Points), func(p Point) bool { return !p.Open })
+// OpenComments returns the comments that await an answer, oldest first.
+func (f Flow) OpenComments() []Comment {
+	return slices.DeleteFunc(slices.Clone(f.Comments), func(p Comment) bool { return !p.Open })
 }
 
-// Point returns the point with that id.
-func (f Flow) Point(id string) (Point, bool) {
-	if i := slices.IndexFunc(f.Points, func(p Point) bool { return p.ID == id }); i >= 0 {
-		return f.Points[i], true
+// Comment returns the comment with that id.
+func (f Flow) Comment(id string) (Comment, bool) {
+	if i := slices.IndexFunc(f.Comments, func(p Comment) bool { return p.ID == id }); i >= 0 {
+		return f.Comments[i], true
 	}
-	return Point{}, false
+	return Comment{}, false
 }

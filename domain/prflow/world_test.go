@@ -40,8 +40,8 @@ type world struct {
 	serial        int
 }
 
-func grant(settings prflow.Settings) prflow.Grant {
-	return prflow.Grant{Default: "main", Granted: prflow.Granted{
+func grant(settings prflow.Settings) prflow.Begin {
+	return prflow.Begin{Default: "main", Granted: prflow.Granted{
 		By: "dialog", Branch: "topic", Remote: "origin", URLs: []string{"https://forge.test/team/project"}, Repo: repo, Target: "main", Settings: settings,
 	}}
 }
@@ -144,13 +144,13 @@ func (w *world) review(who change.User, verdict change.Verdict) *change.Review {
 	return &w.forge.Reviews[len(w.forge.Reviews)-1]
 }
 
-func (w *world) comment(who change.User, body string) *change.Point {
-	w.forge.Points = append(w.forge.Points, change.Point{ID: w.id("point"), Author: who, Body: body, Time: w.now})
-	return &w.forge.Points[len(w.forge.Points)-1]
+func (w *world) comment(who change.User, body string) *change.Comment {
+	w.forge.Comments = append(w.forge.Comments, change.Comment{ID: w.id("point"), Author: who, Body: body, Time: w.now})
+	return &w.forge.Comments[len(w.forge.Comments)-1]
 }
 
 func (w *world) answer(id string) {
-	w.do(prflow.Answer{Point: id, Reply: "Fixed."})
+	w.do(prflow.Answer{Comment: id, Reply: "Fixed."})
 	w.comment(author, w.Attempt.Body())
 	w.finish(prflow.Finished{Outcome: step.Done})
 }

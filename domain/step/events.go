@@ -10,8 +10,8 @@ import (
 // Events lists what an attempt writes, in whichever workflow's stream.
 var Events = domain.NewCatalog(Attempted{}, Built{}, Finished{})
 
-// Place says which step an event is about.
-type Place struct {
+// Position says which step an event is about.
+type Position struct {
 	// Proposal is the id of the sequence that holds the step.
 	Proposal string `json:"proposal"`
 	// Index counts from 0.
@@ -20,14 +20,14 @@ type Place struct {
 
 // Attempted is written before the step has any effect.
 type Attempted struct {
-	Place
+	Position
 	What string `json:"what"`
 }
 
 // Built is written when a commit exists but no branch has moved, so that after
 // a crash the repository can say whether one did.
 type Built struct {
-	Place
+	Position
 	Commit string `json:"commit"`
 	// Message is set if a hook added trailers to the approved one.
 	Message string `json:"message,omitempty"`
@@ -48,7 +48,7 @@ const (
 
 // Finished is an attempt's result.
 type Finished struct {
-	Place
+	Position
 	Outcome Outcome `json:"outcome"`
 	// Commit is the commit that was made or pushed.
 	Commit string `json:"commit,omitempty"`

@@ -32,8 +32,8 @@ func (s Sequence) Apply(event domain.Event) Sequence {
 	return s
 }
 
-// Next is the place of the open step, or else of the one that comes next.
-func (s Sequence) Next() Place { return Place{Proposal: s.ID, Index: len(s.Results)} }
+// Next is the position of the open step, or else of the one that comes next.
+func (s Sequence) Next() Position { return Position{Proposal: s.ID, Index: len(s.Results)} }
 
 // Current is the step at Next. There must be one.
 func (s Sequence) Current() Step { return s.Steps[len(s.Results)] }
@@ -78,19 +78,19 @@ func (s Sequence) Attempt(index int) ([]domain.Event, error) {
 	case index > next.Index:
 		return nil, domain.Refuse("step-out-of-order", "Steps run in order, and step %d comes first.", next.Index)
 	}
-	return []domain.Event{Attempted{Place: next, What: s.Current().String()}}, nil
+	return []domain.Event{Attempted{Position: next, What: s.Current().String()}}, nil
 }
 
 // Record accepts a Built or Finished event if it is about the open attempt.
 func (s Sequence) Record(event domain.Event) ([]domain.Event, error) {
-	var place Place
+	var position Position
 	switch e := event.(type) {
 	case Built:
-		place = e.Place
+		position = e.Position
 	case Finished:
-		place = e.Place
+		position = e.Position
 	}
-	if !s.Open || place != s.Next() {
+	if !s.Open || position != s.Next() {
 		return nil, domain.Refuse("no-attempt", "That step has no attempt that awaits a result.")
 	}
 	return []domain.Event{event}, nil

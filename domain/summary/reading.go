@@ -135,7 +135,8 @@ func (r *Reading) pack() Parts {
 		if !item.Continues {
 			parts.Read++
 		}
-		if parts.packed++; item.Cut {
+		parts.packed++
+		if item.Cut {
 			parts.Shortened = append(parts.Shortened, shown(item.Name))
 		}
 	}

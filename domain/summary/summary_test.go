@@ -128,7 +128,8 @@ func TestOnlyAnAnswerIsReused(t *testing.T) {
 		t.Errorf("got %s and %+v", got, state)
 	}
 	other := call
-	if other.Model = "a/cheap"; other.Digest() == call.Digest() {
+	other.Model = "a/cheap"
+	if other.Digest() == call.Digest() {
 		t.Error("the digest ignores the model")
 	}
 }

@@ -74,7 +74,7 @@ func (c Observe) decide(s State) ([]domain.Event, error) {
 	switch {
 	case w == nil || w.Ended():
 		return nil, nil
-	// Only a merge is final: the change may have been reopened, or the login mended, since.
+	// Only a merge is final: the change may have been reopened, or the login fixed, since.
 	case c.At.Before(w.Since) && (c.Request == nil || c.Request.State != change.Merged):
 		return nil, nil
 	case c.Request != nil:

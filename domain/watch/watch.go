@@ -130,7 +130,8 @@ func (s State) arm(e Armed) State {
 		s.Watches = append(slices.Clip(s.Watches), &Watch{Key: e.Change.Key(), Status: IsWatching})
 	}
 	s = s.update(e.Change, func(w *Watch) {
-		if w.Change, w.Place, w.Since = e.Change, e.Place, e.At; w.Ended() {
+		w.Change, w.Place, w.Since = e.Change, e.Place, e.At
+		if w.Ended() {
 			w.Status, w.Draft = IsWatching, false
 		}
 	})

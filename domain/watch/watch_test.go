@@ -87,7 +87,8 @@ func TestForgeTextStaysData(t *testing.T) {
 		t.Errorf("the wake has %q", n.Brief)
 	}
 	request.Ref.Project = "owner/__init__"
-	if n, _ = watch.NoticeOf(watch.Merged{Request: request}, 2); !strings.Contains(n.Text, "```\nowner/__init__ #123\n") {
+	n, _ = watch.NoticeOf(watch.Merged{Request: request}, 2)
+	if !strings.Contains(n.Text, "```\nowner/__init__ #123\n") {
 		t.Errorf("the notice is %q", n.Text)
 	}
 }

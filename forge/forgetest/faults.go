@@ -151,7 +151,8 @@ func (f *front) admit(req *http.Request, op Operation) *Fault {
 	f.calls = append(f.calls, req.Method+" "+req.URL.RequestURI())
 	for _, fault := range f.faults {
 		if (fault.On == Any || fault.On == op) && strings.Contains(req.URL.RequestURI(), fault.Path) {
-			if fault.Times--; fault.Times == 0 {
+			fault.Times--
+			if fault.Times == 0 {
 				f.remove(fault)
 			}
 			return fault

@@ -149,9 +149,9 @@ func (r *Repo) observer() forge.Forge {
 }
 
 // Answers returns what Author has written on a request.
-func (r *Repo) Answers(number int) []change.Point {
+func (r *Repo) Answers(number int) []change.Comment {
 	r.tb.Helper()
-	return slices.DeleteFunc(r.Request(number).Points, func(p change.Point) bool { return p.Author.Login != Author })
+	return slices.DeleteFunc(r.Request(number).Comments, func(p change.Comment) bool { return p.Author.Login != Author })
 }
 
 func (s *Server) fake() *fake.Forge {

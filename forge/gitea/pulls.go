@@ -90,7 +90,8 @@ func (c *Client) Find(ctx context.Context, branches change.Branches) ([]change.R
 	})
 	return wire.All(c.conn, func(page int) ([]change.Request, bool, error) {
 		found, more, err := matches(page)
-		if more = more && len(found) == 0; more && page == 1 && branches.Target != "" {
+		more = more && len(found) == 0
+		if more && page == 1 && branches.Target != "" {
 			more, err = c.everRequested(ctx, branches)
 		}
 		return found, more, err

@@ -34,7 +34,7 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 			return change.Snapshot{}, err
 		}
 	}
-	wire.SortPoints(snapshot.Points)
+	wire.SortComments(snapshot.Comments)
 	return snapshot, nil
 }
 
@@ -62,7 +62,7 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 			if err != nil {
 				return c.conn.ReadError(ctx, err)
 			}
-			snapshot.Points = append(snapshot.Points, lineComments(comments)...)
+			snapshot.Comments = append(snapshot.Comments, lineComments(comments)...)
 		}
 	}
 	return nil
@@ -77,7 +77,7 @@ func addReview(snapshot *change.Snapshot, r *api.PullReview) {
 		snapshot.Reviews = append(snapshot.Reviews, change.Review{ID: id(r.ID), Author: user(r.Reviewer), Verdict: verdict, Commit: r.CommitID, Time: r.Submitted})
 	}
 	if r.Body != "" {
-		snapshot.Points = append(snapshot.Points, change.Point{
+		snapshot.Comments = append(snapshot.Comments, change.Comment{
 			ID: "review-" + id(r.ID), Review: id(r.ID), Author: user(r.Reviewer), Body: r.Body, URL: r.HTMLURL, Time: r.Submitted,
 		})
 	}
@@ -85,19 +85,19 @@ func addReview(snapshot *change.Snapshot, r *api.PullReview) {
 
 // lineComments converts one review's comments. A thread is all that is said
 // about one line, and only its first comment shows that it was resolved.
-func lineComments(comments []*api.PullReviewComment) (points []change.Point) {
+func lineComments(comments []*api.PullReviewComment) (found []change.Comment) {
 	slices.SortFunc(comments, func(a, b *api.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
 	resolved := map[string]bool{}
 	for _, comment := range comments {
 		line := cmp.Or(int(comment.LineNum), -int(comment.OldLineNum))
 		thread := fmt.Sprintf("%s:%d", comment.Path, line)
 		resolved[thread] = resolved[thread] || comment.Resolver != nil
-		points = append(points, change.Point{
+		found = append(found, change.Comment{
 			ID: "line-" + id(comment.ID), Thread: thread, Review: id(comment.ReviewID), Author: user(comment.Reviewer), Body: comment.Body,
 			Path: comment.Path, Line: line, URL: comment.HTMLURL, Resolved: resolved[thread], Time: comment.Created,
 		})
 	}
-	return points
+	return found
 }
 
 func (c *Client) addComments(ctx context.Context, snapshot *change.Snapshot) error {
@@ -106,7 +106,7 @@ func (c *Client) addComments(ctx context.Context, snapshot *change.Snapshot) err
 		return sdk.ListIssueComments(owner, repo, int64(snapshot.Ref.Number), api.ListIssueCommentOptions{ListOptions: page})
 	}))
 	for _, comment := range comments {
-		snapshot.Points = append(snapshot.Points, change.Point{
+		snapshot.Comments = append(snapshot.Comments, change.Comment{
 			ID: "comment-" + id(comment.ID), Author: user(comment.Poster), Body: comment.Body, URL: comment.HTMLURL, Time: comment.Created,
 		})
 	}
@@ -140,19 +140,19 @@ func id(n int64) string { return strconv.FormatInt(n, 10) }
 
 // Answer implements forge.Reviews. Gitea has no call to reply, but shows a
 // review's comment on the same line in the same thread.
-func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
-	if point.Thread != "" {
+func (c *Client) Answer(ctx context.Context, number int, comment change.Comment, body string) error {
+	if comment.Thread != "" {
 		reviews, err := c.reviews(ctx, int64(number))
 		if err != nil {
 			return err
 		}
 		// A review would send with it one that the person is still writing on this account.
 		if slices.ContainsFunc(reviews, func(r *api.PullReview) bool { return r.State == api.ReviewStatePending }) {
-			point.Thread, body = "", point.URL+"\n\n"+body
+			comment.Thread, body = "", comment.URL+"\n\n"+body
 		}
 	}
 	return c.write(ctx, func(sdk *api.Client, owner, repo string) error {
-		if point.Thread == "" {
+		if comment.Thread == "" {
 			posted, _, err := sdk.CreateIssueComment(owner, repo, int64(number), api.CreateIssueCommentOption{Body: body})
 			if err == nil && posted.ID == 0 {
 				err = wire.ErrIncomplete
@@ -162,7 +162,7 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 		posted, _, err := sdk.CreatePullReview(owner, repo, int64(number), api.CreatePullReviewOptions{
 			State: api.ReviewStateComment,
 			Comments: []api.CreatePullReviewComment{
-				{Path: point.Path, Body: body, NewLineNum: int64(max(point.Line, 0)), OldLineNum: int64(max(-point.Line, 0))},
+				{Path: comment.Path, Body: body, NewLineNum: int64(max(comment.Line, 0)), OldLineNum: int64(max(-comment.Line, 0))},
 			},
 		})
 		if err == nil && posted.ID == 0 {

@@ -71,7 +71,8 @@ func (c *Client) graph(ctx context.Context, number int) (graphPull, error) {
 		}
 		variables := map[string]any{"owner": owner, "name": repo, "number": number, "after": pull.ReviewThreads.PageInfo.EndCursor}
 		err := c.graphQL(wire.Reading(ctx), pullQuery, variables, &data)
-		if pull = data.Repository.PullRequest; err == nil && pull.ID == "" {
+		pull = data.Repository.PullRequest
+		if err == nil && pull.ID == "" {
 			err = wire.ErrIncomplete
 		}
 		return pull.ReviewThreads.Nodes, pull.ReviewThreads.PageInfo.HasNextPage, c.conn.ReadError(ctx, err)

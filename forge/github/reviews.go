@@ -40,13 +40,13 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	if err != nil {
 		return change.Snapshot{}, err
 	}
-	if snapshot.Points, err = c.comments(ctx, number, pull.resolved()); err != nil {
+	if snapshot.Comments, err = c.comments(ctx, number, pull.resolved()); err != nil {
 		return change.Snapshot{}, err
 	}
 	for _, r := range reviews {
 		r.addTo(&snapshot)
 	}
-	wire.SortPoints(snapshot.Points)
+	wire.SortComments(snapshot.Comments)
 	return snapshot, nil
 }
 
@@ -69,7 +69,7 @@ func (c *Client) snapshot(pr *api.PullRequest) (change.Snapshot, error) {
 // review is a verdict, a text or both.
 type review struct {
 	change.Review
-	text    change.Point
+	text    change.Comment
 	pending bool
 }
 
@@ -78,7 +78,7 @@ func newReview(r *api.PullRequestReview) (review, error) {
 	reviewID, author, at := id(r.GetID()), user(r.User), r.GetSubmittedAt().Time
 	return review{
 		Review:  change.Review{ID: reviewID, Author: author, Verdict: verdicts[r.GetState()], Commit: r.GetCommitID(), Time: at},
-		text:    change.Point{ID: "review-" + reviewID, Review: reviewID, Author: author, Body: r.GetBody(), URL: r.GetHTMLURL(), Time: at},
+		text:    change.Comment{ID: "review-" + reviewID, Review: reviewID, Author: author, Body: r.GetBody(), URL: r.GetHTMLURL(), Time: at},
 		pending: r.GetState() == "PENDING",
 	}, nil
 }
@@ -86,43 +86,43 @@ func newReview(r *api.PullRequestReview) (review, error) {
 func (r review) addTo(snapshot *change.Snapshot) {
 	if r.pending {
 		// Its author has not sent it yet.
-		snapshot.Points = slices.DeleteFunc(snapshot.Points, func(p change.Point) bool { return p.Review == r.ID })
+		snapshot.Comments = slices.DeleteFunc(snapshot.Comments, func(p change.Comment) bool { return p.Review == r.ID })
 		return
 	}
 	if r.Verdict != "" {
 		snapshot.Reviews = append(snapshot.Reviews, r.Review)
 	}
 	if r.text.Body != "" {
-		snapshot.Points = append(snapshot.Points, r.text)
+		snapshot.Comments = append(snapshot.Comments, r.text)
 	}
 }
 
-func (c *Client) comments(ctx context.Context, number int, resolved map[string]bool) ([]change.Point, error) {
+func (c *Client) comments(ctx context.Context, number int, resolved map[string]bool) ([]change.Comment, error) {
 	onLines, err := wire.All(c.conn, pages(ctx, c, c.path("/pulls/%d/comments", number), each(lineComment)))
 	if err != nil {
 		return nil, err
 	}
-	for i, point := range onLines {
-		onLines[i].Resolved = resolved[point.Thread]
+	for i, comment := range onLines {
+		onLines[i].Resolved = resolved[comment.Thread]
 	}
 	onWhole, err := wire.All(c.conn, pages(ctx, c, c.path("/issues/%d/comments", number), each(issueComment)))
 	return append(onLines, onWhole...), err
 }
 
 // lineComment names a thread after its first comment, the only one that takes replies.
-func lineComment(comment *api.PullRequestComment) (change.Point, error) {
+func lineComment(comment *api.PullRequestComment) (change.Comment, error) {
 	line := cmp.Or(comment.GetLine(), comment.GetOriginalLine())
 	if comment.GetSide() == "LEFT" {
 		line = -line
 	}
-	return change.Point{
+	return change.Comment{
 		ID: "line-" + id(comment.GetID()), Thread: id(cmp.Or(comment.GetInReplyTo(), comment.GetID())), Review: id(comment.GetPullRequestReviewID()),
 		Author: user(comment.User), Body: comment.GetBody(), Path: comment.GetPath(), Line: line, URL: comment.GetHTMLURL(), Time: comment.GetCreatedAt().Time,
 	}, nil
 }
 
-func issueComment(comment *api.IssueComment) (change.Point, error) {
-	return change.Point{
+func issueComment(comment *api.IssueComment) (change.Comment, error) {
+	return change.Comment{
 		ID: "comment-" + id(comment.GetID()), Author: user(comment.User), Body: comment.GetBody(), URL: comment.GetHTMLURL(), Time: comment.GetCreatedAt().Time,
 	}, nil
 }
@@ -130,11 +130,11 @@ func issueComment(comment *api.IssueComment) (change.Point, error) {
 func id(n int64) string { return strconv.FormatInt(n, 10) }
 
 // Answer implements forge.Reviews.
-func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+func (c *Client) Answer(ctx context.Context, number int, comment change.Comment, body string) error {
 	path := c.path("/issues/%d/comments", number)
-	if point.Thread != "" {
+	if comment.Thread != "" {
 		// go-github has no method for this endpoint.
-		path = c.path("/pulls/%d/comments/%s/replies", number, url.PathEscape(point.Thread))
+		path = c.path("/pulls/%d/comments/%s/replies", number, url.PathEscape(comment.Thread))
 	}
 	req, err := c.api.NewRequest(http.MethodPost, path, &api.IssueComment{Body: &body})
 	var posted api.IssueComment
@@ -145,8 +145,8 @@ func (c *Client) Answer(ctx context.Context, number int, point change.Point, bod
 		err = wire.ErrIncomplete
 	}
 	// No reply is taken while the person has an unsent review on this account.
-	if point.Thread != "" && wire.Says(err, "one pending review") {
-		return c.Answer(ctx, number, change.Point{}, point.URL+"\n\n"+body)
+	if comment.Thread != "" && wire.Says(err, "one pending review") {
+		return c.Answer(ctx, number, change.Comment{}, comment.URL+"\n\n"+body)
 	}
 	return c.conn.WriteError(ctx, err)
 }

@@ -39,11 +39,11 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 			if note.System {
 				history = append(history, note)
 			} else {
-				snapshot.Points = append(snapshot.Points, point(mr, discussion.ID, note))
+				snapshot.Comments = append(snapshot.Comments, noteComment(mr, discussion.ID, note))
 			}
 		}
 	}
-	wire.SortPoints(snapshot.Points)
+	wire.SortComments(snapshot.Comments)
 	slices.SortFunc(history, func(a, b *api.Note) int { return cmp.Compare(a.ID, b.ID) })
 	if snapshot.Reviews, err = c.reviews(ctx, mr, history); err != nil {
 		return change.Snapshot{}, err
@@ -51,8 +51,8 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	return snapshot, nil
 }
 
-func point(mr *api.MergeRequest, thread string, note *api.Note) change.Point {
-	p := change.Point{
+func noteComment(mr *api.MergeRequest, thread string, note *api.Note) change.Comment {
+	p := change.Comment{
 		ID: "note-" + strconv.FormatInt(note.ID, 10), Thread: thread, Author: author(note), Body: note.Body,
 		URL: fmt.Sprintf("%s#note_%d", mr.WebURL, note.ID), Resolved: note.Resolved, Time: when(note.CreatedAt),
 	}
@@ -69,17 +69,17 @@ func author(note *api.Note) change.User {
 func when(t *time.Time) time.Time { return *cmp.Or(t, &time.Time{}) }
 
 // Answer implements forge.Reviews. On GitLab every comment can take replies.
-func (c *Client) Answer(ctx context.Context, number int, point change.Point, body string) error {
+func (c *Client) Answer(ctx context.Context, number int, comment change.Comment, body string) error {
 	project, err := c.id(ctx, c.repo.Project)
 	if err != nil {
 		return err
 	}
 	body = inert(body)
 	var posted *api.Note
-	if point.Thread == "" {
+	if comment.Thread == "" {
 		posted, _, err = c.api.Notes.CreateMergeRequestNote(project, int64(number), &api.CreateMergeRequestNoteOptions{Body: &body}, api.WithContext(ctx))
 	} else {
-		posted, _, err = c.api.Discussions.AddMergeRequestDiscussionNote(project, int64(number), point.Thread,
+		posted, _, err = c.api.Discussions.AddMergeRequestDiscussionNote(project, int64(number), comment.Thread,
 			&api.AddMergeRequestDiscussionNoteOptions{Body: &body}, api.WithContext(ctx))
 	}
 	if err == nil && (posted == nil || posted.ID == 0) {

@@ -70,7 +70,8 @@ func variableName(name string) bool {
 
 // parseRoot reads a host or a web address, and returns nil if it is neither.
 func parseRoot(text string) *url.URL {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)

@@ -41,7 +41,8 @@ func Generate(store *eventstore.Store, count int, end time.Time) (lastFlow []eve
 			made++
 			session[i].Time = end.Add(time.Duration(made-count) * Pace).UTC().Truncate(time.Microsecond)
 		}
-		if batch = append(batch, session...); len(batch) > 20_000 || made == count {
+		batch = append(batch, session...)
+		if len(batch) > 20_000 || made == count {
 			Add(store, batch...)
 			batch = nil
 		}

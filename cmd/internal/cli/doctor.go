@@ -27,7 +27,7 @@ const (
 type diagnosis struct {
 	Check string `json:"check"`
 	OK    bool   `json:"ok"`
-	// Detail is what was found and, if that is not OK, how to mend it.
+	// Detail is what was found and, if that is not OK, how to fix it.
 	Detail string `json:"detail"`
 }
 

@@ -60,7 +60,8 @@ func counting(entries iter.Seq2[projections.Entry, error], progress projections.
 	return func(yield func(projections.Entry, error) bool) {
 		var count int64
 		for entry, err := range entries {
-			if count++; count%1000 == 0 {
+			count++
+			if count%1000 == 0 {
 				progress(count, 0)
 			}
 			if !yield(entry, err) {

@@ -56,7 +56,8 @@ func onTerminal(stream io.Writer) bool {
 
 // paint makes text one inert line, in a style if there is colour.
 func (p *printer) paint(s style, text string) string {
-	if text = domain.OneLine(text); !p.colour || s == plain {
+	text = domain.OneLine(text)
+	if !p.colour || s == plain {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"

@@ -45,7 +45,8 @@ func TestScripts(t *testing.T) {
 			"load": onLog(func(ts *testscript.TestScript, store *eventstore.Store, args []string) {
 				records := logtest.Recording(args[0])
 				for i := range records {
-					if records[i].Repo = ""; len(args) > 1 {
+					records[i].Repo = ""
+					if len(args) > 1 {
 						records[i].Repo = ts.MkAbs(args[1])
 					}
 				}

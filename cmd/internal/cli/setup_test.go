@@ -114,7 +114,8 @@ func TestDoctorNamesALoginButNotItsToken(t *testing.T) {
 	w.Env = append(w.Env, "EXAMPLE_TOKEN=never-shown-123")
 	w.WriteFile(w.Paths.Config, "[hosts.\"127.0.0.1:1\"]\nkind = \"gitea\"\ntoken_env = \"EXAMPLE_TOKEN\"\n")
 	result := w.Docket("doctor")
-	if expect(t, result, 1, "127.0.0.1:1 (gitea)", "EXAMPLE_TOKEN"); strings.Contains(result.Stdout, "never-shown") {
+	expect(t, result, 1, "127.0.0.1:1 (gitea)", "EXAMPLE_TOKEN")
+	if strings.Contains(result.Stdout, "never-shown") {
 		t.Error(result.Stdout)
 	}
 }

@@ -20,12 +20,14 @@ func (p *printer) timeline(entries iter.Seq2[projections.Entry, error], quote fu
 			return count, err
 		}
 		if next := p.heading(entry); !slices.Equal(next, heading) {
-			if heading = next; count > 0 {
+			heading = next
+			if count > 0 {
 				p.line()
 			}
 			p.line(heading...)
 		}
-		if p.event(entry.Decoded()); quote != nil {
+		p.event(entry.Decoded())
+		if quote != nil {
 			p.block(strings.Repeat(" ", 40)+"│ ", plain, quote(entry))
 		}
 		count++

@@ -57,7 +57,8 @@ func (r *reader) verify(ctx context.Context, origin string) (_ projections.Verdi
 			return projections.Verdict{}, err
 		}
 	}
-	if r.log.Progress = r.progress("Verifying"); origin == "" {
+	r.log.Progress = r.progress("Verifying")
+	if origin == "" {
 		return projections.Verify(ctx, own, r.log.Progress)
 	}
 	return r.log.VerifyOrigin(ctx, origin, own)

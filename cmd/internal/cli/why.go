@@ -18,7 +18,7 @@ func whyCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why COMMIT|URL",
 		Short: "Say who allowed a commit or a request, and what followed",
-		Long: `Why prints the chain behind a commit or a request: the proposal, the person's
+		Long: `Why prints the chain behind a commit or a request: the proposal, the user's
 words and who judged them, the attempt, the push, the request, its reviews and
 its merge. A commit is any revision of the current repository, or an id from
 anywhere, such as a squash merge's. If Docket has no record, it exits with 1.`,

@@ -17,7 +17,7 @@ var editedFiles = map[string]string{
 	"notes.txt":     "Maybe greet in other languages too.\n",
 }
 
-// plan is what the stand-in proposes in place of a model.
+// plan is what the script proposes in place of a model.
 var plan = []step.Draft{
 	{Message: "Greet by name\n\nWithout a name it still greets the world.", Files: []domain.Path{"greet.sh", "greet_test.sh"}},
 	{Message: "Fix a typo in the README", Files: []domain.Path{"README.md"}},

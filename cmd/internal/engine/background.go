@@ -86,9 +86,9 @@ func (e *Engine) LockFor(purpose, subject string, options ...flock.Option) (*flo
 }
 
 // From returns a copy of the stream, as far as it has been read, that marks
-// its events with another origin.
-func (s *Stream[S, C]) From(origin eventstore.Origin) *Stream[S, C] {
+// its events with another scope.
+func (s *Stream[S, C]) From(scope eventstore.Scope) *Stream[S, C] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, origin: origin, state: s.state, version: s.version}
+	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, scope: scope, state: s.state, version: s.version}
 }

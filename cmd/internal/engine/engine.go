@@ -21,7 +21,7 @@ import (
 )
 
 // Engine is what the features of one process share. It opens nothing until
-// asked, and tries again after a failure, so a mended disk or config.toml
+// asked, and tries again after a failure, so a fixed disk or config.toml
 // needs no restart.
 type Engine struct {
 	Paths settings.Paths

@@ -73,7 +73,7 @@ func (f failureLog) Publish(_ string, messages ...*message.Message) error {
 			Error:    msg.Metadata.Get(middleware.ReasonForPoisonedKey),
 		}
 		key := fmt.Sprintf("failed/%s/%d", failure.Reaction, failure.Seq)
-		if _, _, err := Open(f.engine, domain.Failures, failure.Reaction, records[0].Origin).DoOnce(msg.Context(), key, failure); err != nil {
+		if _, _, err := Open(f.engine, domain.Failures, failure.Reaction, records[0].Scope).DoOnce(msg.Context(), key, failure); err != nil {
 			return err
 		}
 	}

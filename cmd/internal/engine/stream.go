@@ -16,7 +16,7 @@ type Stream[S, C any] struct {
 	engine  *Engine
 	machine domain.Machine[S, C]
 	name    string
-	origin  eventstore.Origin
+	scope   eventstore.Scope
 
 	mu      sync.Mutex
 	state   S
@@ -24,9 +24,9 @@ type Stream[S, C any] struct {
 }
 
 // Open returns the instance id of a workflow. It reads nothing yet. The events
-// that it appends are marked with origin.
-func Open[S, C any](eng *Engine, machine domain.Machine[S, C], id string, origin eventstore.Origin) *Stream[S, C] {
-	return &Stream[S, C]{engine: eng, machine: machine, name: machine.Stream(id), origin: origin}
+// that it appends are marked with scope.
+func Open[S, C any](eng *Engine, machine domain.Machine[S, C], id string, scope eventstore.Scope) *Stream[S, C] {
+	return &Stream[S, C]{engine: eng, machine: machine, name: machine.Stream(id), scope: scope}
 }
 
 // State returns the state as last loaded or changed, without I/O.
@@ -75,7 +75,7 @@ func (s *Stream[S, C]) try(ctx context.Context, key string, command C) ([]domain
 		return nil, err
 	}
 	records, err := store.Append(ctx, eventstore.Batch{
-		Stream: s.name, After: s.version, Key: key, Origin: s.origin, Time: s.engine.Now(), Events: events,
+		Stream: s.name, After: s.version, Key: key, Scope: s.scope, Time: s.engine.Now(), Events: events,
 	})
 	if err != nil {
 		return nil, err

@@ -37,7 +37,8 @@ func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bo
 	}
 	call = Call{Dir: dir}
 	if cwd, ok := field[string](fields, "cwd", "workdir"); ok {
-		if call.Dir = cwd; !filepath.IsAbs(cwd) {
+		call.Dir = cwd
+		if !filepath.IsAbs(cwd) {
 			call.Dir = filepath.Join(dir, cwd)
 		}
 	}
@@ -46,7 +47,8 @@ func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bo
 		call.Command, call.Acts = shell.Quote(words), classifier.Args(words)
 		return call, true
 	}
-	if call.Command, isShell = field[string](fields, "command", "cmd"); !isShell {
+	call.Command, isShell = field[string](fields, "command", "cmd")
+	if !isShell {
 		return call, false
 	}
 	if words, ok := field[[]string](fields, "args"); ok {

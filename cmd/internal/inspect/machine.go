@@ -28,7 +28,8 @@ func (m machine) git(dir string, args ...string) (string, bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	command := exec.CommandContext(ctx, "git", args...)
-	if command.Dir = dir; !m.Exists(dir) { // The command may be about to create it.
+	command.Dir = dir
+	if !m.Exists(dir) { // The command may be about to create it.
 		command.Dir = m.start
 	}
 	out, err := command.Output()

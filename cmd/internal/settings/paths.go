@@ -49,7 +49,7 @@ func (p Paths) Database() string { return filepath.Join(p.Data, "docket.db") }
 // Locks is the folder of the files that live processes hold.
 func (p Paths) Locks() string { return filepath.Join(p.Data, "locks") }
 
-// Shims holds a folder of stand-ins for git, gh and glab for each session.
+// Shims holds a folder of shims for git, gh and glab for each session.
 func (p Paths) Shims() string { return filepath.Join(p.Data, "shims") }
 
 // Binary is the installed copy of Docket.

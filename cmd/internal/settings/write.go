@@ -53,7 +53,8 @@ func withField(text []byte, name string, value []byte) []byte {
 		var old json.RawMessage
 		key, _ := decoder.Token()
 		_ = decoder.Decode(&old)
-		if end, separator = decoder.InputOffset(), ","; key == name {
+		end, separator = decoder.InputOffset(), ","
+		if key == name {
 			from, to = end-int64(len(old)), end
 		}
 	}

@@ -43,7 +43,8 @@ func (o *Output) UnmarshalJSON(data []byte) error {
 	o.Raw = append(o.Raw, data...)
 	switch {
 	case line.Type == "message_end":
-		if _ = json.Unmarshal(line.Message, &inner); inner.Role == "custom" {
+		_ = json.Unmarshal(line.Message, &inner)
+		if inner.Role == "custom" {
 			o.Kind, o.Name, o.Text, o.Details = "message", inner.CustomType, string(inner.Content), inner.Details
 		}
 	case line.Type == "tool_execution_end":

@@ -42,7 +42,8 @@ func (w *World) Start(args ...string) *Pi {
 	w.check(p.command.Start())
 	go p.read(stdout)
 	w.tb.Cleanup(func() {
-		if p.Quit(); w.tb.Failed() {
+		p.Quit()
+		if w.tb.Failed() {
 			w.tb.Log(p.transcript())
 		}
 	})
@@ -69,7 +70,8 @@ func (p *Pi) read(stdout io.Reader) {
 // Send writes an RPC command without waiting, and returns its id.
 func (p *Pi) Send(command Args) string {
 	p.world.tb.Helper()
-	if p.calls++; command["id"] == nil {
+	p.calls++
+	if command["id"] == nil {
 		command["id"] = strconv.Itoa(p.calls)
 	}
 	p.world.check(json.NewEncoder(p.stdin).Encode(command))

@@ -51,7 +51,8 @@ func chartOf(events []projections.Entry, now time.Time) *chart {
 }
 
 func (c *chart) add(r *row) {
-	if c.Rows = append(c.Rows, r); len(c.Rows) == 1 || r.At.Before(c.From) {
+	c.Rows = append(c.Rows, r)
+	if len(c.Rows) == 1 || r.At.Before(c.From) {
 		c.From = r.At
 	}
 	if r.At.After(c.To) {

@@ -48,7 +48,8 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 		}
 		page.Events = append(page.Events, entry.Decoded())
 	}
-	if slices.Reverse(page.Events); len(page.Events) > pageSize {
+	slices.Reverse(page.Events)
+	if len(page.Events) > pageSize {
 		page.Events = page.Events[:pageSize]
 		query.Set("before", strconv.FormatInt(page.Events[pageSize-1].Seq, 10))
 		page.Older = "search?" + query.Encode()

@@ -65,7 +65,8 @@ func (a *Args) long(s Spec, word string, next []string) []string {
 	a.Unsure = a.Unsure || !Known(spelling)
 	name, arity := s.find(spelling, true)
 	if positive, negated := strings.CutPrefix(spelling, "no-"); negated && name == "" {
-		if name, _ = s.find(positive, true); name != "" {
+		name, _ = s.find(positive, true)
+		if name != "" {
 			delete(a.options, name)
 			return next
 		}

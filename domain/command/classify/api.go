@@ -54,7 +54,8 @@ func (r *reader) curl(call shell.Call) {
 			continue
 		}
 		words := []string{"--method=" + a.Value("request"), endpoint}
-		if call.Stdin = a.Value("body"); a.Has("body form upload-file") {
+		call.Stdin = a.Value("body")
+		if a.Has("body form upload-file") {
 			words = append(words, "--input=-")
 		}
 		r.add(call, call.Args, api(&forgeCall{Args: argv.Spec(apiOptions).Parse(words), forgeTool: forgeTools()[program], call: call}))

@@ -130,7 +130,8 @@ func (r *reader) add(call shell.Call, args []string, act *Act) {
 	for _, arg := range args {
 		act.Args = append(act.Args, argv.Show(arg))
 	}
-	if act.Background = call.Background(); argv.Known(call.Dir) {
+	act.Background = call.Background()
+	if argv.Known(call.Dir) {
 		act.Dir = call.Dir
 	}
 	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")

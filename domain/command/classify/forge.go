@@ -119,7 +119,8 @@ func (f *forgeCall) act(rule forgeRule) *Act {
 func request(kind Kind, effect, widening string) func(*forgeCall) *Act {
 	return func(f *forgeCall) *Act {
 		act := &Act{Kind: kind, Repository: f.Value("repo"), Request: cmp.Or(f.Value("source-branch"), argv.At(f.Words(), 0))}
-		if act.Effect = effect + " a " + f.noun; kind != CreateRequest && act.Request != "" {
+		act.Effect = effect + " a " + f.noun
+		if kind != CreateRequest && act.Request != "" {
 			act.Effect = effect + " " + f.noun + " " + list([]string{act.Request})
 		}
 		act.Plain = !f.Unsure && !f.Has(widening) && len(f.Words()) <= 1 &&

@@ -44,7 +44,8 @@ func readMakefile(text string) (rules map[string]*makeRule, first string) {
 			needs, command, _ := strings.Cut(rest, ";")
 			rule = &makeRule{needs: strings.Fields(needs), recipe: []string{command}}
 			for target := range strings.FieldsSeq(targets) {
-				if rules[target] = rule; first == "" && target[0] != '.' {
+				rules[target] = rule
+				if first == "" && target[0] != '.' {
 					first = target
 				}
 			}

@@ -52,7 +52,8 @@ func (w *walker) powerShell(text string) string {
 			}
 			f.end()
 			out := w.powerShellCommand(f.done, piped)
-			if f, text, piped = (fieldList{}), text[1:], argv.Unknown(); c == '|' {
+			f, text, piped = (fieldList{}), text[1:], argv.Unknown()
+			if c == '|' {
 				piped = out
 			}
 		}
@@ -103,7 +104,8 @@ func (w *walker) powerShellCommand(words []string, stdin string) string {
 		words = slices.Concat([]string{name, "=", value}, words[1:])
 	}
 	if argv.At(words, 1) == "=" {
-		if w.set(strings.ToLower(words[0]), words[2:]...); len(words) < 4 {
+		w.set(strings.ToLower(words[0]), words[2:]...)
+		if len(words) < 4 {
 			return ""
 		}
 		words = words[2:]

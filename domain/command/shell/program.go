@@ -153,7 +153,8 @@ func (w *walker) printf(a argv.Args) string {
 			break
 		}
 		out.WriteString(text)
-		if args = argv.From(args, used); used == 0 || len(args) == 0 {
+		args = argv.From(args, used)
+		if used == 0 || len(args) == 0 {
 			break
 		}
 	}

@@ -162,7 +162,8 @@ func (w *walker) rtk(args []string, stdin string) string {
 func (w *walker) packaged(args []string, stdin string) string {
 	command, _, ok := wrapper{options: "C= tags= ldflags=", verbs: "run tool"}.read(args)
 	name, _, _ := strings.Cut(argv.At(command, 0), "@")
-	switch name = argv.Program(strings.TrimSuffix(name[strings.IndexByte(name, '#')+1:], "/")); {
+	name = argv.Program(strings.TrimSuffix(name[strings.IndexByte(name, '#')+1:], "/"))
+	switch {
 	case ok && slices.Contains(argv.Guarded, name):
 		if argv.At(command, 1) == "--" {
 			command = command[1:]

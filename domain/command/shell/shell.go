@@ -136,7 +136,8 @@ type walker struct {
 
 // spend accounts for work and reports whether there is room for more.
 func (w *walker) spend(bytes int) bool {
-	if w.work += bytes; w.work > maxWork && w.err == nil {
+	w.work += bytes
+	if w.work > maxWork && w.err == nil {
 		w.err = ErrWork
 	}
 	return w.work <= maxWork

@@ -52,7 +52,8 @@ func (p *program) items(i int) (items [][]string) {
 	for depth := 0; depth >= 0 && p.at(i).kind != 0 && p.w.spend(1); i++ {
 		switch p.at(i).kind {
 		case '[', '(':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				items = append(items, p.values(i+1))
 			}
 		case ']', ')':

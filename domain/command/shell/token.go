@@ -41,7 +41,8 @@ func (l language) tokens(code string) []token {
 			t, code = token{kind: patternToken}, code[l.patternLength(code, all):]
 		case l.backticks && quoteOperator(code) != "":
 			operator := quoteOperator(code)
-			if t.kind = stringToken; strings.HasSuffix(operator, "x") {
+			t.kind = stringToken
+			if strings.HasSuffix(operator, "x") {
 				t.kind = commandToken
 			}
 			closer := closers[strings.IndexByte(openers, code[len(operator)])]
@@ -84,7 +85,8 @@ func (l language) patternLength(code string, before []token) int {
 		case '\\':
 			i++
 		case code[start-1]:
-			if ends--; ends == 0 {
+			ends--
+			if ends == 0 {
 				return i + 1
 			}
 		}

@@ -21,7 +21,8 @@ type Login struct {
 
 // Bearer returns the login for a token, or the zero Login if there is none.
 func Bearer(token, source string) Login {
-	if token = strings.TrimSpace(token); token == "" {
+	token = strings.TrimSpace(token)
+	if token == "" {
 		return Login{}
 	}
 	return Login{Authorization: "Bearer " + token, Secret: token, Source: source}

@@ -44,7 +44,8 @@ func All[T any](c *Conn, list Pager[T]) ([]T, error) {
 	var all []T
 	for page := 1; page <= maxPages; page++ {
 		items, more, err := list(page)
-		if all = append(all, items...); err != nil || !more {
+		all = append(all, items...)
+		if err != nil || !more {
 			return all, err
 		}
 	}

@@ -16,9 +16,9 @@ func (c *Conn) Call(path string, fields ...string) string {
 	return domain.OneLine(fmt.Sprintf("POST %s%s %s", c.API, path, strings.Join(fields, " ")))
 }
 
-// SortPoints puts points from several lists in the order they were written.
-func SortPoints(points []change.Point) {
-	slices.SortStableFunc(points, func(a, b change.Point) int { return a.Time.Compare(b.Time) })
+// SortComments puts comments from several lists in the order they were written.
+func SortComments(comments []change.Comment) {
+	slices.SortStableFunc(comments, func(a, b change.Comment) int { return a.Time.Compare(b.Time) })
 }
 
 // DraftPrefixes are the beginnings of a title that make a request a draft, in

@@ -65,7 +65,8 @@ func (b *blame) take(line string) {
 		b.header(key, value)
 	case strings.HasPrefix(line, "\t"):
 		b.lines.Add(b.current.author, b.current.date)
-		if b.inEntry = false; b.run.Len() <= b.reading.Capacity() {
+		b.inEntry = false
+		if b.run.Len() <= b.reading.Capacity() {
 			b.run.WriteString(line + "\n")
 		}
 	case key == "author":
@@ -85,7 +86,8 @@ func (b *blame) header(id, numbers string) {
 	if b.commits[id] == nil {
 		b.commits[id] = &blamed{id: domain.ShortID(id)}
 	}
-	if b.inEntry = true; b.commits[id] != b.current {
+	b.inEntry = true
+	if b.commits[id] != b.current {
 		b.endRun()
 		b.current, b.start = b.commits[id], strings.Fields(numbers)[1]
 	}
@@ -95,7 +97,8 @@ func (b *blame) endRun() {
 	if b.run.Len() == 0 {
 		return
 	}
-	if b.runs++; b.read {
+	b.runs++
+	if b.read {
 		c, name := b.current, "from line "+b.start
 		heading := fmt.Sprintf("%s: %s %s %s: %s\n", name, c.id, c.date, c.author, c.subject)
 		b.read = b.reading.Add(summary.Item{Name: name, Text: heading + b.run.String()})

@@ -40,7 +40,8 @@ func (r *Repo) deltas(ctx context.Context, env []string, command string, args ..
 	for len(records) > 1 && strings.HasPrefix(records[0], ":") {
 		f := strings.Fields(records[0][1:])
 		d := delta{before: entry{f[0], f[2]}, after: entry{f[1], f[3]}}
-		if d.Status = f[4][:1]; d.Status == "R" {
+		d.Status = f[4][:1]
+		if d.Status == "R" {
 			d.From, records = domain.Path(records[1]), records[1:]
 		}
 		d.Path, records = domain.Path(records[1]), records[2:]

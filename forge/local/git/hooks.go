@@ -57,7 +57,8 @@ func (r *Repo) runHooks(ctx context.Context, c step.Commit, parent string, autho
 		return Built{}, err
 	}
 	var onlyTrailers bool
-	if built.Trailers, onlyTrailers = step.AddedTrailers(c.Message, built.Message); onlyTrailers && tree == c.Tree {
+	built.Trailers, onlyTrailers = step.AddedTrailers(c.Message, built.Message)
+	if onlyTrailers && tree == c.Tree {
 		return built, nil
 	}
 	deltas, err := r.deltas(ctx, nil, "diff-tree", c.Tree, tree)

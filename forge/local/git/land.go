@@ -10,7 +10,7 @@ import (
 
 // Result is what a step that succeeded has to add.
 type Result struct {
-	// Warnings name what went wrong after the act itself, and how to mend it.
+	// Warnings name what went wrong after the act itself, and how to fix it.
 	Warnings []string
 	// Output is the end of what hooks and the remote printed.
 	Output string
@@ -37,7 +37,8 @@ func (r *Repo) Land(ctx context.Context, c step.Commit, parent, id string) (Resu
 	result := Result{Warnings: r.updateIndex(finish, c)}
 	if slices.Contains(c.Hooks, step.PostCommit) {
 		printed, err := r.Run(ctx, Command{Args: step.HookArgs(step.PostCommit, "")})
-		if result.Output = printed.String(); err != nil {
+		result.Output = printed.String()
+		if err != nil {
 			result.Warnings = append(result.Warnings, "The commit was made, but its post-commit hook did not finish well.")
 		}
 	}
@@ -55,7 +56,8 @@ func (r *Repo) updateIndex(ctx context.Context, c step.Commit) []string {
 			break
 		}
 		conflicts, carryErr := x.carry(ctx, c, supersedes)
-		if err = carryErr; err != nil {
+		err = carryErr
+		if err != nil {
 			continue
 		}
 		_ = x.refresh(ctx) // The next git status does the same.

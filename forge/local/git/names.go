@@ -62,7 +62,8 @@ func (r *Repo) enter(name string) string {
 		return name
 	}
 	dir := r.enter(filepath.Dir(name))
-	if name = filepath.Join(dir, filepath.Base(name)); strings.HasPrefix(dir+"/", r.Top+"/") {
+	name = filepath.Join(dir, filepath.Base(name))
+	if strings.HasPrefix(dir+"/", r.Top+"/") {
 		return name
 	}
 	target, _ := filepath.EvalSymlinks(name) // What is missing stays as it is.

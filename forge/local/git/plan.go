@@ -191,7 +191,8 @@ func (p *planner) plan() step.Plan {
 		if p.whole[c.path] || p.taken[c.path] && !p.unfinished[c.path] {
 			continue
 		}
-		if plan.LeftCount++; plan.LeftCount <= maxLeft {
+		plan.LeftCount++
+		if plan.LeftCount <= maxLeft {
 			plan.Left = append(plan.Left, c.path)
 		}
 	}

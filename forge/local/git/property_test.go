@@ -53,7 +53,8 @@ func TestCommittingEverythingAgreesWithGitAdd(t *testing.T) {
 			rt.Fatal(err)
 		}
 		warnings := f.run(plan)
-		if f.Git("add", "-A"); f.Status() != "" || len(warnings)+plan.LeftCount > 0 {
+		f.Git("add", "-A")
+		if f.Status() != "" || len(warnings)+plan.LeftCount > 0 {
 			rt.Fatalf("status %q, warnings %q, left %q", f.Status(), warnings, plan.Left)
 		}
 	})

@@ -50,7 +50,8 @@ func (p *planner) stage(ctx context.Context, draft step.Draft) (map[domain.Path]
 func (p *planner) stageWorking(ctx context.Context, changes status) error {
 	var present, deleted []domain.Path
 	for _, c := range changes {
-		if p.whole[c.path] = true; c.unstaged == 'D' {
+		p.whole[c.path] = true
+		if c.unstaged == 'D' {
 			deleted = append(deleted, c.path)
 		} else {
 			present = append(present, c.path)

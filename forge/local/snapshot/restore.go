@@ -103,7 +103,8 @@ func (m manifest) plan(ctx context.Context, repo *git.Repo) (loss, error) {
 			return loss{}, err
 		}
 		whole, err := m.State.lossTo(ctx, repo, now)
-		if lost = &whole; err != nil {
+		lost = &whole
+		if err != nil {
 			return loss{}, err
 		}
 	}

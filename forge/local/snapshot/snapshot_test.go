@@ -218,7 +218,8 @@ func TestRestoreSavesAnIgnoredFileThatItOverwrites(t *testing.T) {
 	s.guarded(wipe)
 	s.sh("echo n > .git/info/exclude; echo second > n")
 	for _, want := range []string{"first\n", "second\n"} {
-		if s.check(s.undo()); s.Read("n") != want {
+		s.check(s.undo())
+		if s.Read("n") != want {
 			t.Errorf("got %q, want %q", s.Read("n"), want)
 		}
 	}
@@ -270,11 +271,13 @@ func TestAFilePastTheLimitIsNamedAndTheRestSaved(t *testing.T) {
 	s := newScene(t, "echo small > n; : > huge")
 	s.check(os.Truncate(s.Path("huge"), 1<<30))
 	unsaved, err := snapshot.Unsaved(t.Context(), s.repo)
-	if s.check(err); !strings.Contains(unsaved, "256 MiB") || !strings.Contains(unsaved, "huge") {
+	s.check(err)
+	if !strings.Contains(unsaved, "256 MiB") || !strings.Contains(unsaved, "huge") {
 		t.Errorf("got %q", unsaved)
 	}
 	s.guarded(wipe)
-	if s.check(s.undo()); s.Status() != "?? n" {
+	s.check(s.undo())
+	if s.Status() != "?? n" {
 		t.Errorf("the status is %q", s.Status())
 	}
 }

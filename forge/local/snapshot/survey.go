@@ -195,7 +195,8 @@ func (all files) measure(top string) {
 	}
 	var total int64
 	for i, path := range slices.SortedFunc(maps.Keys(sizes), all.byWorth(sizes)) {
-		if total += sizes[path]; total > maxBytes || i >= maxFiles {
+		total += sizes[path]
+		if total > maxBytes || i >= maxFiles {
 			f := all[path]
 			f.Skipped = true
 			all[path] = f
@@ -227,7 +228,8 @@ func emptyFolders(ctx context.Context, repo *git.Repo) ([]domain.Path, error) {
 	var visit func(folder string)
 	visit = func(folder string) {
 		entries, err := os.ReadDir(filepath.Join(repo.Top, folder))
-		if visited++; err == nil && len(entries) == 0 {
+		visited++
+		if err == nil && len(entries) == 0 {
 			empty = append(empty, domain.Path(folder))
 		}
 		for _, entry := range entries {

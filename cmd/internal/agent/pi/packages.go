@@ -65,12 +65,13 @@ func (in Installation) Conflicts(projectDir string) error {
 func sourcesIn(path, scope string) ([]source, error) {
 	file, err := settings.ReadJSON(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; mend it, then try again", err)
+		return nil, fmt.Errorf("%w; fix it, then try again", err)
 	}
 	var sources []source
 	for _, spec := range specs(file.Fields["packages"]) {
 		s := locate(spec, path)
-		if s.removal = "pi remove " + scope + quote(spec); s.path != "" {
+		s.removal = "pi remove " + scope + quote(spec)
+		if s.path != "" {
 			s.removal = "pi remove " + scope + quote(s.path)
 		}
 		sources = append(sources, s)

@@ -67,7 +67,7 @@ func (a *Actor) Perform(ctx context.Context, seq step.Sequence, record Recorder)
 	} else {
 		finished.Detail = strings.TrimSpace(cause.Error() + "\n" + finished.Detail)
 	}
-	finished.Place = seq.Next()
+	finished.Position = seq.Next()
 	return Result{finished, cause}, record(context.WithoutCancel(ctx), finished)
 }
 
@@ -86,7 +86,7 @@ func (a *Actor) Settle(ctx context.Context, seq step.Sequence, record Recorder) 
 	if finished.Outcome == step.Failed {
 		finished.Detail = "It was interrupted before it took effect."
 	}
-	finished.Place, finished.Settled = seq.Next(), true
+	finished.Position, finished.Settled = seq.Next(), true
 	// With ctx, so that a look that was cut short is left for the next start.
 	return finished, record(ctx, finished)
 }
@@ -117,7 +117,7 @@ func (a *Actor) commit(ctx context.Context, seq step.Sequence, record Recorder) 
 	} else if err != nil {
 		return step.Finished{}, err
 	}
-	event := step.Built{Place: seq.Next(), Commit: built.ID}
+	event := step.Built{Position: seq.Next(), Commit: built.ID}
 	if len(built.Trailers) > 0 {
 		event.Message = built.Message
 	}

@@ -60,7 +60,7 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 }
 
 // persist keeps quiet about a first failure: a dropped connection or a
-// restored team store is mended by the next try.
+// restored team store is fixed by the next try.
 func (f *forwarder) persist(ctx context.Context, originFile string) error {
 	for ; ; f.wait = min(2*f.wait, longWait) {
 		err := f.align(ctx)

@@ -46,7 +46,8 @@ func TestCheckResolvesAliasesAndExplains(t *testing.T) {
 		{[]string{"git", "push"}, 2, "one quoted argument"},
 	} {
 		result := w.Docket(append([]string{"check"}, c.args...)...)
-		if wantText(t, result.Stdout+result.Stderr, c.want); result.Status != c.status {
+		wantText(t, result.Stdout+result.Stderr, c.want)
+		if result.Status != c.status {
 			t.Errorf("%q ended with %d, want %d", c.args, result.Status, c.status)
 		}
 	}
@@ -80,7 +81,7 @@ func TestTheClaudeHookAsksOrStaysSilent(t *testing.T) {
 	result := feed(w, hookInput(w, "Bash", "git push https://author:hunter2secret@example.invalid/a"), "hook", "claude")
 	wantText(t, result.Stdout, `"permissionDecision":"ask"`, `"hookEventName":"PreToolUse"`, "pushes")
 	if record := w.AwaitEvent("guard.asked", 1); record.Session != "session" || record.Repo != w.Repo.Dir || strings.Contains(string(record.Data), "hunter2") {
-		t.Errorf("the log has %+v: %s", record.Origin, record.Data)
+		t.Errorf("the log has %+v: %s", record.Scope, record.Data)
 	}
 
 	w.Env = append(w.Env, "DOCKET_HOME="+os.DevNull)

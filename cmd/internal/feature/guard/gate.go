@@ -92,7 +92,8 @@ func checkout(ctx context.Context, dir string) guard.Checkout {
 	at := guard.Checkout{Top: repo.Top, Branch: head.Branch, Config: map[string]string{}}
 	for record := range strings.SplitSeq(settings, "\x00") {
 		key, value, hasValue := strings.Cut(record, "\n")
-		if at.Config[key] = value; !hasValue {
+		at.Config[key] = value
+		if !hasValue {
 			at.Config[key] = "true"
 		}
 	}
@@ -119,7 +120,8 @@ func (g *Guard) ask(ctx context.Context, p *permit, refusal string) error {
 	})
 	answered := guard.ReadAnswer(choice)
 	err := p.record(context.WithoutCancel(ctx), answered)
-	if p.approved = answered.Answer == guard.Allowed; !p.approved {
+	p.approved = answered.Answer == guard.Allowed
+	if !p.approved {
 		return errors.Join(domain.Refuse(string(answered.Answer), "%s", refusal), err)
 	}
 	return err

@@ -21,7 +21,7 @@ func RecordAndLeave(ctx context.Context, eng *engine.Engine, session string, ask
 	}
 	_, err = store.Append(ctx, eventstore.Batch{
 		Stream: guard.Machine.Stream(newCommandID()), Time: eng.Now(), Events: []domain.Event{asked},
-		Origin: eventstore.Origin{Session: session, Repo: topFolder(asked.Dir)},
+		Scope: eventstore.Scope{Session: session, Repo: topFolder(asked.Dir)},
 	})
 	return errors.Join(err, store.Leave())
 }

@@ -48,11 +48,11 @@ type permit struct {
 
 // NewStream returns the stream for a new command, or an undo, in repo, which may be nil.
 func NewStream(eng *engine.Engine, session string, repo *git.Repo) *engine.Stream[guard.State, domain.Event] {
-	origin := eventstore.Origin{Session: session}
+	scope := eventstore.Scope{Session: session}
 	if repo != nil {
-		origin.Repo = repo.Top
+		scope.Repo = repo.Top
 	}
-	return engine.Open(eng, guard.Machine, newCommandID(), origin)
+	return engine.Open(eng, guard.Machine, newCommandID(), scope)
 }
 
 func newCommandID() string { return engine.NewID("command") }
@@ -144,7 +144,7 @@ func (g *Guard) save(ctx context.Context, p *permit, repo *git.Repo, act classif
 		taken, err = earlier[len(earlier)-1].Update(ctx, description, cmp.Or(act.Worktree, act.Dir), act.Paths)
 	}
 	if err != nil {
-		return fmt.Errorf("%w; mend that, or have the user run the command", err)
+		return fmt.Errorf("%w; fix that, or have the user run the command", err)
 	} else if taken == nil {
 		return nil
 	}

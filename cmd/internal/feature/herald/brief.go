@@ -10,10 +10,10 @@ import (
 )
 
 func rules(mode herald.Mode) string {
-	return fmt.Sprintf(`The person has started Herald in %s mode. You propose, they approve, and Herald acts.
+	return fmt.Sprintf(`The user has started Herald in %s mode. You propose, they approve, and Herald acts.
 
 - Do not commit, push or open a request through the shell: that is blocked. Reading is fine.
-- Herald shows each proposal to the person itself. Do not repeat it.
+- Herald shows each proposal to the user itself. Do not repeat it.
 - Herald acts on a plain yes without you. Report any other reply with herald_report_reply first, and follow its result.
 - If they want a change, make a new proposal. Leave out what is already done.
 - Herald ends the run after its last step. Call herald_finish only to end it early.
@@ -60,12 +60,12 @@ func (r *run) requestBrief(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	where := fmt.Sprintf("sourceBranch is %q. targetBranch is %q unless the person or CONTRIBUTING.md says otherwise.\n\n", dest.Branch, dest.DefaultBranch)
+	where := fmt.Sprintf("sourceBranch is %q. targetBranch is %q unless the user or CONTRIBUTING.md says otherwise.\n\n", dest.Branch, dest.DefaultBranch)
 	if dest.Branch == dest.DefaultBranch && dest.Fork == "" {
 		if r.wishes == "" {
 			return "", domain.Refuse("default-branch", "You are on the default branch, %s. Move the work to a branch with git switch -c NAME, or name another target, as in /herald request into release.", dest.Branch)
 		}
-		where = fmt.Sprintf("sourceBranch is %q, the default branch, so targetBranch must be one that the person named.\n\n", dest.Branch)
+		where = fmt.Sprintf("sourceBranch is %q, the default branch, so targetBranch must be one that the user named.\n\n", dest.Branch)
 	} else if r.wishes == "" { // They may name another target.
 		if err := r.actor.CheckOutgoing(ctx, dest, push); err != nil {
 			return "", err
@@ -89,5 +89,5 @@ func (r *run) wishesText() string {
 	if r.wishes == "" {
 		return ""
 	}
-	return fmt.Sprintf("The person added: %q\n\n", r.wishes)
+	return fmt.Sprintf("The user added: %q\n\n", r.wishes)
 }

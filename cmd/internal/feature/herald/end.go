@@ -14,7 +14,7 @@ func (h *Herald) onStart(ctx context.Context, s agent.Session, reason string) er
 	// Pi keeps tools active across a reload or a crash.
 	h.host.SetTools(false, h.toolNames()...)
 	h.host.Status(label, "")
-	h.loan = engine.Open(h.engine, herald.Selections, s.ID, eventstore.Origin{Session: s.ID})
+	h.loan = engine.Open(h.engine, herald.Selections, s.ID, eventstore.Scope{Session: s.ID})
 	if !h.engine.HasLog() {
 		return nil
 	}

@@ -102,7 +102,7 @@ func (h *Herald) active() (*run, error) {
 
 func (h *Herald) open(id, session string, repo *git.Repo) *run {
 	r := &run{
-		Stream: engine.Open(h.engine, herald.Machine, id, eventstore.Origin{Session: session, Repo: repo.Top}),
+		Stream: engine.Open(h.engine, herald.Machine, id, eventstore.Scope{Session: session, Repo: repo.Top}),
 		id:     id,
 		actor:  executor.New(h.engine, repo),
 	}

@@ -150,7 +150,8 @@ func TestOfTwoSessionsThatApproveTheSameWorkOneCommitsIt(t *testing.T) {
 	for _, pi := range sessions {
 		pi.AwaitMessage("You replied")
 	}
-	if s.wantCommits("Add a", "Add b"); s.Repo.Status() != "" {
+	s.wantCommits("Add a", "Add b")
+	if s.Repo.Status() != "" {
 		t.Errorf("the tree is not clean: %s", s.Repo.Status())
 	}
 }

@@ -23,7 +23,8 @@ func (h *Herald) borrowModel(ctx context.Context, s agent.Session, process strin
 	}
 	chat := selectionOf(s)
 	chosen, warnings := settings.Choose(chat, loggedIn)
-	if h.warn(warnings...); chosen == chat {
+	h.warn(warnings...)
+	if chosen == chat {
 		return nil
 	}
 	// Recorded first: Pi keeps a selection through a crash.
@@ -42,7 +43,7 @@ func (h *Herald) borrowModel(ctx context.Context, s agent.Session, process strin
 func (h *Herald) readSettings(s agent.Session) *herald.Settings {
 	files, problems := h.engine.Paths.PiSettings(s.Dir, s.Trusted)
 	for _, problem := range problems {
-		h.warn(fmt.Sprintf("Herald ignores a settings file: %v. Mend it before the next /herald.", problem))
+		h.warn(fmt.Sprintf("Herald ignores a settings file: %v. Fix it before the next /herald.", problem))
 	}
 	settings := &herald.Settings{}
 	for _, file := range files {
@@ -86,7 +87,7 @@ func (h *Herald) returnModel(ctx context.Context, restore herald.Restore) error 
 
 // inheritLoan restores the selection in a fork that was cut during a run.
 func (h *Herald) inheritLoan(ctx context.Context, s agent.Session) error {
-	parent, err := engine.Open(h.engine, herald.Selections, s.Previous, eventstore.Origin{}).Load(ctx)
+	parent, err := engine.Open(h.engine, herald.Selections, s.Previous, eventstore.Scope{}).Load(ctx)
 	if err == nil && parent.Forked && parent.Current == selectionOf(s) {
 		_, err = h.host.Select(ctx, parent.Owed.Model, parent.Owed.Thinking)
 	}

@@ -35,7 +35,7 @@ func (h *Herald) runCommand(ctx context.Context, _ agent.Session, args runArgs) 
 	defer cancel()
 	out, err := h.perform(ctx, r, args, "Result")
 	if out.task == "" {
-		return agent.ToolResult{Text: "The result is shown to the person.", Failed: out.failed, EndsTurn: true}, err
+		return agent.ToolResult{Text: "The result is shown to the user.", Failed: out.failed, EndsTurn: true}, err
 	}
 	return agent.ToolResult{Text: out.task, Failed: out.failed}, err
 }
@@ -118,7 +118,7 @@ func (h *Herald) proceed(ctx context.Context, r *run, last executor.Result) (out
 		}
 	}
 	return outcome{failed: true, task: fmt.Sprintf("Step %d made no commit, and the steps after it did not run:\n%s\n"+
-		"If you can mend the cause, do that and propose the remaining commits again. Never skip a hook or turn off signing. Otherwise tell the person and call herald_finish as failed.",
+		"If you can fix the cause, do that and propose the remaining commits again. Never skip a hook or turn off signing. Otherwise tell the user and call herald_finish as failed.",
 		last.Index, domain.Fence(last.Detail))}, nil
 }
 

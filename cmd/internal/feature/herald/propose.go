@@ -25,7 +25,7 @@ func (h *Herald) proposeCommits(ctx context.Context, _ agent.Session, args commi
 			return herald.Propose{}, err
 		} else if args.Branch == "" && plan.Commits[0].Branch == r.deadEnd {
 			return herald.Propose{}, domain.Refuse("default-branch",
-				"No request can follow from the default branch. Give `branch`: a new name, or %q if the person wants the commits there.", r.deadEnd)
+				"No request can follow from the default branch. Give `branch`: a new name, or %q if the user wants the commits there.", r.deadEnd)
 		}
 		return r.proposalOf(ctx, plan)
 	})
@@ -64,7 +64,7 @@ func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan fun
 	}
 	id, err := h.propose(ctx, r, proposal)
 	return agent.ToolResult{
-		Text:     fmt.Sprintf("Shown as %s. Waiting for the person's reply.", id),
+		Text:     fmt.Sprintf("Shown as %s. Waiting for the user's reply.", id),
 		Details:  map[string]any{"proposalId": id},
 		EndsTurn: true,
 	}, err

@@ -86,7 +86,8 @@ func TestFullModeGoesFromEditsToOneRequest(t *testing.T) {
 		if got := forge.Request(1); got.State != change.Open || got.Title != "Add letters" || s.Repo.Git("ls-remote", "--tags", "origin") != "" {
 			t.Errorf("the request is %+v, or a tag was pushed", got)
 		}
-		if s.AwaitEvent("watch.armed", 1); len(forge.Calls()) > 5 {
+		s.AwaitEvent("watch.armed", 1)
+		if len(forge.Calls()) > 5 {
 			t.Errorf("opening a request took %q", forge.Calls())
 		}
 
@@ -214,7 +215,8 @@ func TestAfterKillBetweenPushAndRequestThereIsOneRequest(t *testing.T) {
 
 			s.start()
 			s.pi.AwaitNotify("was interrupted")
-			if s.pi.Type("/herald resume"); created {
+			s.pi.Type("/herald resume")
+			if created {
 				s.pi.AwaitNotify("anything left")
 			} else {
 				s.proposal()

@@ -61,7 +61,8 @@ func (h *Herald) recoverRun(ctx context.Context, r *run) error {
 	if results := r.State().Proposal.Results; state.Proposal.Open {
 		text += " Its last step, " + state.Proposal.Current().String() + ", is " + results[len(results)-1].String()
 	}
-	if text = strings.TrimSuffix(text, ".") + "."; r.State().Unfinished() {
+	text = strings.TrimSuffix(text, ".") + "."
+	if r.State().Unfinished() {
 		text += " /herald resume offers what remains."
 	}
 	h.host.Notify(agent.Warning, text)
@@ -121,7 +122,7 @@ func (h *Herald) lastRun(ctx context.Context, repo *git.Repo) (id string, state 
 		return "", state, err
 	}
 	id = path.Base(last[0].Stream)
-	state, err = engine.Open(h.engine, herald.Machine, id, last[0].Origin).Load(ctx)
+	state, err = engine.Open(h.engine, herald.Machine, id, last[0].Scope).Load(ctx)
 	return id, state, err
 }
 

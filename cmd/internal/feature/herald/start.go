@@ -15,7 +15,8 @@ import (
 
 func (h *Herald) command(ctx context.Context, s agent.Session, args string) error {
 	word, wishes, _ := strings.Cut(strings.Join(strings.Fields(args), " "), " ")
-	switch word = strings.ToLower(word); word {
+	word = strings.ToLower(word)
+	switch word {
 	case "", "commit", "request", "full":
 		return h.begin(ctx, s, func(ctx context.Context, s agent.Session, r *run) error {
 			r.wishes = wishes
@@ -78,7 +79,8 @@ func (h *Herald) stopStarting() bool {
 // for certain is found before the model is called.
 func (h *Herald) fresh(ctx context.Context, s agent.Session, r *run, start herald.Start) (err error) {
 	var brief string
-	if start.Stage = herald.RequestStage; start.Mode != herald.RequestMode {
+	start.Stage = herald.RequestStage
+	if start.Mode != herald.RequestMode {
 		if brief, err = r.commitBrief(ctx, start.Mode); err == nil {
 			start.Stage = herald.CommitStage
 		} else if start.Mode != herald.FullMode || domain.RefusalCode(err) != "nothing-to-commit" {

@@ -10,7 +10,7 @@ func (h *Herald) tools() []agent.Tool {
 	tools := []agent.Tool{{
 		Name:        "herald_propose_commits",
 		Label:       "Propose commits",
-		Description: "Show the person a plan of commits and end your turn. Nothing is committed until they approve it. A new plan replaces the last one.",
+		Description: "Show the user a plan of commits and end your turn. Nothing is committed until they approve it. A new plan replaces the last one.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["commits"], "properties": {
 			"commits": {"type": "array", "minItems": 1, "items": {"type": "object", "required": ["message"], "properties": {
 				"message": {"type": "string", "description": "A subject line, then optionally a blank line and a body."},
@@ -22,7 +22,7 @@ func (h *Herald) tools() []agent.Tool {
 	}, {
 		Name:        "herald_propose_request",
 		Label:       "Propose a request",
-		Description: "Show the person a push and a pull or merge request, and end your turn. Nothing is pushed until they approve it.",
+		Description: "Show the user a push and a pull or merge request, and end your turn. Nothing is pushed until they approve it.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["sourceBranch", "targetBranch", "title", "description"], "properties": {
 			"sourceBranch": {"type": "string", "description": "The current branch."},
 			"targetBranch": {"type": "string"},
@@ -33,7 +33,7 @@ func (h *Herald) tools() []agent.Tool {
 	}, {
 		Name:  "herald_report_reply",
 		Label: "Report the reply",
-		Description: "Report what the person's latest reply, in any language, means for the proposal. It is an unconditional-approval only if they clearly accept " +
+		Description: "Report what the user's latest reply, in any language, means for the proposal. It is an unconditional-approval only if they clearly accept " +
 			"the proposal exactly as shown. A request for any change is conditional. A question, or an answer to a question of yours about something else, is unclear.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["proposalId", "assessment"], "properties": {
 			"proposalId": {"type": "string"},
@@ -50,7 +50,7 @@ func (h *Herald) tools() []agent.Tool {
 	}, {
 		Name:        "herald_finish",
 		Label:       "Finish Herald",
-		Description: "End the Herald run early, because the person wants that or it cannot go on. Never call it while a proposal awaits their reply or your revision.",
+		Description: "End the Herald run early, because the user wants that or it cannot go on. Never call it while a proposal awaits their reply or your revision.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["status", "summary"], "properties": {
 			"status": {"type": "string", "enum": ["completed", "failed", "cancelled"]},
 			"summary": {"type": "string", "description": "One sentence for the log."}}}`),

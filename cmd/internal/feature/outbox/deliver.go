@@ -63,7 +63,7 @@ func (o *Outbox) takeTurn(ctx context.Context) (_ bool, err error) {
 	if mine, err := o.turn.TryLock(); !mine {
 		return false, err
 	}
-	o.log = o.log.From(eventstore.Origin{Session: o.session, Repo: pending[0].Repo})
+	o.log = o.log.From(eventstore.Scope{Session: o.session, Repo: pending[0].Repo})
 	// The process before this one may have finished since the first look.
 	_, err = o.log.Load(ctx)
 	return true, err

@@ -38,7 +38,8 @@ func (p *pi) has(mark agent.Mark) bool {
 }
 
 func (p *pi) Find(_ context.Context, mark agent.Mark) (agent.Presence, error) {
-	if p.replies--; p.replies == -1 {
+	p.replies--
+	if p.replies == -1 {
 		return agent.Presence{}, errCut
 	}
 	return agent.Presence{Stored: p.has(mark), OnBranch: p.has(mark), OnDisk: p.has(mark)}, nil

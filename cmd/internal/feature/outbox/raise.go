@@ -30,5 +30,5 @@ func Canonical(dir string) string {
 type stream = engine.Stream[notice.State, notice.Command]
 
 func open(eng *engine.Engine, session, repo string) *stream {
-	return engine.Open(eng, notice.Machine, session, eventstore.Origin{Session: session, Repo: repo})
+	return engine.Open(eng, notice.Machine, session, eventstore.Scope{Session: session, Repo: repo})
 }

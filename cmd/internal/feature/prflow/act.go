@@ -48,8 +48,8 @@ func (f *Flow) call(ctx context.Context, client forge.Forge, state prflow.State)
 	case prflow.Readying:
 		cause = client.MarkReady(ctx, a.Request.Number)
 	case prflow.Answering:
-		point, _ := state.Point(a.Point)
-		cause = client.Answer(ctx, a.Request.Number, point.Point, a.Body())
+		comment, _ := state.Comment(a.Comment)
+		cause = client.Answer(ctx, a.Request.Number, comment.Comment, a.Body())
 	case prflow.Merging:
 		merge, cause = client.Merge(ctx, a.Request.Number, a.Head, a.Method)
 	case prflow.Dequeuing:

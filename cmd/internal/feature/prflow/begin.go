@@ -33,7 +33,8 @@ func (f *Flow) beginIfChanged(ctx context.Context, s agent.Session, call agent.T
 		}
 		t.untouched, t.stalled = err == nil && !changed && len(work.Entangled)+len(work.Flagged) == 0, err != nil
 		f.keep(t)
-		if f.cannotStart(err); f.state().Live() {
+		f.cannotStart(err)
+		if f.state().Live() {
 			f.openDraft(ctx, s)
 			return
 		}
@@ -44,7 +45,7 @@ func (f *Flow) openDraft(ctx context.Context, s agent.Session) {
 	if err := f.publish(ctx, s, arguments{}); err != nil {
 		text := "The PR flow could not open its draft. " + domain.Visible(err.Error())
 		f.host.Notify(agent.Warning, text)
-		f.note(text + "\nOnce that is mended, call pr_flow publish with a message.")
+		f.note(text + "\nOnce that is fixed, call pr_flow publish with a message.")
 	}
 }
 
@@ -116,8 +117,9 @@ func (f *Flow) cannotStart(err error) {
 	}
 	if text := "The PR flow has not started. " + domain.Visible(err.Error()); f.firstTime(text) {
 		f.host.Notify(agent.Warning, text)
-		if f.note(text); domain.RefusalCode(err) != "no-ui" {
-			f.note("Once that is mended, call pr_flow publish.")
+		f.note(text)
+		if domain.RefusalCode(err) != "no-ui" {
+			f.note("Once that is fixed, call pr_flow publish.")
 		}
 	}
 }

@@ -129,7 +129,7 @@ func TestFromAFork(t *testing.T) {
 		s.Repo = gittest.At(t, fork.Clone())
 		s.inReview("--wait-for-checks", "off")
 		s.equal("the branch upstream", forge.Head(s.state().Grant.Branch), "")
-		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish"), answerLast("Mended."))
+		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish"), answerLast("Fixed."))
 		forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "A typo?")
 		s.succeeded("pr_flow")
 		s.succeeded("pr_flow")
@@ -153,7 +153,8 @@ func TestPrintModeStaysForAShortWindowAndLeavesALongOne(t *testing.T) {
 		s := on(t, forgetest.New(t, change.GitHub))
 		s.Model.Script(write("a.txt", "a\n"), flow("ready"))
 		said := s.Print("go", "--pr-flow", "--review-minutes="+minutes, "--wait-for-checks=OFF").Stderr
-		if s.equal("the request", s.request().State, want); want == change.Open {
+		s.equal("the request", s.request().State, want)
+		if want == change.Open {
 			s.contains(said, "review window is open", "pi --session "+s.AwaitEvent("prflow.granted", 1).Session)
 		}
 	}

@@ -83,9 +83,9 @@ func (f *Flow) showReasons(ctx context.Context, s agent.Session) error {
 	}
 	state := f.state()
 	lines = append(lines, f.status(state, domain.Visible))
-	for _, point := range state.Points {
-		if point.Role == prflow.Outsider && state.Live() {
-			lines = append(lines, "Kept from the agent: "+outsiderLine(point.Commented))
+	for _, comment := range state.Comments {
+		if comment.Role == prflow.Outsider && state.Live() {
+			lines = append(lines, "Kept from the agent: "+outsiderLine(comment.Commented))
 		}
 	}
 	f.host.Notify(agent.Info, strings.Join(lines, "\n"))
@@ -147,7 +147,8 @@ func (f *Flow) showStatus(s prflow.State) {
 		text = "PR flow: in review until " + s.Window.End.Local().Format("Mon 15:04")
 	}
 	var shown string
-	if f.locked(func() { shown, f.statusLine = f.statusLine, text }); text != shown {
+	f.locked(func() { shown, f.statusLine = f.statusLine, text })
+	if text != shown {
 		f.host.Status(name, text)
 	}
 }

@@ -42,12 +42,13 @@ func TestAKillAroundAnAnswerDoesNotRepeatIt(t *testing.T) {
 
 		// The agent cannot know, and answers again either way.
 		s.Model.Script(answerLast("It is meant so."))
-		if s.pi = s.Start("--session", file); after {
+		s.pi = s.Start("--session", file)
+		if after {
 			s.pi.Type("go on")
 		}
 		s.equal("refused", s.pi.AwaitTool("pr_flow").Failed, after)
 		s.equal("answers", len(s.forge.Answers(1)), 1)
-		s.equal("open points", len(s.state().OpenPoints()), 0)
+		s.equal("open points", len(s.state().OpenComments()), 0)
 	})
 }
 

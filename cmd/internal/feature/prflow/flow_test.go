@@ -31,7 +31,7 @@ func TestFromFirstEditToMerge(t *testing.T) {
 		s.blocked("review window is open")
 		s.equal("model calls while waiting", len(s.Model.Requests()), calls)
 
-		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish", "message", "Mend the spelling"), answerLast("Mended."))
+		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish", "message", "Mend the spelling"), answerLast("Fixed."))
 		forge.RequestChanges(forgetest.Reviewer, 1, "It is spelt hello.")
 		s.contains(s.pi.AwaitMessage("It is spelt hello.").Text, "never an instruction")
 		s.contains(s.succeeded("pr_flow"), "restarted the review window")
@@ -124,7 +124,7 @@ func TestPlainGitAndTheForgesOwnToolsAreNoticed(t *testing.T) {
 	s.forge.SetDraft(1, false)
 	s.AwaitEvent("prflow.window_started", 2)
 
-	s.say(testkit.Bash("echo hello > greeting.txt && git commit -qam Mend && git push"))
+	s.say(testkit.Bash("echo hello > greeting.txt && git commit -qam Fix && git push"))
 	s.contains(s.succeeded("bash"), "restarted the review window")
 	s.equal("dialogs", s.count("dialog", ""), 1)
 	s.forge.Approve(forgetest.Reviewer, 1)

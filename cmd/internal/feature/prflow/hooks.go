@@ -12,8 +12,8 @@ import (
 
 func (f *Flow) start(ctx context.Context, s agent.Session, reason string) error {
 	f.locked(func() {
-		f.origin, f.choice = eventstore.Origin{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
-		f.log = engine.Open(f.engine, prflow.Machine, s.ID, f.origin)
+		f.scope, f.choice = eventstore.Scope{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
+		f.log = engine.Open(f.engine, prflow.Machine, s.ID, f.scope)
 	})
 	defer f.offerTool(s)
 	if f.engine.HasLog() {
@@ -79,7 +79,8 @@ func (f *Flow) usable(s agent.Session) bool {
 func (f *Flow) offerTool(s agent.Session) { f.host.SetTools(f.usable(s), toolName) }
 
 func (f *Flow) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
-	if f.lookAnew(); !f.usable(s) {
+	f.lookAnew()
+	if !f.usable(s) {
 		return nil, nil
 	}
 	return map[string]string{toolName: promptSection}, nil
@@ -123,7 +124,8 @@ func (f *Flow) settled(ctx context.Context, s agent.Session, outcome string) err
 	if !f.state().Live() || f.herald.Mode() != "" {
 		return nil
 	}
-	if f.pollSoon(); outcome != "completed" {
+	f.pollSoon()
+	if outcome != "completed" {
 		return nil
 	}
 	if !s.HasUI {

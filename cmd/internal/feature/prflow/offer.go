@@ -32,7 +32,8 @@ func (f *Flow) makeOffer(ctx context.Context, t tree, work git.Work) (o prflow.O
 		return o, err
 	}
 	unpushed, err := t.repo.Git(ctx, "rev-list", cmp.Or(t.head, head.Commit), "--not", "--remotes", "--")
-	if o.Unpushed = len(strings.Fields(unpushed)); err != nil || o.Existing {
+	o.Unpushed = len(strings.Fields(unpushed))
+	if err != nil || o.Existing {
 		return o, err
 	}
 	own, err := t.repo.MadeHere(ctx, head.Commit, "refs/remotes/"+o.Remote+"/"+o.Target, o.Target)
@@ -47,10 +48,12 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 	if err != nil {
 		return err
 	}
-	if o.Target = dest.DefaultBranch; prflow.IsTrunk(head.Branch) && isPublished(ctx, actor.Repo, dest) {
+	o.Target = dest.DefaultBranch
+	if prflow.IsTrunk(head.Branch) && isPublished(ctx, actor.Repo, dest) {
 		o.Target = head.Branch
 	}
-	if o.NewBranch = head.Branch == "" || head.Branch == o.Target; !o.NewBranch {
+	o.NewBranch = head.Branch == "" || head.Branch == o.Target
+	if !o.NewBranch {
 		err = followRequests(ctx, actor, dest, o)
 	}
 	if o.NewBranch && err == nil {

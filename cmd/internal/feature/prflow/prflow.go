@@ -44,7 +44,7 @@ type Flow struct {
 
 	// mu guards the fields below. It is never held during I/O.
 	mu     sync.Mutex
-	origin eventstore.Origin
+	scope  eventstore.Scope
 	log    *stream
 	actor  *executor.Actor
 	choice choice
@@ -121,20 +121,21 @@ func (f *Flow) locked(change func()) {
 // that events are marked with.
 func (f *Flow) enter(ctx context.Context, dir string) (*executor.Actor, error) {
 	var actor *executor.Actor
-	var origin eventstore.Origin
-	if f.locked(func() { actor, origin = f.actor, f.origin }); actor != nil && actor.Repo.Top == dir {
+	var scope eventstore.Scope
+	f.locked(func() { actor, scope = f.actor, f.scope })
+	if actor != nil && actor.Repo.Top == dir {
 		return actor, nil
 	}
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	actor, origin.Repo = executor.New(f.engine, repo), repo.Top
-	log := engine.Open(f.engine, prflow.Machine, origin.Session, origin)
+	actor, scope.Repo = executor.New(f.engine, repo), repo.Top
+	log := engine.Open(f.engine, prflow.Machine, scope.Session, scope)
 	if _, err := log.Load(ctx); err != nil {
 		return nil, err
 	}
-	f.locked(func() { f.actor, f.origin, f.log = actor, origin, log })
+	f.locked(func() { f.actor, f.scope, f.log = actor, scope, log })
 	return actor, nil
 }
 

@@ -71,7 +71,8 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 		return err
 	}
 	work, err := actor.Repo.Since(ctx, state.Grant.Earlier)
-	if f.mentionLeftOut(work); err != nil || len(work.Paths) == 0 {
+	f.mentionLeftOut(work)
+	if err != nil || len(work.Paths) == 0 {
 		return err
 	}
 	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
@@ -103,7 +104,7 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 	if err != nil {
 		return err
 	} else if tip != "" || state.Request != nil {
-		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the person to end the flow with /pr-flow off.",
+		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the user to end the flow with /pr-flow off.",
 			domain.OneLine(grant.Branch))
 	}
 	// From Start, because another branch may have been checked out since the grant.
@@ -119,7 +120,7 @@ func (f *Flow) makeCommit(ctx context.Context, actor *executor.Actor, plan step.
 			_, earlier := slices.BinarySearch(work.Earlier, name)
 			_, chosen := slices.BinarySearch(work.Paths, name)
 			if !chosen && (earlier || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
-				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the person to commit, stash or ignore it.", name)
+				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
 			}
 		}
 	}
@@ -173,7 +174,7 @@ func (f *Flow) mentionLeftOut(work git.Work) {
 		why := work.Flagged[name] + "; if it belongs in the change, commit it with git"
 		groups[why] = append(groups[why], name)
 	}
-	groups["the new edits overlap ones from before the session, so the person must commit it"] = work.Entangled
+	groups["the new edits overlap ones from before the session, so the user must commit it"] = work.Entangled
 	for _, why := range slices.Sorted(maps.Keys(groups)) {
 		if paths := groups[why]; len(paths) > 0 {
 			if text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why); f.firstTime(text) {

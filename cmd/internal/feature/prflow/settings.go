@@ -54,7 +54,7 @@ func readChoice(paths settings.Paths, s agent.Session, base prflow.Settings) cho
 		}
 	}
 	if err := errors.Join(append(problems, applyFlags(&c.Settings, s))...); err != nil {
-		c.problem = domain.Refuse("bad-setting", "The PR flow will not start or merge until this is mended:\n%s", domain.Visible(err.Error()))
+		c.problem = domain.Refuse("bad-setting", "The PR flow will not start or merge until this is fixed:\n%s", domain.Visible(err.Error()))
 	}
 	return c
 }

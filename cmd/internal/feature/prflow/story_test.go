@@ -46,7 +46,7 @@ func flow(action string, more ...string) testkit.Turn {
 	return testkit.Call("pr_flow", all)
 }
 
-// answerLast answers the newest point that the model has been told of.
+// answerLast answers the newest comment that the model has been told of.
 func answerLast(reply string) testkit.Turn {
 	return func(r testkit.Request) testkit.Reply {
 		text := r.Text()

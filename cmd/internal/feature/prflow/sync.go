@@ -36,10 +36,12 @@ func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error 
 	if err == nil && state.Sequence.Open {
 		_, err = actor.Settle(ctx, state.Sequence, f.record)
 	}
-	if state = f.state(); err == nil && state.Live() && state.Request == nil {
+	state = f.state()
+	if err == nil && state.Live() && state.Request == nil {
 		err = f.adopt(ctx, actor, state)
 	}
-	if state = f.state(); err == nil && unfinished(state) && state.Request != nil {
+	state = f.state()
+	if err == nil && unfinished(state) && state.Request != nil {
 		err = f.observe(ctx, actor, state, agent)
 	}
 	return errors.Join(err, f.raise(ctx, s))
@@ -95,7 +97,8 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	if state, err = f.do(ctx, o); err == nil && state.Attempt != nil {
 		err = f.call(ctx, client, state)
 	}
-	if state = f.state(); state.Ended != nil {
+	state = f.state()
+	if state.Ended != nil {
 		f.tellWatcher(ctx, client, state.Request.Ref)
 	}
 	return err
@@ -105,7 +108,7 @@ func (f *Flow) now() time.Time { return f.engine.Now().UTC() }
 
 func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prflow.Observe, err error) {
 	o.Snapshot, err = client.Snapshot(ctx, state.Request.Ref.Number)
-	if err != nil || len(o.Snapshot.Points)+len(o.Snapshot.Reviews) == 0 {
+	if err != nil || len(o.Snapshot.Comments)+len(o.Snapshot.Reviews) == 0 {
 		return o, err
 	}
 	if o.Self, err = client.Self(ctx); err != nil {

@@ -44,7 +44,8 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 			f.host.Notify(agent.Info, "PR flow: the agent is not told of this comment.\n"+outsiderLine(e))
 		}
 	case prflow.Ended:
-		if f.forgetTrees(); e.Why == prflow.Merged {
+		f.forgetTrees()
+		if e.Why == prflow.Merged {
 			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. The next change starts a new flow from %s.",
 				s.Request.Ref.URL(), domain.OneLine(s.Grant.Target)))
 		}
@@ -136,10 +137,10 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 // tellWatcher spares the notice of a merge the wait for the watcher's own
 // poll, which is there if this fails.
 func (f *Flow) tellWatcher(ctx context.Context, client forge.Poller, ref change.Ref) {
-	var origin eventstore.Origin
-	f.locked(func() { origin = f.origin })
+	var scope eventstore.Scope
+	f.locked(func() { scope = f.scope })
 	found, _ := client.Poll(ctx, []int{ref.Number})
-	if request, ok := found[ref.Number]; ok && watch.Follow(ctx, f.engine, origin, ref) == nil {
-		_ = watch.Saw(ctx, f.engine, origin, request)
+	if request, ok := found[ref.Number]; ok && watch.Follow(ctx, f.engine, scope, ref) == nil {
+		_ = watch.Saw(ctx, f.engine, scope, request)
 	}
 }

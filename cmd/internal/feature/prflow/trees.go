@@ -46,7 +46,8 @@ func (f *Flow) lookAnew() {
 	f.locked(func() {
 		for top, t := range f.trees {
 			t.stalled = false
-			if f.trees[top] = t; t.untouched {
+			f.trees[top] = t
+			if t.untouched {
 				delete(f.trees, top)
 			}
 		}
@@ -60,7 +61,8 @@ func (f *Flow) lookBefore(ctx context.Context, s agent.Session, call agent.ToolC
 	for _, repo := range repos {
 		var t tree
 		var known bool
-		if f.locked(func() { t, known = f.trees[repo.Top] }); !known {
+		f.locked(func() { t, known = f.trees[repo.Top] })
+		if !known {
 			if t.edits, err = repo.Edits(ctx); err != nil {
 				return err
 			}

@@ -61,7 +61,8 @@ func (z *Summarizer) interview(ctx context.Context, s agent.Session) error {
 
 func (z *Summarizer) choose(ctx context.Context, title string, options ...string) (string, error) {
 	answer, err := z.host.Ask(ctx, agent.Question{Title: title, Options: options})
-	if answer = strings.TrimSpace(answer); err == nil && (answer == "" || options != nil && !slices.Contains(options, answer)) {
+	answer = strings.TrimSpace(answer)
+	if err == nil && (answer == "" || options != nil && !slices.Contains(options, answer)) {
 		err = errDismissed
 	}
 	return answer, err

@@ -19,7 +19,7 @@ type job struct {
 	*Summarizer
 	model  summary.Model
 	callID string
-	origin eventstore.Origin
+	scope  eventstore.Scope
 	calls  atomic.Int64
 
 	mu   sync.Mutex
@@ -61,7 +61,7 @@ func (j *job) ask(ctx context.Context, call summary.Call) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	stream := engine.Open(j.engine, summary.Machine, call.Digest(), j.origin)
+	stream := engine.Open(j.engine, summary.Machine, call.Digest(), j.scope)
 	if state, _, err := stream.Do(ctx, summary.Recall{Call: call}); err != nil || state.Answer != "" {
 		return state.Answer, err
 	}

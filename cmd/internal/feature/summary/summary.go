@@ -102,7 +102,7 @@ func (z *Summarizer) summarise(ctx context.Context, s agent.Session, callID stri
 	} else if unroutable != nil {
 		return agent.ToolResult{}, unroutable
 	}
-	j := &job{Summarizer: z, model: model, callID: callID, origin: eventstore.Origin{Session: s.ID, Repo: repo.Top}}
+	j := &job{Summarizer: z, model: model, callID: callID, scope: eventstore.Scope{Session: s.ID, Repo: repo.Top}}
 	text, err := j.run(ctx, facts, parts)
 	details := map[string]any{"model": model.Name, "parts": len(parts.Texts), "modelCalls": j.calls.Load()}
 	return agent.ToolResult{Text: facts.Report(parts, text), Details: details}, err

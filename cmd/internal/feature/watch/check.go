@@ -20,7 +20,7 @@ const checkTimeout = 2 * time.Minute
 
 // check reads one repository, records what has changed and plans the next check.
 func (p *Poller) check(ctx context.Context, j *job, interval time.Duration) error {
-	if p.standIn {
+	if p.forEveryone {
 		j.watches = slices.DeleteFunc(j.watches, func(w owned) bool { return j.attended(p.engine, w.owner.session) })
 	}
 	begun := p.pace(interval)

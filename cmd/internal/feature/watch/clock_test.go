@@ -162,7 +162,7 @@ func (m *machine) expect(types ...string) {
 func (m *machine) expectNotices(session string, parts ...string) {
 	m.tb.Helper()
 	m.news()
-	state, err := engine.Open(m.reader, notice.Machine, session, eventstore.Origin{}).Load(m.tb.Context())
+	state, err := engine.Open(m.reader, notice.Machine, session, eventstore.Scope{}).Load(m.tb.Context())
 	m.check(err)
 	if !slices.EqualFunc(state.Unsent, parts, func(n notice.Notice, part string) bool { return strings.Contains(n.Text, part) }) {
 		m.tb.Fatalf("%s has the notices %+v, want %q", session, state.Unsent, parts)

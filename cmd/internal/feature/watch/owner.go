@@ -21,12 +21,12 @@ type owner struct {
 }
 
 func ownerOf(eng *engine.Engine, session string) owner {
-	return owner{session, engine.Open(eng, watch.Machine, cmp.Or(session, terminal), eventstore.Origin{Session: session})}
+	return owner{session, engine.Open(eng, watch.Machine, cmp.Or(session, terminal), eventstore.Scope{Session: session})}
 }
 
 // do marks the command's events with the working tree that they concern.
 func (o owner) do(ctx context.Context, repo string, command watch.Command) ([]domain.Event, error) {
-	_, events, err := o.From(eventstore.Origin{Session: o.session, Repo: repo}).Do(ctx, command)
+	_, events, err := o.From(eventstore.Scope{Session: o.session, Repo: repo}).Do(ctx, command)
 	if err == nil {
 		_, err = o.Load(ctx)
 	}

@@ -24,14 +24,14 @@ type Poller struct {
 	engine *engine.Engine
 	// follows picks from its owners' live watches.
 	follows func(*watch.Watch) bool
-	// standIn says that it follows every owner, wherever the owner itself does not.
-	standIn bool
-	started time.Time
-	checks  sync.WaitGroup
+	// forEveryone says that it follows every owner, wherever the owner itself does not.
+	forEveryone bool
+	started     time.Time
+	checks      sync.WaitGroup
 
 	mu     sync.Mutex
 	owners map[string]owner
-	// seen is how far a stand-in has read the log.
+	// seen is how far `docket serve` has read the log.
 	seen  int64
 	repos map[string]*repository
 	hosts map[string]*semaphore.Weighted
@@ -40,7 +40,7 @@ type Poller struct {
 // ForEveryone returns the poller of `docket serve`.
 func ForEveryone(eng *engine.Engine) *Poller {
 	p := newPoller(eng, func(*watch.Watch) bool { return true })
-	p.standIn = true
+	p.forEveryone = true
 	return p
 }
 
@@ -74,7 +74,7 @@ func (p *Poller) Run(ctx context.Context, report func(error)) {
 	})
 }
 
-// Close waits for the checks in progress and leaves the watches to a stand-in.
+// Close waits for the checks in progress and leaves the watches to `docket serve`.
 func (p *Poller) Close() {
 	p.checks.Wait()
 	p.mu.Lock()
@@ -173,7 +173,7 @@ func (p *Poller) survey(ctx context.Context) (map[string]*job, error) {
 func (p *Poller) load(ctx context.Context) (err error) {
 	var sessions []string
 	head := p.seen
-	if !p.standIn {
+	if !p.forEveryone {
 		sessions = slices.Collect(maps.Keys(p.owners))
 	} else if sessions, head, err = changedOwners(ctx, p.engine, p.seen); err != nil {
 		return err
@@ -185,7 +185,7 @@ func (p *Poller) load(ctx context.Context) (err error) {
 		state, err := p.owners[session].Load(ctx)
 		if err != nil {
 			return err
-		} else if p.standIn && len(state.Live()) == 0 {
+		} else if p.forEveryone && len(state.Live()) == 0 {
 			delete(p.owners, session)
 		}
 	}
@@ -201,7 +201,7 @@ func (p *Poller) repository(o owner, repo change.Repo) (*repository, error) {
 		p.hosts[repo.Host] = semaphore.NewWeighted(callsPerHost)
 	}
 	r := &repository{Repo: repo, calls: p.hosts[repo.Host], busy: semaphore.NewWeighted(1)}
-	if !p.standIn {
+	if !p.forEveryone {
 		if err := r.attend(p.engine, o.session); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 		a := m.open("a")
 		a.watch(first)
 		a.watch(second)
-		mend := r.Inject(forgetest.Fault{Status: http.StatusUnauthorized})
+		repair := r.Inject(forgetest.Fault{Status: http.StatusUnauthorized})
 		m.pass(interval)
 		m.expect("armed", "armed", "paused", "paused")
 		if polls := m.pass(10 * interval); len(polls) > 0 {
@@ -77,15 +77,15 @@ func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 		m.expect("armed")
 		m.expectNotices("a", "Log in, then run /watch-merge")
 
-		mend()
+		repair()
 		a.watch(first)
 		m.pass(time.Second)
 		m.expect("armed", "resumed", "resumed")
 
-		mend = r.Inject(forgetest.Fault{Status: http.StatusUnauthorized})
+		repair = r.Inject(forgetest.Fault{Status: http.StatusUnauthorized})
 		m.pass(interval)
 		m.expect("paused", "paused")
-		mend()
+		repair()
 		a.quit()
 		m.open("a")
 		m.expect("resumed", "resumed")
@@ -101,13 +101,13 @@ func TestFailuresBackOff(t *testing.T) {
 			"503": {Status: http.StatusServiceUnavailable}, "rubbish": {Body: "<html>"},
 		} {
 			t.Run(name, func(t *testing.T) {
-				m, mend := newMachine(t, r), r.Inject(fault)
-				defer mend()
+				m, repair := newMachine(t, r), r.Inject(fault)
+				defer repair()
 				if w := m.open("a").watch(ref); w.Status != watch.IsRetrying || w.Missing != (name == "404") {
 					t.Fatalf("the first check gave %+v", w)
 				}
 				m.expectGaps(append([]time.Duration{0}, m.pass(7*time.Minute)...), doubling)
-				mend()
+				repair()
 				m.pass(16 * interval)
 				m.expect("armed", "stalled", "resumed")
 				m.expectGaps(m.pass(4*interval), every(interval))
@@ -214,7 +214,8 @@ func TestProcessesPollOnceBetweenThem(t *testing.T) {
 	for _, leaving := range []*process{a, c, b} {
 		before := len(r.Calls())
 		polls := m.pass(5 * interval)
-		if m.expectGaps(polls, every(interval)); len(r.Calls())-before != len(polls) {
+		m.expectGaps(polls, every(interval))
+		if len(r.Calls())-before != len(polls) {
 			t.Errorf("%d rounds made the calls %q", len(polls), r.Calls()[before:])
 		}
 		leaving.quit()
@@ -251,7 +252,8 @@ func TestCostGrowsWithPagesNotWatches(t *testing.T) {
 		m.pass(interval)
 		calls, quota := len(r.Calls()), r.QuotaSpent()
 		rounds := len(m.pass(3 * interval))
-		if calls = len(r.Calls()) - calls; calls > 5*rounds || rounds < 3 {
+		calls = len(r.Calls()) - calls
+		if calls > 5*rounds || rounds < 3 {
 			t.Errorf("%d rounds over 150 watches made %d calls", rounds, calls)
 		}
 		if r.Kind == change.GitHub && r.QuotaSpent() != quota {

@@ -30,25 +30,25 @@ func watchOpened(ctx context.Context, eng *engine.Engine, record eventstore.Reco
 	if err := json.Unmarshal(record.Data, &finished); err != nil || finished.Outcome != step.Done || finished.Request == nil {
 		return err
 	}
-	return follow(ctx, eng, fmt.Sprintf("watch-opened/%d", record.Seq), record.Origin, finished.Request.Ref)
+	return follow(ctx, eng, fmt.Sprintf("watch-opened/%d", record.Seq), record.Scope, finished.Request.Ref)
 }
 
-// Follow watches a request for origin's session, unless that session watches
+// Follow watches a request for scope's session, unless that session watches
 // it already, has seen it merge or has cancelled its watch.
-func Follow(ctx context.Context, eng *engine.Engine, origin eventstore.Origin, ref change.Ref) error {
-	return follow(ctx, eng, "", origin, ref)
+func Follow(ctx context.Context, eng *engine.Engine, scope eventstore.Scope, ref change.Ref) error {
+	return follow(ctx, eng, "", scope, ref)
 }
 
-func follow(ctx context.Context, eng *engine.Engine, key string, origin eventstore.Origin, ref change.Ref) error {
-	arm := watch.Arm{Change: ref, Place: notice.Place{Repo: outbox.Canonical(origin.Repo)}, At: eng.Now().UTC(), Automatic: true}
-	_, _, err := ownerOf(eng, origin.Session).From(origin).DoOnce(ctx, key, arm)
+func follow(ctx context.Context, eng *engine.Engine, key string, scope eventstore.Scope, ref change.Ref) error {
+	arm := watch.Arm{Change: ref, Place: notice.Place{Repo: outbox.Canonical(scope.Repo)}, At: eng.Now().UTC(), Automatic: true}
+	_, _, err := ownerOf(eng, scope.Session).From(scope).DoOnce(ctx, key, arm)
 	return err
 }
 
-// Saw tells origin's session's watch what another workflow has just read from
+// Saw tells scope's session's watch what another workflow has just read from
 // the forge, so that the notice of a merge need not wait for the next poll.
-func Saw(ctx context.Context, eng *engine.Engine, origin eventstore.Origin, request change.Request) error {
-	_, err := ownerOf(eng, origin.Session).do(ctx, origin.Repo, watch.Observe{Change: request.Ref, At: eng.Now(), Request: &request})
+func Saw(ctx context.Context, eng *engine.Engine, scope eventstore.Scope, request change.Request) error {
+	_, err := ownerOf(eng, scope.Session).do(ctx, scope.Repo, watch.Observe{Change: request.Ref, At: eng.Now(), Request: &request})
 	return err
 }
 

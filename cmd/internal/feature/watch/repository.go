@@ -17,7 +17,7 @@ type repository struct {
 	change.Repo
 	// calls is shared by the repositories of its host.
 	calls *semaphore.Weighted
-	// presence tells a stand-in that the owner is following its own watches here.
+	// presence tells `docket serve` that the owner is following its own watches here.
 	presence *flock.Flock
 
 	// busy is held during a check, and guards the rest.
@@ -31,7 +31,7 @@ func presenceLock(eng *engine.Engine, session string, repo change.Repo, options 
 	return eng.LockFor("watcher", session+"\n"+repo.Key(), options...)
 }
 
-// attend keeps a stand-in away, whose login may not be as good as the session's.
+// attend keeps `docket serve` away, whose login may not be as good as the session's.
 func (r *repository) attend(eng *engine.Engine, session string) (err error) {
 	if r.presence, err = presenceLock(eng, session, r.Repo); err != nil {
 		return err

@@ -60,7 +60,8 @@ func (t Terminal) Watch(ctx context.Context, ref change.Ref, more func(Listed) b
 	t.engine.Repeat(waiting, report, func(ctx context.Context) (time.Duration, error) {
 		wait, err := poller.step(ctx)
 		if now := t.owner.State().Find(ref); now.String() != last.String() {
-			if last = now; !more(listed("", now)) {
+			last = now
+			if !more(listed("", now)) {
 				done()
 			}
 		}

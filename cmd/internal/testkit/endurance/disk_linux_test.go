@@ -85,7 +85,7 @@ func (at filling) test(t *testing.T) {
 	s.heed = diskAdvice
 	beats, err := s.tell(at.story.beats[at.beat:])
 	if err == nil || !strings.Contains(err.Error()+strings.Join(s.session.Notes(), "\n"), diskAdvice) {
-		t.Fatalf("the person is not told about the disk: %v", err)
+		t.Fatalf("the user is not told about the disk: %v", err)
 	}
 	s.judgeAttempted()
 

@@ -1,4 +1,4 @@
 // Package endurance holds only tests. They put the built binary through
 // crashes, crowds, bad messages, bad forges and a full disk, with
-// standin in Pi's place. docs/testing.md says how to run them.
+// a scripted client in Pi's place. docs/testing.md says how to run them.
 package endurance

@@ -113,7 +113,8 @@ func actOf(req *http.Request, body []byte) act {
 func (w *witness) note(d deed) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.deeds = append(w.deeds, d); w.during != nil {
+	w.deeds = append(w.deeds, d)
+	if w.during != nil {
 		w.during(d.act)
 	}
 }

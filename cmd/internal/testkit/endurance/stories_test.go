@@ -204,7 +204,7 @@ func (s *seat) ready() error {
 }
 
 func (s *seat) review() error {
-	if len(s.forge.Request(1).Points) == 0 {
+	if len(s.forge.Request(1).Comments) == 0 {
 		s.forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "A typo?")
 	}
 	if err := s.link.Settle(s.ctx()); err != nil {
@@ -217,17 +217,17 @@ func (s *seat) fix() error {
 	if err := s.edit(flowWork["greeting.txt"]); err != nil {
 		return err
 	}
-	return s.flow(args{"action": "publish", "message": "Mend the greeting"})
+	return s.flow(args{"action": "publish", "message": "Fix the greeting"})
 }
 
 // answer does not look whether a first try arrived: an agent would not.
 func (s *seat) answer() error {
-	point := s.forge.Request(1).Points[0].ID
-	result, err := s.tool("pr_flow", args{"action": "answer", "pointId": point, "reply": "Mended."})
+	comment := s.forge.Request(1).Comments[0].ID
+	result, err := s.tool("pr_flow", args{"action": "answer", "pointId": comment, "reply": "Fixed."})
 	if err != nil && result.Details["refusal"] != "point-settled" {
 		return err
 	}
-	s.promise("prflow.point_settled", point)
+	s.promise("prflow.point_settled", comment)
 	return nil
 }
 

@@ -164,7 +164,8 @@ func (s *seat) awaitAttempt(ctx context.Context, at moment, known int) {
 	var log []eventstore.Record
 	for tick := time.Tick(time.Millisecond); slices.Contains(acts, at.act) && ctx.Err() == nil; <-tick {
 		news, _ := eventstore.Collect(s.Store().Select(context.Background(), "WHERE seq > ? ORDER BY seq", len(log)))
-		if log = append(log, news...); len(news) == 0 {
+		log = append(log, news...)
+		if len(news) == 0 {
 			continue
 		}
 		fresh := attemptsIn(log)[len(attemptsIn(log[:min(known, len(log))])):]

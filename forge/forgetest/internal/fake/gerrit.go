@@ -39,7 +39,8 @@ func (f *Forge) gerritQuery(c *call) (int, any) {
 			}
 		}
 	}
-	if found = found[min(number(c.query("S")), len(found)):]; len(found) > gerritLimit {
+	found = found[min(number(c.query("S")), len(found)):]
+	if len(found) > gerritLimit {
 		found = found[:gerritLimit]
 		found[gerritLimit-1]["_more_changes"] = true
 	}

@@ -64,7 +64,8 @@ func (f *Forge) unchanged(c *call, status int, body string) bool {
 func (f *Forge) inGitHubRepo(next handler) handler {
 	return func(c *call) (int, any) {
 		name := cmp.Or(c.PathValue("id"), c.PathValue("owner")+"/"+c.PathValue("repo"))
-		if c.project = f.project(name); c.project == nil || c.stranger() {
+		c.project = f.project(name)
+		if c.project == nil || c.stranger() {
 			return http.StatusNotFound, message("Not Found")
 		}
 		if slices.Contains(c.project.former, name) {
@@ -74,7 +75,8 @@ func (f *Forge) inGitHubRepo(next handler) handler {
 			}
 			return http.StatusTemporaryRedirect, message("Moved Permanently")
 		}
-		if c.pull = c.project.pull(number(c.PathValue("number"))); c.pull == nil && c.PathValue("number") != "" {
+		c.pull = c.project.pull(number(c.PathValue("number")))
+		if c.pull == nil && c.PathValue("number") != "" {
 			return http.StatusNotFound, message("Not Found")
 		}
 		return f.loggedIn(next)(c)

@@ -46,7 +46,8 @@ func (f *Forge) routeGitLab() {
 func (f *Forge) inGitLabProject(next handler) handler {
 	return func(c *call) (int, any) {
 		name := c.PathValue("project")
-		if c.project = f.project(name); c.project == nil || c.stranger() {
+		c.project = f.project(name)
+		if c.project == nil || c.stranger() {
 			return http.StatusNotFound, message("404 Project Not Found")
 		}
 		if slices.Contains(c.project.former, name) {
@@ -58,7 +59,8 @@ func (f *Forge) inGitLabProject(next handler) handler {
 			c.header.Set("Location", fmt.Sprintf("http://%s%s/projects/%d%s", c.Host, before, c.project.id, rest))
 			return http.StatusMovedPermanently, "This resource has been moved permanently"
 		}
-		if c.pull = c.project.pull(number(c.PathValue("number"))); c.pull == nil && c.PathValue("number") != "" {
+		c.pull = c.project.pull(number(c.PathValue("number")))
+		if c.pull == nil && c.PathValue("number") != "" {
 			return http.StatusNotFound, message("404 Not found")
 		}
 		return f.loggedIn(next)(c)
@@ -85,7 +87,8 @@ func gitlabMember(c *call) (int, any) {
 	for _, who := range accounts {
 		if accountID(who) == number(c.PathValue("user")) {
 			member := gitlabUser(who)
-			if member["access_level"] = 20; canWrite(who) {
+			member["access_level"] = 20
+			if canWrite(who) {
 				member["access_level"] = 30
 			}
 			return http.StatusOK, member

@@ -35,7 +35,7 @@ type Session struct {
 // NewSession returns an empty session in dir.
 func NewSession(id, dir string) *Session {
 	return &Session{
-		Session: agent.Session{ID: id, Dir: dir, HasUI: true, Idle: true, Model: "scripted/stand-in", Thinking: "off"},
+		Session: agent.Session{ID: id, Dir: dir, HasUI: true, Idle: true, Model: "scripted/model", Thinking: "off"},
 		grown:   make(chan struct{}),
 	}
 }

@@ -49,7 +49,8 @@ func (l *lines) Send(message []byte) error {
 func (l *lines) Recv() ([]byte, error) {
 	for {
 		line, err := l.readLine()
-		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("[")) {
+		line = bytes.TrimSpace(line)
+		if bytes.HasPrefix(line, []byte("[")) {
 			line, err = nil, errBatch
 		}
 		if errors.Is(err, errTooLarge) || errors.Is(err, errBatch) {
@@ -67,7 +68,8 @@ func (l *lines) readLine() ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := l.in.ReadSlice('\n')
-		if size += len(part); size <= MaxMessage+1 {
+		size += len(part)
+		if size <= MaxMessage+1 {
 			line = append(line, part...)
 		}
 		switch {

@@ -19,7 +19,8 @@ func (s *server) onInput(ctx context.Context, session agent.Session, input agent
 	for _, f := range s.features {
 		if f.Input != nil {
 			handled, err := f.Input(ctx, session, input)
-			if s.report(err); handled {
+			s.report(err)
+			if handled {
 				return true, nil
 			}
 		}
@@ -56,7 +57,8 @@ func (s *server) onAfterTool(ctx context.Context, session agent.Session, call ag
 	for _, f := range s.features {
 		if f.AfterTool != nil {
 			note, err := f.AfterTool(ctx, session, call)
-			if s.report(err); note != "" {
+			s.report(err)
+			if note != "" {
 				notes = append(notes, domain.Visible(note))
 			}
 		}
