@@ -78,7 +78,7 @@ func all[E domain.Event](records []eventstore.Record) (found []E) {
 // write appends events to a stream of the session that wrote like.
 func write(tb testing.TB, store *eventstore.Store, stream string, like eventstore.Record, events ...domain.Event) {
 	after := len(must(store.Stream(tb.Context(), stream, 0)))
-	must(store.Append(tb.Context(), eventstore.Batch{Stream: stream, After: int64(after), Origin: like.Scope, Time: like.Time, Events: events}))
+	must(store.Append(tb.Context(), eventstore.Batch{Stream: stream, After: int64(after), Scope: like.Scope, Time: like.Time, Events: events}))
 }
 
 func types(entries []projections.Entry) (names []string) {
