@@ -14,7 +14,8 @@ const (
 	allow        = "Allow"
 	allowNoMerge = "Allow, but leave merging to me"
 	allowEarlier = "Allow, and include the earlier edits"
-	deny         = "Don't allow"
+	// Deny is the one option that grants nothing.
+	Deny = "Don't allow"
 )
 
 // Offer is a grant that has yet to be given, with all that it would publish.
@@ -82,7 +83,7 @@ func (o Offer) Question() string {
 
 // Options are the dialog's answers.
 func (o Offer) Options() []string {
-	return slices.DeleteFunc([]string{allow, allowNoMerge, allowEarlier, deny}, func(option string) bool {
+	return slices.DeleteFunc([]string{allow, allowNoMerge, allowEarlier, Deny}, func(option string) bool {
 		return option == allowNoMerge && !o.Settings.AutoMerge || option == allowEarlier && len(o.Kept) == 0
 	})
 }
@@ -96,7 +97,7 @@ func (o Offer) Answer(choice string) Command {
 		o.Settings.AutoMerge = false
 	case allowEarlier:
 		o.Earlier = nil
-	case deny:
+	case Deny:
 		return Decline{Why: "the user said no"}
 	default:
 		return Decline{Why: "the dialog got no answer"}

@@ -5,7 +5,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"time"
 )
 
 // Host is all that an adapter offers. It holds no rules: it does as it is told,
@@ -17,13 +16,6 @@ type Host interface {
 	Chat
 	Models
 	Toolbox
-}
-
-// Asker puts questions to the person.
-type Asker interface {
-	// Ask shows a dialog and returns the answer, which is empty if there was
-	// none. A remote client can answer with text that is not an option.
-	Ask(ctx context.Context, question Question) (string, error)
 }
 
 // Teller shows the person things that the model never sees.
@@ -125,14 +117,6 @@ type Presence struct {
 	OnBranch bool `json:"onBranch"`
 	// OnDisk says that it is stored and that the session has a file.
 	OnDisk bool `json:"onDisk"`
-}
-
-// Question is a dialog: a choice, or a line of text if it has no options.
-type Question struct {
-	Title   string   `json:"title"`
-	Options []string `json:"options,omitempty"`
-	// Timeout is endless if zero.
-	Timeout time.Duration `json:"timeoutNanos,omitempty"`
 }
 
 // Model is an entry of the agent's catalog.

@@ -115,10 +115,11 @@ func (g *Guard) ask(ctx context.Context, p *permit, refusal string) error {
 	// Pi times the dialog out; the deadline is for a Pi that does not.
 	waiting, cancel := context.WithTimeout(ctx, guard.AnswerTimeout+5*time.Second)
 	defer cancel()
-	choice, _ := g.host.Ask(waiting, agent.Question{ // A dialog that fails has no answer.
-		Title: asked.Dialog(), Options: []string{guard.AllowOption, guard.BlockOption}, Timeout: guard.AnswerTimeout,
+	reply, _ := g.host.Ask(waiting, agent.Question{ // A dialog that fails has no answer.
+		Title: asked.Dialog(), Timeout: guard.AnswerTimeout,
+		Options: []agent.Option{{Label: guard.AllowOption, Approves: true}, {Label: guard.BlockOption}},
 	})
-	answered := guard.ReadAnswer(choice)
+	answered := guard.ReadAnswer(reply.Choice)
 	err := p.record(context.WithoutCancel(ctx), answered)
 	p.approved = answered.Answer == guard.Allowed
 	if !p.approved {

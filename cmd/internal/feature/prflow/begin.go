@@ -106,8 +106,12 @@ func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (pr
 	if !s.HasUI {
 		return offer.ByFlag()
 	}
-	choice, err := f.host.Ask(ctx, agent.Question{Title: offer.Question(), Options: offer.Options(), Timeout: dialogTimeout})
-	return offer.Answer(choice), err
+	question := agent.Question{Title: offer.Question(), Timeout: dialogTimeout}
+	for _, label := range offer.Options() {
+		question.Options = append(question.Options, agent.Option{Label: label, Approves: label != prflow.Deny})
+	}
+	reply, err := f.host.Ask(ctx, question)
+	return offer.Answer(reply.Choice), err
 }
 
 // cannotStart says why, once.

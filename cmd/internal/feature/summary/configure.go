@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -60,9 +61,9 @@ func (z *Summarizer) interview(ctx context.Context, s agent.Session) error {
 }
 
 func (z *Summarizer) choose(ctx context.Context, title string, options ...string) (string, error) {
-	answer, err := z.host.Ask(ctx, agent.Question{Title: title, Options: options})
-	answer = strings.TrimSpace(answer)
-	if err == nil && (answer == "" || options != nil && !slices.Contains(options, answer)) {
+	reply, err := z.host.Ask(ctx, agent.Question{Title: title, Options: agent.Choices(options...)})
+	answer := cmp.Or(reply.Choice, strings.TrimSpace(reply.Text))
+	if err == nil && answer == "" {
 		err = errDismissed
 	}
 	return answer, err

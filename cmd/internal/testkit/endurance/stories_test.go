@@ -172,7 +172,7 @@ func (s *seat) prepareFlow() {
 	s.session.Flags = args{"pr-flow": true, "wait-for-checks": "off"}
 	s.session.Answer = func(q agent.Question) string {
 		s.allow("", committing, pushing, requesting, readying, answering)
-		return q.Options[0]
+		return q.Options[0].Label
 	}
 }
 

@@ -68,7 +68,7 @@ func (s *Session) serve(_ context.Context, request *jrpc2.Request) (any, error) 
 		return nil, err
 	}
 	if request.Method() == "ask" && s.Answer != nil {
-		return s.Answer(args.Question), nil
+		return agent.Reply{Choice: s.Answer(args.Question)}, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

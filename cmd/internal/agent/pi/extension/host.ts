@@ -19,6 +19,14 @@ interface Message {
   mark?: Mark;
 }
 
+interface Question {
+  title: string;
+  warnings?: string[];
+  detail?: string;
+  options?: { label: string; asks?: string }[];
+  timeoutNanos?: number;
+}
+
 // Pi loads this module anew for each session, so only a global outlives one.
 const lasting = globalThis as { docketPreviousSession?: string };
 
@@ -97,9 +105,18 @@ export class Host {
     };
   }
 
-  ask({ title, options, timeoutNanos }: { title: string; options?: string[]; timeoutNanos?: number }, signal: AbortSignal) {
-    const limits = { signal, timeout: timeoutNanos && timeoutNanos / 1e6 };
-    return options ? this.ctx.ui.select(title, options, limits) : this.ctx.ui.input(title, undefined, limits);
+  async ask({ title, warnings = [], detail, options, timeoutNanos }: Question, signal: AbortSignal) {
+    const timeout = timeoutNanos && timeoutNanos / 1e6;
+    const deadline = timeout ? Date.now() + timeout - 50 : Infinity;
+    const text = [title, ...warnings, ...(detail ? ["", detail, ""] : [])].join("\n");
+    const { ui } = this.ctx;
+    const labels = options?.map((option) => option.label);
+    const answer = await (labels ? ui.select(text, labels, { signal, timeout }) : ui.input(text, undefined, { signal, timeout }));
+    if (answer === undefined) return { dismissed: !signal.aborted && Date.now() < deadline };
+    if (!options) return { text: answer };
+    const chosen = options.find((option) => option.label === answer);
+    if (!chosen) return { dismissed: true };
+    return { choice: answer, text: chosen.asks && (await ui.input(chosen.asks, undefined, { signal })) };
   }
 
   setTools({ active, names }: { active: boolean; names: string[] }) {
