@@ -1,3 +1,6 @@
+// Package projections reads the log back. It holds what every reader shares:
+// entries, the kinds of stream, and replay. Below it, table derives tables from
+// the log, query finds events with them, and answer and verify build on queries.
 package projections
 
 import (
@@ -17,8 +20,8 @@ import (
 
 // Entry is an event of the local log or of a team's.
 type Entry struct {
-	// Source is the origin that forwarded it, and empty in the local log.
-	Source string `json:"origin,omitempty"`
+	// Origin is the machine that forwarded it, and empty in the local log.
+	Origin string `json:"origin,omitempty"`
 	eventstore.Record
 
 	event domain.Event
@@ -127,12 +130,12 @@ func (e Entry) Proposal() string {
 	case prflow.Planned:
 		return event.Proposal
 	}
-	place, _ := e.place()
-	return place.Proposal
+	at, _ := e.Step()
+	return at.Proposal
 }
 
-// place says which step the event is about, if it is about one.
-func (e Entry) place() (step.Position, bool) {
+// Step says which step the event is about, if it is about one.
+func (e Entry) Step() (step.Position, bool) {
 	switch event := e.Event().(type) {
 	case step.Attempted:
 		return event.Position, true
@@ -157,35 +160,32 @@ func (e Entry) Request() *change.Request {
 	return nil
 }
 
-func (e Entry) in(kind string) bool { return strings.HasPrefix(e.Stream, kind+"/") }
+// In reports whether the event is in a stream of that kind.
+func (e Entry) In(kind string) bool { return strings.HasPrefix(e.Stream, kind+"/") }
 
-// position identifies an entry within a team's logs.
-type position struct {
-	source string
+// Address identifies an entry within a team's logs.
+type Address struct {
+	origin string
 	seq    int64
 }
 
-func (e Entry) position() position { return position{e.Source, e.Seq} }
+// Address returns the entry's address.
+func (e Entry) Address() Address { return Address{e.Origin, e.Seq} }
 
-func chronologically(a, b Entry) int {
-	if a.Source == b.Source {
+// Chronologically orders entries, and one origin's by sequence whatever its clock did.
+func Chronologically(a, b Entry) int {
+	if a.Origin == b.Origin {
 		return cmp.Compare(a.Seq, b.Seq)
 	}
-	return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Source, b.Source))
+	return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Origin, b.Origin))
 }
 
-// last returns the last event of type E among the entries, or nil.
-func last[E domain.Event](entries []Entry) (found *E) {
+// Last returns the last event of type E among the entries, or nil.
+func Last[E domain.Event](entries []Entry) (found *E) {
 	for _, entry := range entries {
 		if event, ok := entry.Event().(E); ok {
 			found = &event
 		}
 	}
 	return found
-}
-
-// family returns "herald" for the type "herald.approved".
-func family(eventType string) string {
-	name, _, _ := strings.Cut(eventType, ".")
-	return name
 }

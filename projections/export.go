@@ -1,11 +1,19 @@
 package projections
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"docket/domain"
 	"docket/eventstore"
@@ -23,7 +31,7 @@ func WriteCSV(out io.Writer, entries iter.Seq2[Entry, error]) error {
 			return err
 		}
 		row := []string{strconv.FormatInt(e.Seq, 10), e.Time.Format(eventstore.TimeFormat), e.Type, e.Summary(),
-			e.Source, e.Repo, e.Session, e.Stream, strconv.FormatInt(e.Version, 10), string(e.Data), e.Hash}
+			e.Origin, e.Repo, e.Session, e.Stream, strconv.FormatInt(e.Version, 10), string(e.Data), e.Hash}
 		for i, text := range row {
 			row[i] = cell(text)
 		}
@@ -48,4 +56,34 @@ func cell(text string) string {
 		}
 	}
 	return strings.Join(parts, ";")
+}
+
+// ReadExport yields the events of a JSON Lines export.
+func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		lines := bufio.NewReader(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
+		for number, more := 1, true; more; number++ {
+			line, err := lines.ReadBytes('\n')
+			more = err == nil
+			if !more && !errors.Is(err, io.EOF) {
+				yield(Entry{}, err)
+				return
+			} else if len(bytes.TrimSpace(line)) == 0 {
+				continue
+			}
+			if entry, err := parseLine(line, number); !yield(entry, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func parseLine(line []byte, number int) (entry Entry, err error) {
+	if err = json.Unmarshal(line, &entry); err == nil && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
+		err = errors.New("it lacks a stream, type or version")
+	}
+	if err != nil {
+		return entry, fmt.Errorf("line %d is not an event as `docket export` writes them, one JSON object to a line: %w", number, err)
+	}
+	return entry, nil
 }

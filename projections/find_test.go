@@ -17,21 +17,23 @@ import (
 	"docket/eventstore/team/teamtest"
 	"docket/projections"
 	"docket/projections/logtest"
+	"docket/projections/query"
+	"docket/projections/table"
 )
 
 // bothLogs runs a test on a local log and on its copy in a team store.
-func bothLogs(t *testing.T, store *eventstore.Store, test func(*testing.T, *projections.Log)) {
-	t.Run("sqlite", func(t *testing.T) { test(t, projections.Local(store)) })
+func bothLogs(t *testing.T, store *eventstore.Store, test func(*testing.T, *query.Log)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, query.Local(store)) })
 	t.Run("postgres", func(t *testing.T) {
 		team := teamtest.Start(t).Store()
 		records := must(store.Page(t.Context(), 0, -1))
 		check(t, team.Migrate(t.Context()))
-		check(t, team.Append(t.Context(), "desk", records, projections.Terms(records)))
-		test(t, projections.Team(team))
+		check(t, team.Append(t.Context(), "desk", records, table.Terms(records)))
+		test(t, query.Team(team))
 	})
 }
 
-func seqs(log *projections.Log, f projections.Filter) (found []int64) {
+func seqs(log *query.Log, f query.Filter) (found []int64) {
 	for entry, err := range log.Find(context.Background(), f) {
 		found = append(found, must(entry, err).Seq)
 	}
@@ -43,11 +45,11 @@ func TestFiltersAgreeWithReadingEverything(t *testing.T) {
 	logtest.Generate(store, 600, noon)
 	logtest.Add(store, logtest.Recording("herald-crash")...) // from an earlier day, as if the clock were set back
 	records := must(store.Page(t.Context(), 0, -1))
-	bothLogs(t, store, func(t *testing.T, log *projections.Log) {
-		source := must(log.Origins(t.Context(), ""))[0]
+	bothLogs(t, store, func(t *testing.T, log *query.Log) {
+		origin := must(log.Origins(t.Context(), ""))[0]
 		rapid.Check(t, func(t *rapid.T) {
 			like, using := rapid.SampledFrom(records).Draw(t, "like"), func(name string) bool { return rapid.Bool().Draw(t, name) }
-			f, want := projections.Filter{Source: source}, slices.Clone(records)
+			f, want := query.Filter{Origin: origin}, slices.Clone(records)
 			keep := func(wanted func(eventstore.Record) bool) {
 				want = slices.DeleteFunc(want, func(r eventstore.Record) bool { return !wanted(r) })
 			}
@@ -88,14 +90,14 @@ func saying(t *testing.T, texts ...string) *eventstore.Store {
 
 func TestASearchIsJustText(t *testing.T) {
 	store := saying(t, "git push --force", "push it\nNOT now", `Größe "ändern" (a_b.go)`, "修正してください", "see 3f2a9c1d0e5b7a6c8d9e0f1a2b3c4d5e6f7a8b9c\x00\xff", strings.Repeat("é", 5000))
-	bothLogs(t, store, func(t *testing.T, log *projections.Log) {
+	bothLogs(t, store, func(t *testing.T, log *query.Log) {
 		for text, want := range map[string][]int64{
 			"push --force": {1}, "PUSH": {1, 2}, "push NOT": {2}, "push OR force": nil, `"push`: {1, 2}, "pus*": nil, "terms:push": nil,
 			"' & !push) --": {1, 2}, "GRÖßE": {3}, "a_b.go": {3}, "修正": {4}, "3F2A9C1": {5}, "3f2a9c2": nil, strings.Repeat("é", 5000): {6},
 		} {
-			equal(t, seqs(log, projections.Filter{Text: text}), want)
+			equal(t, seqs(log, query.Filter{Text: text}), want)
 		}
-		_, err := eventstore.Collect(log.Find(t.Context(), projections.Filter{Text: "--"}))
+		_, err := eventstore.Collect(log.Find(t.Context(), query.Filter{Text: "--"}))
 		equal(t, domain.RefusalCode(err), "no-words")
 	})
 }
@@ -105,11 +107,11 @@ func TestARequestFilterTakesInItsFlowAndNoOther(t *testing.T) {
 	flow := logtest.Generate(store, 400, noon)
 	ref := all[step.Finished](flow)[2].Request.Ref
 	ref.Project = strings.ToUpper(ref.Project)
-	bothLogs(t, store, func(t *testing.T, log *projections.Log) {
-		found := must(eventstore.Collect(log.Find(t.Context(), projections.Filter{Request: &ref})))
+	bothLogs(t, store, func(t *testing.T, log *query.Log) {
+		found := must(eventstore.Collect(log.Find(t.Context(), query.Filter{Request: &ref})))
 		contains(t, types(found), "prflow.granted", "step.built", "prflow.commented", "watch.merged")
 		equal(t, slices.ContainsFunc(found, func(e projections.Entry) bool { return e.Session != flow[0].Session }), false)
-		equal(t, types(must(eventstore.Collect(log.Find(t.Context(), projections.Filter{Request: &ref, Text: "spelt", Limit: 1, Types: []string{"prflow.commented"}})))),
+		equal(t, types(must(eventstore.Collect(log.Find(t.Context(), query.Filter{Request: &ref, Text: "spelt", Limit: 1, Types: []string{"prflow.commented"}})))),
 			[]string{"prflow.commented"})
 	})
 }
@@ -117,7 +119,7 @@ func TestARequestFilterTakesInItsFlowAndNoOther(t *testing.T) {
 func TestFollowGivesEachEventOnce(t *testing.T) {
 	store := saying(t, "old tea", "older tea", "coffee")
 	var got []int64
-	for entry, err := range projections.Local(store).Follow(t.Context(), projections.Filter{Text: "tea", Limit: 1}) {
+	for entry, err := range query.Local(store).Follow(t.Context(), query.Filter{Text: "tea", Limit: 1}) {
 		got = append(got, must(entry, err).Seq)
 		if len(got) == 3 {
 			break
@@ -134,10 +136,10 @@ func TestSinceAsPeopleTypeIt(t *testing.T) {
 		"2h": "03-10 12:00", " 2 Hours ago": "03-10 12:00", "1h30m": "03-10 12:30", "3d": "03-07 14:00", "1.week": "03-03 14:00",
 		"Yesterday": "03-09 00:00", "today": "03-10 00:00", "2027-02-01": "02-01 00:00", "2027-02-01 9:30": "02-01 09:30", "2027-02-01t09:30:00z": "02-01 11:30",
 	} {
-		equal(t, must(projections.ParseSince(text, now)).In(now.Location()).Format("01-02 15:04"), want)
+		equal(t, must(query.ParseSince(text, now)).In(now.Location()).Format("01-02 15:04"), want)
 	}
 	for _, text := range []string{"5", "-2h", "01/02/2027", "2027-02-30", "2 months", "soon"} {
-		_, err := projections.ParseSince(text, now)
+		_, err := query.ParseSince(text, now)
 		equal(t, domain.RefusalCode(err), "bad-time")
 	}
 }
@@ -146,7 +148,7 @@ func TestCSVHoldsNoFormulaOrEscape(t *testing.T) {
 	hostile := rapid.StringOf(rapid.SampledFrom([]rune("=+-@;,\" \t\r\n\x1b\u202e＝A1")))
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostile.Draw(t, "text")
-		entry := projections.Entry{Source: text, Record: eventstore.Record{Type: text, Stream: text, Data: []byte(text), Scope: eventstore.Scope{Repo: text, Session: text}}}
+		entry := projections.Entry{Origin: text, Record: eventstore.Record{Type: text, Stream: text, Data: []byte(text), Scope: eventstore.Scope{Repo: text, Session: text}}}
 		var out strings.Builder
 		must(0, projections.WriteCSV(&out, projections.Each([]projections.Entry{entry})))
 		rows := must(csv.NewReader(strings.NewReader(out.String())).ReadAll())

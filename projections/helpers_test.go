@@ -11,7 +11,9 @@ import (
 	"docket/domain"
 	"docket/eventstore"
 	"docket/projections"
+	"docket/projections/answer"
 	"docket/projections/logtest"
+	"docket/projections/query"
 )
 
 var noon = time.Date(2027, 3, 10, 12, 0, 0, 0, time.UTC)
@@ -41,14 +43,14 @@ func contains(tb testing.TB, got any, parts ...string) {
 	}
 }
 
-func outlook(now time.Time, alive bool) projections.Outlook {
-	return projections.Outlook{Now: now, Since: now.Add(-projections.InboxSpan), Alive: func(string) bool { return alive }}
+func moment(now time.Time, alive bool) answer.Moment {
+	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: func(string) bool { return alive }}
 }
 
-func logOf(tb testing.TB, records ...eventstore.Record) (*projections.Log, *eventstore.Store) {
+func logOf(tb testing.TB, records ...eventstore.Record) (*query.Log, *eventstore.Store) {
 	store := logtest.Open(tb)
 	logtest.Add(store, records...)
-	return projections.Local(store), store
+	return query.Local(store), store
 }
 
 // through returns a recording up to its nth event of a type.

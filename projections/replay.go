@@ -1,23 +1,15 @@
 package projections
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Folded is the state of one stream.
 type Folded struct {
-	Source string `json:"origin,omitempty"`
+	Origin string `json:"origin,omitempty"`
 	Stream string `json:"stream"`
 	// Version is that of the last event in State.
 	Version int64 `json:"version"`
@@ -37,7 +29,7 @@ func Replay(entries iter.Seq2[Entry, error]) ([]*Folded, error) {
 		if err != nil {
 			return nil, err
 		}
-		name := [2]string{entry.Source, entry.Stream}
+		name := [2]string{entry.Origin, entry.Stream}
 		if byName[name] == nil {
 			byName[name] = newFolded(entry)
 			streams = append(streams, byName[name])
@@ -51,7 +43,7 @@ func Replay(entries iter.Seq2[Entry, error]) ([]*Folded, error) {
 
 // newFolded leaves a stream of an unknown kind with rules that decode nothing.
 func newFolded(first Entry) *Folded {
-	f, known := &Folded{Source: first.Source, Stream: first.Stream}, workflows()
+	f, known := &Folded{Origin: first.Origin, Stream: first.Stream}, workflows()
 	if i := slices.IndexFunc(known, func(w rules) bool { return strings.HasPrefix(first.Stream, w.kind+"/") }); i >= 0 {
 		f.rules, f.State = known[i], known[i].initial
 	}
@@ -78,36 +70,6 @@ func (f *Folded) apply(entry Entry) (err error) {
 	}()
 	f.State, f.Version = f.rules.apply(f.State, event), entry.Version
 	return nil
-}
-
-// ReadExport yields the events of a JSON Lines export.
-func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		lines := bufio.NewReader(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
-		for number, more := 1, true; more; number++ {
-			line, err := lines.ReadBytes('\n')
-			more = err == nil
-			if !more && !errors.Is(err, io.EOF) {
-				yield(Entry{}, err)
-				return
-			} else if len(bytes.TrimSpace(line)) == 0 {
-				continue
-			}
-			if entry, err := parseLine(line, number); !yield(entry, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func parseLine(line []byte, number int) (entry Entry, err error) {
-	if err = json.Unmarshal(line, &entry); err == nil && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
-		err = errors.New("it lacks a stream, type or version")
-	}
-	if err != nil {
-		return entry, fmt.Errorf("line %d is not an event as `docket export` writes them, one JSON object to a line: %w", number, err)
-	}
-	return entry, nil
 }
 
 // Each yields items that are at hand.

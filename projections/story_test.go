@@ -16,7 +16,9 @@ import (
 	"docket/domain/watch"
 	"docket/eventstore"
 	"docket/projections"
+	"docket/projections/answer"
 	"docket/projections/logtest"
+	"docket/projections/query"
 )
 
 func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
@@ -25,8 +27,8 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 	built, request := all[step.Built](run), *all[step.Finished](run)[3].Request
 	request.State, request.MergeCommit = change.Merged, strings.Repeat("5", 40)
 	write(t, store, "watch/terminal", run[len(run)-1], watch.Merged{Request: request})
-	bothLogs(t, store, func(t *testing.T, log *projections.Log) {
-		story := must(log.WhyCommit(t.Context(), built[0].Commit[:7], ""))
+	bothLogs(t, store, func(t *testing.T, log *query.Log) {
+		story := must(answer.WhyCommit(t.Context(), log, built[0].Commit[:7], ""))
 		equal(t, story.Answer, []string{
 			`Committed by Docket. The user approved it with "do all of it", as judged by the model.`,
 			`Pushed by Docket and opened as owner/project-1 #1. The user approved it with "open it", as judged by the model.`,
@@ -34,14 +36,14 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 		})
 		equal(t, strings.Count(fmt.Sprint(types(story.Events)), "step.built"), 1)
 
-		squash := must(log.WhyCommit(t.Context(), request.MergeCommit, ""))
+		squash := must(answer.WhyCommit(t.Context(), log, request.MergeCommit, ""))
 		contains(t, squash.Answer, "This is the commit that merged owner/project-1 #1.")
 		equal(t, strings.Count(fmt.Sprint(types(squash.Events)), "step.built"), 2)
-		equal(t, types(must(log.WhyRequest(t.Context(), request.Ref, "")).Events), types(squash.Events))
+		equal(t, types(must(answer.WhyRequest(t.Context(), log, request.Ref, "")).Events), types(squash.Events))
 
-		_, err := log.WhyCommit(t.Context(), all[herald.Proposed](run)[0].Steps[0].Commit.Parent, "")
+		_, err := answer.WhyCommit(t.Context(), log, all[herald.Proposed](run)[0].Steps[0].Commit.Parent, "")
 		equal(t, domain.RefusalCode(err), "no-record")
-		_, err = log.WhyRequest(t.Context(), request.Ref.Ref(2), "")
+		_, err = answer.WhyRequest(t.Context(), log, request.Ref.Ref(2), "")
 		equal(t, domain.RefusalCode(err), "no-record")
 	})
 }
@@ -49,23 +51,23 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 func TestWhyClaimsNoMoreThanTheLogShows(t *testing.T) {
 	unpushed := through("prflow-merge", "step.finished", 4)
 	log, store := logOf(t, unpushed...)
-	story := must(log.WhyCommit(t.Context(), all[step.Built](unpushed)[1].Commit, ""))
+	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](unpushed)[1].Commit, ""))
 	equal(t, types(story.Events), []string{"prflow.granted", "prflow.planned", "step.attempted", "step.built", "step.finished"})
 
 	foreign := strings.Repeat("f", 40)
 	write(t, store, unpushed[1].Stream, unpushed[1], prflow.Pushed{Head: foreign, Foreign: true})
-	contains(t, must(log.WhyCommit(t.Context(), foreign, "")).Answer[0], "no record of who made")
+	contains(t, must(answer.WhyCommit(t.Context(), log, foreign, "")).Answer[0], "no record of who made")
 
 	crashed := through("herald-own-words", "step.built", 1)
 	logtest.Add(store, crashed...)
-	contains(t, must(log.WhyCommit(t.Context(), all[step.Built](crashed)[0].Commit, "")).Answer[0], "not known to be on its branch")
+	contains(t, must(answer.WhyCommit(t.Context(), log, all[step.Built](crashed)[0].Commit, "")).Answer[0], "not known to be on its branch")
 }
 
 func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
 	flow := through("prflow-merge", "prflow.attempted", 4)
 	request := *all[step.Finished](flow)[2].Request
 	request.State = change.Merged
-	for answer, result := range map[string][]domain.Event{
+	for want, result := range map[string][]domain.Event{
 		"result is not known":  nil,
 		"no record of who did": {prflow.Finished{Act: prflow.Merging, Outcome: step.Failed}},
 		"in the merge queue":   {prflow.Finished{Act: prflow.Merging, Outcome: step.Done, Queued: true}},
@@ -73,7 +75,7 @@ func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
 		log, store := logOf(t, flow...)
 		write(t, store, flow[1].Stream, flow[1], result...)
 		write(t, store, "watch/terminal", flow[1], watch.Merged{Request: request})
-		contains(t, must(log.WhyRequest(t.Context(), request.Ref, "")).Answer, answer)
+		contains(t, must(answer.WhyRequest(t.Context(), log, request.Ref, "")).Answer, want)
 	}
 }
 
@@ -82,7 +84,7 @@ func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 	log, store := logOf(t, flow...)
 	for i, c := range []struct {
 		events []domain.Event
-		answer string
+		want   string
 	}{
 		{[]domain.Event{guard.Asked{}, guard.Answered{Answer: guard.Allowed}}, "allowed it once, in a dialog"},
 		{[]domain.Event{guard.Passed{Ground: guard.UnderGrant}}, "granted a PR flow on docket/greeting"},
@@ -91,9 +93,9 @@ func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 	} {
 		id := fmt.Sprintf("abcdef0%033d", i)
 		write(t, store, fmt.Sprint("guard/", i), flow[0], append(c.events, guard.Finished{Commits: []string{id}})...)
-		contains(t, must(log.WhyCommit(t.Context(), id, "")).Answer, c.answer)
+		contains(t, must(answer.WhyCommit(t.Context(), log, id, "")).Answer, c.want)
 	}
-	_, err := log.WhyCommit(t.Context(), "abcdef0", "")
+	_, err := answer.WhyCommit(t.Context(), log, "abcdef0", "")
 	equal(t, domain.RefusalCode(err), "ambiguous")
 }
 
@@ -101,7 +103,7 @@ func TestASessionsFlowsAreToldApart(t *testing.T) {
 	first := logtest.Recording("prflow-merge")
 	log, store := logOf(t, first...)
 	write(t, store, first[1].Stream, first[1], prflow.Granted{By: "flag", Branch: "second"}, prflow.Ended{Why: prflow.SwitchedOff})
-	story := must(log.WhyCommit(t.Context(), all[step.Built](first)[1].Commit, ""))
+	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](first)[1].Commit, ""))
 	contains(t, story.Answer, "in a dialog", "Docket merged the request (squash) under the grant: approved by reviewer.")
 	equal(t, slices.ContainsFunc(story.Events, func(e projections.Entry) bool { return e.Seq > int64(len(first)) }), false)
 }
@@ -111,22 +113,22 @@ func TestShowGivesTheStateAtAnEvent(t *testing.T) {
 	log, _ := logOf(t, run...)
 	id := projections.Entry{Record: run[0]}.Begins()
 	for at, want := range map[int64]string{1: "planning the commit stage", 4: "awaits approval", 8: "approved, 1 of 2 steps", 0: "Herald completed"} {
-		contains(t, must(log.Show(t.Context(), id, at)).Streams[0].Standing(noon), want)
-		contains(t, must(log.Show(t.Context(), run[0].Session, at)).Streams[0].Standing(noon), want)
+		contains(t, must(answer.Show(t.Context(), log, id, at)).Streams[0].Standing(noon), want)
+		contains(t, must(answer.Show(t.Context(), log, run[0].Session, at)).Streams[0].Standing(noon), want)
 	}
 	proposal := all[herald.Proposed](run)[1].ID
-	equal(t, must(log.Show(t.Context(), proposal, 13)).Proposal.Allowed, false)
-	equal(t, must(log.Show(t.Context(), strings.ToUpper(proposal), 0)).Proposal.Complete(), true)
-	_, err := log.Show(t.Context(), proposal, 3)
+	equal(t, must(answer.Show(t.Context(), log, proposal, 13)).Proposal.Allowed, false)
+	equal(t, must(answer.Show(t.Context(), log, strings.ToUpper(proposal), 0)).Proposal.Complete(), true)
+	_, err := answer.Show(t.Context(), log, proposal, 3)
 	equal(t, domain.RefusalCode(err), "not-yet")
 	for _, unknown := range []string{"proposal", "", "?!", "999", strings.Repeat("a ", 500)} {
-		_, err = log.Show(t.Context(), unknown, 0)
+		_, err = answer.Show(t.Context(), log, unknown, 0)
 		equal(t, domain.RefusalCode(err), "no-record")
 	}
 }
 
 func TestInbox(t *testing.T) {
-	flow, week := through("prflow-merge", "prflow.reviewed", 1), projections.InboxSpan
+	flow, week := through("prflow-merge", "prflow.reviewed", 1), answer.InboxSpan
 	request := *all[step.Finished](flow)[2].Request
 	for name, c := range map[string]struct {
 		log    []eventstore.Record
@@ -160,7 +162,7 @@ func TestInbox(t *testing.T) {
 			if c.more != nil {
 				write(t, store, c.stream, end, c.more)
 			}
-			inbox := must(log.Inbox(t.Context(), outlook(end.Time.Add(c.later), !c.dead)))
+			inbox := must(answer.InboxAt(t.Context(), log, moment(end.Time.Add(c.later), !c.dead)))
 			equal(t, len(inbox), min(len(c.want), 1))
 			contains(t, inbox, c.want)
 		})

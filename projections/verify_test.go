@@ -9,13 +9,17 @@ import (
 	"docket/domain/herald"
 	"docket/eventstore"
 	"docket/projections"
+	"docket/projections/answer"
 	"docket/projections/logtest"
+	"docket/projections/query"
+	"docket/projections/table"
+	"docket/projections/verify"
 )
 
-func indexed(t *testing.T, count int) (*projections.Log, *eventstore.Store, []eventstore.Record) {
+func indexed(t *testing.T, count int) (*query.Log, *eventstore.Store, []eventstore.Record) {
 	log, store := logOf(t)
 	flow := logtest.Generate(store, count, noon)
-	equal(t, must(projections.Rebuild(t.Context(), store, nil)), int64(count))
+	equal(t, must(table.Rebuild(t.Context(), store, nil)), int64(count))
 	return log, store, flow
 }
 
@@ -39,9 +43,9 @@ func TestVerifyNamesTheFirstBadEvent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, store, _ := indexed(t, 200)
-			equal(t, must(projections.Verify(t.Context(), store, nil)).Problems, nil)
+			equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
 			logtest.Tamper(store, c.sql)
-			verdict := must(projections.Verify(t.Context(), store, nil))
+			verdict := must(verify.Local(t.Context(), store, nil))
 			equal(t, verdict.FirstBad, c.seq)
 			contains(t, verdict.Problems, c.problem)
 		})
@@ -54,10 +58,10 @@ func TestVerifyFindsADamagedIndex(t *testing.T) {
 		UPDATE sqlite_schema SET sql = 'CREATE INDEX herald_runs_by_repo ON herald_runs (session, seq)' WHERE name = 'herald_runs_by_repo'`)
 	reopened := must(eventstore.Open(t.Context(), store.Path()))
 	defer reopened.Close()
-	contains(t, must(projections.Verify(t.Context(), reopened, nil)).Problems, "the database file is damaged")
+	contains(t, must(verify.Local(t.Context(), reopened, nil)).Problems, "the database file is damaged")
 }
 
-func answers(t *testing.T, log *projections.Log, store *eventstore.Store, flow []eventstore.Record) string {
+func answers(t *testing.T, log *query.Log, store *eventstore.Store, flow []eventstore.Record) string {
 	ctx, request := t.Context(), projections.Entry{}.Request()
 	for _, r := range flow {
 		if named := (projections.Entry{Record: r}).Request(); named != nil {
@@ -65,9 +69,9 @@ func answers(t *testing.T, log *projections.Log, store *eventstore.Store, flow [
 		}
 	}
 	return string(must(json.Marshal([]any{
-		must(log.Inbox(ctx, outlook(noon, false))), must(log.WhyCommit(ctx, request.MergeCommit, "")), must(log.Show(ctx, flow[0].Session, 0)),
-		must(eventstore.Collect(log.Find(ctx, projections.Filter{Text: "reset hard", Since: noon.AddDate(0, 0, -1)}))),
-		must(projections.LastRun(ctx, store, flow[0].Repo)),
+		must(answer.InboxAt(ctx, log, moment(noon, false))), must(answer.WhyCommit(ctx, log, request.MergeCommit, "")), must(answer.Show(ctx, log, flow[0].Session, 0)),
+		must(eventstore.Collect(log.Find(ctx, query.Filter{Text: "reset hard", Since: noon.AddDate(0, 0, -1)}))),
+		must(query.LastRun(ctx, store, flow[0].Repo)),
 	})))
 }
 
@@ -79,9 +83,9 @@ func TestDroppingEveryProjectionAndRebuildingGivesIdenticalAnswers(t *testing.T)
 	check(t, store.DB().QueryRow("SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'").Scan(&left))
 	equal(t, left, "checkpoints events goose_db_version")
 
-	must(projections.Rebuild(t.Context(), store, nil))
+	must(table.Rebuild(t.Context(), store, nil))
 	equal(t, answers(t, log, store, flow), before)
-	equal(t, must(projections.Verify(t.Context(), store, nil)).Problems, nil)
+	equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
 }
 
 func TestRebuildingAndVerifyingAreSafeBesideReadersAndWriters(t *testing.T) {
@@ -92,7 +96,7 @@ func TestRebuildingAndVerifyingAreSafeBesideReadersAndWriters(t *testing.T) {
 	var work sync.WaitGroup
 	work.Go(func() {
 		for range 2 {
-			must(projections.Rebuild(t.Context(), other, nil))
+			must(table.Rebuild(t.Context(), other, nil))
 		}
 	})
 	work.Go(func() {
@@ -102,8 +106,8 @@ func TestRebuildingAndVerifyingAreSafeBesideReadersAndWriters(t *testing.T) {
 	})
 	for range 4 {
 		equal(t, answers(t, log, store, flow), before)
-		equal(t, must(projections.Verify(t.Context(), store, nil)).Problems, nil)
+		equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
 	}
 	work.Wait()
-	equal(t, must(projections.Verify(t.Context(), store, nil)).Events, 4530)
+	equal(t, must(verify.Local(t.Context(), store, nil)).Events, 4530)
 }

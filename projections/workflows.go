@@ -1,6 +1,9 @@
 package projections
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"docket/domain"
@@ -40,3 +43,18 @@ var Catalog = sync.OnceValue(func() (all domain.Catalog) {
 	}
 	return all
 })
+
+// Families returns the first parts of the event types, in order.
+func Families() []string {
+	families := map[string]bool{}
+	for name := range Catalog() {
+		families[Family(name)] = true
+	}
+	return slices.Sorted(maps.Keys(families))
+}
+
+// Family returns "herald" for the type "herald.approved".
+func Family(eventType string) string {
+	name, _, _ := strings.Cut(eventType, ".")
+	return name
+}

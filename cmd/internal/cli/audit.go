@@ -16,6 +16,7 @@ import (
 	"docket/eventstore/team"
 	"docket/forge/local/git"
 	"docket/projections"
+	"docket/projections/query"
 )
 
 func auditCommands(eng *engine.Engine) []*cobra.Command {
@@ -31,7 +32,7 @@ type reader struct {
 	json       bool
 	db, origin string
 	*printer
-	log *projections.Log
+	log *query.Log
 }
 
 // newReader gives command its --json flag, and has it open the log and call run.
@@ -63,7 +64,7 @@ func (r *reader) open(ctx context.Context) (done func() error, err error) {
 	}
 	store, err := r.engine.Store(ctx)
 	if err == nil {
-		r.log = projections.Local(store)
+		r.log = query.Local(store)
 		r.log.Progress = r.progress("Indexing")
 	}
 	return func() error { return nil }, err
@@ -74,7 +75,7 @@ func (r *reader) openTeam(ctx context.Context) (done func() error, err error) {
 	if err != nil {
 		return nil, usagef("--db is %w", err)
 	}
-	r.log = projections.Team(store)
+	r.log = query.Team(store)
 	if err = store.Check(ctx); err == nil {
 		_, err = r.log.Origins(ctx, r.origin)
 	}
@@ -95,7 +96,7 @@ func asUsage(err error) error {
 
 // filterFlags are the flags by which log and export pick events.
 type filterFlags struct {
-	projections.Filter
+	query.Filter
 	repo, since, request string
 }
 
@@ -112,14 +113,14 @@ func (f *filterFlags) addTo(command *cobra.Command) {
 	})
 }
 
-func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (filter projections.Filter, err error) {
+func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (filter query.Filter, err error) {
 	filter = f.Filter
-	filter.Text, filter.Source, filter.Session = strings.Join(words, " "), r.origin, strings.TrimSpace(f.Session)
+	filter.Text, filter.Origin, filter.Session = strings.Join(words, " "), r.origin, strings.TrimSpace(f.Session)
 	if f.Limit < 0 {
 		return filter, usagef("--limit is %d; give a count, or 0 for all", f.Limit)
 	}
 	if f.since != "" {
-		filter.Since, err = projections.ParseSince(f.since, r.engine.Now())
+		filter.Since, err = query.ParseSince(f.since, r.engine.Now())
 	}
 	if err == nil && f.request != "" {
 		filter.Request, err = audit.Request(r.engine, f.request)

@@ -12,6 +12,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/projections"
+	"docket/projections/table"
 )
 
 type exportOptions struct {
@@ -56,7 +57,7 @@ func (o *exportOptions) run(ctx context.Context, r *reader, words []string) erro
 	return projections.WriteCSV(r.out, entries)
 }
 
-func counting(entries iter.Seq2[projections.Entry, error], progress projections.Progress) iter.Seq2[projections.Entry, error] {
+func counting(entries iter.Seq2[projections.Entry, error], progress table.Progress) iter.Seq2[projections.Entry, error] {
 	return func(yield func(projections.Entry, error) bool) {
 		var count int64
 		for entry, err := range entries {
@@ -106,7 +107,7 @@ func (p *printer) streams(streams []*projections.Folded, asJSON bool) (err error
 		if asJSON {
 			err = p.encode(stream)
 		} else {
-			p.line(p.paint(bold, stream.Stream), p.paint(faint, strings.TrimSpace(fmt.Sprintf("version %d  %s", stream.Version, stream.Source))))
+			p.line(p.paint(bold, stream.Stream), p.paint(faint, strings.TrimSpace(fmt.Sprintf("version %d  %s", stream.Version, stream.Origin))))
 			err = p.state(stream.State)
 		}
 		if err != nil {

@@ -10,6 +10,8 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/audit"
 	"docket/projections"
+	"docket/projections/answer"
+	"docket/projections/query"
 )
 
 func inboxCommand(eng *engine.Engine) *cobra.Command {
@@ -24,30 +26,30 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 		Args:    cobra.NoArgs,
 	}
 	newReader(eng, command, func(ctx context.Context, r *reader, _ []string) (err error) {
-		outlook := audit.Outlook(eng)
+		moment := audit.Now(eng)
 		if since != "" {
-			if outlook.Since, err = projections.ParseSince(since, outlook.Now); err != nil {
+			if moment.Since, err = query.ParseSince(since, moment.Now); err != nil {
 				return err
 			}
 		}
-		inbox, err := r.log.Inbox(ctx, outlook)
+		inbox, err := answer.InboxAt(ctx, r.log, moment)
 		if err != nil {
 			return err
 		} else if r.json {
 			return encodeAll(r.printer, projections.Each(inbox))
 		}
-		r.inbox(inbox, outlook.Now)
+		r.inbox(inbox, moment.Now)
 		return nil
 	})
 	command.Flags().StringVar(&since, "since", "", "list what is over from this `time` on: 2h, 3d, yesterday or a date")
 	return command
 }
 
-func (p *printer) inbox(inbox projections.Inbox, now time.Time) {
+func (p *printer) inbox(inbox answer.Inbox, now time.Time) {
 	if len(inbox) == 0 {
 		p.note(audit.Empty)
 	}
-	colours := map[projections.Section]style{projections.Waiting: yellow, projections.Blocked: red, projections.Merged: green}
+	colours := map[answer.Section]style{answer.Waiting: yellow, answer.Blocked: red, answer.Merged: green}
 	for i, item := range inbox {
 		if i > 0 {
 			p.line()

@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/forge/local/git"
 	"docket/projections"
+	"docket/projections/query"
 )
 
 // screenful is how many events log shows on a terminal, or before following.
@@ -80,9 +81,9 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 }
 
 // scope narrows the filter to the current repository, unless it says where to look.
-func (o *logOptions) scope(ctx context.Context, r *reader, words []string) (projections.Filter, error) {
+func (o *logOptions) scope(ctx context.Context, r *reader, words []string) (query.Filter, error) {
 	if o.all && o.repo != "" {
-		return projections.Filter{}, usagef("--all and --repo contradict each other; give one")
+		return query.Filter{}, usagef("--all and --repo contradict each other; give one")
 	}
 	filter, err := o.resolve(ctx, r, words)
 	if err != nil || o.all || cmp.Or(o.repo, o.Session, o.request, r.db) != "" {

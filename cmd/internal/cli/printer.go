@@ -15,7 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"docket/domain"
-	"docket/projections"
+	"docket/projections/table"
 )
 
 // style is the parameter of an ANSI colour sequence.
@@ -127,7 +127,7 @@ func (p *printer) finish() error {
 
 // progress reports on standard error once a job has taken a second: in place on
 // a terminal, and otherwise a line at a time.
-func (p *printer) progress(doing string) projections.Progress {
+func (p *printer) progress(doing string) table.Progress {
 	next, inPlace := time.Now().Add(time.Second), onTerminal(p.command.ErrOrStderr())
 	return func(done, total int64) {
 		if time.Now().Before(next) {

@@ -10,7 +10,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/domain/step"
-	"docket/projections"
+	"docket/projections/answer"
 )
 
 func showCommand(eng *engine.Engine) *cobra.Command {
@@ -28,7 +28,7 @@ state.`,
 		if command.Flags().Changed("at") && at < 1 {
 			return usagef("--at is %d; give an event's number as `docket log` prints it", at)
 		}
-		view, err := r.log.Show(ctx, args[0], at)
+		view, err := answer.Show(ctx, r.log, args[0], at)
 		if err != nil {
 			return err
 		} else if r.json {
@@ -40,7 +40,7 @@ state.`,
 	return command
 }
 
-func (r *reader) view(v projections.View, at int64) error {
+func (r *reader) view(v answer.Shown, at int64) error {
 	now, title := r.engine.Now(), v.Kind+" "+v.ID
 	if at > 0 {
 		now, title = v.Events[len(v.Events)-1].Time, fmt.Sprintf("%s, as of event %d", title, at)
@@ -64,7 +64,7 @@ func (r *reader) view(v projections.View, at int64) error {
 	return r.story(v.Events)
 }
 
-func (p *printer) proposal(proposal *projections.Proposal) {
+func (p *printer) proposal(proposal *answer.Proposal) {
 	p.line()
 	p.line("  ", proposal.Standing)
 	for i, s := range proposal.Steps {

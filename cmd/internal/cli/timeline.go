@@ -56,8 +56,8 @@ func (p *printer) event(entry projections.Entry) {
 
 func (p *printer) heading(entry projections.Entry) []string {
 	parts := []string{p.paint(bold, entry.Time.Local().Format("Mon 2 Jan 2006"))}
-	if entry.Source != "" {
-		parts = append(parts, p.paint(cyan, entry.Source))
+	if entry.Origin != "" {
+		parts = append(parts, p.paint(cyan, entry.Origin))
 	}
 	if entry.Repo != "" {
 		parts = append(parts, p.paint(bold, entry.Repo))

@@ -10,7 +10,8 @@ import (
 	"docket/cmd/internal/feature/forward"
 	"docket/domain"
 	"docket/eventstore"
-	"docket/projections"
+	"docket/projections/table"
+	"docket/projections/verify"
 )
 
 func verifyCommand(eng *engine.Engine) *cobra.Command {
@@ -25,11 +26,11 @@ machine's log still holds all that it has forwarded.`,
 		Example: "  docket verify\n  docket verify --db postgres://docket@db.example.com/docket",
 		Args:    cobra.NoArgs,
 	}
-	newReader(eng, command, verify).allowTeam(command)
+	newReader(eng, command, verifyAll).allowTeam(command)
 	return command
 }
 
-func verify(ctx context.Context, r *reader, _ []string) (failure error) {
+func verifyAll(ctx context.Context, r *reader, _ []string) (failure error) {
 	origins, err := r.log.Origins(ctx, r.origin)
 	if err != nil {
 		return err
@@ -50,27 +51,27 @@ func verify(ctx context.Context, r *reader, _ []string) (failure error) {
 	return failure
 }
 
-func (r *reader) verify(ctx context.Context, origin string) (_ projections.Verdict, err error) {
+func (r *reader) verify(ctx context.Context, origin string) (_ verify.Verdict, err error) {
 	var own *eventstore.Store
 	if origin == "" || origin == forward.Origin(r.engine.Paths) {
 		if own, err = r.engine.Store(ctx); err != nil {
-			return projections.Verdict{}, err
+			return verify.Verdict{}, err
 		}
 	}
 	r.log.Progress = r.progress("Verifying")
 	if origin == "" {
-		return projections.Verify(ctx, own, r.log.Progress)
+		return verify.Local(ctx, own, r.log.Progress)
 	}
-	return r.log.VerifyOrigin(ctx, origin, own)
+	return verify.Origin(ctx, r.log, origin, own)
 }
 
-func (r *reader) verdict(v projections.Verdict) error {
+func (r *reader) verdict(v verify.Verdict) error {
 	if r.json {
 		return r.encode(v)
 	}
 	prefix := ""
-	if v.Source != "" {
-		prefix = v.Source + ": "
+	if v.Origin != "" {
+		prefix = v.Origin + ": "
 	}
 	for _, problem := range v.Problems {
 		r.line(r.paint(red, "FAILED"), r.paint(plain, prefix+problem))
@@ -100,7 +101,7 @@ No event changes, and Pi sessions can go on working meanwhile.`,
 			}
 			p := newPrinter(command)
 			defer p.endProgress()
-			count, err := projections.Rebuild(command.Context(), store, p.progress("Rebuilding"))
+			count, err := table.Rebuild(command.Context(), store, p.progress("Rebuilding"))
 			if err != nil {
 				return fmt.Errorf("rebuild: %w", err)
 			}

@@ -11,7 +11,7 @@ import (
 	"docket/cmd/internal/feature/audit"
 	"docket/domain"
 	"docket/forge/local/git"
-	"docket/projections"
+	"docket/projections/query"
 )
 
 func whyCommand(eng *engine.Engine) *cobra.Command {
@@ -55,7 +55,7 @@ func why(ctx context.Context, r *reader, args []string) error {
 func commitNamed(ctx context.Context, revision string) string {
 	repo, err := git.Open(ctx, ".")
 	// A partial clone would fetch a whole id that it lacks.
-	if err != nil || len(revision) >= 40 && projections.IsCommitID(strings.ToLower(revision)) {
+	if err != nil || len(revision) >= 40 && query.IsCommitID(strings.ToLower(revision)) {
 		return ""
 	}
 	id, _ := repo.Resolve(ctx, revision+"^{commit}")

@@ -13,6 +13,7 @@ import (
 	"docket/domain"
 	"docket/domain/step"
 	"docket/projections"
+	"docket/projections/answer"
 )
 
 // functions are what the templates call. html/template keeps markup inert; line
@@ -28,7 +29,7 @@ func functions(now func() time.Time) template.FuncMap {
 		"minus":     func(a, b int) int { return a - b },
 		"stretches": stretches,
 		"made":      made,
-		"sections":  projections.Sections,
+		"sections":  answer.Sections,
 		"families":  projections.Families,
 		"nothing":   func() string { return audit.Empty },
 	}

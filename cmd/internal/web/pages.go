@@ -10,13 +10,15 @@ import (
 
 	"docket/cmd/internal/feature/audit"
 	"docket/projections"
+	"docket/projections/answer"
+	"docket/projections/query"
 )
 
 // pageSize is how many events a page of search results holds.
 const pageSize = 100
 
 func (s *site) inbox(r *http.Request) (any, error) {
-	return s.log.Inbox(r.Context(), audit.Outlook(s.engine))
+	return answer.InboxAt(r.Context(), s.log, audit.Now(s.engine))
 }
 
 type searchPage struct {
@@ -27,17 +29,17 @@ type searchPage struct {
 }
 
 func (s *site) search(r *http.Request) (_ any, err error) {
-	query := r.URL.Query()
-	filter := projections.Filter{Text: strings.TrimSpace(query.Get("q")), Types: strings.Fields(query.Get("type")), Limit: pageSize + 1}
+	form := r.URL.Query()
+	filter := query.Filter{Text: strings.TrimSpace(form.Get("q")), Types: strings.Fields(form.Get("type")), Limit: pageSize + 1}
 	// A commit or a request that has a story gets that instead of a list.
-	if query.Get("type")+query.Get("since")+query.Get("before") == "" {
+	if form.Get("type")+form.Get("since")+form.Get("before") == "" {
 		if _, err := audit.Why(r.Context(), s.engine, s.log, filter.Text, ""); err == nil {
 			return nil, redirect("why?" + url.Values{"q": {filter.Text}}.Encode())
 		}
 	}
-	filter.Before, _ = strconv.ParseInt(query.Get("before"), 10, 64)
-	if since := strings.TrimSpace(query.Get("since")); since != "" {
-		if filter.Since, err = projections.ParseSince(since, s.engine.Now()); err != nil {
+	filter.Before, _ = strconv.ParseInt(form.Get("before"), 10, 64)
+	if since := strings.TrimSpace(form.Get("since")); since != "" {
+		if filter.Since, err = query.ParseSince(since, s.engine.Now()); err != nil {
 			return nil, err
 		}
 	}
@@ -51,14 +53,14 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 	slices.Reverse(page.Events)
 	if len(page.Events) > pageSize {
 		page.Events = page.Events[:pageSize]
-		query.Set("before", strconv.FormatInt(page.Events[pageSize-1].Seq, 10))
-		page.Older = "search?" + query.Encode()
+		form.Set("before", strconv.FormatInt(page.Events[pageSize-1].Seq, 10))
+		page.Older = "search?" + form.Encode()
 	}
 	return page, nil
 }
 
 type showPage struct {
-	projections.View
+	answer.Shown
 	// At is the event as of which things are shown, or 0, and Now its time.
 	At  int64
 	Now time.Time
@@ -71,7 +73,7 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 	if at, _ := strconv.ParseInt(r.FormValue("at"), 10, 62); at > 0 {
 		page.At = at
 	}
-	if page.View, err = s.log.Show(r.Context(), r.FormValue("id"), page.At); err != nil {
+	if page.Shown, err = answer.Show(r.Context(), s.log, r.FormValue("id"), page.At); err != nil {
 		return nil, err
 	}
 	if page.At > 0 {
@@ -84,7 +86,7 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 }
 
 type whyPage struct {
-	projections.Story
+	answer.Story
 	Chart *chart
 }
 

@@ -19,7 +19,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/domain"
-	"docket/projections"
+	"docket/projections/query"
 )
 
 //go:embed templates style.css
@@ -27,7 +27,7 @@ var files embed.FS
 
 type site struct {
 	engine    *engine.Engine
-	log       *projections.Log
+	log       *query.Log
 	templates *template.Template
 	// The token is the first part of every path. A cookie would go to every
 	// other server on this machine too.
@@ -48,7 +48,7 @@ func Serve(ctx context.Context, eng *engine.Engine, port uint16, ready func(link
 	}
 	address := listener.Addr().String()
 	s := &site{
-		engine: eng, log: projections.Local(store), token: strings.ToLower(rand.Text()),
+		engine: eng, log: query.Local(store), token: strings.ToLower(rand.Text()),
 		hosts:     []string{address, strings.Replace(address, "127.0.0.1", "localhost", 1)},
 		templates: template.Must(template.New("").Funcs(functions(eng.Now)).ParseFS(files, "templates/*.html")),
 	}

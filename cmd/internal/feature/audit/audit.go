@@ -14,7 +14,8 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/domain/change"
-	"docket/projections"
+	"docket/projections/answer"
+	"docket/projections/query"
 )
 
 // perSection keeps the inbox to about a screen in Pi.
@@ -42,10 +43,10 @@ func (in *Inbox) show(ctx context.Context, _ agent.Session, _ string) error {
 	if err != nil {
 		return err
 	}
-	outlook := Outlook(in.engine)
-	inbox, err := projections.Local(store).Inbox(ctx, outlook)
+	moment := Now(in.engine)
+	inbox, err := answer.InboxAt(ctx, query.Local(store), moment)
 	if err == nil {
-		in.host.Notify(agent.Info, present(inbox, outlook.Now))
+		in.host.Notify(agent.Info, present(inbox, moment.Now))
 	}
 	return err
 }
@@ -53,12 +54,12 @@ func (in *Inbox) show(ctx context.Context, _ agent.Session, _ string) error {
 // Empty is what an inbox without items says.
 const Empty = "Nothing waits for you, nothing is blocked, and nothing has merged lately."
 
-func present(inbox projections.Inbox, now time.Time) string {
+func present(inbox answer.Inbox, now time.Time) string {
 	if len(inbox) == 0 {
 		return Empty
 	}
 	var lines []string
-	for _, section := range projections.Sections() {
+	for _, section := range answer.Sections() {
 		items := inbox.In(section)
 		if len(items) > 0 {
 			lines = append(lines, "", section.Title())
@@ -77,7 +78,7 @@ func present(inbox projections.Inbox, now time.Time) string {
 }
 
 // Whereabouts says in one inert line when and where an item arose, and how to find it.
-func Whereabouts(item projections.Item, now time.Time) string {
+func Whereabouts(item answer.Item, now time.Time) string {
 	parts := []string{humanize.RelTime(item.Time, now, "ago", "from now"), item.URL + item.ID}
 	if item.Repo != "" {
 		parts = append(parts, item.Repo)
@@ -85,10 +86,10 @@ func Whereabouts(item projections.Item, now time.Time) string {
 	return domain.OneLine(strings.Join(parts, " · "))
 }
 
-// Outlook returns the inbox's usual view of the present.
-func Outlook(eng *engine.Engine) projections.Outlook {
+// Now returns the inbox's usual view of the present.
+func Now(eng *engine.Engine) answer.Moment {
 	now := eng.Now()
-	return projections.Outlook{Now: now, Since: now.Add(-projections.InboxSpan), Alive: eng.Alive}
+	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: eng.Alive}
 }
 
 // Request reads a link as the workflows do, so that it names the same request.
@@ -106,13 +107,13 @@ func Request(eng *engine.Engine, link string) (*change.Ref, error) {
 }
 
 // Why tells the story of a request, given its link, or of a commit, given its id.
-func Why(ctx context.Context, eng *engine.Engine, log *projections.Log, subject, origin string) (projections.Story, error) {
-	if id := strings.ToLower(strings.TrimSpace(subject)); projections.IsCommitID(id) {
-		return log.WhyCommit(ctx, id, origin)
+func Why(ctx context.Context, eng *engine.Engine, log *query.Log, subject, origin string) (answer.Story, error) {
+	if id := strings.ToLower(strings.TrimSpace(subject)); query.IsCommitID(id) {
+		return answer.WhyCommit(ctx, log, id, origin)
 	}
 	ref, err := Request(eng, subject)
 	if err != nil {
-		return projections.Story{}, err
+		return answer.Story{}, err
 	}
-	return log.WhyRequest(ctx, *ref, origin)
+	return answer.WhyRequest(ctx, log, *ref, origin)
 }

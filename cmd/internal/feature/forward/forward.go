@@ -14,7 +14,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/eventstore"
 	"docket/eventstore/team"
-	"docket/projections"
+	"docket/projections/table"
 )
 
 const (
@@ -148,5 +148,5 @@ func (f *forwarder) handle(msg *message.Message) error {
 	}
 	ctx, cancel := context.WithTimeout(msg.Context(), patience)
 	defer cancel()
-	return f.team.Append(ctx, f.origin, records, projections.Terms(records))
+	return f.team.Append(ctx, f.origin, records, table.Terms(records))
 }

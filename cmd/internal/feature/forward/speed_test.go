@@ -17,8 +17,8 @@ import (
 	"docket/cmd/internal/settings"
 	"docket/eventstore"
 	"docket/eventstore/team/teamtest"
-	"docket/projections"
 	"docket/projections/logtest"
+	"docket/projections/table"
 )
 
 // BenchmarkForwarding compares forwarding with batches of INSERT statements, of
@@ -56,7 +56,7 @@ func insertBare(ctx context.Context, address string, records []eventstore.Record
 	const insert = "INSERT INTO docket_events (" + eventstore.Columns + ", origin, terms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'bare', $11)"
 	for page := range slices.Chunk(records, 1000) {
 		var batch pgx.Batch
-		for i, terms := range projections.Terms(page) {
+		for i, terms := range table.Terms(page) {
 			r := page[i]
 			batch.Queue(insert, r.Seq, r.Stream, r.Version, r.Type, r.Time.Format(eventstore.TimeFormat), r.Session, r.Repo, r.Key, string(r.Data), r.Hash, terms)
 		}

@@ -13,7 +13,7 @@ import (
 	"docket/domain/herald"
 	"docket/domain/step"
 	"docket/forge/local/git"
-	"docket/projections"
+	"docket/projections/query"
 )
 
 func (h *Herald) recoverInBackground(ctx context.Context, s agent.Session) error {
@@ -32,7 +32,7 @@ func (h *Herald) recoverRuns(ctx context.Context, s agent.Session) error {
 	if err != nil {
 		return err
 	}
-	open, err := projections.OpenRuns(ctx, store)
+	open, err := query.OpenRuns(ctx, store)
 	if err != nil || len(open) == 0 {
 		return err
 	}
@@ -117,7 +117,7 @@ func (h *Herald) lastRun(ctx context.Context, repo *git.Repo) (id string, state 
 	if err != nil {
 		return "", state, err
 	}
-	last, err := projections.LastRun(ctx, store, repo.Top)
+	last, err := query.LastRun(ctx, store, repo.Top)
 	if err != nil || len(last) == 0 {
 		return "", state, err
 	}

@@ -8,7 +8,7 @@ import (
 	"docket/domain"
 	"docket/domain/watch"
 	"docket/eventstore"
-	"docket/projections"
+	"docket/projections/query"
 )
 
 // terminal names the stream of the watches that belong to no session.
@@ -40,7 +40,7 @@ func changedOwners(ctx context.Context, eng *engine.Engine, after int64) (sessio
 	if err != nil {
 		return nil, after, err
 	}
-	sessions, head, err = projections.Watchers(ctx, store, after)
+	sessions, head, err = query.Watchers(ctx, store, after)
 	for i, id := range sessions {
 		if id == terminal {
 			sessions[i] = ""

@@ -1,4 +1,4 @@
-package projections
+package table
 
 import (
 	"context"
@@ -28,9 +28,12 @@ type audit struct {
 	unreadable error
 }
 
-type audits []*audit
+// Audits compares the stored tables with a fresh replay of the events that they have seen.
+type Audits []*audit
 
-func startAudits(ctx context.Context, tx *sql.Tx) (started audits, err error) {
+// StartAudits begins the check of every projection that is in use. The caller
+// closes it, even after an error.
+func StartAudits(ctx context.Context, tx *sql.Tx) (started Audits, err error) {
 	for _, p := range all() {
 		a := &audit{name: p.Name}
 		if a.seen, err = eventstore.Checkpoint(ctx, tx, p.Name); err != nil {
@@ -48,13 +51,15 @@ func startAudits(ctx context.Context, tx *sql.Tx) (started audits, err error) {
 	return started, nil
 }
 
-func (as audits) readStored(ctx context.Context, tx *sql.Tx) {
+// ReadStored reads the tables. It may run alongside Fold.
+func (as Audits) ReadStored(ctx context.Context, tx *sql.Tx) {
 	for _, a := range as {
 		a.sum, a.unreadable = a.stored(ctx, tx)
 	}
 }
 
-func (as audits) fold(ctx context.Context, page []eventstore.Record) error {
+// Fold replays the next events.
+func (as Audits) Fold(ctx context.Context, page []eventstore.Record) error {
 	for _, a := range as {
 		if err := a.fold(ctx, page[:upTo(page, a.seen)]); err != nil {
 			return fmt.Errorf("replay %s: %w", a.name, err)
@@ -63,21 +68,23 @@ func (as audits) fold(ctx context.Context, page []eventstore.Record) error {
 	return nil
 }
 
-func (as audits) compare(ctx context.Context, v *Verdict) error {
+// Problems says which projections differ from the replay.
+func (as Audits) Problems(ctx context.Context) (problems []string, err error) {
 	for _, a := range as {
 		want, err := a.expected(ctx)
 		if err != nil {
-			return err
+			return nil, err
 		} else if a.unreadable != nil {
-			v.problem("the projection %s cannot be read (%v); run `docket rebuild`", a.name, a.unreadable)
+			problems = append(problems, fmt.Sprintf("the projection %s cannot be read (%v); run `docket rebuild`", a.name, a.unreadable))
 		} else if a.sum != want {
-			v.problem("the projection %s differs from a fresh replay; run `docket rebuild`", a.name)
+			problems = append(problems, fmt.Sprintf("the projection %s differs from a fresh replay; run `docket rebuild`", a.name))
 		}
 	}
-	return nil
+	return problems, nil
 }
 
-func (as audits) close() {
+// Close discards the replay.
+func (as Audits) Close() {
 	for _, a := range as {
 		a.close()
 	}

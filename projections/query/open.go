@@ -1,37 +1,23 @@
-package projections
+package query
 
 import (
 	"context"
 	"database/sql"
 
-	"docket/domain/herald"
 	"docket/eventstore"
+	"docket/projections"
+	"docket/projections/table"
 )
 
-// Runs lists Herald's runs by working tree, so that a session can find the ones
-// that another left behind.
-var Runs = Projection{
-	Name: "herald_runs",
-	Create: `CREATE TABLE herald_runs (stream TEXT PRIMARY KEY, seq INTEGER, session TEXT, repo TEXT, open INTEGER) WITHOUT ROWID;
-		CREATE INDEX herald_runs_by_repo ON herald_runs (repo, seq);
-		CREATE INDEX herald_runs_open ON herald_runs (seq) WHERE open`,
-	Drop:  "DROP TABLE IF EXISTS herald_runs",
-	Apply: applyRuns,
-}
-
-func applyRuns(ctx context.Context, tx *sql.Tx, page []eventstore.Record) (err error) {
-	for _, r := range page {
-		switch r.Type {
-		case herald.Started{}.Type():
-			_, err = tx.ExecContext(ctx, "INSERT INTO herald_runs VALUES (?, ?, ?, ?, TRUE)", r.Stream, r.Seq, r.Session, r.Repo)
-		case herald.Ended{}.Type():
-			_, err = tx.ExecContext(ctx, "UPDATE herald_runs SET open = FALSE WHERE stream = ?", r.Stream)
-		}
-		if err != nil {
-			return err
-		}
+// OpenMatters returns the event that opened each matter.
+func (l *Log) OpenMatters(ctx context.Context) ([]projections.Entry, error) {
+	tx, err := table.Snapshot(ctx, l.local, l.Progress, table.Pending, table.Search, table.Hours)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	defer func() { _ = tx.Rollback() }()
+	return eventstore.Collect(eventstore.Rows(ctx, tx, scanEntry,
+		"SELECT "+eventstore.Columns+", '' FROM events WHERE seq IN (SELECT seq FROM pending) ORDER BY seq"))
 }
 
 // OpenRuns returns the first event of each run that has not ended, oldest first.
@@ -46,7 +32,7 @@ func LastRun(ctx context.Context, store *eventstore.Store, repo string) ([]event
 }
 
 func runs(ctx context.Context, store *eventstore.Store, clauses string, args ...any) ([]eventstore.Record, error) {
-	tx, err := snapshot(ctx, store, nil, Runs)
+	tx, err := table.Snapshot(ctx, store, nil, table.Runs)
 	if err != nil {
 		return nil, err
 	}

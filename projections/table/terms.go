@@ -1,4 +1,4 @@
-package projections
+package table
 
 import (
 	"encoding/json"
@@ -14,6 +14,7 @@ import (
 
 	"docket/domain/change"
 	"docket/eventstore"
+	"docket/projections"
 )
 
 // An event is found by its terms: the words of its text, and a label for each
@@ -33,12 +34,18 @@ func label(kind, value string) string {
 	return kind + "_" + strconv.FormatUint(sum.Sum64(), 36)
 }
 
-func repoLabel(folder string) string { return label("r", folder) }
-func sessionLabel(id string) string  { return label("s", id) }
-func typeLabel(name string) string   { return label("t", name) }
+// RepoLabel returns the term of the events in the working tree at folder.
+func RepoLabel(folder string) string { return label("r", folder) }
 
-// requestLabel leaves out the kind of forge, which a URL does not always tell.
-func requestLabel(ref change.Ref) string {
+// SessionLabel returns the term of a session's events.
+func SessionLabel(id string) string { return label("s", id) }
+
+// TypeLabel returns the term of the events of a type.
+func TypeLabel(name string) string { return label("t", name) }
+
+// RequestLabel returns the term of the events that name a request. It leaves
+// out the kind of forge, which a URL does not always tell.
+func RequestLabel(ref change.Ref) string {
 	return label("q", strings.ToLower(ref.Repo.String())+"/"+strconv.Itoa(ref.Number))
 }
 
@@ -68,11 +75,11 @@ type termSet struct {
 func (s *termSet) of(r eventstore.Record) []string {
 	clear(s.seen)
 	s.terms, s.size = s.terms[:0], 0
-	s.add(typeLabel(r.Type))
-	s.add(repoLabel(r.Repo))
-	s.add(sessionLabel(r.Session))
-	eachWord(r.Type, s.add)
-	var content any = Entry{Record: r}.Event()
+	s.add(TypeLabel(r.Type))
+	s.add(RepoLabel(r.Repo))
+	s.add(SessionLabel(r.Session))
+	EachWord(r.Type, s.add)
+	var content any = projections.Entry{Record: r}.Event()
 	if content == nil {
 		_ = json.Unmarshal(r.Data, &content) // what is not JSON has no words
 	}
@@ -89,7 +96,7 @@ func (s *termSet) add(term string) {
 func (s *termSet) walk(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
-		eachWord(v.String(), s.add)
+		EachWord(v.String(), s.add)
 	case reflect.Pointer, reflect.Interface:
 		s.walk(v.Elem())
 	case reflect.Slice:
@@ -106,7 +113,7 @@ func (s *termSet) walk(v reflect.Value) {
 	case reflect.Struct:
 		if v.Type() == reflect.TypeFor[change.Ref]() {
 			ref := v.Interface().(change.Ref)
-			s.add(requestLabel(ref))
+			s.add(RequestLabel(ref))
 			s.add(strconv.Itoa(ref.Number))
 		}
 		for _, i := range searchedFields(v.Type()) {
@@ -133,9 +140,9 @@ func searchedFields(t reflect.Type) []int {
 	return fields
 }
 
-// eachWord calls found with every run of letters and digits, in lower case. In
+// EachWord calls found with every run of letters and digits, in lower case. In
 // scripts that are written without spaces, each character is a word.
-func eachWord(text string, found func(string)) {
+func EachWord(text string, found func(string)) {
 	start := 0
 	end := func(at, next int) {
 		if word := strings.ToLower(text[start:at]); len(word) > maxWord {
@@ -155,9 +162,4 @@ func eachWord(text string, found func(string)) {
 		}
 	}
 	end(len(text), len(text))
-}
-
-// IsCommitID reports whether text could be a commit's id, or the start of one.
-func IsCommitID(text string) bool {
-	return len(text) >= 7 && len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == ""
 }

@@ -1,4 +1,5 @@
-package projections
+// Package query finds events in the local log or in a team's.
+package query
 
 import (
 	"context"
@@ -13,12 +14,14 @@ import (
 	"docket/domain"
 	"docket/eventstore"
 	"docket/eventstore/team"
+	"docket/projections"
+	"docket/projections/table"
 )
 
-// Log answers questions from the local log or from a team's.
+// Log is the local log or a team's.
 type Log struct {
 	// Progress hears of long jobs, such as indexing events that are new to it.
-	Progress Progress
+	Progress table.Progress
 
 	local *eventstore.Store
 	team  *team.Store
@@ -68,6 +71,9 @@ func (l *Log) Heads(ctx context.Context) (map[string]int64, error) {
 	return heads, err
 }
 
+// Team returns the team store that it reads, or nil for the local log.
+func (l *Log) Team() *team.Store { return l.team }
+
 // Origins returns the given origin, if the log has it, or all of them for "".
 func (l *Log) Origins(ctx context.Context, only string) ([]string, error) {
 	heads, err := l.Heads(ctx)
@@ -81,19 +87,20 @@ func (l *Log) Origins(ctx context.Context, only string) ([]string, error) {
 }
 
 // Find yields the events that the filter picks, oldest first.
-func (l *Log) Find(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
+func (l *Log) Find(ctx context.Context, f Filter) iter.Seq2[projections.Entry, error] {
+	return func(yield func(projections.Entry, error) bool) {
 		if err := l.find(ctx, f, yield); err != nil {
-			yield(Entry{}, err)
+			yield(projections.Entry{}, err)
 		}
 	}
 }
 
-func (l *Log) list(ctx context.Context, f Filter) ([]Entry, error) {
+// List returns what Find would yield.
+func (l *Log) List(ctx context.Context, f Filter) ([]projections.Entry, error) {
 	return eventstore.Collect(l.Find(ctx, f))
 }
 
-func (l *Log) find(ctx context.Context, f Filter, yield func(Entry, error) bool) error {
+func (l *Log) find(ctx context.Context, f Filter, yield func(projections.Entry, error) bool) error {
 	terms, err := f.terms()
 	if err != nil {
 		return err
@@ -124,14 +131,14 @@ func (l *Log) begin(ctx context.Context, indexes bool) (db eventstore.Querier, d
 	} else if !indexes {
 		return l.local.DB(), func() {}, nil
 	}
-	tx, err := snapshot(ctx, l.local, l.Progress, search, hours)
+	tx, err := table.Snapshot(ctx, l.local, l.Progress, table.Search, table.Hours)
 	return tx, func() { _ = tx.Rollback() }, err
 }
 
-func scanEntry(rows *sql.Rows) (entry Entry, err error) {
-	var source string
-	entry.Record, err = eventstore.ScanRecord(rows, &source)
-	entry.Source = source
+func scanEntry(rows *sql.Rows) (entry projections.Entry, err error) {
+	var origin string
+	entry.Record, err = eventstore.ScanRecord(rows, &origin)
+	entry.Origin = origin
 	return entry, err
 }
 
@@ -139,20 +146,20 @@ func scanEntry(rows *sql.Rows) (entry Entry, err error) {
 const followInterval = 250 * time.Millisecond
 
 // Follow yields what Find would, and then new events until ctx ends.
-func (l *Log) Follow(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
+func (l *Log) Follow(ctx context.Context, f Filter) iter.Seq2[projections.Entry, error] {
+	return func(yield func(projections.Entry, error) bool) {
 		for seen := map[string]int64{}; ctx.Err() == nil; f.Limit = 0 {
 			heads, err := l.Heads(ctx)
 			if err != nil {
-				yield(Entry{}, err)
+				yield(projections.Entry{}, err)
 				return
 			}
 			for _, origin := range slices.Sorted(maps.Keys(heads)) {
-				if heads[origin] == seen[origin] || f.Source != "" && f.Source != origin {
+				if heads[origin] == seen[origin] || f.Origin != "" && f.Origin != origin {
 					continue
 				}
 				next := f
-				next.Source, next.After, next.Before = origin, seen[origin], heads[origin]+1
+				next.Origin, next.After, next.Before = origin, seen[origin], heads[origin]+1
 				for entry, err := range l.Find(ctx, next) {
 					if !yield(entry, err) || err != nil {
 						return

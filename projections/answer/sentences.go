@@ -1,4 +1,4 @@
-package projections
+package answer
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
+	"docket/projections"
 )
 
 func (t *telling) say(format string, args ...any) {
@@ -40,9 +41,9 @@ func (t *telling) answerForCommit(p *Proposal, made int) {
 }
 
 // guarded says why the guard let a command through. Flow holds its grant, if any.
-func guarded(episode, flow []Entry) string {
+func guarded(episode, flow []projections.Entry) string {
 	const made = "Made by a command of the agent's. "
-	passed := last[guard.Passed](episode)
+	passed := projections.Last[guard.Passed](episode)
 	switch {
 	case passed == nil:
 		return made + "The user allowed it once, in a dialog."
@@ -58,11 +59,11 @@ func guarded(episode, flow []Entry) string {
 	return made + domain.OneLine(fmt.Sprintf("Nobody was asked, on the ground %q.", passed.Ground))
 }
 
-func (t *telling) answerForRequest(ref change.Ref, episodes [][]Entry) {
+func (t *telling) answerForRequest(ref change.Ref, episodes [][]projections.Entry) {
 	all := slices.Concat(episodes...)
-	slices.SortFunc(all, chronologically)
+	slices.SortFunc(all, projections.Chronologically)
 	t.Request = requestIn(all)
-	merge := slices.ContainsFunc(all, func(e Entry) bool { return t.Commit != "" && e.mergeCommit() == t.Commit })
+	merge := slices.ContainsFunc(all, func(e projections.Entry) bool { return t.Commit != "" && mergeCommit(e) == t.Commit })
 	if merge && len(t.Answer) == 0 {
 		t.say("This is the commit that merged %s.", ref)
 	} else if t.Commit != "" && len(t.Answer) == 0 {
@@ -97,7 +98,7 @@ func opening(p *Proposal, ref change.Ref) string {
 }
 
 // answerForEnd says how the request ended, if it has, and brings it up to date.
-func (t *telling) answerForEnd(all []Entry) {
+func (t *telling) answerForEnd(all []projections.Entry) {
 	if t.Request == nil {
 		return
 	}
@@ -119,7 +120,7 @@ func (t *telling) answerForEnd(all []Entry) {
 }
 
 // lastMerge returns the last attempt to merge and its result. Either may be zero.
-func lastMerge(entries []Entry) (attempt prflow.Attempted, result prflow.Finished) {
+func lastMerge(entries []projections.Entry) (attempt prflow.Attempted, result prflow.Finished) {
 	for _, entry := range entries {
 		if e, ok := entry.Event().(prflow.Attempted); ok && e.Act == prflow.Merging {
 			attempt, result = e, prflow.Finished{}
@@ -131,7 +132,7 @@ func lastMerge(entries []Entry) (attempt prflow.Attempted, result prflow.Finishe
 }
 
 // asLastSeen applies to a request what its flow found or did later.
-func asLastSeen(request change.Request, entries []Entry) change.Request {
+func asLastSeen(request change.Request, entries []projections.Entry) change.Request {
 	var attempt prflow.Attempted
 	for _, entry := range entries {
 		switch e := entry.Event().(type) {

@@ -1,4 +1,4 @@
-package projections
+package answer
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"docket/domain/herald"
 	"docket/domain/prflow"
 	"docket/domain/step"
+	"docket/projections"
 )
 
 // Proposal is steps that Herald proposed or a PR flow planned, and their fate.
@@ -22,17 +23,17 @@ type Proposal struct {
 	Standing string `json:"standing"`
 
 	// events are its own, after its grant if it has one.
-	events []Entry
+	events []projections.Entry
 }
 
 // proposalsOf returns the proposals of an episode, in order.
-func proposalsOf(episode []Entry) (proposals []*Proposal) {
-	var grant []Entry
+func proposalsOf(episode []projections.Entry) (proposals []*Proposal) {
+	var grant []projections.Entry
 	current := &Proposal{}
 	for _, entry := range episode {
 		switch e := entry.Event().(type) {
 		case prflow.Granted:
-			grant = []Entry{entry}
+			grant = []projections.Entry{entry}
 		case prflow.Planned:
 			current = &Proposal{Sequence: step.Sequence{ID: e.Proposal, Steps: e.Steps}, Allowed: true, Standing: granted(grant), events: slices.Clone(grant)}
 			proposals = append(proposals, current)
@@ -56,7 +57,7 @@ func (p *Proposal) lapse(why string) {
 	}
 }
 
-func (p *Proposal) apply(entry Entry) {
+func (p *Proposal) apply(entry projections.Entry) {
 	p.Sequence, p.events = p.Apply(entry.Event()), append(p.events, entry)
 	switch e := entry.Event().(type) {
 	case herald.Approved:
@@ -71,8 +72,8 @@ func (p *Proposal) apply(entry Entry) {
 }
 
 // granted names the grant among the entries.
-func granted(entries []Entry) string {
-	grant := last[prflow.Granted](entries)
+func granted(entries []projections.Entry) string {
+	grant := projections.Last[prflow.Granted](entries)
 	if grant == nil {
 		return "A PR flow grant covered it."
 	}

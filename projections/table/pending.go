@@ -1,4 +1,4 @@
-package projections
+package table
 
 import (
 	"context"
@@ -9,11 +9,12 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/watch"
 	"docket/eventstore"
+	"docket/projections"
 )
 
 // pending holds, for each matter that is still open, the event that opened it.
 // It stays small however long the log grows.
-var pending = Projection{
+var Pending = Projection{
 	Name:   "pending",
 	Create: "CREATE TABLE pending (matter TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID",
 	Drop:   "DROP TABLE IF EXISTS pending",
@@ -26,7 +27,7 @@ type matters map[string]int64
 func applyPending(ctx context.Context, tx *sql.Tx, page []eventstore.Record) error {
 	changes := matters{}
 	for _, r := range page {
-		changes.note(Entry{Record: r})
+		changes.note(projections.Entry{Record: r})
 	}
 	closing, err := tx.PrepareContext(ctx, "DELETE FROM pending WHERE matter = ?")
 	if err != nil {
@@ -46,7 +47,7 @@ func applyPending(ctx context.Context, tx *sql.Tx, page []eventstore.Record) err
 	return nil
 }
 
-func (m matters) note(e Entry) {
+func (m matters) note(e projections.Entry) {
 	// Only a working tree's latest run can be resumed.
 	leftover := "leftover/" + e.Repo
 	switch e.Type {
@@ -59,9 +60,9 @@ func (m matters) note(e Entry) {
 	case guard.Answered{}.Type(), prflow.Ended{}.Type():
 		m[e.Stream] = 0
 	}
-	if e.in(watch.Machine.Kind) {
+	if e.In(watch.Machine.Kind) {
 		m.noteWatch(e)
-	} else if m[e.Stream] == e.Seq && e.in(guard.Machine.Kind) {
+	} else if m[e.Stream] == e.Seq && e.In(guard.Machine.Kind) {
 		// Claude Code asks by itself, and never says what the answer was.
 		if asked, _ := e.Event().(guard.Asked); asked.Via == guard.ViaClaude {
 			delete(m, e.Stream)
@@ -69,7 +70,7 @@ func (m matters) note(e Entry) {
 	}
 }
 
-func (m matters) noteWatch(e Entry) {
+func (m matters) noteWatch(e projections.Entry) {
 	switch event := e.Event().(type) {
 	case watch.Paused:
 		m[e.Stream+"/"+event.Change.Key()] = e.Seq
@@ -84,15 +85,4 @@ func (m matters) noteWatch(e Entry) {
 	case watch.Abandoned:
 		m[e.Stream+"/"+event.Request.Ref.Key()] = 0
 	}
-}
-
-// openMatters returns the event that opened each matter.
-func (l *Log) openMatters(ctx context.Context) ([]Entry, error) {
-	tx, err := snapshot(ctx, l.local, l.Progress, pending, search, hours)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = tx.Rollback() }()
-	return eventstore.Collect(eventstore.Rows(ctx, tx, scanEntry,
-		"SELECT "+eventstore.Columns+", '' FROM events WHERE seq IN (SELECT seq FROM pending) ORDER BY seq"))
 }

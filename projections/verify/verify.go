@@ -1,4 +1,5 @@
-package projections
+// Package verify checks that a log is as it was written.
+package verify
 
 import (
 	"context"
@@ -9,11 +10,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/eventstore"
+	"docket/projections/query"
+	"docket/projections/table"
 )
+
+const pageSize = 4000
 
 // Verdict is what checking one log found.
 type Verdict struct {
-	Source string `json:"origin,omitempty"`
+	Origin string `json:"origin,omitempty"`
 	// Events counts the good events, and Hash is that of the last of them.
 	Events int64  `json:"events"`
 	Hash   string `json:"hash"`
@@ -42,10 +47,10 @@ func (v *Verdict) conclude(chain eventstore.Chain, end int64, err error) error {
 	return err
 }
 
-// Verify checks the local log's hash chain, its database file, and that each
+// Local checks the local log's hash chain, its database file, and that each
 // projection equals a fresh replay of the events it has seen. It reads one
 // snapshot and writes nothing.
-func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v Verdict, err error) {
+func Local(ctx context.Context, store *eventstore.Store, progress table.Progress) (v Verdict, err error) {
 	tx, err := store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return v, err
@@ -56,8 +61,8 @@ func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v 
 	if err != nil {
 		return v, err
 	}
-	audits, err := startAudits(ctx, tx)
-	defer audits.close()
+	audits, err := table.StartAudits(ctx, tx)
+	defer audits.Close()
 	if err != nil {
 		return v, err
 	}
@@ -66,7 +71,7 @@ func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v 
 	var damage string
 	var stored errgroup.Group
 	stored.Go(func() error {
-		audits.readStored(ctx, tx)
+		audits.ReadStored(ctx, tx)
 		return tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&damage)
 	})
 	chain, err := replayChain(ctx, store, head, audits, progress)
@@ -74,7 +79,7 @@ func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v 
 		damage = failure.Error()
 	}
 	if err = errors.Join(v.conclude(chain, read, err), ctx.Err()); err == nil && v.FirstBad == 0 {
-		err = audits.compare(ctx, &v)
+		v.Problems, err = audits.Problems(ctx)
 	}
 	if damage != "ok" {
 		v.problem("the database file is damaged (%s); restore a backup", damage)
@@ -82,7 +87,7 @@ func Verify(ctx context.Context, store *eventstore.Store, progress Progress) (v 
 	return v, err
 }
 
-func replayChain(ctx context.Context, store *eventstore.Store, head int64, audits audits, progress Progress) (chain eventstore.Chain, err error) {
+func replayChain(ctx context.Context, store *eventstore.Store, head int64, audits table.Audits, progress table.Progress) (chain eventstore.Chain, err error) {
 	var page []eventstore.Record
 	for record, err := range store.Select(ctx, "WHERE seq <= ? ORDER BY seq", head) {
 		if err == nil {
@@ -90,8 +95,8 @@ func replayChain(ctx context.Context, store *eventstore.Store, head int64, audit
 		}
 		page = append(page, record)
 		if err == nil && (len(page) == pageSize || record.Seq == head) {
-			err, page = audits.fold(ctx, page), page[:0]
-			progress.report(record.Seq, head)
+			err, page = audits.Fold(ctx, page), page[:0]
+			progress.Report(record.Seq, head)
 		}
 		if err != nil {
 			return chain, err
@@ -100,17 +105,17 @@ func replayChain(ctx context.Context, store *eventstore.Store, head int64, audit
 	return chain, nil
 }
 
-// VerifyOrigin checks the chain that one origin has forwarded to a team store.
+// Origin checks the chain that one origin has forwarded to a team store.
 // Given that origin's own log, it checks that the log still has every one of
 // those events.
-func (l *Log) VerifyOrigin(ctx context.Context, origin string, own *eventstore.Store) (v Verdict, err error) {
-	heads, err := l.team.Heads(ctx)
+func Origin(ctx context.Context, l *query.Log, origin string, own *eventstore.Store) (v Verdict, err error) {
+	heads, err := l.Team().Heads(ctx)
 	if err != nil {
 		return v, err
 	}
-	v.Source = origin
+	v.Origin = origin
 	head := heads[origin]
-	chain, err := l.walkOrigin(ctx, origin, head.Seq, own)
+	chain, err := walkOrigin(ctx, l, origin, head.Seq, own)
 	if err == nil && chain.Seq == head.Seq && chain != head.Chain {
 		err = &eventstore.BrokenChain{Seq: head.Seq, Problem: "is not the one that was forwarded: the team's copy was rewritten"}
 	}
@@ -121,10 +126,10 @@ func (l *Log) VerifyOrigin(ctx context.Context, origin string, own *eventstore.S
 	return v, err
 }
 
-func (l *Log) walkOrigin(ctx context.Context, origin string, head int64, own *eventstore.Store) (chain eventstore.Chain, err error) {
+func walkOrigin(ctx context.Context, l *query.Log, origin string, head int64, own *eventstore.Store) (chain eventstore.Chain, err error) {
 	for chain.Seq < head {
 		end := min(chain.Seq+pageSize, head)
-		page, err := l.list(ctx, Filter{Source: origin, After: chain.Seq, Before: end + 1})
+		page, err := l.List(ctx, query.Filter{Origin: origin, After: chain.Seq, Before: end + 1})
 		var local []eventstore.Record
 		if err == nil && own != nil {
 			local, err = own.Page(ctx, chain.Seq, pageSize)
@@ -143,7 +148,7 @@ func (l *Log) walkOrigin(ctx context.Context, origin string, head int64, own *ev
 			}
 			chain = next
 		}
-		l.Progress.report(chain.Seq, head)
+		l.Progress.Report(chain.Seq, head)
 	}
 	return chain, nil
 }

@@ -1,4 +1,4 @@
-package projections
+package table
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 // search is one FTS5 index that serves every filter. It stores no text and no
 // positions, only which events have which terms.
-var search = Projection{
+var Search = Projection{
 	Name: "search",
 	Create: `CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'");
 		CREATE VIRTUAL TABLE search_postings USING fts5vocab (search, instance)`,
@@ -68,7 +68,7 @@ func (*postings) close() {}
 
 // hours holds the first event of each hour. It tells a search for recent events
 // where to start, also if the clock was ever set back.
-var hours = Projection{
+var Hours = Projection{
 	Name:   "hours",
 	Create: "CREATE TABLE hours (hour INTEGER PRIMARY KEY, first INTEGER NOT NULL) STRICT",
 	Drop:   "DROP TABLE IF EXISTS hours",

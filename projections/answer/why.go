@@ -1,4 +1,4 @@
-package projections
+package answer
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
+	"docket/projections"
+	"docket/projections/query"
 )
 
 // Story is the chain of events behind a commit or a request.
@@ -22,22 +24,22 @@ type Story struct {
 	// Request is as Docket last saw it.
 	Request *change.Request `json:"request,omitempty"`
 	// Answer says who allowed what, in inert lines.
-	Answer []string `json:"answer"`
-	Events []Entry  `json:"events"`
+	Answer []string            `json:"answer"`
+	Events []projections.Entry `json:"events"`
 }
 
 // telling gathers a story.
 type telling struct {
 	Story
-	log    *Log
-	source string
-	events map[position]Entry
+	log    *query.Log
+	origin string
+	events map[projections.Address]projections.Entry
 }
 
-// WhyCommit tells the story of the commit whose id starts so. With a source, it
+// WhyCommit tells the story of the commit whose id starts so. With an origin, it
 // uses only that origin's events.
-func (l *Log) WhyCommit(ctx context.Context, id, source string) (Story, error) {
-	t := &telling{log: l, source: source, events: map[position]Entry{}}
+func WhyCommit(ctx context.Context, l *query.Log, id, origin string) (Story, error) {
+	t := &telling{log: l, origin: origin, events: map[projections.Address]projections.Entry{}}
 	mentions, ids, err := t.mentions(ctx, id)
 	switch {
 	case err != nil:
@@ -50,15 +52,15 @@ func (l *Log) WhyCommit(ctx context.Context, id, source string) (Story, error) {
 	t.Commit = ids[0]
 	request, err := t.addCommit(ctx, t.Commit, mentions)
 	if err == nil && request != nil {
-		merge := slices.ContainsFunc(mentions, func(e Entry) bool { return e.mergeCommit() == t.Commit })
+		merge := slices.ContainsFunc(mentions, func(e projections.Entry) bool { return mergeCommit(e) == t.Commit })
 		err = t.addRequest(ctx, request.Ref, merge)
 	}
 	return t.finish(), err
 }
 
 // WhyRequest tells the story of a request and its commits.
-func (l *Log) WhyRequest(ctx context.Context, ref change.Ref, source string) (Story, error) {
-	t := &telling{log: l, source: source, events: map[position]Entry{}}
+func WhyRequest(ctx context.Context, l *query.Log, ref change.Ref, origin string) (Story, error) {
+	t := &telling{log: l, origin: origin, events: map[projections.Address]projections.Entry{}}
 	if err := t.addRequest(ctx, ref, true); err != nil {
 		return Story{}, err
 	} else if len(t.events) == 0 {
@@ -69,10 +71,10 @@ func (l *Log) WhyRequest(ctx context.Context, ref change.Ref, source string) (St
 
 // mentions returns the events that made, published or merged a commit whose id
 // starts with prefix, and the ids that do.
-func (t *telling) mentions(ctx context.Context, prefix string) (entries []Entry, ids []string, err error) {
-	found, err := t.log.decoded(ctx, Filter{Text: prefix, Source: t.source})
+func (t *telling) mentions(ctx context.Context, prefix string) (entries []projections.Entry, ids []string, err error) {
+	found, err := t.log.Decoded(ctx, query.Filter{Text: prefix, Origin: t.origin})
 	for _, entry := range found {
-		if own := slices.DeleteFunc(entry.commits(), func(id string) bool { return !strings.HasPrefix(id, prefix) }); len(own) > 0 {
+		if own := slices.DeleteFunc(commitsOf(entry), func(id string) bool { return !strings.HasPrefix(id, prefix) }); len(own) > 0 {
 			entries, ids = append(entries, entry), append(ids, own...)
 		}
 	}
@@ -80,8 +82,8 @@ func (t *telling) mentions(ctx context.Context, prefix string) (entries []Entry,
 	return entries, slices.Compact(ids), err
 }
 
-// commits leaves out those that an event merely builds on.
-func (e Entry) commits() []string {
+// commitsOf leaves out those that an event merely builds on.
+func commitsOf(e projections.Entry) []string {
 	switch event := e.Event().(type) {
 	case step.Built:
 		return []string{event.Commit}
@@ -92,14 +94,14 @@ func (e Entry) commits() []string {
 	case watch.Merged:
 		return []string{event.Request.Head, event.Request.MergeCommit}
 	}
-	ids := []string{e.mergeCommit()}
-	for _, p := range proposalsOf([]Entry{e}) {
+	ids := []string{mergeCommit(e)}
+	for _, p := range proposalsOf([]projections.Entry{e}) {
 		ids, _ = p.outgoing()
 	}
 	return ids
 }
 
-func (e Entry) mergeCommit() string {
+func mergeCommit(e projections.Entry) string {
 	if ended, ok := e.Event().(prflow.Ended); ok {
 		return ended.Commit
 	} else if request := e.Request(); request != nil {
@@ -108,18 +110,18 @@ func (e Entry) mergeCommit() string {
 	return ""
 }
 
-func (t *telling) add(entries ...Entry) {
+func (t *telling) add(entries ...projections.Entry) {
 	for _, entry := range entries {
-		t.events[entry.position()] = entry
+		t.events[entry.Address()] = entry
 	}
 }
 
 // addCommit adds how a commit was made and pushed, and returns the request that
 // it is known to have reached.
-func (t *telling) addCommit(ctx context.Context, id string, mentions []Entry) (reached *change.Request, err error) {
-	episodes, err := t.log.episodes(ctx, mentions)
+func (t *telling) addCommit(ctx context.Context, id string, mentions []projections.Entry) (reached *change.Request, err error) {
+	episodes, err := t.log.Episodes(ctx, mentions)
 	for _, episode := range episodes {
-		if episode[0].in(guard.Machine.Kind) {
+		if episode[0].In(guard.Machine.Kind) {
 			if err := t.addGuarded(ctx, id, episode); err != nil {
 				return nil, err
 			}
@@ -132,7 +134,7 @@ func (t *telling) addCommit(ctx context.Context, id string, mentions []Entry) (r
 
 // addSteps adds what in the episode made or pushed the commit, and reports
 // whether it got to the forge.
-func (t *telling) addSteps(id string, episode []Entry) (published bool) {
+func (t *telling) addSteps(id string, episode []projections.Entry) (published bool) {
 	for _, p := range proposalsOf(episode) {
 		outgoing, pushed := p.outgoing()
 		made, carried := p.made(id), slices.Contains(outgoing, id)
@@ -142,7 +144,7 @@ func (t *telling) addSteps(id string, episode []Entry) (published bool) {
 		published = published || carried && pushed
 		for _, entry := range p.events {
 			// The proposal's other commits have stories of their own.
-			if at, isStep := entry.place(); !isStep || at.Index == made || made < 0 {
+			if at, isStep := entry.Step(); !isStep || at.Index == made || made < 0 {
 				t.add(entry)
 			}
 		}
@@ -151,7 +153,7 @@ func (t *telling) addSteps(id string, episode []Entry) (published bool) {
 		}
 	}
 	for _, entry := range episode {
-		if entry.Proposal() == "" && slices.Contains(entry.commits(), id) {
+		if entry.Proposal() == "" && slices.Contains(commitsOf(entry), id) {
 			t.add(entry)
 			published = true
 		}
@@ -159,12 +161,12 @@ func (t *telling) addSteps(id string, episode []Entry) (published bool) {
 	return published
 }
 
-func (t *telling) addGuarded(ctx context.Context, id string, episode []Entry) (err error) {
-	var flow []Entry
-	if passed := last[guard.Passed](episode); passed != nil && passed.Ground == guard.UnderGrant {
+func (t *telling) addGuarded(ctx context.Context, id string, episode []projections.Entry) (err error) {
+	var flow []projections.Entry
+	if passed := projections.Last[guard.Passed](episode); passed != nil && passed.Ground == guard.UnderGrant {
 		at := episode[0]
 		at.Stream = prflow.Machine.Stream(at.Session)
-		flow, err = t.log.episode(ctx, at, at.Seq)
+		flow, err = t.log.Episode(ctx, at, at.Seq)
 	}
 	t.add(episode...)
 	t.add(flow[:min(len(flow), 1)]...)
@@ -177,7 +179,7 @@ func (t *telling) addGuarded(ctx context.Context, id string, episode []Entry) (e
 // addRequest adds a request's opening, reviews and end, and if whole, the making
 // of all its commits too.
 func (t *telling) addRequest(ctx context.Context, ref change.Ref, whole bool) error {
-	episodes, err := t.log.requestEpisodes(ctx, ref, t.source)
+	episodes, err := t.log.RequestEpisodes(ctx, ref, t.origin)
 	if err != nil {
 		return err
 	}
@@ -193,7 +195,7 @@ func (t *telling) addRequest(ctx context.Context, ref change.Ref, whole bool) er
 		}
 		mentions, _, err := t.mentions(ctx, id)
 		if err == nil {
-			_, err = t.addCommit(ctx, id, slices.DeleteFunc(mentions, func(e Entry) bool { return !e.makesCommit() }))
+			_, err = t.addCommit(ctx, id, slices.DeleteFunc(mentions, func(e projections.Entry) bool { return !makesCommit(e) }))
 		}
 		if err != nil {
 			return err
@@ -203,14 +205,16 @@ func (t *telling) addRequest(ctx context.Context, ref change.Ref, whole bool) er
 	return nil
 }
 
-func (e Entry) makesCommit() bool { return e.Type == step.Built{}.Type() || e.in(guard.Machine.Kind) }
+func makesCommit(e projections.Entry) bool {
+	return e.Type == step.Built{}.Type() || e.In(guard.Machine.Kind)
+}
 
 // addRequestEpisode returns the commits that the episode put in the request.
-func (t *telling) addRequestEpisode(episode []Entry, whole bool) (commits []string) {
+func (t *telling) addRequestEpisode(episode []projections.Entry, whole bool) (commits []string) {
 	for _, entry := range episode {
-		if entry.Proposal() == "" && entry.shapesRequest() {
+		if entry.Proposal() == "" && shapesRequest(entry) {
 			t.add(entry)
-			commits = append(commits, entry.commits()...)
+			commits = append(commits, commitsOf(entry)...)
 		}
 	}
 	for _, p := range proposalsOf(episode) {
@@ -222,15 +226,15 @@ func (t *telling) addRequestEpisode(episode []Entry, whole bool) (commits []stri
 	return commits
 }
 
-func (e Entry) shapesRequest() bool {
+func shapesRequest(e projections.Entry) bool {
 	switch e.Event().(type) {
 	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Switched, prflow.Declined, watch.Stalled, watch.Paused, watch.Resumed:
 		return false
 	}
-	return e.in(prflow.Machine.Kind) || e.in(watch.Machine.Kind)
+	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind)
 }
 
-func requestIn(entries []Entry) (request *change.Request) {
+func requestIn(entries []projections.Entry) (request *change.Request) {
 	for _, entry := range entries {
 		if named := entry.Request(); named != nil {
 			request = named
@@ -240,7 +244,7 @@ func requestIn(entries []Entry) (request *change.Request) {
 }
 
 func (t *telling) finish() Story {
-	t.Events = slices.SortedFunc(maps.Values(t.events), chronologically)
+	t.Events = slices.SortedFunc(maps.Values(t.events), projections.Chronologically)
 	if len(t.Answer) == 0 {
 		t.Answer = []string{"Docket saw this commit on the forge, and has no record of who made it."}
 	}

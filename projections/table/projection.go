@@ -1,7 +1,6 @@
-// Package projections answers questions about the log from tables that are
-// derived from it. A projection catches up when it is read, so appends never
-// wait for one, and any of them can be dropped and rebuilt.
-package projections
+// Package table derives tables from the log. A projection catches up when it is
+// read, so appends never wait for one, and any of them can be dropped and rebuilt.
+package table
 
 import (
 	"context"
@@ -16,7 +15,7 @@ import (
 const pageSize = 4000
 
 // all lists every projection, for Rebuild and Verify.
-func all() []Projection { return []Projection{search, hours, pending, Runs} }
+func all() []Projection { return []Projection{Search, Hours, Pending, Runs} }
 
 // Projection is a set of tables folded from the log.
 type Projection struct {
@@ -38,7 +37,8 @@ type write func(context.Context, *sql.Tx) error
 // Progress hears how many of a job's events are done. It may be nil.
 type Progress func(done, total int64)
 
-func (p Progress) report(done, total int64) {
+// Report says that done of total events are done.
+func (p Progress) Report(done, total int64) {
 	if p != nil {
 		p(done, total)
 	}
@@ -57,39 +57,39 @@ func Rebuild(ctx context.Context, store *eventstore.Store, progress Progress) (i
 
 // catchUp reads the log once for all the projections, and returns an event
 // that each has reached.
-func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, projections ...Projection) (int64, error) {
+func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, tables ...Projection) (int64, error) {
 	head, err := store.Head(ctx)
 	var next turn
 	for first := true; err == nil; first = false {
 		var seen []int64
-		if seen, err = checkpoints(ctx, store.DB(), projections); err != nil {
+		if seen, err = checkpoints(ctx, store.DB(), tables); err != nil {
 			break
 		}
 		// Even on an empty log the tables must exist.
 		if from := slices.Min(seen); from >= head && (from > 0 || !first) {
 			return head, nil
 		}
-		progress.report(slices.Min(seen), head)
+		progress.Report(slices.Min(seen), head)
 		// Each page is prepared while the one before it is written, unless
 		// another process has moved a checkpoint in between.
 		current := next
 		if !slices.Equal(current.from, seen) {
-			current = prepareTurn(ctx, store, projections, seen)
+			current = prepareTurn(ctx, store, tables, seen)
 		}
 		var ahead sync.WaitGroup
 		next = (turn{})
 		if slices.Min(current.to) < head {
-			ahead.Go(func() { next = prepareTurn(ctx, store, projections, current.to) })
+			ahead.Go(func() { next = prepareTurn(ctx, store, tables, current.to) })
 		}
-		err = current.commit(ctx, store, projections)
+		err = current.commit(ctx, store, tables)
 		ahead.Wait()
 	}
 	return 0, err
 }
 
-func checkpoints(ctx context.Context, db eventstore.Querier, projections []Projection) (seen []int64, err error) {
-	seen = make([]int64, len(projections))
-	for i, p := range projections {
+func checkpoints(ctx context.Context, db eventstore.Querier, tables []Projection) (seen []int64, err error) {
+	seen = make([]int64, len(tables))
+	for i, p := range tables {
 		if seen[i], err = eventstore.Checkpoint(ctx, db, p.Name); err != nil {
 			return nil, err
 		}
@@ -107,10 +107,10 @@ type turn struct {
 
 // prepareTurn reads the page after the checkpoints, and does the work on it that
 // needs no write lock.
-func prepareTurn(ctx context.Context, store *eventstore.Store, projections []Projection, seen []int64) turn {
+func prepareTurn(ctx context.Context, store *eventstore.Store, tables []Projection, seen []int64) turn {
 	page, err := store.Page(ctx, slices.Min(seen), pageSize)
 	t := turn{from: seen, to: slices.Clone(seen), err: err}
-	for i, p := range projections {
+	for i, p := range tables {
 		unseen := page[upTo(page, seen[i]):]
 		t.writes = append(t.writes, p.step(seen[i], unseen))
 		if len(unseen) > 0 {
@@ -121,14 +121,14 @@ func prepareTurn(ctx context.Context, store *eventstore.Store, projections []Pro
 }
 
 // commit stores the page together with the checkpoints.
-func (t turn) commit(ctx context.Context, store *eventstore.Store, projections []Projection) error {
+func (t turn) commit(ctx context.Context, store *eventstore.Store, tables []Projection) error {
 	if t.err != nil {
 		return t.err
 	}
 	return store.Update(ctx, func(tx *sql.Tx) error {
 		for i, write := range t.writes {
 			if err := write(ctx, tx); err != nil {
-				return fmt.Errorf("project %s: %w; `docket rebuild` makes it afresh", projections[i].Name, err)
+				return fmt.Errorf("project %s: %w; `docket rebuild` makes it afresh", tables[i].Name, err)
 			}
 		}
 		return nil
@@ -165,11 +165,11 @@ func (p Projection) step(seen int64, page []eventstore.Record) write {
 	}
 }
 
-// snapshot catches the projections up and begins a reading transaction in which
+// Snapshot catches the projections up and begins a reading transaction in which
 // they are complete, even if another process is rebuilding them.
-func snapshot(ctx context.Context, store *eventstore.Store, progress Progress, projections ...Projection) (*sql.Tx, error) {
+func Snapshot(ctx context.Context, store *eventstore.Store, progress Progress, tables ...Projection) (*sql.Tx, error) {
 	for {
-		head, err := catchUp(ctx, store, progress, projections...)
+		head, err := catchUp(ctx, store, progress, tables...)
 		if err != nil {
 			return nil, err
 		}
@@ -177,7 +177,7 @@ func snapshot(ctx context.Context, store *eventstore.Store, progress Progress, p
 		if err != nil {
 			return nil, err
 		}
-		seen, err := checkpoints(ctx, tx, projections)
+		seen, err := checkpoints(ctx, tx, tables)
 		if err == nil && slices.Min(seen) >= head {
 			return tx, nil
 		}

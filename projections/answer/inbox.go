@@ -1,4 +1,4 @@
-package projections
+package answer
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 	"docket/domain/herald"
 	"docket/domain/prflow"
 	"docket/domain/watch"
+	"docket/projections"
+	"docket/projections/query"
 )
 
 // Section is a part of the inbox.
@@ -62,31 +64,31 @@ func (in Inbox) In(section Section) Inbox {
 	return slices.DeleteFunc(slices.Clone(in), func(item Item) bool { return item.Section != section })
 }
 
-// Outlook is what the inbox needs to know beyond the log.
-type Outlook struct {
+// Moment is what the inbox needs to know beyond the log.
+type Moment struct {
 	Now, Since time.Time
 	// Alive reports whether a Docket process is running.
 	Alive func(process string) bool
 }
 
 type inboxing struct {
-	Outlook
-	log   *Log
+	Moment
+	log   *query.Log
 	items Inbox
 	// listed holds the commits and links of merges, which a flow and any number
 	// of watches may each report.
 	listed map[string]bool
 }
 
-// Inbox lists, across the local log's repositories, what waits for the person,
+// InboxAt lists, across the local log's repositories, what waits for the person,
 // what is blocked and what has merged.
-func (l *Log) Inbox(ctx context.Context, outlook Outlook) (Inbox, error) {
-	in := &inboxing{Outlook: outlook, log: l, listed: map[string]bool{}}
-	open, err := l.openMatters(ctx)
+func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
+	in := &inboxing{Moment: moment, log: l, listed: map[string]bool{}}
+	open, err := l.OpenMatters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	recent, err := l.list(ctx, Filter{Since: outlook.Since, Types: []string{
+	recent, err := l.List(ctx, query.Filter{Since: moment.Since, Types: []string{
 		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), domain.ReactionFailed{}.Type()}})
 	// Newest first, because a watch's word on a merge follows the flow's and spares reading that.
 	slices.Reverse(recent)
@@ -101,7 +103,7 @@ func (l *Log) Inbox(ctx context.Context, outlook Outlook) (Inbox, error) {
 	return in.items, err
 }
 
-func (in *inboxing) add(section Section, at Entry, id, url, title string, why ...string) {
+func (in *inboxing) add(section Section, at projections.Entry, id, url, title string, why ...string) {
 	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Time, Repo: at.Repo, Session: at.Session, ID: id, URL: url}
 	for _, line := range why {
 		item.Why = append(item.Why, domain.OneLine(line))
@@ -109,7 +111,7 @@ func (in *inboxing) add(section Section, at Entry, id, url, title string, why ..
 	in.items = append(in.items, item)
 }
 
-func (in *inboxing) consider(ctx context.Context, e Entry) error {
+func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 	switch event := e.Event().(type) {
 	case herald.Started:
 		return in.run(ctx, e)
@@ -143,15 +145,15 @@ func (in *inboxing) consider(ctx context.Context, e Entry) error {
 	return nil
 }
 
-func stateOf[S any](entries []Entry, apply func(S, domain.Event) S) (state S) {
+func stateOf[S any](entries []projections.Entry, apply func(S, domain.Event) S) (state S) {
 	for _, entry := range entries {
 		state = apply(state, entry.Event())
 	}
 	return state
 }
 
-func (in *inboxing) run(ctx context.Context, e Entry) error {
-	episode, err := in.log.episode(ctx, e, 0)
+func (in *inboxing) run(ctx context.Context, e projections.Entry) error {
+	episode, err := in.log.Episode(ctx, e, 0)
 	if err != nil {
 		return err
 	}
@@ -172,15 +174,15 @@ func (in *inboxing) run(ctx context.Context, e Entry) error {
 	return nil
 }
 
-func (in *inboxing) flow(ctx context.Context, granted Entry) error {
-	episode, err := in.log.episode(ctx, granted, 0)
+func (in *inboxing) flow(ctx context.Context, granted projections.Entry) error {
+	episode, err := in.log.Episode(ctx, granted, 0)
 	flow := stateOf(episode, prflow.Machine.Apply)
 	if err != nil || flow.Request == nil {
 		return err
 	}
 	// A flow whose session is closed does not learn of the end, but a watch may.
 	ref := flow.Request.Ref
-	ends, err := in.log.list(ctx, Filter{names: &ref, After: episode[len(episode)-1].Seq, Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type()}})
+	ends, err := in.log.List(ctx, query.Filter{Naming: &ref, After: episode[len(episode)-1].Seq, Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type()}})
 	if err != nil || len(ends) > 0 {
 		return err
 	}
@@ -197,15 +199,15 @@ func (in *inboxing) flow(ctx context.Context, granted Entry) error {
 	return nil
 }
 
-func (in *inboxing) mergedFlow(ctx context.Context, ended Entry) error {
-	episode, err := in.log.episode(ctx, ended, 0)
+func (in *inboxing) mergedFlow(ctx context.Context, ended projections.Entry) error {
+	episode, err := in.log.Episode(ctx, ended, 0)
 	if request := requestIn(episode); request != nil {
 		in.merged(ended, asLastSeen(*request, episode))
 	}
 	return err
 }
 
-func (in *inboxing) merged(at Entry, request change.Request) {
+func (in *inboxing) merged(at projections.Entry, request change.Request) {
 	into, link := "into "+request.TargetBranch, request.Ref.URL()
 	if request.MergeCommit != "" {
 		into, in.listed[request.MergeCommit] = into+" as "+domain.ShortID(request.MergeCommit), true

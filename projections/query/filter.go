@@ -1,13 +1,14 @@
-package projections
+package query
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/projections"
+	"docket/projections/table"
 )
 
 // Filter picks the events that meet all its conditions. The zero Filter picks
@@ -24,16 +25,16 @@ type Filter struct {
 	Text string
 	// Request picks the events that name it, and the runs and flows that they are part of.
 	Request *change.Ref
-	// Source is an origin in a team store.
-	Source string
+	// Origin is a machine in a team store.
+	Origin string
 	// After and Before bound the sequence number, unless they are 0.
 	After, Before int64
 	// Limit keeps only so many of the newest events, unless it is 0.
 	Limit int
-
-	streams []string
-	// names picks only the events that name the request themselves.
-	names *change.Ref
+	// Streams are names of streams, of which any will do.
+	Streams []string
+	// Naming picks only the events that name the request themselves.
+	Naming *change.Ref
 }
 
 // terms returns groups of terms. An event must have one term of every group.
@@ -44,7 +45,7 @@ func (f Filter) terms() (groups [][]string, err error) {
 			groups = append(groups, terms)
 		}
 	}
-	eachWord(f.Text, func(word string) {
+	table.EachWord(f.Text, func(word string) {
 		if IsCommitID(word) && len(word) < 40 {
 			word += "*"
 		}
@@ -55,15 +56,15 @@ func (f Filter) terms() (groups [][]string, err error) {
 	} else if len(groups) > maxQueryWords {
 		return nil, domain.Refuse("too-many-words", "A search takes at most %d words.", maxQueryWords)
 	}
-	if f.names != nil {
-		add(requestLabel(*f.names))
+	if f.Naming != nil {
+		add(table.RequestLabel(*f.Naming))
 	}
 	if f.Session != "" {
-		add(sessionLabel(f.Session))
+		add(table.SessionLabel(f.Session))
 	}
 	types, err := expandTypes(f.Types)
-	add(labels(types, typeLabel)...)
-	add(labels(f.Repos, repoLabel)...)
+	add(labels(types, table.TypeLabel)...)
+	add(labels(f.Repos, table.RepoLabel)...)
 	return groups, err
 }
 
@@ -79,21 +80,17 @@ func labels(values []string, label func(string) string) (terms []string) {
 func expandTypes(names []string) (types []string, err error) {
 	for _, given := range names {
 		name := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(given)), ".*")
-		known := slices.DeleteFunc(Catalog().Types(), func(t string) bool { return t != name && family(t) != name })
+		known := slices.DeleteFunc(projections.Catalog().Types(), func(t string) bool { return t != name && projections.Family(t) != name })
 		if len(known) == 0 {
 			return nil, domain.Refuse("unknown-type", "There is no event type %q. Give a type as `docket log` prints it, or one of the families %s.",
-				given, strings.Join(Families(), ", "))
+				given, strings.Join(projections.Families(), ", "))
 		}
 		types = append(types, known...)
 	}
 	return types, nil
 }
 
-// Families returns the first parts of the event types, in order.
-func Families() []string {
-	families := map[string]bool{}
-	for name := range Catalog() {
-		families[family(name)] = true
-	}
-	return slices.Sorted(maps.Keys(families))
+// IsCommitID reports whether text could be a commit's id, or the start of one.
+func IsCommitID(text string) bool {
+	return len(text) >= 7 && len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == ""
 }

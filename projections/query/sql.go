@@ -1,4 +1,4 @@
-package projections
+package query
 
 import (
 	"cmp"
@@ -33,15 +33,15 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 		from, seq = l.indexed, l.indexedSeq
 		where.add(l.match, l.expression(terms))
 	}
-	if len(f.streams) > 0 {
+	if len(f.Streams) > 0 {
 		var streams []any
-		for _, stream := range f.streams {
+		for _, stream := range f.Streams {
 			streams = append(streams, stream)
 		}
 		where.add("stream IN (%s)", streams...)
 	}
-	if f.Source != "" {
-		where.add(l.origin+" = %s", f.Source)
+	if f.Origin != "" {
+		where.add(l.origin+" = %s", f.Origin)
 	}
 	if f.After > 0 {
 		where.add(seq+" > %s", f.After)
@@ -66,7 +66,7 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 // order keeps one origin's events in sequence, whatever its clock did.
 func (d dialect) order(f Filter, seq, direction string) string {
 	columns := []string{seq}
-	if f.Source == "" {
+	if f.Origin == "" {
 		columns = slices.Concat(d.before, columns)
 	}
 	return "ORDER BY " + strings.Join(columns, direction+", ") + direction
