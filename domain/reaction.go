@@ -4,10 +4,10 @@ import "fmt"
 
 // ReactionFailed records that a reaction gave up on an event and moved on.
 type ReactionFailed struct {
-	Reaction string `json:"reaction"`
+	Reaction string `json:"reaction" log:"name"`
 	// Seq is the event that it could not handle.
 	Seq   int64  `json:"seq"`
-	Error string `json:"error"`
+	Error string `json:"error" log:"text"`
 }
 
 // Type implements Event.

@@ -85,7 +85,7 @@ func (s *Store) flush() {
 func (s *Store) encode(batch Batch) ([]Record, error) {
 	records := make([]Record, len(batch.Events))
 	for i, event := range batch.Events {
-		data, err := marshal(event)
+		data, err := marshal(s.secrets.RedactEvent(event))
 		if err != nil {
 			return nil, fmt.Errorf("encode %s: %w", event.Type(), err)
 		}
@@ -95,7 +95,7 @@ func (s *Store) encode(batch Batch) ([]Record, error) {
 			Type:    event.Type(),
 			Time:    batch.Time.UTC().Truncate(time.Microsecond),
 			Scope:   batch.Scope,
-			Data:    s.redactor.JSON(data),
+			Data:    data,
 		}
 	}
 	records[0].Key = batch.Key

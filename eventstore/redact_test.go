@@ -2,62 +2,16 @@ package eventstore_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"docket/eventstore"
+	"docket/domain"
+	"docket/domain/step"
 )
 
 // tokenLike is built here so that no scanner takes this file for a leak.
 var tokenLike = strings.Repeat("aB3", 12)
-
-func TestRedaction(t *testing.T) {
-	redactor := eventstore.NewRedactor([]string{
-		"FORGE_TOKEN=plainletters", `DB_PASSWORD=p"w\d-12345`, "PGPASSWORD=postgres", "TOKEN_FILE=/run/secrets/token1", "HOME=/home/user12345",
-	})
-	for text, want := range map[string]string{
-		"https://user:pa@ss@host/x.git":          "https://[redacted]@host/x.git",
-		"HTTPS://onlytoken@host":                 "HTTPS://[redacted]@host",
-		"postgres://me:secret@db/x":              "postgres://me:[redacted]@db/x",
-		"use plainletters here":                  "use [redacted] here",
-		`p"w\d-12345`:                            "[redacted]",
-		"line\nghp_" + tokenLike:                 "line\n[redacted]",
-		"glpat-" + tokenLike + ".":               "[redacted].",
-		"key sk-" + tokenLike:                    "key [redacted]",
-		"-H 'Authorization: token " + tokenLike:  "-H 'Authorization: token [redacted]",
-		"GH_TOKEN=" + tokenLike + " gh pr merge": "GH_TOKEN=[redacted] gh pr merge",
-	} {
-		if got := redactor.Text(text); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
-	}
-	for _, text := range []string{
-		"ssh://git@host/x.git", "git@host:x.git", "https://host/@scope/x", "https://host?to=a@b.example", "postgres/schema.sql",
-		"/run/secrets/token1", "/home/user12345", "task-" + tokenLike, "GH_TOKEN=$TOKEN", "3fa91c2e5d7b4a0918273645aabbccddeeff0011",
-	} {
-		if got := redactor.Text(text); got != text {
-			t.Errorf("%q became %q", text, got)
-		}
-	}
-}
-
-func TestRedactedJSONStaysValidAndHoldsNoSecret(t *testing.T) {
-	secrets := []string{`n"quo\ted-123`, "ghp_" + tokenLike}
-	redactor := eventstore.NewRedactor([]string{"A_SECRET=" + secrets[0]})
-	rapid.Check(t, func(t *rapid.T) {
-		filler := rapid.StringOf(rapid.RuneFrom([]rune("a \n\\\"é:/@")))
-		secret := rapid.SampledFrom(secrets).Draw(t, "secret")
-		document, _ := json.Marshal([]string{filler.Draw(t, "other"), filler.Draw(t, "before") + secret + filler.Draw(t, "after")})
-		var texts []string
-		if err := json.Unmarshal(redactor.JSON(document), &texts); err != nil || len(texts) != 2 || strings.Contains(texts[1], secret) {
-			t.Fatalf("got %q, %v", texts, err)
-		}
-	})
-}
 
 func TestNoCredentialReachesTheFile(t *testing.T) {
 	t.Setenv("EXAMPLE_TOKEN", tokenLike)
@@ -67,5 +21,15 @@ func TestNoCredentialReachesTheFile(t *testing.T) {
 	written, err := os.ReadFile(path + "-wal")
 	if err != nil || !bytes.Contains(written, records[0].Data) || bytes.Contains(written, []byte(tokenLike)) {
 		t.Errorf("stored %s, %v", records[0].Data, err)
+	}
+}
+
+func TestNamesAreStoredAsTheyAre(t *testing.T) {
+	t.Setenv("EXAMPLE_TOKEN", tokenLike)
+	batch := note("a", 0)
+	batch.Events = []domain.Event{step.Built{Commit: tokenLike, Message: "Use " + tokenLike}}
+	stored, err := step.Events.Decode("step.built", mustAppend(t, open(t, logPath(t)), batch)[0].Data)
+	if want := (step.Built{Commit: tokenLike, Message: "Use [redacted]"}); err != nil || stored != want {
+		t.Errorf("stored %+v, %v", stored, err)
 	}
 }

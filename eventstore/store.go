@@ -16,16 +16,17 @@ import (
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // registers the driver
 
+	"docket/domain/secret"
 	"docket/migrations"
 )
 
 // Store is an open log, safe for concurrent use. An append that has returned
-// is on disk. Credentials are redacted before anything is written.
+// is on disk. Secrets are taken out of free text before anything is written.
 type Store struct {
-	path     string
-	readers  *sql.DB
-	writer   *writer
-	redactor *Redactor
+	path    string
+	readers *sql.DB
+	writer  *writer
+	secrets *secret.Detector
 
 	mu      sync.Mutex
 	queue   []*pending
@@ -34,7 +35,12 @@ type Store struct {
 
 // Open opens the log at path, creating or migrating it as needed.
 func Open(ctx context.Context, path string) (*Store, error) {
-	s := &Store{path: path, redactor: NewRedactor(os.Environ()), changed: make(chan struct{})}
+	return OpenWith(ctx, path, secret.New(os.Environ()))
+}
+
+// OpenWith is Open with a detector that may learn more secrets than the environment's.
+func OpenWith(ctx context.Context, path string, secrets *secret.Detector) (*Store, error) {
+	s := &Store{path: path, secrets: secrets, changed: make(chan struct{})}
 	if err := s.open(ctx); err != nil {
 		return nil, s.explain("open", err)
 	}
@@ -109,9 +115,6 @@ func (s *Store) Close() error {
 
 // Path returns the database file's name.
 func (s *Store) Path() string { return s.path }
-
-// Redactor returns what the store cleans events with.
-func (s *Store) Redactor() *Redactor { return s.redactor }
 
 // DB returns the database for queries. Writes go through Append or Update.
 func (s *Store) DB() *sql.DB { return s.readers }

@@ -42,11 +42,11 @@ func (k Kind) Noun() string {
 type Repo struct {
 	Kind Kind `json:"kind"`
 	// Host is that of the web interface, in lower case, with its port if it has one.
-	Host string `json:"host"`
+	Host string `json:"host" log:"name"`
 	// Project is the path below the forge's root, such as "group/subgroup/name".
-	Project string `json:"project"`
+	Project string `json:"project" log:"name"`
 	// Base is the forge's root, where that is not https://Host.
-	Base string `json:"base,omitempty"`
+	Base string `json:"base,omitempty" log:"name"`
 }
 
 // At returns r as served from root.

@@ -16,32 +16,32 @@ type Request struct {
 	// Ref keeps the project's name as it was asked for, even after a rename.
 	Ref Ref `json:"ref"`
 	// URL is the page that the forge names for it today.
-	URL string `json:"url"`
+	URL string `json:"url" log:"name"`
 	// Title lacks the prefix by which some forges mark a draft.
-	Title        string `json:"title"`
+	Title        string `json:"title" log:"text"`
 	State        State  `json:"state"`
 	Draft        bool   `json:"draft,omitempty"`
-	SourceBranch string `json:"sourceBranch,omitempty"`
-	TargetBranch string `json:"targetBranch"`
+	SourceBranch string `json:"sourceBranch,omitempty" log:"name"`
+	TargetBranch string `json:"targetBranch" log:"name"`
 	// Head is the id of the source branch's newest commit.
-	Head string `json:"head"`
+	Head string `json:"head" log:"name"`
 	// MergeCommit is the merge or squash commit. Only a Merged request has one.
-	MergeCommit string `json:"mergeCommit,omitempty"`
+	MergeCommit string `json:"mergeCommit,omitempty" log:"name"`
 }
 
 // Branches says what a request would merge into the repository that holds it.
 type Branches struct {
 	// SourceProject is the fork that holds Source. Empty means no fork.
-	SourceProject string `json:"sourceProject,omitempty"`
-	Source        string `json:"source"`
-	Target        string `json:"target"`
+	SourceProject string `json:"sourceProject,omitempty" log:"name"`
+	Source        string `json:"source" log:"name"`
+	Target        string `json:"target" log:"name"`
 }
 
 // Proposal is a request that has yet to be opened.
 type Proposal struct {
 	Branches
-	Title       string `json:"title"`
-	Description string `json:"description"`
+	Title       string `json:"title" log:"text"`
+	Description string `json:"description" log:"text"`
 	Draft       bool   `json:"draft,omitempty"`
 }
 

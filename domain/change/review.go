@@ -38,7 +38,7 @@ const (
 // User is an account on a forge.
 type User struct {
 	ID    int64  `json:"id"`
-	Login string `json:"login"`
+	Login string `json:"login" log:"name"`
 }
 
 // Verdict is a reviewer's opinion.
@@ -55,11 +55,11 @@ const (
 // Review is a verdict that someone gave. Its text, if any, is a Comment.
 type Review struct {
 	// ID stays the same when the review is dismissed.
-	ID      string  `json:"id"`
+	ID      string  `json:"id" log:"name"`
 	Author  User    `json:"author"`
 	Verdict Verdict `json:"verdict"`
 	// Commit is the head it was given on, or empty if the forge cannot say.
-	Commit string    `json:"commit,omitempty"`
+	Commit string    `json:"commit,omitempty" log:"name"`
 	Time   time.Time `json:"time,omitzero"`
 }
 
@@ -81,17 +81,17 @@ func Standing(reviews []Review) []Review {
 // comment on a line, or a comment on the whole. Answers are comments too.
 type Comment struct {
 	// ID is unique within the request and stable.
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 	// Thread is shared by the comments of one thread, and empty outside threads.
-	Thread string `json:"thread,omitempty"`
+	Thread string `json:"thread,omitempty" log:"name"`
 	// Review is the ID of the review that the comment is part of, if it is known.
-	Review string `json:"review,omitempty"`
+	Review string `json:"review,omitempty" log:"name"`
 	Author User   `json:"author"`
-	Body   string `json:"body"`
-	Path   string `json:"path,omitempty"`
+	Body   string `json:"body" log:"text"`
+	Path   string `json:"path,omitempty" log:"name"`
 	// Line counts in the new version of Path, or if negative in the old one.
 	Line     int       `json:"line,omitempty"`
-	URL      string    `json:"url,omitempty"`
+	URL      string    `json:"url,omitempty" log:"text"`
 	Resolved bool      `json:"resolved,omitempty"`
 	Time     time.Time `json:"time"`
 }
@@ -108,8 +108,8 @@ const (
 
 // Check is the latest result of one check run, commit status or pipeline job.
 type Check struct {
-	Name    string     `json:"name"`
+	Name    string     `json:"name" log:"name"`
 	State   CheckState `json:"state"`
-	URL     string     `json:"url,omitempty"`
-	Summary string     `json:"summary,omitempty"`
+	URL     string     `json:"url,omitempty" log:"text"`
+	Summary string     `json:"summary,omitempty" log:"text"`
 }

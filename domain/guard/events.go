@@ -13,9 +13,9 @@ import (
 // Subject is a command that the guard had a reason to look at.
 type Subject struct {
 	// Via is the Pi tool that was called, or ViaScript or ViaClaude.
-	Via     string         `json:"via"`
-	Command string         `json:"command"`
-	Dir     string         `json:"dir"`
+	Via     string         `json:"via" log:"name"`
+	Command string         `json:"command" log:"text"`
+	Dir     string         `json:"dir" log:"name"`
 	Acts    []classify.Act `json:"acts"`
 }
 
@@ -44,7 +44,7 @@ func (s Subject) Brief() string {
 type Asked struct {
 	Subject
 	// Question is what they were told about the command.
-	Question string `json:"question"`
+	Question string `json:"question" log:"text"`
 }
 
 // Answer is how a question ended. Its values are a stored format.
@@ -61,7 +61,7 @@ const (
 type Answered struct {
 	Answer Answer `json:"answer"`
 	// By says who judged the answer, which for the guard is always "dialog".
-	By string `json:"by"`
+	By string `json:"by" log:"name"`
 }
 
 // Passed records a command that was let through without a question.
@@ -74,28 +74,28 @@ type Passed struct {
 type Blocked struct {
 	Subject
 	Ground Ground `json:"ground"`
-	Reason string `json:"reason"`
+	Reason string `json:"reason" log:"text"`
 }
 
 // Saved records a snapshot taken before the command ran.
 type Saved struct {
-	Snapshot string `json:"snapshot"`
-	Repo     string `json:"repo"`
+	Snapshot string `json:"snapshot" log:"name"`
+	Repo     string `json:"repo" log:"name"`
 }
 
 // Finished records the outcome of a command that was let through.
 type Finished struct {
 	// Error says why it failed or never ran, and is empty if it succeeded.
-	Error string `json:"error,omitempty"`
+	Error string `json:"error,omitempty" log:"text"`
 	// Commits are those that it made.
-	Commits []string `json:"commits,omitempty"`
+	Commits []string `json:"commits,omitempty" log:"name"`
 }
 
 // Restored records a use of docket undo.
 type Restored struct {
-	Snapshot string `json:"snapshot"`
+	Snapshot string `json:"snapshot" log:"name"`
 	// Saved is the snapshot of what it overwrote.
-	Saved string `json:"saved"`
+	Saved string `json:"saved" log:"name"`
 }
 
 // Type implements domain.Event.

@@ -12,20 +12,20 @@ import (
 type Started struct {
 	Mode    Mode   `json:"mode"`
 	Stage   Stage  `json:"stage"`
-	Process string `json:"process"`
+	Process string `json:"process" log:"name"`
 	// Resumes is the run whose remaining work this one offers again.
-	Resumes string `json:"resumes,omitempty"`
+	Resumes string `json:"resumes,omitempty" log:"name"`
 }
 
 // Proposed replaces the run's proposal, and with it any approval.
 type Proposed struct {
-	ID    string      `json:"id"`
+	ID    string      `json:"id" log:"name"`
 	Steps []step.Step `json:"steps"`
 	// Left lists the first of the LeftCount paths that keep uncommitted changes.
 	Left      []domain.Path `json:"left,omitempty"`
 	LeftCount int           `json:"leftCount,omitempty"`
 	// Reason is set when Docket made the proposal rather than the model.
-	Reason string `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty" log:"text"`
 }
 
 // Stage returns the stage that the steps belong to.
@@ -38,11 +38,11 @@ func (e Proposed) Stage() Stage {
 
 // Replied is input that came while a proposal was pending.
 type Replied struct {
-	Proposal string `json:"proposal"`
-	Text     string `json:"text"`
-	Source   string `json:"source"`
+	Proposal string `json:"proposal" log:"name"`
+	Text     string `json:"text" log:"text"`
+	Source   string `json:"source" log:"name"`
 	// Barred says why it cannot approve, whatever its words.
-	Barred string `json:"barred,omitempty"`
+	Barred string `json:"barred,omitempty" log:"name"`
 	// Objects says that it is an unmistakable refusal or condition.
 	Objects bool `json:"objects,omitempty"`
 	// Withdraws says that it ends a live approval.
@@ -62,11 +62,11 @@ const (
 
 // Reported is the model's reading of the latest reply.
 type Reported struct {
-	Proposal   string     `json:"proposal"`
-	Words      string     `json:"words"`
+	Proposal   string     `json:"proposal" log:"name"`
+	Words      string     `json:"words" log:"text"`
 	Assessment Assessment `json:"assessment"`
 	// Barred says why the reply cannot approve, whatever the model reads in it.
-	Barred string `json:"barred,omitempty"`
+	Barred string `json:"barred,omitempty" log:"name"`
 }
 
 // Judge is who found that a reply approves.
@@ -80,8 +80,8 @@ const (
 
 // Approved allows one attempt of each remaining step of the proposal.
 type Approved struct {
-	Proposal string `json:"proposal"`
-	Words    string `json:"words"`
+	Proposal string `json:"proposal" log:"name"`
+	Words    string `json:"words" log:"text"`
 	Judge    Judge  `json:"judge"`
 }
 
@@ -99,7 +99,7 @@ const (
 // Ended closes a run. It undoes nothing.
 type Ended struct {
 	Outcome Outcome `json:"outcome"`
-	Summary string  `json:"summary,omitempty"`
+	Summary string  `json:"summary,omitempty" log:"text"`
 }
 
 // Type implements domain.Event.

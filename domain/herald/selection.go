@@ -22,8 +22,8 @@ type SelectionCommand interface {
 
 // Selection is a model, as "provider/id", and a thinking level.
 type Selection struct {
-	Model    string `json:"model"`
-	Thinking string `json:"thinking"`
+	Model    string `json:"model" log:"name"`
+	Thinking string `json:"thinking" log:"name"`
 }
 
 func (s Selection) String() string { return fmt.Sprintf("%s (thinking %s)", s.Model, s.Thinking) }
@@ -54,13 +54,13 @@ func (l Loan) Due(now Selection) Selection {
 type Switched struct {
 	From    Selection `json:"from"`
 	To      Selection `json:"to"`
-	Process string    `json:"process"`
+	Process string    `json:"process" log:"name"`
 }
 
 // Overridden is the person's own choice during a run, which outlasts it.
 type Overridden struct {
 	// Setting is "model" or "thinking".
-	Setting string    `json:"setting"`
+	Setting string    `json:"setting" log:"name"`
 	To      Selection `json:"to"`
 }
 

@@ -7,24 +7,24 @@ type Raised struct{ Notice }
 
 // Delivered says that the session holds the notice, perhaps only in memory.
 type Delivered struct {
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 }
 
 // Acknowledged says that the session's file holds the notice.
 type Acknowledged struct {
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 }
 
 // Woke says that the session holds a wake that covers the notice.
 type Woke struct {
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 	// WakeID is that of the last notice of those that shared the wake.
-	WakeID string `json:"wakeId"`
+	WakeID string `json:"wakeId" log:"name"`
 }
 
 // Silenced says that the user's settings turned the notice's wake off.
 type Silenced struct {
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 }
 
 // Type implements domain.Event.

@@ -25,15 +25,15 @@ const (
 // Notice is a message for one session.
 type Notice struct {
 	// ID is the same however often the notice is raised, and unique in its session.
-	ID string `json:"id"`
+	ID string `json:"id" log:"name"`
 	Place
 	// Kind labels it on screen.
-	Kind string `json:"kind"`
+	Kind string `json:"kind" log:"name"`
 	// Text is Markdown for the person and the model. Untrusted parts need domain.Fence.
-	Text string `json:"text"`
+	Text string `json:"text" log:"text"`
 	Wake Wake   `json:"wake,omitempty"`
 	// Brief is more text for the model alone, which comes with the wake.
-	Brief string `json:"brief,omitempty"`
+	Brief string `json:"brief,omitempty" log:"text"`
 }
 
 // WakeID identifies the wake that follows this notice.
@@ -43,9 +43,9 @@ func (n Notice) WakeID() string { return "wake/" + n.ID }
 // paths are free of symbolic links.
 type Place struct {
 	// Dir is the session's working directory. If it is not known, any folder of Repo will do.
-	Dir string `json:"dir,omitempty"`
+	Dir string `json:"dir,omitempty" log:"name"`
 	// Repo is the top folder of the working tree, or empty outside one.
-	Repo string `json:"repo,omitempty"`
+	Repo string `json:"repo,omitempty" log:"name"`
 }
 
 // Holds reports whether a session working in dir is at the place.

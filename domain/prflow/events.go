@@ -15,25 +15,25 @@ type Switched struct {
 // Declined is a grant that was not given. Nobody is asked again until the flow
 // is switched on anew.
 type Declined struct {
-	Why string `json:"why"`
+	Why string `json:"why" log:"text"`
 }
 
 // Granted begins a flow. It allows commits and fast-forward pushes on Branch,
 // work on its request and, with Settings.AutoMerge, a merge through the gate.
 type Granted struct {
 	// By is "dialog" or "flag".
-	By string `json:"by"`
+	By string `json:"by" log:"name"`
 	// Top is the top folder of the working tree.
-	Top    string `json:"top"`
-	Branch string `json:"branch"`
+	Top    string `json:"top" log:"name"`
+	Branch string `json:"branch" log:"name"`
 	// Remote is pushed to, at URLs.
-	Remote string   `json:"remote"`
-	URLs   []string `json:"urls"`
+	Remote string   `json:"remote" log:"name"`
+	URLs   []string `json:"urls" log:"name"`
 	// Repo takes the request, for merging into Target.
 	Repo   change.Repo `json:"repo"`
-	Target string      `json:"target"`
+	Target string      `json:"target" log:"name"`
 	// Start is the commit that was checked out or, if Fresh, the tip of Target.
-	Start string `json:"start"`
+	Start string `json:"start" log:"name"`
 	// Fresh says that the branch that was checked out has merged, and is left behind.
 	Fresh bool `json:"fresh,omitempty"`
 	// Existing says that Branch had an open request before the change.
@@ -48,10 +48,10 @@ type Edits map[string]Edit
 
 // Edit is an uncommitted change to a file.
 type Edit struct {
-	Fingerprint string `json:"fingerprint"`
+	Fingerprint string `json:"fingerprint" log:"name"`
 	// From and To are the file's blobs without and with the change, if it has both.
-	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
+	From string `json:"from,omitempty" log:"name"`
+	To   string `json:"to,omitempty" log:"name"`
 }
 
 // Configured is a change of settings, given on a resume or with /pr-flow on.
@@ -61,7 +61,7 @@ type Configured struct {
 
 // Planned is a use of the grant: the steps that are about to be attempted.
 type Planned struct {
-	Proposal string      `json:"proposal"`
+	Proposal string      `json:"proposal" log:"name"`
 	Steps    []step.Step `json:"steps"`
 }
 
@@ -82,21 +82,21 @@ type Attempted struct {
 	Act     Act        `json:"act"`
 	Request change.Ref `json:"request"`
 	// Title and Text are those of an update. Text is also an answer to Comment.
-	Title   string `json:"title,omitempty"`
-	Text    string `json:"text,omitempty"`
-	Comment string `json:"point,omitempty"`
+	Title   string `json:"title,omitempty" log:"text"`
+	Text    string `json:"text,omitempty" log:"text"`
+	Comment string `json:"point,omitempty" log:"name"`
 	// Head, Method and Why are those of a merge. Why says what opened the gate or,
 	// for leaving a merge queue, what shut it.
-	Head   string             `json:"head,omitempty"`
+	Head   string             `json:"head,omitempty" log:"name"`
 	Method change.MergeMethod `json:"method,omitempty"`
-	Why    string             `json:"why,omitempty"`
+	Why    string             `json:"why,omitempty" log:"text"`
 }
 
 // Finished is the result of the attempt before it.
 type Finished struct {
 	Act     Act          `json:"act"`
 	Outcome step.Outcome `json:"outcome"`
-	Detail  string       `json:"detail,omitempty"`
+	Detail  string       `json:"detail,omitempty" log:"text"`
 	// Refused says that the forge said no, so that trying again is of no use.
 	Refused bool `json:"refused,omitempty"`
 	// Queued says that a merge went into a merge queue.
@@ -117,7 +117,7 @@ type Reported struct {
 	Number int       `json:"number"`
 	Time   time.Time `json:"time"`
 	// Text is Markdown, with all that other people wrote fenced.
-	Text string `json:"text"`
+	Text string `json:"text" log:"text"`
 	// Wake says that there is work in it for the agent.
 	Wake bool `json:"wake,omitempty"`
 }
@@ -136,7 +136,7 @@ const (
 type Ended struct {
 	Why Ending `json:"why"`
 	// Commit is the merge or squash commit, if the forge has named it.
-	Commit string `json:"commit,omitempty"`
+	Commit string `json:"commit,omitempty" log:"name"`
 }
 
 // Type implements domain.Event.

@@ -48,10 +48,10 @@ const (
 // Reason is one thing that keeps the gate shut.
 type Reason struct {
 	// Code is stable, for tests and programs.
-	Code     string `json:"code"`
+	Code     string `json:"code" log:"name"`
 	WaitsFor Party  `json:"waitsFor"`
 	// Text is one inert line.
-	Text string `json:"text"`
+	Text string `json:"text" log:"text"`
 }
 
 func (r Reason) String() string { return r.Text }

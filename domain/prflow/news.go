@@ -12,11 +12,11 @@ import (
 // Observed is the request's standing, written when it has changed.
 type Observed struct {
 	Draft        bool                `json:"draft,omitempty"`
-	Target       string              `json:"target"`
+	Target       string              `json:"target" log:"name"`
 	Mergeability change.Mergeability `json:"mergeability"`
 	// Since is when Mergeability was first seen as it is.
 	Since   time.Time `json:"since,omitzero"`
-	Blocker string    `json:"blocker,omitempty"`
+	Blocker string    `json:"blocker,omitempty" log:"name"`
 	Queued  bool      `json:"queued,omitempty"`
 	// Checks holds the worst state under each name.
 	Checks map[string]change.CheckState `json:"checks,omitempty"`
@@ -33,7 +33,7 @@ type Worked struct {
 
 // Pushed is a new head of the request.
 type Pushed struct {
-	Head string    `json:"head"`
+	Head string    `json:"head" log:"name"`
 	Time time.Time `json:"time"`
 	// Foreign says that it holds commits from somebody else.
 	Foreign bool `json:"foreign,omitempty"`
@@ -42,7 +42,7 @@ type Pushed struct {
 // Readied says that the change is done.
 type Readied struct {
 	// By is "agent", or "forge" when the request was found to be ready.
-	By   string    `json:"by"`
+	By   string    `json:"by" log:"name"`
 	Time time.Time `json:"time"`
 }
 
@@ -54,7 +54,7 @@ type WindowStarted struct {
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end"`
 	// Cause is "ready", "push" or "review".
-	Cause string `json:"cause"`
+	Cause string `json:"cause" log:"name"`
 }
 
 // Role is how far an author's word counts.
@@ -78,25 +78,25 @@ type Commented struct {
 	change.Comment
 	Role Role `json:"role"`
 	// Digest is of the whole text, which Body may hold clipped or redacted.
-	Digest string `json:"digest,omitempty"`
+	Digest string `json:"digest,omitempty" log:"name"`
 }
 
 // CommentSettled says that a comment needs no more answer.
 type CommentSettled struct {
-	Comment string `json:"point"`
+	Comment string `json:"point" log:"name"`
 	// By is "answer", "approval", "resolution", "edit" or "deletion".
-	By string `json:"by"`
+	By string `json:"by" log:"name"`
 }
 
 // CheckFailed is a check's first failure on a head that is ready.
 type CheckFailed struct {
 	change.Check
-	Head string `json:"head"`
+	Head string `json:"head" log:"name"`
 }
 
 // Conflicted says that a head must take in the target before it can merge.
 type Conflicted struct {
-	Head string `json:"head"`
+	Head string `json:"head" log:"name"`
 }
 
 // Type implements domain.Event.

@@ -27,7 +27,7 @@ type Settings struct {
 	WaitForChecks bool               `json:"waitForChecks"`
 	AutoMerge     bool               `json:"autoMerge"`
 	// Bots are the logins whose reviews count without write access.
-	Bots []string `json:"bots,omitempty"`
+	Bots []string `json:"bots,omitempty" log:"name"`
 }
 
 // Defaults returns the settings of a user who has chosen none.

@@ -37,24 +37,24 @@ type Commit struct {
 	// Number is the commit's place in its plan, from 1.
 	Number int `json:"number"`
 	// Branch is the short name of the branch that the commit extends.
-	Branch string `json:"branch"`
+	Branch string `json:"branch" log:"name"`
 	// NewBranch says that the step first creates Branch and switches to it,
 	// leaving OldBranch, which is empty for a detached HEAD.
 	NewBranch bool   `json:"newBranch,omitempty"`
-	OldBranch string `json:"oldBranch,omitempty"`
+	OldBranch string `json:"oldBranch,omitempty" log:"name"`
 	// Parent is empty for a repository's first commit, and when Follows is set.
-	Parent string `json:"parent,omitempty"`
+	Parent string `json:"parent,omitempty" log:"name"`
 	// Follows says that the parent is the commit made by the step before.
 	Follows bool `json:"follows,omitempty"`
 	// Base is the parent's tree.
-	Base    string `json:"base"`
-	Tree    string `json:"tree"`
-	Message string `json:"message"`
+	Base    string `json:"base" log:"name"`
+	Tree    string `json:"tree" log:"name"`
+	Message string `json:"message" log:"text"`
 	Sign    bool   `json:"sign,omitempty"`
 	// ForceUTF8 overrides i18n.commitEncoding, which would mislabel Message.
 	ForceUTF8 bool `json:"forceUTF8,omitempty"`
 	// Hooks names the commit hooks that are installed, in the order they run.
-	Hooks []string `json:"hooks,omitempty"`
+	Hooks []string `json:"hooks,omitempty" log:"name"`
 	// FromHooks says that Tree and Message are what the hooks made of an earlier
 	// proposal. Having passed, they do not run again: one that stamps the time
 	// would never let the commit be made.
@@ -68,7 +68,7 @@ type File struct {
 	// From is the old name of a renamed file.
 	From domain.Path `json:"from,omitempty"`
 	// Status is git's letter: A, M, D, R or T.
-	Status  string `json:"status"`
+	Status  string `json:"status" log:"name"`
 	Added   int    `json:"added,omitempty"`
 	Removed int    `json:"removed,omitempty"`
 	Binary  bool   `json:"binary,omitempty"`
@@ -76,13 +76,13 @@ type File struct {
 	Size int64 `json:"size,omitempty"`
 	// Notes say what line counts cannot, such as a new mode, a link's target,
 	// a submodule's commit or that only part of the file's edits is taken.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string `json:"notes,omitempty" log:"text"`
 	// Hunks says that the change was given as hunks.
 	Hunks bool `json:"hunks,omitempty"`
 	// Disk and Index are fingerprints of the working file and of its staged
 	// change, if any, at the time of the proposal.
-	Disk  string `json:"disk,omitempty"`
-	Index string `json:"index,omitempty"`
+	Disk  string `json:"disk,omitempty" log:"name"`
+	Index string `json:"index,omitempty" log:"name"`
 	// Again says that an earlier commit of the plan changes the file too, and
 	// with it the file's index entry.
 	Again bool `json:"again,omitempty"`

@@ -13,7 +13,7 @@ var Events = domain.NewCatalog(Attempted{}, Built{}, Finished{})
 // Position says which step an event is about.
 type Position struct {
 	// Proposal is the id of the sequence that holds the step.
-	Proposal string `json:"proposal"`
+	Proposal string `json:"proposal" log:"name"`
 	// Index counts from 0.
 	Index int `json:"index"`
 }
@@ -21,16 +21,16 @@ type Position struct {
 // Attempted is written before the step has any effect.
 type Attempted struct {
 	Position
-	What string `json:"what"`
+	What string `json:"what" log:"text"`
 }
 
 // Built is written when a commit exists but no branch has moved, so that after
 // a crash the repository can say whether one did.
 type Built struct {
 	Position
-	Commit string `json:"commit"`
+	Commit string `json:"commit" log:"name"`
 	// Message is set if a hook added trailers to the approved one.
-	Message string `json:"message,omitempty"`
+	Message string `json:"message,omitempty" log:"text"`
 }
 
 // Outcome is how an attempt ended.
@@ -51,14 +51,14 @@ type Finished struct {
 	Position
 	Outcome Outcome `json:"outcome"`
 	// Commit is the commit that was made or pushed.
-	Commit string `json:"commit,omitempty"`
+	Commit string `json:"commit,omitempty" log:"name"`
 	// Request is the request that was opened or, if Reused, found open.
 	Request *change.Request `json:"request,omitempty"`
 	Reused  bool            `json:"reused,omitempty"`
 	// Detail is why it failed, or what is amiss although it is done.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitempty" log:"text"`
 	// Output is the end of what hooks and the remote printed.
-	Output string `json:"output,omitempty"`
+	Output string `json:"output,omitempty" log:"text"`
 	// Stopped says that it was cut short on purpose, which is no fault of the step's.
 	Stopped bool `json:"stopped,omitempty"`
 	// Settled says that the result was found by looking, after an interruption.

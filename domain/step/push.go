@@ -2,16 +2,16 @@ package step
 
 // Push binds what is published and where.
 type Push struct {
-	Remote string `json:"remote"`
+	Remote string `json:"remote" log:"name"`
 	// URLs are the remote's push addresses, without user information.
-	URLs []string `json:"urls"`
+	URLs []string `json:"urls" log:"name"`
 	// Branch is the short name of both the local branch and its destination.
-	Branch string `json:"branch"`
-	Commit string `json:"commit"`
+	Branch string `json:"branch" log:"name"`
+	Commit string `json:"commit" log:"name"`
 	// Expected is the destination's commit, or empty if it does not exist yet.
-	Expected string `json:"expected,omitempty"`
+	Expected string `json:"expected,omitempty" log:"name"`
 	// Target is the commit of the branch that the work is to be merged into.
-	Target string `json:"target,omitempty"`
+	Target string `json:"target,omitempty" log:"name"`
 	// Hook says that a pre-push hook is installed.
 	Hook bool `json:"hook,omitempty"`
 	// Track says that the local branch is then set to track its destination.
@@ -26,6 +26,6 @@ func (p Push) UpToDate() bool { return p.Expected == p.Commit }
 
 // Summary names a commit that exists.
 type Summary struct {
-	ID      string `json:"id"`
-	Subject string `json:"subject"`
+	ID      string `json:"id" log:"name"`
+	Subject string `json:"subject" log:"text"`
 }

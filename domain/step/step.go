@@ -22,7 +22,7 @@ type Request struct {
 	Repo change.Repo `json:"repo"`
 	change.Proposal
 	// Call describes the API call in one line.
-	Call string `json:"call"`
+	Call string `json:"call" log:"text"`
 	// Existing is the open request for these branches, which is then used instead.
 	Existing *change.Request `json:"existing,omitempty"`
 }

@@ -41,23 +41,23 @@ type State struct {
 // Input identifies what a model was sent, without holding any of it.
 type Input struct {
 	Kind   Kind   `json:"kind"`
-	Model  string `json:"model"`
-	Digest string `json:"digest"`
+	Model  string `json:"model" log:"name"`
+	Digest string `json:"digest" log:"name"`
 	Bytes  int    `json:"bytes"`
 }
 
 // Answered is a model call that gave a summary.
 type Answered struct {
 	Input
-	Text  string          `json:"text"`
-	Usage json.RawMessage `json:"usage,omitempty"`
+	Text  string          `json:"text" log:"text"`
+	Usage json.RawMessage `json:"usage,omitempty" log:"name"`
 }
 
 // Failed is a model call that failed, was stopped or gave no text.
 type Failed struct {
 	Input
-	Reason string          `json:"reason"`
-	Usage  json.RawMessage `json:"usage,omitempty"`
+	Reason string          `json:"reason" log:"text"`
+	Usage  json.RawMessage `json:"usage,omitempty" log:"name"`
 }
 
 // Reused is a call that was spared, because the log had its answer.

@@ -63,7 +63,7 @@ type Observe struct {
 	At time.Time
 	// Request is nil if the check failed.
 	Request *change.Request
-	// Failure is why the check failed.
+	// Failure is why the check failed. It is compared with stored reasons, so it comes redacted.
 	Failure string
 	// Login and Missing mark the failures that are not just bad luck.
 	Login, Missing bool

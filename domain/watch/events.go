@@ -29,7 +29,7 @@ type Readied struct {
 // Stalled is the first of a run of failed checks.
 type Stalled struct {
 	Change change.Ref `json:"change"`
-	Reason string     `json:"reason"`
+	Reason string     `json:"reason" log:"text"`
 	// Missing says that the forge knows no such change or repository.
 	Missing bool `json:"missing,omitempty"`
 }
@@ -38,7 +38,7 @@ type Stalled struct {
 type Paused struct {
 	Change change.Ref `json:"change"`
 	notice.Place
-	Reason string `json:"reason"`
+	Reason string `json:"reason" log:"text"`
 	// Known says that the session has been told of this failure on this host already.
 	Known bool `json:"known,omitempty"`
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"docket/cmd/internal/settings"
+	"docket/domain/secret"
 	"docket/eventstore"
 	"docket/forge/hosts"
 )
@@ -27,6 +28,8 @@ type Engine struct {
 	Paths settings.Paths
 	// Now is the clock.
 	Now func() time.Time
+	// Secrets knows those of the environment and of the forges' logins.
+	Secrets *secret.Detector
 
 	// opened closes once this process has opened the log.
 	opened     chan struct{}
@@ -44,7 +47,7 @@ type Engine struct {
 // New returns an engine on the real clock.
 func New(paths settings.Paths) *Engine {
 	opened := make(chan struct{})
-	return &Engine{Paths: paths, Now: time.Now, opened: opened, markOpened: sync.OnceFunc(func() { close(opened) })}
+	return &Engine{Paths: paths, Now: time.Now, Secrets: secret.New(os.Environ()), opened: opened, markOpened: sync.OnceFunc(func() { close(opened) })}
 }
 
 // Store returns the log, creating it if need be.
@@ -52,7 +55,7 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.store == nil {
-		if e.store, err = eventstore.Open(ctx, e.Paths.Database()); err != nil {
+		if e.store, err = eventstore.OpenWith(ctx, e.Paths.Database(), e.Secrets); err != nil {
 			return nil, err
 		}
 		e.markOpened()
@@ -60,7 +63,7 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 	if e.forges != nil {
 		// Tokens from a gh or glab login are not in the environment.
 		for _, token := range e.forges.Secrets() {
-			e.store.Redactor().Learn(token)
+			e.Secrets.Learn(token)
 		}
 	}
 	return e.store, nil

@@ -55,29 +55,29 @@ func (r Risk) Has(other Risk) bool { return r&other != 0 }
 type Act struct {
 	Kind Kind `json:"kind"`
 	// Args is the command, with "…" for text that is decided as it runs.
-	Args []string `json:"args,omitempty"`
+	Args []string `json:"args,omitempty" log:"text"`
 	// Dir is where it runs, and empty if that cannot be known.
-	Dir string `json:"dir,omitempty"`
+	Dir string `json:"dir,omitempty" log:"name"`
 	// Effect says what happens, in words that follow "This command".
-	Effect string `json:"effect"`
+	Effect string `json:"effect" log:"text"`
 	Risk   Risk   `json:"risk,omitempty"`
 	// Paths limit the files at risk. With none, all are.
-	Paths []string `json:"paths,omitempty"`
+	Paths []string `json:"paths,omitempty" log:"name"`
 	// Worktree names another working tree that the act removes.
-	Worktree string `json:"worktree,omitempty"`
+	Worktree string `json:"worktree,omitempty" log:"name"`
 	// Background is set if it may start after the command has returned.
 	Background bool `json:"background,omitempty"`
 
 	// Remote and Refspecs are a push's operands, as given.
-	Remote   string   `json:"remote,omitempty"`
-	Refspecs []string `json:"refspecs,omitempty"`
+	Remote   string   `json:"remote,omitempty" log:"text"`
+	Refspecs []string `json:"refspecs,omitempty" log:"text"`
 	// Merges is the one revision that a plain git merge brings in.
-	Merges string `json:"merges,omitempty"`
+	Merges string `json:"merges,omitempty" log:"text"`
 	// Request is the number, URL or branch by which a forge command names its
 	// request, and Repository the repository that it names. Empty means those
 	// of the current branch.
-	Request    string `json:"request,omitempty"`
-	Repository string `json:"repository,omitempty"`
+	Request    string `json:"request,omitempty" log:"text"`
+	Repository string `json:"repository,omitempty" log:"text"`
 	// Plain is set if the fields above tell the whole story: no option, setting
 	// or earlier command widens the act or sends it somewhere else.
 	Plain bool `json:"plain,omitempty"`

@@ -89,10 +89,7 @@ func markOf(proposal string) agent.Mark {
 func (r *run) proposalOf(ctx context.Context, plan step.Plan) (herald.Propose, error) {
 	var texts []string
 	for _, commit := range plan.Commits {
-		texts = append(texts, commit.Message, commit.Branch)
-		for _, file := range commit.Files {
-			texts = append(texts, string(file.Path), string(file.From))
-		}
+		texts = append(texts, commit.Message)
 	}
 	return herald.Propose{Steps: step.Commits(plan.Commits), Left: plan.Left, LeftCount: plan.LeftCount}, r.actor.CheckText(ctx, texts...)
 }

@@ -1,13 +1,14 @@
-package eventstore
+// Package secret finds credentials in text.
+package secret
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"docket/domain"
 )
 
 const redacted = "[redacted]"
@@ -43,25 +44,16 @@ var shapes = []shape{
 	newShape(`((?:TOKEN|SECRET|PASSWORD|API_KEY|_token)=["']?)[\w.~+/-]{8,}`, "", "TOKEN=", "SECRET=", "PASSWORD=", "API_KEY=", "_token="),
 }
 
-var jsonString = lazyPattern(`"(?:[^"\\]|\\.)*"`)
-
-// Redactor removes credentials from text: the user information in URLs, the
+// Detector removes credentials from text: the user information in URLs, the
 // values of secret environment variables, and well-known token shapes.
-type Redactor struct {
+type Detector struct {
 	mu      sync.RWMutex
 	secrets []string
-	// clues are what to look for in JSON, where a secret appears escaped.
-	clues [][]byte
 }
 
-// NewRedactor learns the secrets among the given NAME=value pairs.
-func NewRedactor(environ []string) *Redactor {
-	r := &Redactor{}
-	for _, s := range shapes {
-		for _, clue := range s.clues {
-			r.clues = append(r.clues, []byte(clue))
-		}
-	}
+// New learns the secrets among the given NAME=value pairs.
+func New(environ []string) *Detector {
+	r := &Detector{}
 	for _, pair := range environ {
 		if name, value, _ := strings.Cut(pair, "="); holdsSecret(strings.ToUpper(name), value) {
 			r.Learn(value)
@@ -76,7 +68,7 @@ func holdsSecret(name, value string) bool {
 	named := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	}
-	if strings.HasPrefix(value, "/") && named("FILE", "PATH", "DIR") {
+	if strings.HasPrefix(value, "/") && named("FILE", "PATH", "DIR") || named("ISSUE_KEY", "PROJECT_KEY", "TICKET_KEY") {
 		return false
 	}
 	return strings.HasSuffix(name, "TOKEN") ||
@@ -84,22 +76,20 @@ func holdsSecret(name, value string) bool {
 }
 
 // Learn adds a secret, unless it is too short to tell from other text.
-func (r *Redactor) Learn(secret string) {
+func (r *Detector) Learn(secret string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	secret = strings.TrimSpace(secret)
 	if len(secret) < 8 || slices.Contains(r.secrets, secret) {
 		return
 	}
-	quoted, _ := marshal(secret) // a string always encodes
-	r.clues = append(r.clues, quoted[1:len(quoted)-1])
 	r.secrets = append(r.secrets, secret)
 	// Longest first, in case one secret contains another.
 	slices.SortFunc(r.secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
-// Text returns text without credentials.
-func (r *Redactor) Text(text string) string {
+// Redact returns text without credentials.
+func (r *Detector) Redact(text string) string {
 	r.mu.RLock()
 	for _, secret := range r.secrets {
 		text = strings.ReplaceAll(text, secret, redacted)
@@ -113,23 +103,12 @@ func (r *Redactor) Text(text string) string {
 	return text
 }
 
-// JSON applies Text to each string in a document, so it stays valid.
-func (r *Redactor) JSON(document []byte) []byte {
-	if !r.suspects(document) {
-		return document
-	}
-	return jsonString().ReplaceAllFunc(document, func(literal []byte) []byte {
-		var text string
-		if !r.suspects(literal) || json.Unmarshal(literal, &text) != nil {
-			return literal
+// RedactEvent returns the event without credentials in its free text.
+func (r *Detector) RedactEvent(event domain.Event) domain.Event {
+	return domain.Rewrite(event, func(text string, mark domain.Mark) string {
+		if mark == domain.Name {
+			return text
 		}
-		clean, _ := marshal(r.Text(text))
-		return clean
+		return r.Redact(text)
 	})
-}
-
-func (r *Redactor) suspects(data []byte) bool {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return slices.ContainsFunc(r.clues, func(clue []byte) bool { return bytes.Contains(data, clue) })
 }
