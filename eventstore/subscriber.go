@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"log/slog"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/jonboulle/clockwork"
 )
 
 const (
@@ -24,6 +26,10 @@ const (
 // acknowledged. The checkpoint moves once a page and processes share it, so
 // handlers must be idempotent.
 type Subscriber struct {
+	// Clock and Log may be replaced before the first subscription.
+	Clock clockwork.Clock
+	Log   *slog.Logger
+
 	store      *Store
 	perMessage int
 	types      []string
@@ -36,7 +42,7 @@ type Subscriber struct {
 // NewSubscriber delivers events of the given types, or of all types if none is
 // given, up to perMessage at a time. Records unpacks a message.
 func NewSubscriber(store *Store, perMessage int, types ...string) *Subscriber {
-	s := &Subscriber{store: store, perMessage: perMessage, types: types}
+	s := &Subscriber{Clock: clockwork.NewRealClock(), Log: slog.Default(), store: store, perMessage: perMessage, types: types}
 	s.closed, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -54,13 +60,7 @@ func (s *Subscriber) Subscribe(ctx context.Context, topic string) (<-chan *messa
 	out := make(chan *message.Message)
 	s.tails.Go(func() {
 		defer close(out)
-		for ctx.Err() == nil {
-			changed := s.store.Changed()
-			// A page that failed is tried again: its checkpoint has not moved.
-			if more, err := s.deliverPage(ctx, topic, out); err != nil || !more {
-				pause(ctx, changed)
-			}
-		}
+		s.tail(ctx, topic, out)
 	})
 	return out, nil
 }
@@ -70,6 +70,23 @@ func (s *Subscriber) Close() error {
 	s.close()
 	s.tails.Wait()
 	return nil
+}
+
+// tail tries a page that failed again: its checkpoint has not moved.
+func (s *Subscriber) tail(ctx context.Context, topic string, out chan<- *message.Message) {
+	for logged := ""; ctx.Err() == nil; {
+		changed := s.store.Changed()
+		more, err := s.deliverPage(ctx, topic, out)
+		if err == nil {
+			logged = ""
+		} else if ctx.Err() == nil && err.Error() != logged {
+			logged = err.Error()
+			s.Log.Error("a subscriber cannot follow the log, and keeps trying", "subscriber", topic, "error", err)
+		}
+		if err != nil || !more {
+			s.pause(ctx, changed)
+		}
+	}
 }
 
 func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *message.Message) (more bool, err error) {
@@ -88,7 +105,7 @@ func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *
 		last = page[pageSize-1].Seq
 	}
 	for records := range slices.Chunk(page, s.perMessage) {
-		if err := deliver(ctx, records, out); err != nil {
+		if err := s.deliver(ctx, records, out); err != nil {
 			return false, err
 		}
 	}
@@ -106,7 +123,7 @@ func (s *Subscriber) page(ctx context.Context, after, last int64) ([]Record, err
 }
 
 // deliver sends the records until they are acknowledged.
-func deliver(ctx context.Context, records []Record, out chan<- *message.Message) error {
+func (s *Subscriber) deliver(ctx context.Context, records []Record, out chan<- *message.Message) error {
 	payload, err := marshal(records)
 	for err == nil {
 		msg := message.NewMessageWithContext(ctx, strconv.FormatInt(records[0].Seq, 10), payload)
@@ -118,7 +135,7 @@ func deliver(ctx context.Context, records []Record, out chan<- *message.Message)
 		case <-msg.Acked():
 			return nil
 		case <-msg.Nacked():
-			pause(ctx, nil)
+			s.pause(ctx, nil)
 		case <-ctx.Done():
 		}
 		err = ctx.Err()
@@ -126,10 +143,12 @@ func deliver(ctx context.Context, records []Record, out chan<- *message.Message)
 	return err
 }
 
-func pause(ctx context.Context, wake <-chan struct{}) {
+func (s *Subscriber) pause(ctx context.Context, wake <-chan struct{}) {
+	timer := s.Clock.NewTimer(pollInterval)
+	defer timer.Stop()
 	select {
 	case <-wake:
-	case <-time.After(pollInterval):
+	case <-timer.Chan():
 	case <-ctx.Done():
 	}
 }

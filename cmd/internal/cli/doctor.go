@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +63,10 @@ func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 	for _, check := range []struct {
 		name string
 		run  func(context.Context, *engine.Engine) (string, error)
-	}{{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension}, {"database", diagnoseLog}, {"config", diagnoseConfig}} {
+	}{
+		{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension},
+		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"trouble", diagnoseTrouble},
+	} {
 		detail, err := check.run(ctx, eng)
 		if err != nil {
 			detail = err.Error()
@@ -135,6 +140,15 @@ func diagnoseLog(ctx context.Context, eng *engine.Engine) (string, error) {
 func diagnoseConfig(_ context.Context, eng *engine.Engine) (string, error) {
 	_, err := eng.Forges()
 	return eng.Paths.Config + " (optional)", err
+}
+
+// Past trouble is no failure.
+func diagnoseTrouble(_ context.Context, eng *engine.Engine) (string, error) {
+	state := "nothing so far"
+	if file, err := os.Stat(eng.Paths.Diagnostics()); err == nil {
+		state = "last written " + file.ModTime().Format(time.DateTime)
+	}
+	return fmt.Sprintf("the diagnostic log is %s (%s)", eng.Paths.Diagnostics(), state), nil
 }
 
 // A missing login is no failure: committing needs none.

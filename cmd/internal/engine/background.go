@@ -29,16 +29,19 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 			reported = ""
 		} else if ctx.Err() == nil && err.Error() != reported {
 			reported = err.Error()
+			e.Log().Error("work in the background failed, and will be tried again", "error", err)
 			report(err)
 		}
 		if err != nil {
 			wait, appended = Heartbeat, nil // a failed append counts as a change
 		}
+		timer := e.Clock.NewTimer(min(wait, Heartbeat))
 		select {
 		case <-appended:
-		case <-time.After(min(wait, Heartbeat)):
+		case <-timer.Chan():
 		case <-ctx.Done():
 		}
+		timer.Stop()
 	}
 }
 

@@ -7,13 +7,15 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
+	"github.com/jonboulle/clockwork"
 
 	"docket/cmd/internal/settings"
 	"docket/domain/secret"
@@ -26,18 +28,20 @@ import (
 // needs no restart.
 type Engine struct {
 	Paths settings.Paths
-	// Now is the clock.
-	Now func() time.Time
+	// Clock tells the time and times every wait, so that a test can drive them.
+	// Limits on a call to a forge, to git or for a lock stay in real time.
+	Clock clockwork.Clock
 	// Secrets knows those of the environment and of the forges' logins.
 	Secrets *secret.Detector
 
+	log    func() *slog.Logger
+	forges atomic.Pointer[hosts.Registry]
 	// opened closes once this process has opened the log.
 	opened     chan struct{}
 	markOpened func()
 
 	mu     sync.Mutex
 	store  *eventstore.Store
-	forges *hosts.Registry
 	config *settings.Config
 	// edition tells the file that config came from apart from a later edit.
 	edition string
@@ -47,7 +51,12 @@ type Engine struct {
 // New returns an engine on the real clock.
 func New(paths settings.Paths) *Engine {
 	opened := make(chan struct{})
-	return &Engine{Paths: paths, Now: time.Now, Secrets: secret.New(os.Environ()), opened: opened, markOpened: sync.OnceFunc(func() { close(opened) })}
+	e := &Engine{
+		Paths: paths, Clock: clockwork.NewRealClock(), Secrets: secret.New(os.Environ()),
+		opened: opened, markOpened: sync.OnceFunc(func() { close(opened) }),
+	}
+	e.log = sync.OnceValue(e.newLog)
+	return e
 }
 
 // Store returns the log, creating it if need be.
@@ -60,12 +69,7 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 		}
 		e.markOpened()
 	}
-	if e.forges != nil {
-		// Tokens from a gh or glab login are not in the environment.
-		for _, token := range e.forges.Secrets() {
-			e.Secrets.Learn(token)
-		}
-	}
+	e.learnTokens()
 	return e.store, nil
 }
 
@@ -87,7 +91,7 @@ func (e *Engine) readConfig() (settings.Config, error) {
 			return config, err
 		}
 		if e.config != nil && !maps.Equal(config.Hosts, e.config.Hosts) {
-			e.forges = nil
+			e.forges.Store(nil)
 		}
 		e.config, e.edition = &config, edition
 	}
@@ -102,12 +106,15 @@ func (e *Engine) Forges() (*hosts.Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.forges == nil {
-		if e.forges, err = hosts.New(config.Hosts, os.Environ()); err != nil {
+	if e.forges.Load() == nil {
+		forges, err := hosts.New(config.Hosts, os.Environ())
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
 		}
+		forges.Now = e.Now
+		e.forges.Store(forges)
 	}
-	return e.forges, nil
+	return e.forges.Load(), nil
 }
 
 // Close releases whatever was opened.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"log/slog"
 
 	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
@@ -30,7 +30,7 @@ func (e *Engine) React(ctx context.Context, reactions ...Reaction) error {
 	if err != nil {
 		return err
 	}
-	router, err := message.NewRouter(message.RouterConfig{}, watermill.NopLogger{})
+	router, err := e.Router(message.RouterConfig{})
 	if err != nil {
 		return err
 	}
@@ -42,12 +42,37 @@ func (e *Engine) React(ctx context.Context, reactions ...Reaction) error {
 	if err != nil {
 		return err
 	}
-	retry := middleware.Retry{MaxRetries: 4, InitialInterval: 100 * time.Millisecond, MaxInterval: 5 * time.Second, Multiplier: 3}
-	router.AddMiddleware(poison, retry.Middleware, middleware.Recoverer)
+	router.AddMiddleware(poison, e.retrying, middleware.Recoverer)
 	for _, reaction := range reactions {
-		router.AddConsumerHandler(reaction.Name, reaction.Name, eventstore.NewSubscriber(store, 1, reaction.Types...), reaction.handle)
+		router.AddConsumerHandler(reaction.Name, reaction.Name, e.Subscriber(store, 1, reaction.Types...), reaction.handle)
 	}
 	return router.Run(ctx)
+}
+
+// Router returns a Watermill router whose errors go to the diagnostic log.
+func (e *Engine) Router(config message.RouterConfig) (*message.Router, error) {
+	// What Watermill calls information is each start and stop.
+	return message.NewRouter(config, watermill.NewSlogLoggerWithLevelMapping(e.Log(), map[slog.Level]slog.Level{slog.LevelInfo: slog.LevelDebug}))
+}
+
+// Subscriber tails the log on the engine's clock.
+func (e *Engine) Subscriber(store *eventstore.Store, perMessage int, types ...string) *eventstore.Subscriber {
+	subscriber := eventstore.NewSubscriber(store, perMessage, types...)
+	subscriber.Clock, subscriber.Log = e.Clock, e.Log()
+	return subscriber
+}
+
+func (e *Engine) retrying(handle message.HandlerFunc) message.HandlerFunc {
+	return func(msg *message.Message) ([]*message.Message, error) {
+		ctx := msg.Context()
+		return nil, e.Retry(ctx, func() (bool, error) {
+			_, err := handle(msg)
+			if err != nil && ctx.Err() == nil {
+				e.Log().Warn("a reaction failed", "reaction", message.HandlerNameFromCtx(ctx), "event", msg.UUID, "error", err)
+			}
+			return err == nil, err
+		})
+	}
 }
 
 func (r Reaction) handle(msg *message.Message) error {

@@ -46,6 +46,9 @@ func Locate() (Paths, error) {
 // Database is the log's file.
 func (p Paths) Database() string { return filepath.Join(p.Data, "docket.db") }
 
+// Diagnostics is the diagnostic log's file.
+func (p Paths) Diagnostics() string { return filepath.Join(p.Data, "diagnostics.log") }
+
 // Locks is the folder of the files that live processes hold.
 func (p Paths) Locks() string { return filepath.Join(p.Data, "locks") }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
 
 	"docket/cmd/internal/engine"
@@ -22,20 +21,21 @@ const (
 	checkpoint = "forward"
 	batchSize  = 1000
 	// patience bounds one exchange, so that a dead connection is given up.
-	patience  = 2 * time.Minute
-	firstWait = 250 * time.Millisecond
-	longWait  = 15 * time.Second
+	patience = 2 * time.Minute
 )
 
+var waits = engine.Backoff{First: 250 * time.Millisecond, Longest: 15 * time.Second}
+
 type forwarder struct {
+	engine *engine.Engine
 	local  *eventstore.Store
 	team   *team.Store
 	origin string
 
 	report func(news string)
-	// told is the last news, and wait the pause before the next try.
-	told string
-	wait time.Duration
+	// told is the last news, and failures counts the tries in a row that have failed.
+	told     string
+	failures int
 }
 
 // Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
@@ -45,7 +45,7 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 	if err != nil || config.ForwardTo == "" {
 		return err
 	}
-	f := &forwarder{report: report, wait: firstWait}
+	f := &forwarder{engine: eng, report: report}
 	if f.team, err = team.New(config.ForwardTo); err != nil {
 		return fmt.Errorf("%s: forward_to is %w", eng.Paths.Config, err)
 	}
@@ -59,10 +59,10 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 	return f.persist(ctx, originFile(eng.Paths))
 }
 
-// persist keeps quiet about a first failure: a dropped connection or a
+// persist only logs a first failure: a dropped connection or a
 // restored team store is fixed by the next try.
 func (f *forwarder) persist(ctx context.Context, originFile string) error {
-	for ; ; f.wait = min(2*f.wait, longWait) {
+	for {
 		err := f.align(ctx)
 		if err == nil {
 			if f.told == "" {
@@ -70,25 +70,28 @@ func (f *forwarder) persist(ctx context.Context, originFile string) error {
 			}
 			err = f.forward(ctx)
 		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		f.failures++
+		f.engine.Log().Warn("forwarding failed, and will be tried again", "failures", f.failures, "error", err)
 		broken, isBroken := errors.AsType[*eventstore.BrokenChain](err)
 		switch {
-		case ctx.Err() != nil, f.wait == firstWait:
+		case f.failures == 1:
 		case isBroken:
 			_ = f.team.Flag(ctx, f.origin, broken) // the next try does it again
 			f.tell("Not forwarding: %v. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
 		default:
 			f.tell("Not forwarding for now; events wait in the local log: %v", err)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(f.wait):
+		if err := f.engine.Sleep(ctx, waits.After(f.failures)); err != nil {
+			return err
 		}
 	}
 }
 
 func (f *forwarder) working() {
-	f.wait = firstWait
+	f.failures = 0
 	f.tell("Forwarding to %s as %s.", f.team, f.origin)
 }
 
@@ -124,12 +127,12 @@ func (f *forwarder) align(ctx context.Context) error {
 // forward runs the handler until it fails or ctx ends, and returns why it
 // stopped. No event is ever passed over, so there is no poison queue.
 func (f *forwarder) forward(ctx context.Context) error {
-	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: patience}, watermill.NopLogger{})
+	router, err := f.engine.Router(message.RouterConfig{CloseTimeout: patience})
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
-	router.AddConsumerHandler(checkpoint, checkpoint, eventstore.NewSubscriber(f.local, batchSize), func(msg *message.Message) error {
+	router.AddConsumerHandler(checkpoint, checkpoint, f.engine.Subscriber(f.local, batchSize), func(msg *message.Message) error {
 		if err := f.handle(msg); err != nil {
 			stop(err)
 			return err

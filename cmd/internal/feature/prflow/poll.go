@@ -26,7 +26,7 @@ func (f *Flow) poll(ctx context.Context, s agent.Session) error {
 			f.host.Notify(agent.Warning, "The PR flow cannot go on for now, and will keep trying. "+domain.Visible(complaint))
 		}
 		if state := f.state(); unfinished(state) || err != nil {
-			due = time.After(max(f.pause(state), forge.RetryAfter(err)))
+			due = f.engine.Clock.After(max(f.pause(state), forge.RetryAfter(err)))
 		}
 		select {
 		case <-due:
@@ -72,18 +72,9 @@ func (f *Flow) linger(ctx context.Context, s agent.Session) error {
 			}
 			return nil
 		}
-		if err := sleep(ctx, min(f.pause(state), deadline.Sub(f.now()))); err != nil {
+		if err := f.engine.Sleep(ctx, min(f.pause(state), deadline.Sub(f.now()))); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -55,14 +55,10 @@ func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.A
 
 // syncUntil gives the forge a few seconds to catch up.
 func (f *Flow) syncUntil(ctx context.Context, s agent.Session, agent activity, caughtUp func(prflow.State) bool) error {
-	for pause := 200 * time.Millisecond; ; pause *= 2 {
-		if err := f.sync(ctx, s, agent); err != nil || !f.state().Live() || caughtUp(f.state()) || pause > 2*time.Second {
-			return err
-		}
-		if err := sleep(ctx, pause); err != nil {
-			return err
-		}
-	}
+	return f.engine.Retry(ctx, func() (bool, error) {
+		err := f.sync(ctx, s, agent)
+		return err != nil || !f.state().Live() || caughtUp(f.state()), err
+	})
 }
 
 // adopt takes up a request that somebody else has opened for the branch.

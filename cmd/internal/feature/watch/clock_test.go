@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/jonboulle/clockwork"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -34,6 +35,14 @@ type machine struct {
 	reader *engine.Engine
 	seen   int64
 }
+
+// setClock tells a time that the test sets, backwards too.
+type setClock struct {
+	clockwork.Clock
+	now func() time.Time
+}
+
+func (c setClock) Now() time.Time { return c.now() }
 
 type process struct {
 	*Poller
@@ -65,10 +74,9 @@ func (m *machine) check(err error) {
 
 func (m *machine) engine() *engine.Engine {
 	eng := engine.New(m.paths)
-	eng.Now = m.now
-	forges, err := eng.Forges()
+	eng.Clock = setClock{eng.Clock, m.now}
+	_, err := eng.Forges() // with the login of this moment
 	m.check(err)
-	forges.Now = m.now
 	m.tb.Cleanup(func() { m.check(eng.Close()) })
 	return eng
 }

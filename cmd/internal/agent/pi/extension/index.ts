@@ -95,8 +95,8 @@ function forwardToolHooks(pi: ExtensionAPI, suspect: RegExp, link: () => Link): 
   pi.on("tool_result", async (event) => {
     const notes = await link()
       .call<string[]>("afterTool", { ...toolCall(event), failed: event.isError }, HOOK)
-      .catch(() => []);
-    if (notes.length === 0) return undefined;
+      .catch((error) => link().missed("a tool's result", error));
+    if (!notes?.length) return undefined;
     return { content: [...event.content, ...notes.map(text)], structuredContent: event.structuredContent };
   });
 }
@@ -106,7 +106,7 @@ function forwardAgentHooks(pi: ExtensionAPI, link: () => Link): void {
   const forward = <T>(method: string, args?: unknown) =>
     link()
       .call<T>(method, args, HOOK)
-      .catch(() => undefined);
+      .catch((error) => link().missed(`Pi's ${method} hook`, error));
 
   pi.on("input", async ({ text: typed, source, streamingBehavior, images = [] }) => {
     const handled = await forward<boolean>("input", { text: typed, source, queued: !!streamingBehavior, images: images.length });

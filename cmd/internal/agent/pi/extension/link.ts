@@ -23,6 +23,8 @@ export class Link {
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
   private complained = false;
+  private running = false;
+  private lastMiss = "";
 
   constructor(host: Host, settings: LinkSettings, reason: string) {
     this.host = host;
@@ -38,6 +40,14 @@ export class Link {
   tell(method: string, args: unknown): void {
     const params = { session: this.host.session(), args };
     this.current?.then((sidecar) => sidecar.tell(method, params)).catch(() => {});
+  }
+
+  /** Says that a hook failed, unless the user has just been told that the sidecar has. */
+  missed(what: string, error: unknown): undefined {
+    const text = `Docket could not handle ${what}: ${describe(error)}. If that happens again, run \`docket doctor\`.`;
+    const known = this.closed || (this.complained && !this.running) || text === this.lastMiss;
+    if (!known) this.host.notify({ level: "warning", text });
+    this.lastMiss = text;
   }
 
   async close(reason: string): Promise<void> {
@@ -62,6 +72,7 @@ export class Link {
     void sidecar.ended.then((cause) => this.restart(cause, Date.now() - started));
     try {
       await sidecar.call("start", { session: this.host.session(), args: { protocol, reason } }, { timeout: START_TIMEOUT });
+      this.running = true;
       return sidecar;
     } catch (error) {
       this.complain(error);
@@ -73,6 +84,7 @@ export class Link {
   // A call starts a new sidecar at once. The timer is for the work that goes on between calls.
   private restart(cause: string, lived: number): void {
     this.current = undefined;
+    this.running = false;
     if (this.closed) return;
     if (lived > LONGEST_PAUSE) this.complained = false;
     this.complain(cause);
