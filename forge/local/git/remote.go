@@ -41,6 +41,13 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 	return slices.DeleteFunc(remotes, func(remote Remote) bool { return len(remote.pushTo) == 0 }), err
 }
 
+// RemoteURLs returns where git fetches from and pushes to for the named remote,
+// in the form of Remote's URLs. It refuses a name that no remote has.
+func (r *Repo) RemoteURLs(ctx context.Context, name string) (fetch string, push []string, err error) {
+	remote, err := r.remote(ctx, name)
+	return remote.URL, remote.PushURLs, err
+}
+
 // publicURL drops the user from a URL, or from the scp-like user@host:path.
 func publicURL(url string) string {
 	if host, _, scp := strings.Cut(url, ":"); scp && !strings.Contains(url, "://") && !strings.Contains(host, "/") {
