@@ -14,7 +14,9 @@ import (
 type Feature struct {
 	Tools    []Tool
 	Commands []Command
-	Flags    []Flag
+	// Subcommands are reached as /docket NAME.
+	Subcommands []Command
+	Flags       []Flag
 	// MessageKinds lists those of its messages that the extension draws itself.
 	// They may use only bold text, domain.Code and domain.Fence.
 	MessageKinds []string

@@ -18,13 +18,13 @@ import (
 func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	runs := herald.New(eng, host)
 	flow := prflow.New(eng, host, runs)
-	return []agent.Feature{
+	features := []agent.Feature{
 		runs.Feature(),
 		flow.Feature(),
 		guard.New(eng, host, runs, flow).Feature(),
 		watch.New(eng, host).Feature(),
 		outbox.New(eng, host).Feature(),
 		summary.New(eng, host).Feature(),
-		audit.New(eng, host).Feature(),
 	}
+	return append(features, audit.New(eng, host).Feature(features))
 }

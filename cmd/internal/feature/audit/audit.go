@@ -30,15 +30,8 @@ type Inbox struct {
 // New returns the feature for one session.
 func New(eng *engine.Engine, host agent.Teller) *Inbox { return &Inbox{eng, host} }
 
-// Feature returns what it adds to the agent.
-func (in *Inbox) Feature() agent.Feature {
-	return agent.Feature{Commands: []agent.Command{{
-		Name: "docket", Description: "Show what waits for you, what is blocked and what has merged, across repositories", Run: in.show,
-	}}}
-}
-
 // show notifies, so that other repositories' affairs never reach the model.
-func (in *Inbox) show(ctx context.Context, _ agent.Session, _ string) error {
+func (in *Inbox) show(ctx context.Context) error {
 	store, err := in.engine.Store(ctx)
 	if err != nil {
 		return err
