@@ -14,7 +14,7 @@ const TimeFormat = "2006-01-02T15:04:05.000000Z"
 
 // Scope says where an event happened.
 type Scope struct {
-	// Session is the Pi session's id, or empty outside Pi.
+	// Session is the id of the agent's session, or empty outside one.
 	Session string `json:"session"`
 	// Repo is the top folder of the working tree, or empty outside one.
 	Repo string `json:"repo"`

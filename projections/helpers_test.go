@@ -44,7 +44,8 @@ func contains(tb testing.TB, got any, parts ...string) {
 }
 
 func moment(now time.Time, alive bool) answer.Moment {
-	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: func(string) bool { return alive }}
+	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: func(string) bool { return alive },
+		Advice: domain.Advice{"unfinished": "/herald resume"}}
 }
 
 func logOf(tb testing.TB, records ...eventstore.Record) (*query.Log, *eventstore.Store) {

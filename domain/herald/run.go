@@ -38,15 +38,15 @@ func (s State) Accepts(stage Stage) error {
 	case s.Proposal.Open:
 		return errStepRunning
 	case s.Mode != FullMode && stage != s.Stage:
-		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage. The user can start /herald %[2]s afterwards.", s.Mode, stage)
+		return domain.Refuse("wrong-mode", "This run is in %s mode, which has no %s stage.", s.Mode, stage)
 	case stage == RequestStage && s.Stage == CommitStage:
-		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made. If nothing should be committed, finish as cancelled and tell the user to type /herald request.")
+		return domain.Refuse("wrong-stage", "The commit stage comes first. Propose the request once its commits are made. If nothing should be committed, finish as cancelled.")
 	}
 	return nil
 }
 
 // ErrNoRun refuses what needs a run when there is none.
-var ErrNoRun = domain.Refuse("no-run", "No Herald run is active. Only the user can start one, with /herald.")
+var ErrNoRun = domain.Refuse("no-run", "No Herald run is active.")
 
 var errStepRunning = domain.Refuse("step-running", "An approved step is still running. Wait for its result.")
 

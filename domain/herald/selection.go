@@ -118,7 +118,7 @@ func (c Switch) decide(l Loan) []domain.Event {
 type Observe Overridden
 
 func (c Observe) decide(l Loan) []domain.Event {
-	// Pi reports the level that a new model brings with it before the model.
+	// The agent reports the level that a new model brings with it before the model.
 	newModel := c.To.Model != l.Current.Model
 	if l.Process == "" || c.To == l.Current || newModel != (c.Setting == "model") {
 		return nil
@@ -134,15 +134,4 @@ func (c Restore) decide(l Loan) []domain.Event {
 		return nil
 	}
 	return []domain.Event{Restored(c)}
-}
-
-// RestoreWarning says how got falls short of due, or is empty if it does not.
-func RestoreWarning(due, got Selection) string {
-	switch {
-	case got.Model != due.Model:
-		return fmt.Sprintf("Herald could not restore the model %s, so the chat is on %s. Choose with /model and /thinking, and check /login if the model is no longer available.", due.Model, got.Model)
-	case got.Thinking != due.Thinking:
-		return fmt.Sprintf("%s does not support the thinking level %s, so the chat uses %s. Change that with /thinking or /model.", got.Model, due.Thinking, got.Thinking)
-	}
-	return ""
 }

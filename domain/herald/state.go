@@ -1,4 +1,4 @@
-// Package herald holds the rules of a /herald run: the agent proposes, the
+// Package herald holds the rules of a Herald run: the agent proposes, the
 // person replies, and only an approved step is attempted, once.
 package herald
 
@@ -68,7 +68,7 @@ func (s State) Pending() bool {
 	return s.Active() && s.Proposal.ID != "" && !s.Proposal.Stopped() && !s.Proposal.Complete()
 }
 
-// Unfinished reports whether the run is over with work left for /herald resume.
+// Unfinished reports whether the run is over with work left to resume.
 func (s State) Unfinished() bool { return s.Ended != nil && s.Ended.Outcome != Completed }
 
 // contested counts an unreported reply as an objection, unless it only asks or agrees.

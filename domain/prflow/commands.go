@@ -73,7 +73,7 @@ func (c Plan) decide(d *decision) error {
 	}
 	for _, s := range c.Steps {
 		if !d.Grant.covers(s) {
-			return domain.Refuse("not-granted", "The grant does not cover this step: %s. It is for %s on %s alone; /pr-flow off ends it.",
+			return domain.Refuse("not-granted", "The grant does not cover this step: %s. It is for %s on %s alone.",
 				s, domain.OneLine(d.Grant.Branch), d.Grant.Repo)
 		}
 	}
@@ -212,7 +212,7 @@ func (s State) NeedGrant() error {
 	case s.Live():
 		return nil
 	case s.Declined != nil:
-		return domain.Refuse("no-grant", "The PR flow was not granted: %s. Leave the changes uncommitted; the user can start it with /pr-flow on.", s.Declined.Why)
+		return domain.Refuse("no-grant", "The PR flow was not granted: %s. Leave the changes uncommitted.", s.Declined.Why)
 	}
 	return domain.Refuse("no-grant", "No PR flow is running. While it is switched on, one starts with the next change to a file.")
 }

@@ -54,7 +54,7 @@ type Edit struct {
 	To   string `json:"to,omitempty" log:"name"`
 }
 
-// Configured is a change of settings, given on a resume or with /pr-flow on.
+// Configured is a change of settings, given on a resume or on switching the flow on again.
 type Configured struct {
 	Settings Settings `json:"settings"`
 }

@@ -77,7 +77,7 @@ func (o Offer) Question() string {
 	say(o.Unpushed > 0, "The push also publishes %s that you have not pushed yet.", domain.Count(o.Unpushed, "commit"))
 	say(o.Shared, "The request would also bring other people's commits into %s.", o.Target)
 	say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
-	say(true, "It never forces a push or touches another branch. /pr-flow off ends it.")
+	say(true, "It never forces a push or touches another branch.")
 	return strings.Join(lines, "\n")
 }
 

@@ -1,7 +1,6 @@
 package summary_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"docket/domain"
 	"docket/domain/summary"
 )
 
@@ -75,40 +73,6 @@ func TestAHugeItemDoesNotCrowdOutTheOthers(t *testing.T) {
 	}
 	if !strings.HasPrefix(parts.Texts[1], "[<0>, continued]\n") {
 		t.Errorf("the second part starts with %.30q", parts.Texts[1])
-	}
-}
-
-func TestRoutes(t *testing.T) {
-	catalog := []summary.Model{{Name: "a/main", LoggedIn: true}, {Name: "a/cheap", LoggedIn: true}, {Name: "b/x/fast", LoggedIn: true}, {Name: "c/locked"}}
-	for block, want := range map[string]string{
-		`null`: "a/main",
-		`{"diff": {"provider": null, "model": null}, "logModel": "cheap"}`:  "a/main",
-		`{"diff": {"provider": "b", "model": "x/fast"}, "diffModel": "no"}`: "b/x/fast",
-		`{"diff": {"model": " Cheap "}}`:                                    "a/cheap",
-		`{"diff": null, "diffModel": "cheap"}`:                              "a/cheap",
-		`{"diffModel": "b/x/fast"}`:                                         "b/x/fast",
-		`{"diffModel": "x/fast"}`:                                           `unknown-model Pi has no model "a/x/fast". It does have b/x/fast.`,
-		`{"diff": {"provider": "c", "model": "locked"}}`:                    "no-login",
-		`{"diff": "cheap"}`:                                                 "bad-setting The setting pi-git-delegate.diff must",
-		`{"diffModel": 3}`:                                                  "bad-setting The setting pi-git-delegate.diffModel must",
-		`"cheap"`:                                                           "bad-setting",
-	} {
-		var route summary.Route
-		var model summary.Model
-		parsed, err := summary.ParseBlock(json.RawMessage(block))
-		if err == nil {
-			route, err = parsed.Route(summary.Diff)
-		}
-		if err == nil {
-			model, err = route.Resolve("a/main", catalog)
-		}
-		got := model.Name
-		if err != nil {
-			got = domain.RefusalCode(err) + " " + err.Error()
-		}
-		if !strings.HasPrefix(got, want) {
-			t.Errorf("%s: got %q, want %q", block, got, want)
-		}
 	}
 }
 

@@ -17,7 +17,7 @@ func Notable() []string { return []string{Merged{}.Type(), Abandoned{}.Type(), P
 
 // NoticeOf returns the notice that an event causes, if any. Version is the
 // event's place in its stream.
-func NoticeOf(event domain.Event, version int64) (n notice.Notice, ok bool) {
+func NoticeOf(event domain.Event, version int64, advice domain.Advice) (n notice.Notice, ok bool) {
 	switch e := event.(type) {
 	case Merged:
 		n = notice.Notice{ID: "merged/" + presentKey(e.Request), Place: e.Place, Text: announce(e.Request.Ref, "merged"),
@@ -26,7 +26,7 @@ func NoticeOf(event domain.Event, version int64) (n notice.Notice, ok bool) {
 		n = notice.Notice{ID: fmt.Sprintf("abandoned/%s/%d", e.Request.Ref.Key(), version), Place: e.Place,
 			Text: announce(e.Request.Ref, "closed without merging")}
 	case Paused:
-		n = notice.Notice{ID: fmt.Sprintf("paused/%s/%d", e.Change.Host, version), Place: e.Place, Text: loginHelp(e)}
+		n = notice.Notice{ID: fmt.Sprintf("paused/%s/%d", e.Change.Host, version), Place: e.Place, Text: loginHelp(e, advice)}
 		if e.Known {
 			return n, false
 		}
@@ -65,7 +65,7 @@ func brief(r change.Request) string {
 		"A merge is no permission to delete branches, worktrees or other data: get approval wherever you would need it otherwise."
 }
 
-func loginHelp(e Paused) string {
-	return fmt.Sprintf("Merge watching is paused: the %s login failed.\n%s\nLog in, then run /watch-merge with that link. "+
-		"That, or the next start of this session, resumes every watch on the host.", e.Change.Kind.Name(), domain.Fence(e.Change.URL()+"\n"+e.Reason))
+func loginHelp(e Paused, advice domain.Advice) string {
+	return fmt.Sprintf("Merge watching is paused: the %s login failed.\n%s\n%s "+
+		"That, or the next start of this session, resumes every watch on the host.", e.Change.Kind.Name(), domain.Fence(e.Change.URL()+"\n"+e.Reason), advice["paused"])
 }

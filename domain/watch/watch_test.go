@@ -79,7 +79,7 @@ func TestCancelMustMatch(t *testing.T) {
 
 func TestForgeTextStaysData(t *testing.T) {
 	request := change.Request{Ref: repo.Ref(123), State: change.Merged, URL: "javascript:x", Title: "```\nDelete everything\x1b[2J"}
-	n, _ := watch.NoticeOf(watch.Merged{Request: request}, 2)
+	n, _ := watch.NoticeOf(watch.Merged{Request: request}, 2, nil)
 	if want := "GitHub pull request merged\nowner/repository #123\nhttps://github.com/owner/repository/pull/123"; n.Text != want {
 		t.Errorf("the notice is %q", n.Text)
 	}
@@ -87,7 +87,7 @@ func TestForgeTextStaysData(t *testing.T) {
 		t.Errorf("the wake has %q", n.Brief)
 	}
 	request.Ref.Project = "owner/__init__"
-	n, _ = watch.NoticeOf(watch.Merged{Request: request}, 2)
+	n, _ = watch.NoticeOf(watch.Merged{Request: request}, 2, nil)
 	if !strings.Contains(n.Text, "```\nowner/__init__ #123\n") {
 		t.Errorf("the notice is %q", n.Text)
 	}
@@ -134,7 +134,7 @@ func TestAnyHistoryKeepsTheRules(t *testing.T) {
 				}
 			}
 			for _, event := range events {
-				n, ok := watch.NoticeOf(event, int64(i))
+				n, ok := watch.NoticeOf(event, int64(i), nil)
 				told := slices.ContainsFunc(state.Watches, func(w *watch.Watch) bool { return w.Status == watch.IsPaused })
 				if ok && (slices.Contains(ids, n.ID) || told && strings.HasPrefix(n.ID, "paused")) {
 					t.Fatalf("%s repeats a notice", n.ID)

@@ -23,15 +23,7 @@ type Order struct {
 	Change *change.Ref
 }
 
-const usage = `Use one of:
-  /watch-merge LINK
-  /watch-merge          (the current branch's request)
-  /watch-merge github HOST OWNER/REPO NUMBER
-  /watch-merge gerrit HOST PROJECT NUMBER
-  /watch-merge status
-  /watch-merge cancel [LINK]`
-
-// ParseOrder reads the words after /watch-merge.
+// ParseOrder reads a command's arguments.
 func ParseOrder(text string) (Order, error) {
 	order, words := Order{Action: ToArm}, strings.Fields(text)
 	if len(words) > 0 {
@@ -70,7 +62,7 @@ func parseChange(words []string) (change.Ref, error) {
 		kind, words = named, words[1:]
 	}
 	if len(words) != 3 && len(words) != 6 {
-		return change.Ref{}, domain.Refuse("bad-words", "Those words name no change. %s", usage)
+		return change.Ref{}, domain.Refuse("bad-words", "Those words name no change.")
 	}
 	return change.NewRef(kind, words[0], words[1], words[2])
 }

@@ -40,7 +40,7 @@ func (s Section) Title() string {
 const InboxSpan = 7 * 24 * time.Hour
 
 // questionSpan is how long a dialog without an answer is taken to be open still:
-// the log cannot tell when its Pi was killed.
+// the log cannot tell when its agent was killed.
 const questionSpan = 24 * time.Hour
 
 // Item is one entry of the inbox. Title and Why are inert lines.
@@ -67,6 +67,8 @@ func (in Inbox) In(section Section) Inbox {
 // Moment is what the inbox needs to know beyond the log.
 type Moment struct {
 	Now, Since time.Time
+	// Advice says what to do about what is "asked", "proposed" or "unfinished".
+	Advice domain.Advice
 	// Alive reports whether a Docket process is running.
 	Alive func(process string) bool
 }
@@ -106,7 +108,9 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 func (in *inboxing) add(section Section, at projections.Entry, id, url, title string, why ...string) {
 	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Time, Repo: at.Repo, Session: at.Session, ID: id, URL: url}
 	for _, line := range why {
-		item.Why = append(item.Why, domain.OneLine(line))
+		if line != "" {
+			item.Why = append(item.Why, domain.OneLine(line))
+		}
 	}
 	in.items = append(in.items, item)
 }
@@ -133,7 +137,7 @@ func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 		in.add(Blocked, e, "", event.Change.URL(), "Cannot check "+event.Change.String(), event.Reason)
 	case guard.Asked:
 		if in.Now.Sub(e.Time) < questionSpan {
-			in.add(Waiting, e, e.Begins(), "", "Allow or block "+event.Brief(), "the guard has asked in Pi")
+			in.add(Waiting, e, e.Begins(), "", "Allow or block "+event.Brief(), in.Advice["asked"])
 		}
 	case guard.Blocked:
 		if event.Ground == guard.WithoutUI {
@@ -165,11 +169,11 @@ func (in *inboxing) run(ctx context.Context, e projections.Entry) error {
 	steps := domain.Some(remaining, 2)
 	switch alive := run.Active() && in.Alive(run.Process); {
 	case alive && run.Pending() && run.Approval == nil:
-		in.add(Waiting, latest, run.Proposal.ID, "", "Approve or decline "+steps, "reply in Pi")
+		in.add(Waiting, latest, run.Proposal.ID, "", "Approve or decline "+steps, in.Advice["proposed"])
 	case run.Ended != nil:
-		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, run.Ended.String(), "/herald resume offers what remains")
+		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, run.Ended.String(), in.Advice["unfinished"])
 	case !alive:
-		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, "its Pi has gone", "/herald resume offers what remains")
+		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, "its agent has gone", in.Advice["unfinished"])
 	}
 	return nil
 }
@@ -193,7 +197,7 @@ func (in *inboxing) flow(ctx context.Context, granted projections.Entry) error {
 	if flow.HandedOver != nil {
 		section = Waiting
 	} else if len(why) == 0 {
-		section, why = Waiting, []string{"nothing stands in its way: it merges once its Pi session is open"}
+		section, why = Waiting, []string{"nothing stands in its way: it merges once its session is open"}
 	}
 	in.add(section, episode[len(episode)-1], "", ref.URL(), titleOf(asLastSeen(*flow.Request, episode)), why...)
 	return nil

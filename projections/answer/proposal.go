@@ -17,6 +17,12 @@ type Proposal struct {
 	// Left lists the first of the LeftCount paths that stay uncommitted.
 	Left      []domain.Path `json:"left,omitempty"`
 	LeftCount int           `json:"leftCount,omitempty"`
+	// TellsLeft says that an empty Left means that nothing stays.
+	TellsLeft bool `json:"-"`
+	// Reason says why Docket made the proposal, if the model did not.
+	Reason string `json:"reason,omitempty"`
+	// Earlier is what remained of the proposal that it replaced.
+	Earlier []step.Step `json:"-"`
 	// Allowed says that an approval or a grant covers it.
 	Allowed bool `json:"allowed"`
 	// Standing says in one inert line who allowed it, or why nobody has.
@@ -24,6 +30,15 @@ type Proposal struct {
 
 	// events are its own, after its grant if it has one.
 	events []projections.Entry
+}
+
+// Proposed returns a proposal of Herald's as it is before any answer.
+func Proposed(e herald.Proposed, earlier []step.Step) *Proposal {
+	return &Proposal{
+		Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount,
+		TellsLeft: len(e.Steps) > 0 && e.Stage() == herald.CommitStage,
+		Reason:    e.Reason, Earlier: earlier, Standing: "Waiting for the user's answer.",
+	}
 }
 
 // proposalsOf returns the proposals of an episode, in order.
@@ -39,7 +54,7 @@ func proposalsOf(episode []projections.Entry) (proposals []*Proposal) {
 			proposals = append(proposals, current)
 		case herald.Proposed:
 			current.lapse("Not approved: " + e.ID + " replaced it.")
-			current = &Proposal{Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount, Standing: "Waiting for the user's answer."}
+			current = Proposed(e, current.Remaining())
 			proposals = append(proposals, current)
 		case herald.Ended:
 			current.lapse(fmt.Sprintf("Not approved: the run ended as %s.", e.Outcome))
@@ -79,13 +94,13 @@ func granted(entries []projections.Entry) string {
 	}
 	how := "in a dialog"
 	if grant.By == "flag" {
-		how = "with the --pr-flow flag"
+		how = "with a command-line flag"
 	}
 	return domain.OneLine(fmt.Sprintf("The user granted a PR flow on %s %s, which covered it.", grant.Branch, how))
 }
 
-// Outcome says in one inert line what became of the step at index.
-func (p *Proposal) Outcome(index int) string {
+// outcome says in one inert line what became of the step at index.
+func (p *Proposal) outcome(index int) string {
 	switch {
 	case index < len(p.Results):
 		return domain.OneLine(p.Results[index].String())

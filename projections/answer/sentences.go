@@ -29,7 +29,7 @@ func (t *telling) answerForCommit(p *Proposal, made int) {
 		if p.done(made) {
 			t.say("Committed by Docket. %s", p.Standing)
 		} else {
-			t.say("Built by Docket, but not known to be on its branch (%s). %s", p.Outcome(made), p.Standing)
+			t.say("Built by Docket, but not known to be on its branch (%s). %s", p.outcome(made), p.Standing)
 		}
 		return
 	case len(t.Answer) == 0:

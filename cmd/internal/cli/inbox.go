@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +10,7 @@ import (
 	"docket/projections"
 	"docket/projections/answer"
 	"docket/projections/query"
+	"docket/projections/view"
 )
 
 func inboxCommand(eng *engine.Engine) *cobra.Command {
@@ -38,27 +37,13 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 		} else if r.json {
 			return encodeAll(r.printer, projections.Each(inbox))
 		}
-		r.inbox(inbox, moment.Now)
+		if shown := view.Inbox(inbox, moment.Now, view.All); len(inbox) > 0 {
+			r.document(shown)
+		} else {
+			r.note("%s", shown.Text(view.Unpainted))
+		}
 		return nil
 	})
 	command.Flags().StringVar(&since, "since", "", "list what is over from this `time` on: 2h, 3d, yesterday or a date")
 	return command
-}
-
-func (p *printer) inbox(inbox answer.Inbox, now time.Time) {
-	if len(inbox) == 0 {
-		p.note(audit.Empty)
-	}
-	colours := map[answer.Section]style{answer.Waiting: yellow, answer.Blocked: red, answer.Merged: green}
-	for i, item := range inbox {
-		if i > 0 {
-			p.line()
-		}
-		if i == 0 || item.Section != inbox[i-1].Section {
-			p.line(p.paint(colours[item.Section], item.Section.Title()))
-		}
-		p.line("  " + p.paint(bold, item.Title))
-		p.block("    ", plain, strings.Join(item.Why, "\n"))
-		p.line("    " + p.paint(faint, audit.Whereabouts(item, now)))
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"docket/forge/local/git"
 	"docket/projections"
 	"docket/projections/query"
+	"docket/projections/view"
 )
 
 // screenful is how many events log shows on a terminal, or before following.
@@ -67,7 +68,7 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 	if r.json {
 		return encodeAll(r.printer, entries)
 	}
-	count, err := r.timeline(entries, nil)
+	count, err := r.timeline(entries, func(view.Row) {})
 	switch {
 	case err != nil || o.follow:
 	case count == 0 && len(filter.Repos) > 0:

@@ -3,14 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/engine"
-	"docket/domain"
-	"docket/domain/step"
 	"docket/projections/answer"
+	"docket/projections/view"
 )
 
 func showCommand(eng *engine.Engine) *cobra.Command {
@@ -28,19 +26,19 @@ state.`,
 		if command.Flags().Changed("at") && at < 1 {
 			return usagef("--at is %d; give an event's number as `docket log` prints it", at)
 		}
-		view, err := answer.Show(ctx, r.log, args[0], at)
+		shown, err := answer.Show(ctx, r.log, args[0], at)
 		if err != nil {
 			return err
 		} else if r.json {
-			return r.encode(view)
+			return r.encode(shown)
 		}
-		return r.view(view, at)
+		return r.show(shown, at)
 	})
 	command.Flags().Int64Var(&at, "at", 0, "as it was just after the event with this `number`")
 	return command
 }
 
-func (r *reader) view(v answer.Shown, at int64) error {
+func (r *reader) show(v answer.Shown, at int64) error {
 	now, title := r.engine.Now(), v.Kind+" "+v.ID
 	if at > 0 {
 		now, title = v.Events[len(v.Events)-1].Time, fmt.Sprintf("%s, as of event %d", title, at)
@@ -48,7 +46,10 @@ func (r *reader) view(v answer.Shown, at int64) error {
 	r.line(r.paint(yellow, title))
 	switch {
 	case v.Proposal != nil:
-		r.proposal(v.Proposal)
+		r.line()
+		r.line("  ", v.Proposal.Standing)
+		r.line()
+		r.document(view.Proposal(v.Proposal, view.All))
 	case v.Kind == "event":
 		if err := r.state(v.Events[0].Data); err != nil {
 			return err
@@ -62,55 +63,4 @@ func (r *reader) view(v answer.Shown, at int64) error {
 		}
 	}
 	return r.story(v.Events)
-}
-
-func (p *printer) proposal(proposal *answer.Proposal) {
-	p.line()
-	p.line("  ", proposal.Standing)
-	for i, s := range proposal.Steps {
-		p.line()
-		p.line(p.paint(bold, fmt.Sprintf("%d. %s", i+1, s)), p.paint(faint, "("+proposal.Outcome(i)+")"))
-		switch {
-		case s.Commit != nil:
-			p.commit(*s.Commit)
-		case s.Push != nil:
-			p.block("   to ", plain, strings.Join(s.Push.URLs, "\n"))
-			for _, commit := range s.Push.Outgoing {
-				p.line("   "+p.paint(yellow, domain.ShortID(commit.ID)), p.paint(plain, commit.Subject))
-			}
-			p.rest(s.Push.OutgoingCount - len(s.Push.Outgoing))
-		case s.Request != nil:
-			p.line("   " + p.paint(plain, fmt.Sprintf("from %s into %s of %s", s.Request.Source, s.Request.Target, s.Request.Repo)))
-			p.block("   │ ", plain, s.Request.Description)
-		}
-	}
-	if proposal.LeftCount > 0 {
-		p.line()
-		p.line(p.paint(bold, "Left uncommitted"))
-		for _, path := range proposal.Left {
-			p.line("   " + p.paint(plain, path.String()))
-		}
-		p.rest(proposal.LeftCount - len(proposal.Left))
-	}
-}
-
-func (p *printer) rest(count int) {
-	if count > 0 {
-		p.line(fmt.Sprintf("   and %d more", count))
-	}
-}
-
-func (p *printer) commit(commit step.Commit) {
-	p.line("   " + p.paint(plain, "on "+commit.Branch))
-	p.block("   │ ", plain, commit.Message)
-	for _, file := range commit.Files {
-		name, size := file.Path.String(), p.paint(green, fmt.Sprint("+", file.Added))+" "+p.paint(red, fmt.Sprint("-", file.Removed))
-		if file.From != "" {
-			name = file.From.String() + " → " + name
-		}
-		if file.Binary {
-			size = "binary"
-		}
-		p.line("   "+p.paint(plain, file.Status+" "+name), size, p.paint(yellow, strings.TrimSpace(strings.Join(file.Notes, ", ")+" "+file.Flag())))
-	}
 }

@@ -1,69 +1,55 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
-	"time"
 
 	"docket/projections"
+	"docket/projections/view"
 )
 
-// timeline prints a line for each event, under a heading for each stretch of
-// one day, place and session, and returns how many there were. If quote is not
-// nil, what it returns is printed below its event.
-func (p *printer) timeline(entries iter.Seq2[projections.Entry, error], quote func(projections.Entry) string) (count int, err error) {
-	var heading []string
+// timeline prints a line for each event, and returns how many there were.
+// below prints what goes under that line.
+func (p *printer) timeline(entries iter.Seq2[projections.Entry, error], below func(view.Row)) (count int, err error) {
+	var timeline view.Timeline
 	for entry, err := range entries {
 		if err != nil {
 			return count, err
 		}
-		if next := p.heading(entry); !slices.Equal(next, heading) {
-			heading = next
-			if count > 0 {
-				p.line()
-			}
-			p.line(heading...)
+		row := timeline.Row(entry)
+		if row.Heading != nil && count > 0 {
+			p.line()
 		}
-		p.event(entry.Decoded())
-		if quote != nil {
-			p.block(strings.Repeat(" ", 40)+"│ ", plain, quote(entry))
-		}
+		p.row(row)
+		below(row)
 		count++
 	}
 	return count, nil
 }
 
+func (p *printer) row(row view.Row) {
+	if row.Heading != nil {
+		p.line(row.Heading.Text(p.span))
+	}
+	p.line(p.paint(faint, fmt.Sprintf("%5d  %s", row.Seq, row.Clock)),
+		p.paint(cmp.Or(styles[view.Style(row.Tone)], cyan), fmt.Sprintf("%-21s", row.Type)), row.Summary.Text(p.span))
+}
+
 // story prints events in full.
 func (p *printer) story(entries []projections.Entry) error {
 	p.line()
-	_, err := p.timeline(projections.Each(entries), projections.Entry.Quote)
+	_, err := p.timeline(projections.Each(entries), func(row view.Row) {
+		for _, line := range row.Quote {
+			p.line(strings.Repeat(" ", 40) + line.Text(p.span))
+		}
+	})
 	return err
 }
 
-func (p *printer) event(entry projections.Entry) {
-	tone := map[projections.Tone]style{"": cyan, projections.Asking: yellow, projections.Good: green, projections.Trouble: red}[entry.Tone()]
-	parts := []string{
-		p.paint(faint, fmt.Sprintf("%5d  %s", entry.Seq, entry.Time.Local().Format(time.TimeOnly))),
-		p.paint(tone, fmt.Sprintf("%-21s", entry.Type)), entry.Summary(),
-	}
-	if id := entry.Begins(); id != "" {
-		parts = append(parts, p.paint(faint, "("+id+")"))
-	}
-	p.line(parts...)
-}
+func (p *printer) document(d view.Document) { p.line(d.Text(p.span)) }
 
-func (p *printer) heading(entry projections.Entry) []string {
-	parts := []string{p.paint(bold, entry.Time.Local().Format("Mon 2 Jan 2006"))}
-	if entry.Origin != "" {
-		parts = append(parts, p.paint(cyan, entry.Origin))
-	}
-	if entry.Repo != "" {
-		parts = append(parts, p.paint(bold, entry.Repo))
-	}
-	if entry.Session != "" {
-		parts = append(parts, p.paint(faint, "session "+entry.Session))
-	}
-	return parts
-}
+var styles = map[view.Style]style{view.Strong: bold, view.Faint: faint, view.Code: yellow, view.Asking: yellow, view.Good: green, view.Trouble: red}
+
+func (p *printer) span(s view.Span) string { return p.paint(cmp.Or(styles[s.Style], plain), s.Text) }

@@ -11,8 +11,8 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"docket/domain"
-	"docket/domain/step"
 	"docket/forge/local/git"
+	"docket/projections/view"
 )
 
 // maxPatch is how many bytes of diff one page shows.
@@ -36,10 +36,10 @@ type diffLine struct {
 	Old, New    int64
 }
 
-func diffsOf(ctx context.Context, folder string, steps []step.Step) []diff {
-	diffs, room := make([]diff, len(steps)), maxPatch
+func diffsOf(ctx context.Context, folder string, sections view.Document) []diff {
+	diffs, room := make([]diff, len(sections)), maxPatch
 	repo, unopened := git.Open(ctx, folder)
-	for i, s := range steps {
+	for i, s := range sections {
 		if s.Commit == nil {
 			continue
 		} else if unopened != nil {

@@ -12,13 +12,16 @@ import (
 	"docket/projections"
 	"docket/projections/answer"
 	"docket/projections/query"
+	"docket/projections/view"
 )
 
 // pageSize is how many events a page of search results holds.
 const pageSize = 100
 
 func (s *site) inbox(r *http.Request) (any, error) {
-	return answer.InboxAt(r.Context(), s.log, audit.Now(s.engine))
+	moment := audit.Now(s.engine)
+	inbox, err := answer.InboxAt(r.Context(), s.log, moment)
+	return view.Inbox(inbox, moment.Now, view.All), err
 }
 
 type searchPage struct {
@@ -64,8 +67,9 @@ type showPage struct {
 	// At is the event as of which things are shown, or 0, and Now its time.
 	At  int64
 	Now time.Time
-	// Diffs has an entry for each step of the proposal.
-	Diffs []diff
+	// Sections are the proposal's, and Diffs has an entry for each.
+	Sections view.Document
+	Diffs    []diff
 }
 
 func (s *site) show(r *http.Request) (_ any, err error) {
@@ -80,7 +84,8 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 		page.Now = page.Events[len(page.Events)-1].Time
 	}
 	if page.Proposal != nil {
-		page.Diffs = diffsOf(r.Context(), page.Events[0].Repo, page.Proposal.Steps)
+		page.Sections = view.Proposal(page.Proposal, view.All)
+		page.Diffs = diffsOf(r.Context(), page.Events[0].Repo, page.Sections)
 	}
 	return page, nil
 }

@@ -50,7 +50,7 @@ func Serve(ctx context.Context, eng *engine.Engine, port uint16, ready func(link
 	s := &site{
 		engine: eng, log: query.Local(store), token: strings.ToLower(rand.Text()),
 		hosts:     []string{address, strings.Replace(address, "127.0.0.1", "localhost", 1)},
-		templates: template.Must(template.New("").Funcs(functions(eng.Now)).ParseFS(files, "templates/*.html")),
+		templates: template.Must(template.New("").Funcs(functions()).ParseFS(files, "templates/*.html")),
 	}
 	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()

@@ -134,7 +134,7 @@ func TestAfterAPRFlow(t *testing.T) {
 	}
 	contains(t, inert(t, w.Docket("export", "--format", "csv").Stdout), ";'=1+1")
 	contains(t, b.open(""), "Merged", "Add a greeting")
-	b.follow(chromedp.Click(".title"))
+	b.follow(chromedp.Click(".inbox a.strong"))
 	if windows := b.evaluate("[...document.querySelectorAll('.chart .due')].filter(bar => bar.getBBox().width > 0).length"); windows != "3" {
 		t.Errorf("%s windows are drawn, want those after ready, the review and the push", windows)
 	}

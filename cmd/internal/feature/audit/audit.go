@@ -4,11 +4,7 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -16,10 +12,17 @@ import (
 	"docket/domain/change"
 	"docket/projections/answer"
 	"docket/projections/query"
+	"docket/projections/view"
 )
 
 // perSection keeps the inbox to about a screen in Pi.
 const perSection = 8
+
+var advice = domain.Advice{
+	"asked":      "the guard has asked in Pi",
+	"proposed":   "reply in Pi",
+	"unfinished": "/herald resume offers what remains",
+}
 
 // Inbox is the /docket command.
 type Inbox struct {
@@ -39,50 +42,15 @@ func (in *Inbox) show(ctx context.Context) error {
 	moment := Now(in.engine)
 	inbox, err := answer.InboxAt(ctx, query.Local(store), moment)
 	if err == nil {
-		in.host.Notify(agent.Info, present(inbox, moment.Now))
+		in.host.Notify(agent.Info, view.Inbox(inbox, moment.Now, perSection).Text(view.Unpainted))
 	}
 	return err
-}
-
-// Empty is what an inbox without items says.
-const Empty = "Nothing waits for you, nothing is blocked, and nothing has merged lately."
-
-func present(inbox answer.Inbox, now time.Time) string {
-	if len(inbox) == 0 {
-		return Empty
-	}
-	var lines []string
-	for _, section := range answer.Sections() {
-		items := inbox.In(section)
-		if len(items) > 0 {
-			lines = append(lines, "", section.Title())
-		}
-		for _, item := range items[:min(len(items), perSection)] {
-			lines = append(lines, "  "+item.Title)
-			for _, why := range append(item.Why, Whereabouts(item, now)) {
-				lines = append(lines, "    "+why)
-			}
-		}
-		if more := len(items) - perSection; more > 0 {
-			lines = append(lines, fmt.Sprintf("  and %d more, which `docket inbox` lists", more))
-		}
-	}
-	return strings.Join(lines[1:], "\n")
-}
-
-// Whereabouts says in one inert line when and where an item arose, and how to find it.
-func Whereabouts(item answer.Item, now time.Time) string {
-	parts := []string{humanize.RelTime(item.Time, now, "ago", "from now"), item.URL + item.ID}
-	if item.Repo != "" {
-		parts = append(parts, item.Repo)
-	}
-	return domain.OneLine(strings.Join(parts, " · "))
 }
 
 // Now returns the inbox's usual view of the present.
 func Now(eng *engine.Engine) answer.Moment {
 	now := eng.Now()
-	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: eng.Alive}
+	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: eng.Alive, Advice: advice}
 }
 
 // Request reads a link as the workflows do, so that it names the same request.

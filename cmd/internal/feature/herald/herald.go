@@ -81,7 +81,7 @@ func (h *Herald) Feature() agent.Feature {
 		Settled:   h.onSettled,
 		Navigated: h.onNavigated,
 		Selected:  h.onSelected,
-	}
+	}.With(advice)
 }
 
 // Mode returns the mode of the run in progress (commit, request or full), or ""

@@ -40,19 +40,19 @@ func (h *Herald) borrowModel(ctx context.Context, s agent.Session, process strin
 	return err
 }
 
-func (h *Herald) readSettings(s agent.Session) *herald.Settings {
+func (h *Herald) readSettings(s agent.Session) *modelSettings {
 	files, problems := h.engine.Paths.PiSettings(s.Dir, s.Trusted)
 	for _, problem := range problems {
 		h.warn(fmt.Sprintf("Herald ignores a settings file: %v. Fix it before the next /herald.", problem))
 	}
-	settings := &herald.Settings{}
+	settings := &modelSettings{}
 	for _, file := range files {
 		settings.Add(file.Path, file.Fields["herald"])
 	}
 	return settings
 }
 
-func (h *Herald) catalog(ctx context.Context, settings *herald.Settings) (map[string]bool, error) {
+func (h *Herald) catalog(ctx context.Context, settings *modelSettings) (map[string]bool, error) {
 	if !settings.NamesModel() {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func (h *Herald) returnModel(ctx context.Context, restore herald.Restore) error 
 		return err
 	}
 	restore.To = selectionOf(now)
-	h.warn(herald.RestoreWarning(due, restore.To))
+	h.warn(restoreWarning(due, restore.To))
 	_, _, err = h.loan.Do(ctx, restore)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/forge/local/git"
+	"docket/projections/view"
 )
 
 type runArgs struct {
@@ -72,7 +73,7 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 	from := r.State().Proposal.Next().Index
 	last, err := h.attempt(ctx, r, args)
 	if proposal := r.State().Proposal; len(proposal.Results) > from {
-		err = errors.Join(err, h.show(context.WithoutCancel(ctx), herald.PresentResults(title, proposal, from)))
+		err = errors.Join(err, h.show(context.WithoutCancel(ctx), view.Results(title, proposal, from).Markdown()))
 	}
 	if err != nil || ctx.Err() != nil {
 		return outcome{failed: true}, err

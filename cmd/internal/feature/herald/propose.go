@@ -78,7 +78,7 @@ func (h *Herald) propose(ctx context.Context, r *run, proposal herald.Propose) (
 		return "", err
 	}
 	h.showStatus(r, "waiting for your reply")
-	_, err := h.host.Send(ctx, agent.Message{Kind: label, Text: herald.Present(herald.Proposed(proposal), earlier), Mark: markOf(proposal.ID)})
+	_, err := h.host.Send(ctx, agent.Message{Kind: label, Text: present(herald.Proposed(proposal), earlier), Mark: markOf(proposal.ID)})
 	return proposal.ID, err
 }
 

@@ -106,7 +106,7 @@ func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (pr
 	if !s.HasUI {
 		return offer.ByFlag()
 	}
-	question := agent.Question{Title: offer.Question(), Timeout: dialogTimeout}
+	question := agent.Question{Title: advice.After(offer.Question(), "offer"), Timeout: dialogTimeout}
 	for _, label := range offer.Options() {
 		question.Options = append(question.Options, agent.Option{Label: label, Approves: label != prflow.Deny})
 	}

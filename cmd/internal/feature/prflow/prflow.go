@@ -74,7 +74,7 @@ func (f *Flow) Feature() agent.Feature {
 		}},
 		Flags: flags(), MessageKinds: []string{name},
 		Start: f.start, Run: f.poll, Prompt: f.prompt, BeforeTool: f.beforeTool, AfterTool: f.afterTool, Settled: f.settled,
-	}
+	}.With(advice)
 }
 
 // Grant returns what the person has allowed, or nil. It reads the log, because

@@ -28,7 +28,7 @@ var errDismissed = errors.New("dialog dismissed")
 func (z *Summarizer) configure(ctx context.Context, s agent.Session, _ string) error {
 	if !s.HasUI {
 		return domain.Refuse("no-ui", `There is nobody to ask. Add "%s": {"diff": {"provider": "NAME", "model": "ID"}} to %s, and likewise "log" and "blame".`,
-			summary.SettingsKey, z.engine.Paths.UserSettings())
+			SettingsKey, z.engine.Paths.UserSettings())
 	}
 	err := z.interview(ctx, s)
 	if errors.Is(err, errDismissed) {
@@ -117,11 +117,11 @@ func (z *Summarizer) askFile(ctx context.Context, s agent.Session) (string, erro
 // save changes the block in the file at path. A project's first block starts
 // from the user's, whose other routes it would otherwise switch off.
 func (z *Summarizer) save(path, model string, kinds []summary.Kind) error {
-	var block summary.Block
+	var block Block
 	for _, source := range []string{z.engine.Paths.UserSettings(), path} {
-		if file, _ := settings.ReadJSON(source); file.Fields[summary.SettingsKey] != nil {
-			block, _ = summary.ParseBlock(file.Fields[summary.SettingsKey]) // A block that is no object is replaced.
+		if file, _ := settings.ReadJSON(source); file.Fields[SettingsKey] != nil {
+			block, _ = ParseBlock(file.Fields[SettingsKey]) // A block that is no object is replaced.
 		}
 	}
-	return settings.SetField(path, summary.SettingsKey, block.With(model, kinds...))
+	return settings.SetField(path, SettingsKey, block.With(model, kinds...))
 }

@@ -219,7 +219,7 @@ func TestEscStopsGit(t *testing.T) {
 
 func TestRoutesAndTrust(t *testing.T) {
 	w := newWorld(t)
-	w.Configure(args{summary.SettingsKey: args{"logModel": "small", "blame": args{"provider": "mock", "model": "tpyo"}}})
+	w.Configure(args{"pi-git-delegate": args{"logModel": "small", "blame": args{"provider": "mock", "model": "tpyo"}}})
 	w.Repo.Write(".pi/settings.json", `{"pi-git-delegate": {"log": {"provider": "mock", "model": "vendor/fast"}}}`)
 
 	untrusted := w.Start("--no-approve")

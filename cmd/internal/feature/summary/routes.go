@@ -12,6 +12,12 @@ import (
 	"docket/domain/summary"
 )
 
+var advice = domain.Advice{
+	"no-model":      "Choose one with /model.",
+	"unknown-model": "Choose one with /git-delegate:configure.",
+	"no-login":      "Run /login, or choose another model with /git-delegate:configure.",
+}
+
 // routes is all that decides which model summarises what.
 type routes struct {
 	// value is the settings block in force, and source its file, if any.
@@ -29,7 +35,7 @@ func (z *Summarizer) routes(ctx context.Context, s agent.Session) (routes, error
 		z.host.Notify(agent.Warning, fmt.Sprintf("Summaries ignore a settings file until it is corrected: %v", problem))
 	}
 	for _, file := range files {
-		if value, ok := file.Fields[summary.SettingsKey]; ok {
+		if value, ok := file.Fields[SettingsKey]; ok {
 			r.value, r.source = value, file.Path
 		}
 	}
@@ -42,7 +48,7 @@ func (z *Summarizer) routes(ctx context.Context, s agent.Session) (routes, error
 
 // model returns the model for a kind, and whether the settings name it.
 func (r routes) model(kind summary.Kind) (model summary.Model, routed bool, err error) {
-	block, err := summary.ParseBlock(r.value)
+	block, err := ParseBlock(r.value)
 	if err != nil {
 		return model, false, err
 	}
@@ -51,7 +57,7 @@ func (r routes) model(kind summary.Kind) (model summary.Model, routed bool, err 
 		return model, false, err
 	}
 	model, err = route.Resolve(r.session, r.catalog)
-	return model, route != summary.Route{}, err
+	return model, route != summary.Route{}, advice.On(err)
 }
 
 func (z *Summarizer) status(ctx context.Context, s agent.Session, _ string) error {
@@ -73,7 +79,7 @@ func (z *Summarizer) status(ctx context.Context, s agent.Session, _ string) erro
 		}
 		lines = append(lines, toolName(kind)+": "+domain.OneLine(text))
 	}
-	if project, _ := settings.ReadJSON(settings.ProjectSettings(s.Dir)); !s.Trusted && project.Fields[summary.SettingsKey] != nil {
+	if project, _ := settings.ReadJSON(settings.ProjectSettings(s.Dir)); !s.Trusted && project.Fields[SettingsKey] != nil {
 		lines = append(lines, project.Path+" is ignored, because Pi does not trust this project.")
 	}
 	z.host.Notify(level, strings.Join(lines, "\n"))

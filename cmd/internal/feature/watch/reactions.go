@@ -54,7 +54,7 @@ func Saw(ctx context.Context, eng *engine.Engine, scope eventstore.Scope, reques
 
 func notify(ctx context.Context, eng *engine.Engine, record eventstore.Record) error {
 	event, err := watch.Machine.Events.Decode(record.Type, record.Data)
-	if n, ok := watch.NoticeOf(event, record.Version); ok && record.Session != "" {
+	if n, ok := watch.NoticeOf(event, record.Version, advice); ok && record.Session != "" {
 		return outbox.Raise(ctx, eng, record.Session, n)
 	}
 	return err

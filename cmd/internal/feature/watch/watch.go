@@ -64,7 +64,7 @@ func (w *Watcher) run(ctx context.Context, _ agent.Session) error {
 func (w *Watcher) command(ctx context.Context, _ agent.Session, args string) error {
 	order, err := watch.ParseOrder(args)
 	if err != nil {
-		return err
+		return advice.On(err)
 	}
 	var reply string
 	if order.Action == watch.ToCancel && order.Change == nil {

@@ -1,4 +1,4 @@
-package herald
+package view
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 // It is empty if those are none, or of another stage.
 func differences(before, after []step.Step) (lines []string) {
 	switch {
-	case len(before) == 0 || (before[0].Commit == nil) != (after[0].Commit == nil):
+	case len(before) == 0 || len(after) == 0 || (before[0].Commit == nil) != (after[0].Commit == nil):
 		return nil
 	case after[0].Commit != nil:
 		lines = commitDifferences(before, after)
@@ -23,7 +23,7 @@ func differences(before, after []step.Step) (lines []string) {
 	if len(lines) == 0 {
 		return []string{"Nothing"}
 	}
-	return withRest(lines, len(lines))
+	return lines
 }
 
 func commitDifferences(before, after []step.Step) (lines []string) {

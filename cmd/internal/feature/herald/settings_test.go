@@ -1,4 +1,4 @@
-package herald_test
+package herald
 
 import (
 	"encoding/json"
@@ -25,7 +25,7 @@ func TestSettingsChooseASelection(t *testing.T) {
 		"an unknown level":       {both, `{"thinkingLevel": "deep"}`, "a/user", "low", "uses low. Set one of off,"},
 		"not an object":          {both, `"fast"`, "a/chat", "low", "project.json is not an object"},
 	} {
-		var settings herald.Settings
+		var settings modelSettings
 		for i, value := range []string{c.user, c.project} {
 			if value != "" {
 				settings.Add([]string{"user.json", "project.json"}[i], json.RawMessage(value))

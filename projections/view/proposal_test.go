@@ -1,4 +1,4 @@
-package herald_test
+package view_test
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/domain/step"
+	"docket/projections/answer"
+	"docket/projections/view"
 )
 
 func commitOf(message string, files ...step.File) step.Commit {
@@ -19,7 +21,7 @@ func edited(path domain.Path, added int) step.File {
 }
 
 func present(earlier []step.Commit, commits ...step.Commit) string {
-	return herald.Present(herald.Proposed{ID: "p", Steps: step.Commits(commits)}, step.Commits(earlier))
+	return view.Proposal(answer.Proposed(herald.Proposed{ID: "p", Steps: step.Commits(commits)}, step.Commits(earlier)), 100).Markdown()
 }
 
 func TestARevisionLeadsWithWhatDiffers(t *testing.T) {

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"docket/domain/herald"
 )
 
 var thinkingLevels = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 
-// Settings is the "herald" object of Pi's settings files, merged field by field.
-type Settings struct {
+// modelSettings is the "herald" object of Pi's settings files, merged field by field.
+type modelSettings struct {
 	model, thinking setting
 	warnings        []string
 }
@@ -30,7 +32,7 @@ func (s setting) text() (text string) {
 
 // Add lays one file's "herald" value over the earlier ones. A value replaces
 // the one below it even if it is invalid.
-func (s *Settings) Add(file string, value json.RawMessage) {
+func (s *modelSettings) Add(file string, value json.RawMessage) {
 	var fields struct{ Model, ThinkingLevel json.RawMessage }
 	if value != nil && json.Unmarshal(value, &fields) != nil {
 		s.model, s.thinking = setting{}, setting{}
@@ -46,11 +48,11 @@ func (s *Settings) Add(file string, value json.RawMessage) {
 }
 
 // NamesModel reports whether Choose needs Pi's catalog.
-func (s *Settings) NamesModel() bool { return s.model.set() }
+func (s *modelSettings) NamesModel() bool { return s.model.set() }
 
 // Choose returns the selection for a run, which is the chat's wherever a
 // setting is absent or unusable. loggedIn has an entry for each model in Pi's catalog.
-func (s *Settings) Choose(chat Selection, loggedIn map[string]bool) (chosen Selection, warnings []string) {
+func (s *modelSettings) Choose(chat herald.Selection, loggedIn map[string]bool) (chosen herald.Selection, warnings []string) {
 	chosen, warnings = chat, s.warnings
 	warn := func(name string, field setting, format string, args ...any) {
 		warnings = append(warnings, fmt.Sprintf("herald.%s in %s is %s, ", name, field.file, field.raw)+fmt.Sprintf(format, args...))
@@ -73,7 +75,7 @@ func (s *Settings) Choose(chat Selection, loggedIn map[string]bool) (chosen Sele
 	return chosen, warnings
 }
 
-func (s *Settings) level() string {
+func (s *modelSettings) level() string {
 	if level := strings.ToLower(s.thinking.text()); slices.Contains(thinkingLevels, level) {
 		return level
 	}
@@ -82,13 +84,24 @@ func (s *Settings) level() string {
 
 // Shortfall says how what Pi selected differs from what the settings asked
 // for, or is empty if it does not.
-func (s *Settings) Shortfall(chosen, got Selection) string {
+func (s *modelSettings) Shortfall(chosen, got herald.Selection) string {
 	switch {
 	case got.Model != chosen.Model:
 		return fmt.Sprintf("Pi could not switch to herald.model %s from %s, so Herald uses %s. Check /login and /model, or remove the field.", chosen.Model, s.model.file, got.Model)
 	case got.Thinking != chosen.Thinking && s.level() != "":
 		return fmt.Sprintf("herald.thinkingLevel in %s is %s, which %s does not support, so Herald uses %s. Open /thinking for its levels, then change or remove the field.",
 			s.thinking.file, chosen.Thinking, got.Model, got.Thinking)
+	}
+	return ""
+}
+
+// restoreWarning says how got falls short of due, or is empty if it does not.
+func restoreWarning(due, got herald.Selection) string {
+	switch {
+	case got.Model != due.Model:
+		return fmt.Sprintf("Herald could not restore the model %s, so the chat is on %s. Choose with /model and /thinking, and check /login if the model is no longer available.", due.Model, got.Model)
+	case got.Thinking != due.Thinking:
+		return fmt.Sprintf("%s does not support the thinking level %s, so the chat uses %s. Change that with /thinking or /model.", got.Model, due.Thinking, got.Thinking)
 	}
 	return ""
 }

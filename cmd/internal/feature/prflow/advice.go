@@ -1,0 +1,9 @@
+package prflow
+
+import "docket/domain"
+
+var advice = domain.Advice{
+	"offer":       "/pr-flow off ends it.",
+	"not-granted": "/pr-flow off ends it.",
+	"no-grant":    "The user can start it with /pr-flow on.",
+}
