@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -34,6 +35,8 @@ type Engine struct {
 	// Secrets knows those of the environment and of the forges' logins.
 	Secrets *secret.Detector
 
+	// env is the session's environment, as NAME=value pairs of which the last wins.
+	env    []string
 	log    func() *slog.Logger
 	forges atomic.Pointer[hosts.Registry]
 	// opened closes once this process has opened the log.
@@ -49,10 +52,13 @@ type Engine struct {
 }
 
 // New returns an engine on the real clock.
-func New(paths settings.Paths) *Engine {
+func New(paths settings.Paths) *Engine { return NewIn(paths, os.Environ()) }
+
+// NewIn is New for a session whose environment is not this process's.
+func NewIn(paths settings.Paths, env []string) *Engine {
 	opened := make(chan struct{})
 	e := &Engine{
-		Paths: paths, Clock: clockwork.NewRealClock(), Secrets: secret.New(os.Environ()),
+		Paths: paths, Clock: clockwork.NewRealClock(), Secrets: secret.New(env), env: env,
 		opened: opened, markOpened: sync.OnceFunc(func() { close(opened) }),
 	}
 	e.log = sync.OnceValue(e.newLog)
@@ -71,6 +77,16 @@ func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
 	}
 	e.learnTokens()
 	return e.store, nil
+}
+
+// Getenv returns a variable of the session's environment, or "".
+func (e *Engine) Getenv(name string) string {
+	for _, pair := range slices.Backward(e.env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // Config returns config.toml as it is now.
@@ -107,7 +123,7 @@ func (e *Engine) Forges() (*hosts.Registry, error) {
 		return nil, err
 	}
 	if e.forges.Load() == nil {
-		forges, err := hosts.New(config.Hosts, os.Environ())
+		forges, err := hosts.New(config.Hosts, e.env)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", e.Paths.Config, err)
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -17,6 +18,7 @@ import (
 // cannot think) and mock/small (8,000 tokens), and knows locked/model with no login.
 type Model struct {
 	server *httptest.Server
+	calls  atomic.Int64
 
 	mu       sync.Mutex
 	script   []Turn
@@ -44,10 +46,18 @@ func (r Request) Last() string { return r.Messages[len(r.Messages)-1] }
 
 // Reply is the model's answer: text, a tool call, or a failure with that HTTP status.
 type Reply struct {
-	Text   string
-	Tool   string
-	Args   any
+	Text string
+	Tool string
+	Args any
+	// Beside holds more tool calls of the same answer.
+	Beside []Reply
 	Status int
+}
+
+// ToolCall is a call in a Reply.
+type ToolCall struct {
+	ID, Name string
+	Input    json.RawMessage
 }
 
 // Turn answers one request. It may block.
@@ -66,6 +76,17 @@ func Call(tool string, args any) Turn {
 
 // Bash answers with a shell command.
 func Bash(command string) Turn { return Call("bash", Args{"command": command}) }
+
+// Together answers with the tool calls of all the turns, which then run in parallel.
+func Together(first Turn, others ...Turn) Turn {
+	return func(r Request) Reply {
+		reply := first(r)
+		for _, turn := range others {
+			reply.Beside = append(reply.Beside, turn(r))
+		}
+		return reply
+	}
+}
 
 // Gate holds a turn back, to keep the agent busy.
 type Gate struct{ Reached, Open chan struct{} }
@@ -123,6 +144,19 @@ func (m *Model) catalog() string {
 		"locked": {"baseUrl": %[1]q, "api": "openai-completions", "models": [{"id": "model"}]}}}`, m.server.URL+"/v1")
 }
 
+// Answer takes the script's next turn, and gives its tool calls their ids.
+func (m *Model) Answer(request Request) (Reply, []ToolCall) {
+	reply := m.next(request)(request)
+	var calls []ToolCall
+	for _, call := range append([]Reply{reply}, reply.Beside...) {
+		if call.Tool != "" {
+			input, _ := json.Marshal(call.Args)
+			calls = append(calls, ToolCall{fmt.Sprint("call-", m.calls.Add(1)), call.Tool, input})
+		}
+	}
+	return reply, calls
+}
+
 func (m *Model) next(request Request) Turn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -141,17 +175,19 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	reply := m.next(request)(request)
+	reply, calls := m.Answer(request)
 	if reply.Status != 0 {
 		http.Error(w, `{"error": {"message": "scripted failure"}}`, reply.Status)
 		return
 	}
 	delta, finish := Args{"content": reply.Text}, "stop"
-	if reply.Tool != "" {
-		args, _ := json.Marshal(reply.Args)
-		call := Args{"index": 0, "id": fmt.Sprint("call-", len(m.Requests())), "type": "function",
-			"function": Args{"name": reply.Tool, "arguments": string(args)}}
-		delta, finish = Args{"tool_calls": []Args{call}}, "tool_calls"
+	if len(calls) > 0 {
+		var list []Args
+		for i, call := range calls {
+			list = append(list, Args{"index": i, "id": call.ID, "type": "function",
+				"function": Args{"name": call.Name, "arguments": string(call.Input)}})
+		}
+		delta, finish = Args{"tool_calls": list}, "tool_calls"
 	}
 	chunk, _ := json.Marshal(Args{
 		"choices": []Args{{"index": 0, "delta": delta, "finish_reason": finish}},

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +12,11 @@ import (
 	"time"
 )
 
-// Pi is a running Pi in RPC mode, where the test is the person. Each Await
-// returns the earliest matching output that no Await has returned before.
+// Pi is a running Pi in RPC mode, or its double, where the test is the user. Each
+// Await returns the earliest matching output that no Await has returned before.
 type Pi struct {
 	world   *World
-	command *exec.Cmd
+	process Process
 	stdin   io.WriteCloser
 	stderr  bytes.Buffer
 	exited  chan struct{}
@@ -33,14 +32,9 @@ type Pi struct {
 func (w *World) Start(args ...string) *Pi {
 	w.tb.Helper()
 	p := &Pi{world: w, exited: make(chan struct{}), taken: map[int]bool{}, grown: make(chan struct{})}
-	p.command = w.Command("pi", append([]string{"--mode", "rpc"}, args...)...)
-	p.command.Stderr = &p.stderr
-	stdout, err := p.command.StdoutPipe()
-	w.check(err)
-	p.stdin, err = p.command.StdinPipe()
-	w.check(err)
-	w.check(p.command.Start())
-	go p.read(stdout)
+	p.process = w.Launch(append([]string{"--mode", "rpc"}, args...), &p.stderr)
+	p.stdin = p.process.Stdin()
+	go p.read(p.process.Stdout())
 	w.tb.Cleanup(func() {
 		p.Quit()
 		if w.tb.Failed() {
@@ -56,7 +50,7 @@ func (p *Pi) read(stdout io.Reader) {
 	for decoder := json.NewDecoder(stdout); ; {
 		var output Output
 		if err := decoder.Decode(&output); err != nil {
-			_ = p.command.Wait() // tests judge by what Pi did
+			p.process.Wait()
 			return
 		}
 		p.mu.Lock()
@@ -120,6 +114,18 @@ func (p *Pi) State() (state State) {
 func (p *Pi) Answer(dialog Output, value string) {
 	p.world.tb.Helper()
 	p.Send(Args{"type": "extension_ui_response", "id": dialog.ID, "value": value})
+}
+
+// Dismiss closes a dialog without an answer, as Esc does.
+func (p *Pi) Dismiss(dialog Output) {
+	p.world.tb.Helper()
+	p.Send(Args{"type": "extension_ui_response", "id": dialog.ID, "cancelled": true})
+}
+
+// Abort stops the agent's work, as Esc does, and waits until it is idle.
+func (p *Pi) Abort() {
+	p.world.tb.Helper()
+	p.Do(Args{"type": "abort"})
 }
 
 // Seen returns all output so far that matches, awaited or not.

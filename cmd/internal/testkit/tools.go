@@ -60,11 +60,17 @@ func NodeModules(tb testing.TB, dir string) string {
 	return modules
 }
 
+func piFolder() string { return filepath.Join(Root(), "testdata", "pi") }
+
 // piPath returns a PATH that has the pinned Pi and Node first.
-func piPath(tb testing.TB) string {
+func piPath() string {
+	return filepath.Join(piFolder(), "node_modules", ".bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+}
+
+// piProgram installs the pinned Pi, unless it is there, and returns its path.
+func piProgram(tb testing.TB) string {
 	tb.Helper()
-	bin := filepath.Join(NodeModules(tb, filepath.Join(Root(), "testdata", "pi")), ".bin")
-	return bin + string(os.PathListSeparator) + os.Getenv("PATH")
+	return filepath.Join(NodeModules(tb, piFolder()), ".bin", "pi")
 }
 
 func racing() bool {
@@ -103,9 +109,11 @@ var installOnce struct {
 }
 
 // sharedExtension returns the folder of an extension that runs Binary.
-func sharedExtension(tb testing.TB) string {
+func sharedExtension() string { return filepath.Join(buildDir(), "home", "pi-docket") }
+
+func installExtension(tb testing.TB) {
 	tb.Helper()
-	binary, path, home := Binary(tb), piPath(tb), filepath.Join(buildDir(), "home")
+	binary, path, home := Binary(tb), piPath(), filepath.Dir(sharedExtension())
 	installOnce.Do(func() {
 		env := []string{"PATH=" + path, "HOME=" + home, "DOCKET_HOME=" + home, "PI_CODING_AGENT_DIR=" + filepath.Join(home, "agent"), "PI_OFFLINE=1"}
 		installOnce.err = exclusively(buildDir()+".lock", func() error {
@@ -119,7 +127,6 @@ func sharedExtension(tb testing.TB) string {
 	if installOnce.err != nil {
 		tb.Fatal(installOnce.err)
 	}
-	return filepath.Join(home, "pi-docket")
 }
 
 func exclusively(path string, work func() error) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -29,25 +30,40 @@ type World struct {
 	Paths settings.Paths
 	// Env is every child's environment. Later entries win.
 	Env []string
+	// Launch starts the agent with Pi's arguments. It is real Pi, unless the
+	// world is from package inprocess.
+	Launch func(args []string, stderr io.Writer) Process
+	// Blocked is what BlockAfterDocket was given.
+	Blocked string
 
 	tb       testing.TB
 	settings Args
-	store    *eventstore.Store
+	// installed says that Pi's settings name the shared extension.
+	installed bool
+	store     *eventstore.Store
 }
 
 // New returns a world in which Pi has Docket installed.
 func New(tb testing.TB) *World {
 	tb.Helper()
-	w := NewUninstalled(tb)
-	w.Configure(Args{"packages": []string{sharedExtension(tb)}})
+	w := withPiSettings(tb)
+	w.Configure(Args{"packages": []string{sharedExtension()}})
+	w.installed = true
 	return w
 }
 
 // NewUninstalled returns a world that has Pi but not yet Docket.
 func NewUninstalled(tb testing.TB) *World {
 	tb.Helper()
+	piProgram(tb)
+	return withPiSettings(tb)
+}
+
+func withPiSettings(tb testing.TB) *World {
+	tb.Helper()
 	w := NewWithoutPi(tb)
-	w.Env = append(w.Env, "PATH="+piPath(tb), "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1", "PI_TELEMETRY=0")
+	w.Env = append(w.Env, "PATH="+piPath(), "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1", "PI_TELEMETRY=0")
+	w.Launch = w.launchPi
 	w.WriteFile(filepath.Join(w.Paths.Agent, "models.json"), w.Model.catalog())
 	w.Configure(Args{"defaultProvider": "mock", "defaultModel": "main", "defaultThinkingLevel": "low",
 		"retry": Args{"enabled": false}, "compaction": Args{"enabled": false}})
@@ -67,7 +83,8 @@ func NewWithoutPi(tb testing.TB) *World {
 	}
 	w.Env = slices.DeleteFunc(gittest.Env(tb), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return strings.HasPrefix(name, "PI_") || strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_API_KEY")
+		return strings.HasPrefix(name, "PI_") || name == "XDG_CONFIG_HOME" || strings.HasSuffix(name, "_CONFIG_DIR") ||
+			strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_API_KEY")
 	})
 	w.Env = append(w.Env, "DOCKET_HOME="+data, "PI_CODING_AGENT_DIR="+w.Paths.Agent,
 		"GH_NO_UPDATE_NOTIFIER=1", "GH_TELEMETRY=0", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false",
@@ -94,6 +111,19 @@ func (w *World) Configure(values Args) {
 	w.WriteFile(w.Paths.UserSettings(), string(text))
 }
 
+// BlockAfterDocket adds another extension, which loads after Docket and blocks each
+// shell command that contains text, saying "the other extension says no".
+func (w *World) BlockAfterDocket(text string) {
+	w.tb.Helper()
+	other := filepath.Join(w.tb.TempDir(), "other")
+	quoted, _ := json.Marshal(text)
+	w.WriteFile(filepath.Join(other, "index.ts"), `export default (pi) => pi.on("tool_call", ({ input }) => {
+		if (input.command?.includes(`+string(quoted)+`)) return { block: true, reason: "the other extension says no" };
+	});`)
+	w.Configure(Args{"packages": []string{sharedExtension(), other}})
+	w.Blocked = text
+}
+
 // WriteFile creates or replaces a file, and the folders above it.
 func (w *World) WriteFile(path, content string) {
 	w.tb.Helper()
@@ -109,7 +139,10 @@ func (w *World) Command(program string, args ...string) *exec.Cmd {
 	case "docket":
 		program = Binary(w.tb)
 	case "pi":
-		program = filepath.Join(filepath.SplitList(piPath(w.tb))[0], "pi")
+		program = piProgram(w.tb)
+		if w.installed {
+			installExtension(w.tb)
+		}
 	}
 	command := exec.Command(program, args...)
 	command.Dir, command.Env, command.WaitDelay = w.Repo.Dir, slices.Clone(w.Env), time.Second
@@ -145,7 +178,16 @@ func (w *World) Docket(args ...string) Result {
 // Print runs Pi in print mode, which has no UI.
 func (w *World) Print(args ...string) Result {
 	w.tb.Helper()
-	return w.Run(w.Command("pi", append([]string{"-p"}, args...)...))
+	var stderr bytes.Buffer
+	process := w.Launch(append([]string{"-p"}, args...), &stderr)
+	w.check(process.Stdin().Close())
+	watchdog := time.AfterFunc(Patience, process.Kill)
+	stdout, _ := io.ReadAll(process.Stdout()) // the status says it
+	status := process.Wait()
+	if !watchdog.Stop() {
+		w.tb.Fatalf("Pi did not end:\n%s%s", stdout, &stderr)
+	}
+	return Result{string(stdout), stderr.String(), status}
 }
 
 // Store opens the world's log.

@@ -52,12 +52,15 @@ func environ() []string {
 func isGitVariable(pair string) bool { return strings.HasPrefix(pair, "GIT_") }
 
 // Isolate shuts the user's git settings out of this process, for tests of code
-// that runs git itself. Call it from TestMain.
+// that runs git itself. Call it before that code runs.
 func Isolate() {
-	env := environ()
-	os.Clearenv()
-	for _, pair := range env {
+	for _, pair := range os.Environ() {
+		if name, _, _ := strings.Cut(pair, "="); isGitVariable(pair) && !slices.Contains(isolation, pair) {
+			_ = os.Unsetenv(name) // It cannot fail.
+		}
+	}
+	for _, pair := range isolation {
 		name, value, _ := strings.Cut(pair, "=")
-		_ = os.Setenv(name, value) // The names come from a valid environment.
+		_ = os.Setenv(name, value) // The names are valid.
 	}
 }

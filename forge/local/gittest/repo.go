@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -106,6 +107,9 @@ func (r *Repo) Remove(name string) {
 // Script writes an executable shell script.
 func (r *Repo) Script(name, body string) {
 	r.tb.Helper()
+	// A child that another test forks meanwhile would hold the file open, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	r.Write(name, "#!/bin/sh\n"+body+"\n")
 	r.check(os.Chmod(r.Path(name), 0o755))
 }

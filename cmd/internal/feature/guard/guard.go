@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
@@ -83,7 +82,7 @@ func (g *Guard) Feature() agent.Feature {
 // start puts the shims in place in every mode, because Herald needs them.
 func (g *Guard) start(_ context.Context, s agent.Session, _ string) error {
 	var badMode, err error
-	g.mode, badMode = guard.ParseMode(os.Getenv(classify.ModeVariable))
+	g.mode, badMode = guard.ParseMode(g.engine.Getenv(classify.ModeVariable))
 	if g.shims, err = channel.Open(g.engine.Paths.Shims(), s.Dir, g.mode != guard.Guarding); err != nil {
 		return errors.Join(badMode, fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err))
 	}

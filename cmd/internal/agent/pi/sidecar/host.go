@@ -9,7 +9,6 @@ import (
 	"github.com/creachadair/jrpc2"
 
 	"docket/cmd/internal/agent"
-	"docket/domain"
 )
 
 // host is agent.Host over the protocol.
@@ -45,15 +44,15 @@ func (h *host) Session(ctx context.Context) (agent.Session, error) {
 }
 
 func (h *host) Notify(level agent.Level, text string) {
-	h.tell("notify", fields{"level": level, "text": domain.Visible(text)})
+	h.tell("notify", fields{"level": level, "text": text})
 }
 
 func (h *host) Status(key, text string) {
-	h.tell("status", fields{"key": key, "text": domain.OneLine(text)})
+	h.tell("status", fields{"key": key, "text": text})
 }
 
 func (h *host) Progress(callID, text string) {
-	h.tell("progress", fields{"id": callID, "text": domain.Visible(text)})
+	h.tell("progress", fields{"id": callID, "text": text})
 }
 
 func (h *host) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {

@@ -8,24 +8,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
-	"time"
+	"log/slog"
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/handler"
 	"golang.org/x/sync/semaphore"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/agent/dispatch"
 	"docket/cmd/internal/engine"
-	"docket/domain"
 )
 
 // Protocol is the version of the messages. Both ends come from one binary, so
 // they differ only when Docket is upgraded under a running Pi.
 const Protocol = 1
-
-// stopTimeout bounds the features' clean-up, so that Pi can always quit.
-const stopTimeout = 20 * time.Second
 
 // The calls in progress are bounded in number and in size.
 const (
@@ -33,33 +29,18 @@ const (
 	maxCallBytes = 2 * MaxMessage
 )
 
-// Features builds the features of a session around its host.
-type Features func(agent.Host) []agent.Feature
-
 type server struct {
 	host     *host
-	features []agent.Feature
+	features *dispatch.Dispatcher
 	// room is what is left of maxCallBytes.
 	room *semaphore.Weighted
-
-	// life ends when the session does.
-	life       context.Context
-	endLife    context.CancelFunc
-	background sync.WaitGroup
-
-	// lifecycle is held while the session starts or stops.
-	lifecycle sync.Mutex
-	// session is nil before the start and after the stop.
-	session *agent.Session
 }
 
 // Serve speaks the protocol until in or ctx ends, and then stops the features
 // if Pi has not already done so.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, features Features) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger, features dispatch.Features) error {
 	s := &server{host: &host{}, room: semaphore.NewWeighted(maxCallBytes)}
-	s.features = features(s.host)
-	s.life, s.endLife = context.WithCancel(ctx)
-	defer s.endLife()
+	s.features = dispatch.New(ctx, s.host, log, features)
 
 	// Handlers wait for dialogs and git, not for processors. Those beyond
 	// maxCalls are there to refuse and to cancel.
@@ -74,13 +55,13 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, features Features) 
 	case <-ctx.Done():
 		s.host.rpc.Stop()
 	}
-	s.stop(ctx, "lost")
+	s.features.Stop(ctx, "lost")
 	return err
 }
 
 func (s *server) methods() handler.Map {
 	return handler.Map{
-		"start":      method(s.start),
+		"start":      method(s.onStart),
 		"stop":       hook(s, s.onStop),
 		"input":      hook(s, s.onInput),
 		"prompt":     hook(s, s.onPrompt),
@@ -116,10 +97,7 @@ func method[A any](run func(context.Context, agent.Session, A) (any, error)) jrp
 // hook is a method that needs a running session.
 func hook[A any](s *server, run func(context.Context, agent.Session, A) (any, error)) jrpc2.Handler {
 	return s.bounded(method(func(ctx context.Context, session agent.Session, args A) (any, error) {
-		s.lifecycle.Lock()
-		running := s.session != nil && s.session.ID == session.ID
-		s.lifecycle.Unlock()
-		if !running {
+		if !s.features.Serves(session.ID) {
 			return nil, errors.New("that session is not running here; send start first")
 		}
 		return run(ctx, session, args)
@@ -138,84 +116,7 @@ func (s *server) bounded(next jrpc2.Handler) jrpc2.Handler {
 	}
 }
 
-type startArgs struct {
-	Protocol int    `json:"protocol"`
-	Reason   string `json:"reason"`
-}
-
-func (s *server) start(ctx context.Context, session agent.Session, args startArgs) (any, error) {
-	s.lifecycle.Lock()
-	defer s.lifecycle.Unlock()
-	switch {
-	case args.Protocol != Protocol:
-		return nil, fmt.Errorf("the extension speaks protocol %d and the sidecar %d; run `docket install`, then /reload", args.Protocol, Protocol)
-	case s.session != nil || s.life.Err() != nil:
-		return nil, errors.New("a sidecar serves one session, and this one has had its start")
-	case session.ID == "" || session.Dir == "":
-		return nil, errors.New("start needs the session's id and dir")
-	}
-	s.session = &session
-	var errs []error
-	for _, f := range s.features {
-		if f.Start != nil {
-			errs = append(errs, f.Start(ctx, session, args.Reason))
-		}
-	}
-	s.report(errs...)
-	for _, f := range s.features {
-		if f.Run != nil {
-			s.background.Go(func() {
-				if err := s.run(f, session); s.life.Err() == nil {
-					s.report(err)
-				}
-			})
-		}
-	}
-	return nil, nil
-}
-
-func (s *server) run(f agent.Feature, session agent.Session) (err error) {
-	defer engine.Recover("work in the background", &err)
-	return f.Run(s.life, session)
-}
-
-func (s *server) stop(ctx context.Context, reason string) {
-	s.endLife()
-	s.lifecycle.Lock()
-	session := s.session
-	s.session = nil
-	s.lifecycle.Unlock()
-	if session == nil {
-		return
-	}
-	s.background.Wait()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
-	defer cancel()
-	for _, f := range s.features {
-		if f.Stop != nil {
-			s.report(f.Stop(ctx, *session, reason))
-		}
-	}
-}
-
 func (s *server) cancel(_ context.Context, _ agent.Session, id json.RawMessage) (any, error) {
 	s.host.rpc.CancelRequest(string(id))
 	return nil, nil
-}
-
-// report shows errors to the person, each once: a broken log fails every
-// feature in the same words.
-func (s *server) report(errs ...error) {
-	shown := map[string]bool{}
-	for _, err := range errs {
-		if err == nil || errors.Is(err, context.Canceled) || shown[err.Error()] {
-			continue
-		}
-		shown[err.Error()] = true
-		if domain.RefusalCode(err) != "" {
-			s.host.Notify(agent.Warning, err.Error())
-		} else {
-			s.host.Notify(agent.Error, "Docket: "+err.Error())
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func serve(t *testing.T, feature agent.Feature) *wire {
 	out, outWriter := io.Pipe()
 	w := &wire{t, in, bufio.NewReader(out), make(chan error, 1)}
 	go func() {
-		w.ended <- sidecar.Serve(t.Context(), inReader, outWriter, func(agent.Host) []agent.Feature { return []agent.Feature{feature} })
+		w.ended <- sidecar.Serve(t.Context(), inReader, outWriter, slog.New(slog.DiscardHandler), func(agent.Host) []agent.Feature { return []agent.Feature{feature} })
 	}()
 	t.Cleanup(func() { _, _ = in.Close(), out.Close() })
 	return w
