@@ -63,11 +63,6 @@ func (s *Store) Stream(ctx context.Context, name string, after int64) ([]Record,
 	return Collect(s.Select(ctx, "WHERE stream = ? AND version > ? ORDER BY version", name, after))
 }
 
-// Page returns up to limit events after the given sequence number.
-func (s *Store) Page(ctx context.Context, after int64, limit int) ([]Record, error) {
-	return Collect(s.Select(ctx, "WHERE seq > ? ORDER BY seq LIMIT ?", after, limit))
-}
-
 // Head returns the last event's sequence number, or 0 for an empty log.
 func (s *Store) Head(ctx context.Context) (seq int64, err error) {
 	err = s.readers.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM events").Scan(&seq)

@@ -101,8 +101,8 @@ func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *
 	page, err := s.page(ctx, after, last)
 	if err != nil {
 		return false, err
-	} else if len(page) == pageSize {
-		last = page[pageSize-1].Seq
+	} else if full(page, pageSize) {
+		last = page[len(page)-1].Seq
 	}
 	for records := range slices.Chunk(page, s.perMessage) {
 		if err := s.deliver(ctx, records, out); err != nil {
@@ -115,11 +115,11 @@ func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *
 // page leaves it to SQLite to pass over the types that are not wanted.
 func (s *Subscriber) page(ctx context.Context, after, last int64) ([]Record, error) {
 	if len(s.types) == 0 {
-		return Collect(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?", after, last, pageSize))
+		return firstPage(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? ORDER BY seq", after, last), pageSize)
 	}
 	types, _ := marshal(s.types) // strings always encode
-	return Collect(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?",
-		after, last, string(types), pageSize))
+	return firstPage(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq",
+		after, last, string(types)), pageSize)
 }
 
 // deliver sends the records until they are acknowledged.

@@ -2,14 +2,17 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"iter"
 
 	"golang.org/x/sync/errgroup"
 
 	"docket/eventstore"
+	"docket/projections"
 	"docket/projections/query"
 	"docket/projections/table"
 )
@@ -88,19 +91,25 @@ func Local(ctx context.Context, store *eventstore.Store, progress table.Progress
 }
 
 func replayChain(ctx context.Context, store *eventstore.Store, head int64, audits table.Audits, progress table.Progress) (chain eventstore.Chain, err error) {
-	var page []eventstore.Record
-	for record, err := range store.Select(ctx, "WHERE seq <= ? ORDER BY seq", head) {
-		if err == nil {
-			err = chain.Extend(record)
+	// Each event is checked as it is read, so that the first bad one is named.
+	checked := func(yield func(eventstore.Record, error) bool) {
+		for record, err := range store.Select(ctx, "WHERE seq <= ? ORDER BY seq", head) {
+			if err == nil {
+				err = chain.Extend(record)
+			}
+			if !yield(record, err) {
+				return
+			}
 		}
-		page = append(page, record)
-		if err == nil && (len(page) == pageSize || record.Seq == head) {
-			err, page = audits.Fold(ctx, page), page[:0]
-			progress.Report(record.Seq, head)
+	}
+	for page, err := range eventstore.Pages(checked, pageSize) {
+		if err == nil {
+			err = audits.Fold(ctx, page)
 		}
 		if err != nil {
 			return chain, err
 		}
+		progress.Report(chain.Seq, head)
 	}
 	return chain, nil
 }
@@ -127,28 +136,37 @@ func Origin(ctx context.Context, l *query.Log, origin string, own *eventstore.St
 }
 
 func walkOrigin(ctx context.Context, l *query.Log, origin string, head int64, own *eventstore.Store) (chain eventstore.Chain, err error) {
-	for chain.Seq < head {
-		end := min(chain.Seq+pageSize, head)
-		page, err := l.List(ctx, query.Filter{Origin: origin, After: chain.Seq, Before: end + 1})
-		var local []eventstore.Record
-		if err == nil && own != nil {
-			local, err = own.Page(ctx, chain.Seq, pageSize)
+	locals := projections.Each[eventstore.Record](nil)
+	if own != nil {
+		locals = own.Select(ctx, "ORDER BY seq")
+	}
+	nextLocal, stop := iter.Pull2(locals)
+	defer stop()
+	for entry, err := range l.Find(ctx, query.Filter{Origin: origin, Before: head + 1}) {
+		next := chain
+		if err == nil {
+			err = next.Extend(entry.Record)
 		}
-		if err != nil || len(page) == 0 {
+		if err == nil && own != nil {
+			local, unread, _ := nextLocal()
+			err = cmp.Or(unread, compare(local, entry.Record, chain))
+		}
+		if err != nil {
 			return chain, err
 		}
-		for i, entry := range page {
-			next := chain
-			if err := next.Extend(entry.Record); err != nil {
-				return chain, err
-			} else if own != nil && (i >= len(local) || local[i].Seq != entry.Seq) {
-				return chain, &eventstore.BrokenChain{Seq: entry.Seq, Problem: "was forwarded, but this machine's log has lost it"}
-			} else if own != nil && local[i].Digest(chain.Hash) != entry.Hash {
-				return chain, &eventstore.BrokenChain{Seq: entry.Seq, Problem: "differs from the one that was forwarded: this machine's log was rewritten"}
-			}
-			chain = next
-		}
+		chain = next
 		l.Progress.Report(chain.Seq, head)
 	}
 	return chain, nil
+}
+
+// compare checks this machine's event against the forwarded one that follows chain.
+func compare(local, forwarded eventstore.Record, chain eventstore.Chain) error {
+	switch {
+	case local.Seq != forwarded.Seq:
+		return &eventstore.BrokenChain{Seq: forwarded.Seq, Problem: "was forwarded, but this machine's log has lost it"}
+	case local.Digest(chain.Hash) != forwarded.Hash:
+		return &eventstore.BrokenChain{Seq: forwarded.Seq, Problem: "differs from the one that was forwarded: this machine's log was rewritten"}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"iter"
 	"net/http"
 	"net/url"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"docket/cmd/internal/feature/audit"
+	"docket/eventstore"
 	"docket/projections"
 	"docket/projections/answer"
 	"docket/projections/query"
@@ -46,20 +48,29 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 			return nil, err
 		}
 	}
-	page := searchPage{Query: r.URL.Query()}
-	for entry, err := range s.log.Find(r.Context(), filter) {
-		if err != nil {
-			return nil, err
-		}
-		page.Events = append(page.Events, entry.Decoded())
-	}
-	slices.Reverse(page.Events)
-	if len(page.Events) > pageSize {
-		page.Events = page.Events[:pageSize]
-		form.Set("before", strconv.FormatInt(page.Events[pageSize-1].Seq, 10))
+	page, more := searchPage{Query: r.URL.Query()}, false
+	if page.Events, more, err = newest(s.log.Find(r.Context(), filter)); more {
+		form.Set("before", strconv.FormatInt(page.Events[len(page.Events)-1].Seq, 10))
 		page.Older = "search?" + form.Encode()
 	}
-	return page, nil
+	return page, err
+}
+
+// newest returns the last entries that fit on a page, newest first, and whether
+// there were more.
+func newest(entries iter.Seq2[projections.Entry, error]) (page []projections.Entry, more bool, err error) {
+	size := 0
+	for entry, err := range entries {
+		if err != nil {
+			return nil, false, err
+		}
+		page, size = slices.Insert(page, 0, entry), size+len(entry.Data)
+		for last := len(page) - 1; last == pageSize || last > 0 && size > eventstore.PageBytes; last-- {
+			size, more = size-len(page[last].Data), true
+			page = slices.Delete(page, last, last+1)
+		}
+	}
+	return page, more, nil
 }
 
 type showPage struct {

@@ -32,7 +32,7 @@ func BenchmarkForwarding(b *testing.B) {
 	log, team := must(eng.Store(b.Context())), server.Store()
 	logtest.Generate(log, count, time.Now())
 	must(0, team.Migrate(b.Context()))
-	bare := insertBare(b.Context(), server.Address, must(log.Page(b.Context(), 0, count)))
+	bare := insertBare(b.Context(), server.Address, must(eventstore.Collect(log.Select(b.Context(), "ORDER BY seq LIMIT ?", count))))
 	must(team.DB().Exec("ALTER TABLE docket_events DISABLE TRIGGER ALL; TRUNCATE docket_events; CHECKPOINT"))
 
 	ctx, stop := context.WithCancel(b.Context())

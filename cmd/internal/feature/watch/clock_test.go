@@ -147,7 +147,7 @@ func (m *machine) store() *eventstore.Store {
 // news returns the watch events since the last call, and raises their notices.
 func (m *machine) news() (types []string) {
 	m.tb.Helper()
-	records, err := m.store().Page(m.tb.Context(), m.seen, 1_000_000)
+	records, err := eventstore.Collect(m.store().Select(m.tb.Context(), "WHERE seq > ? ORDER BY seq", m.seen))
 	m.check(err)
 	for _, record := range records {
 		m.seen = record.Seq
