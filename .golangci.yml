@@ -67,12 +67,91 @@ linters:
           allow: [docket/domain, docket/eventstore, docket/projections]
           deny:
             - { pkg: docket, desc: projections import only domain and eventstore }
+        entries:
+          list-mode: lax
+          files: ["**/projections/*.go", "!$test"]
+          deny:
+            - { pkg: docket/projections/, desc: the root of projections imports none of its layers }
+        tables:
+          list-mode: lax
+          files: ["**/projections/table/**", "!$test"]
+          deny:
+            - { pkg: docket/projections/, desc: tables know no queries or answers }
+        queries:
+          list-mode: lax
+          files: ["**/projections/query/**", "!$test"]
+          allow: [docket/projections/table]
+          deny:
+            - { pkg: docket/projections/, desc: queries know only tables }
+        answers:
+          list-mode: lax
+          files: ["**/projections/answer/**", "**/projections/verify/**", "!$test"]
+          allow: [docket/projections/table, docket/projections/query]
+          deny:
+            - { pkg: docket/projections/, desc: answers know only queries and tables }
+        views:
+          list-mode: lax
+          files: ["**/projections/view/**", "!$test"]
+          allow: [docket/projections/answer]
+          deny:
+            - { pkg: docket/projections/, desc: views only draw answers }
         forge:
           list-mode: lax
           files: ["**/forge/**", "!$test"]
           allow: [docket/domain, docket/forge]
           deny:
             - { pkg: docket, desc: forge imports only domain }
+        settings:
+          list-mode: lax
+          files: ["**/cmd/internal/settings/**", "!$test"]
+          deny:
+            - { pkg: docket/cmd, desc: settings import nothing else under cmd }
+        shim:
+          list-mode: lax
+          files: ["**/cmd/internal/shim/**", "**/cmd/internal/inspect/**", "!$test"]
+          allow: [docket/cmd/internal/shim, docket/cmd/internal/inspect]
+          deny:
+            - { pkg: docket/cmd, desc: shims start before the engine and the features }
+        engine:
+          list-mode: lax
+          files: ["**/cmd/internal/engine/**", "!$test"]
+          allow: [docket/cmd/internal/engine, docket/cmd/internal/settings]
+          deny:
+            - { pkg: docket/cmd, desc: the engine knows no agent or feature }
+        agent:
+          list-mode: lax
+          files: ["**/cmd/internal/agent/*.go", "!$test"]
+          deny:
+            - { pkg: docket/cmd, desc: what features ask of an agent depends on nothing under cmd }
+        adapters:
+          list-mode: lax
+          files: ["**/cmd/internal/agent/*/**", "!$test"]
+          allow: [docket/cmd/internal/agent, docket/cmd/internal/engine, docket/cmd/internal/settings]
+          deny:
+            - { pkg: docket/cmd, desc: an adapter is handed its features }
+        features:
+          list-mode: lax
+          files: ["**/cmd/internal/feature/**", "!$test"]
+          allow: [docket/cmd/internal/agent$, docket/cmd/internal/engine, docket/cmd/internal/feature, docket/cmd/internal/inspect, docket/cmd/internal/settings, docket/cmd/internal/shim]
+          deny:
+            - { pkg: docket/cmd, desc: a feature knows no adapter or front end }
+        web:
+          list-mode: lax
+          files: ["**/cmd/internal/web/**", "!$test"]
+          allow: [docket/cmd/internal/engine, docket/cmd/internal/feature/audit]
+          deny:
+            - { pkg: docket/cmd, desc: the page only reads the log }
+        demo:
+          list-mode: lax
+          files: ["**/cmd/internal/demo/**", "!$test"]
+          allow: [docket/cmd/internal/agent, docket/cmd/internal/engine, docket/cmd/internal/settings]
+          deny:
+            - { pkg: docket/cmd, desc: the demo drives Docket as an agent does }
+        testkit:
+          list-mode: lax
+          files: ["!**/cmd/internal/testkit/**", "!$test"]
+          deny:
+            - { pkg: docket/cmd/internal/testkit, desc: only tests use the test kit }
         vendors:
           list-mode: lax
           files: ["!**/forge/**", "!$test"]
