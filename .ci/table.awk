@@ -14,7 +14,7 @@ input == 2 && /^[^#]/ {
   table = table sprintf("| %s | %s | %s | %s |\n", $1, target, cell($2), cell($7))
 }
 
-input == 3 && /^\| What/ { print; getline; print; printf "%s", table; replacing = 1; next }
+input == 3 && /^\| What \| Target \|/ { print; getline; print; printf "%s", table; replacing = 1; next }
 input == 3 && !(replacing && /^\|/) { replacing = 0; print }
 
 # cell gives the worst figure among the benchmarks that the pattern matches.

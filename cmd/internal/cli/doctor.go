@@ -17,13 +17,11 @@ import (
 	"docket/cmd/internal/agent/pi"
 	"docket/cmd/internal/engine"
 	"docket/domain"
+	"docket/forge/local/git"
 )
 
-// The oldest versions that Docket is tested with.
-const (
-	oldestGit = "2.39"
-	oldestPi  = "1.11"
-)
+// oldestPi is the oldest Pi that Docket is tested with.
+const oldestPi = "1.11"
 
 // diagnosis is one line of the doctor's report.
 type diagnosis struct {
@@ -79,9 +77,9 @@ func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 func diagnoseGit(ctx context.Context, _ *engine.Engine) (string, error) {
 	output, err := exec.CommandContext(ctx, "git", "version").Output()
 	if err != nil {
-		return "", fmt.Errorf("%w; install git %s or later", err, oldestGit)
+		return "", fmt.Errorf("%w; install git %s or later", err, git.OldestVersion)
 	}
-	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), oldestGit, "upgrade git")
+	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), git.OldestVersion, "upgrade git")
 }
 
 func diagnosePi(ctx context.Context, eng *engine.Engine) (string, error) {

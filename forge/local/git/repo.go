@@ -42,7 +42,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	paths := lines(out)
 	if len(paths) != 4 {
-		return nil, fmt.Errorf("cannot locate the repository at %q: Docket needs git 2.36 or later and a path without line breaks", dir)
+		return nil, fmt.Errorf("cannot locate the repository at %q: Docket needs git %s or later and a path without line breaks", dir, OldestVersion)
 	}
 	return &Repo{Top: paths[0], GitDir: paths[1], CommonDir: paths[2], Folder: paths[3]}, nil
 }

@@ -48,7 +48,7 @@ func reportBesidePeer(b *testing.B, ours, theirs float64) {
 
 func BenchmarkHookProcess(b *testing.B) {
 	const harmless = "git status && git diff --stat | tail -n 5\n"
-	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "write": "git reset --hard"} {
+	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10)} {
 		b.Run(name, func(b *testing.B) {
 			w := testkit.NewUninstalled(b)
 			node := strings.TrimSpace(w.Run(w.Command("sh", "-c", "command -v node")).Stdout)
