@@ -39,6 +39,9 @@ type Feature struct {
 	BeforeTool func(ctx context.Context, s Session, call ToolCall) error
 	// AfterTool sees every call that ran, and may add a note to its result.
 	AfterTool func(ctx context.Context, s Session, call ToolCall) (note string, err error)
+	// Skipped sees, in place of AfterTool, a call that was checked and never ran,
+	// because it was blocked or stopped first. It may be one that BeforeTool did not see.
+	Skipped func(ctx context.Context, s Session, callID string) error
 	// Settled runs when the agent has stopped, as completed, aborted or error.
 	Settled func(ctx context.Context, s Session, outcome string) error
 	// Navigated runs after /tree has moved to another branch of the session.

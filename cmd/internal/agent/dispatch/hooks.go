@@ -64,6 +64,15 @@ func (d *Dispatcher) AfterTool(ctx context.Context, session agent.Session, call 
 	return notes
 }
 
+// Skipped says that a call was checked and never ran.
+func (d *Dispatcher) Skipped(ctx context.Context, session agent.Session, callID string) {
+	for _, f := range d.features {
+		if f.Skipped != nil {
+			d.report(f.Skipped(ctx, session, callID))
+		}
+	}
+}
+
 // Settled says that the agent has stopped.
 func (d *Dispatcher) Settled(ctx context.Context, session agent.Session, outcome string) {
 	for _, f := range d.features {

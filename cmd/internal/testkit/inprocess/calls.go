@@ -27,7 +27,7 @@ func (d *double) callAll(ctx context.Context, calls []testkit.ToolCall) (endsTur
 		run := func() { results[i] = d.finish(call, d.call(ctx, call)) }
 		switch reason := d.check(ctx, call); {
 		case reason != "":
-			results[i] = d.finish(call, failure(reason))
+			results[i] = d.finish(call, d.skip(ctx, call, reason))
 		case inTurn:
 			run()
 		default:
@@ -47,8 +47,7 @@ func (d *double) callAll(ctx context.Context, calls []testkit.ToolCall) (endsTur
 
 const aborted = "Operation aborted"
 
-// check returns the reason for which a call does not run, or "". Docket never
-// hears the result of such a call.
+// check returns the reason for which a call does not run, or "".
 func (d *double) check(ctx context.Context, call agent.ToolCall) (reason string) {
 	d.mu.Lock()
 	known := slices.Contains(d.activeTools(), call.Name)
@@ -74,7 +73,7 @@ func (d *double) check(ctx context.Context, call agent.ToolCall) (reason string)
 
 func (d *double) call(ctx context.Context, call agent.ToolCall) agent.ToolResult {
 	if ctx.Err() != nil {
-		return failure(aborted)
+		return d.skip(ctx, call, aborted)
 	}
 	result := failure("Docket's sidecar failed.")
 	if tool, ok := builtIn[call.Name]; ok {
@@ -87,6 +86,11 @@ func (d *double) call(ctx context.Context, call agent.ToolCall) agent.ToolResult
 		result.Text = strings.Join(append([]string{result.Text}, l.AfterTool(ctx, s, call)...), "\n")
 	})
 	return result
+}
+
+func (d *double) skip(ctx context.Context, call agent.ToolCall, reason string) agent.ToolResult {
+	d.hook(context.WithoutCancel(ctx), func(ctx context.Context, l *link, s agent.Session) { l.Skipped(ctx, s, call.ID) })
+	return failure(reason)
 }
 
 func (d *double) finish(call agent.ToolCall, result agent.ToolResult) agent.ToolResult {

@@ -81,7 +81,9 @@ function registerNames(pi: ExtensionAPI, manifest: Manifest, link: () => Link): 
 }
 
 function forwardToolHooks(pi: ExtensionAPI, suspect: RegExp, link: () => Link): void {
+  const awaitingResult = new Set<string>();
   pi.on("tool_call", async (event, ctx) => {
+    awaitingResult.add(event.toolCallId);
     const reason = await link()
       .call<string>("beforeTool", toolCall(event), { signal: ctx.signal })
       .catch((error) => {
@@ -93,11 +95,20 @@ function forwardToolHooks(pi: ExtensionAPI, suspect: RegExp, link: () => Link): 
 
   // No signal: what a call did must be recorded even if the run was aborted.
   pi.on("tool_result", async (event) => {
+    awaitingResult.delete(event.toolCallId);
     const notes = await link()
       .call<string[]>("afterTool", { ...toolCall(event), failed: event.isError }, HOOK)
       .catch((error) => link().missed("a tool's result", error));
     if (!notes?.length) return undefined;
     return { content: [...event.content, ...notes.map(text)], structuredContent: event.structuredContent };
+  });
+
+  // A call that is blocked, by any extension, ends without a tool_result.
+  pi.on("tool_execution_end", async ({ toolCallId }) => {
+    if (!awaitingResult.delete(toolCallId)) return;
+    await link()
+      .call<void>("skipped", toolCallId, HOOK)
+      .catch((error) => link().missed("a blocked call", error));
   });
 }
 

@@ -40,6 +40,11 @@ func (s *server) onAfterTool(ctx context.Context, session agent.Session, call ag
 	return s.features.AfterTool(ctx, session, call), nil
 }
 
+func (s *server) onSkipped(ctx context.Context, session agent.Session, callID string) (any, error) {
+	s.features.Skipped(ctx, session, callID)
+	return nil, nil
+}
+
 func (s *server) onSettled(ctx context.Context, session agent.Session, outcome string) (any, error) {
 	s.features.Settled(ctx, session, outcome)
 	return nil, nil

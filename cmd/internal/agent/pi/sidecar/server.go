@@ -67,6 +67,7 @@ func (s *server) methods() handler.Map {
 		"prompt":     hook(s, s.onPrompt),
 		"beforeTool": hook(s, s.onBeforeTool),
 		"afterTool":  hook(s, s.onAfterTool),
+		"skipped":    hook(s, s.onSkipped),
 		"settled":    hook(s, s.onSettled),
 		"navigated":  hook(s, s.onNavigated),
 		"selected":   hook(s, s.onSelected),
