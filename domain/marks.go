@@ -1,6 +1,9 @@
 package domain
 
-import "reflect"
+import (
+	"cmp"
+	"reflect"
+)
 
 // Mark says what a string in an event is. A field carries it as its log tag,
 // which covers all that the field holds:
@@ -19,6 +22,8 @@ const (
 	// Text is free text, which anything may have got into. Secrets are taken out
 	// before it is stored, so no rule may compare it with its original.
 	Text Mark = "text"
+	// Command is Text that a shell runs, which shows more of it to be secret.
+	Command Mark = "command"
 )
 
 // MarkOf returns the mark of a field that lies within one marked as outer.
@@ -33,6 +38,13 @@ func MarkOf(field reflect.StructField, outer Mark) Mark {
 // makes of it. A string without a mark counts as Text, so that it cannot leak.
 func Rewrite(event Event, replace func(string, Mark) string) Event {
 	return rewriter(replace).copyOf(reflect.ValueOf(event), "").Interface().(Event)
+}
+
+func markOfType(shape reflect.Type) Mark {
+	if shape == reflect.TypeFor[string]() {
+		return Text
+	}
+	return Name
 }
 
 type rewriter func(string, Mark) string
@@ -55,12 +67,7 @@ func (r rewriter) rewrite(value reflect.Value, mark Mark) {
 			}
 		}
 	case kind == reflect.String:
-		named := mark == Name || mark == "" && value.Type() != reflect.TypeFor[string]()
-		if named {
-			value.SetString(r(value.String(), Name))
-		} else {
-			value.SetString(r(value.String(), Text))
-		}
+		value.SetString(r(value.String(), cmp.Or(mark, markOfType(value.Type()))))
 	case kind == reflect.Pointer:
 		value.Set(r.copyOf(value.Elem(), mark).Addr())
 	case kind == reflect.Slice:

@@ -23,7 +23,7 @@ func unmarked(shape reflect.Type, path string, mark domain.Mark) (fields []strin
 	opaque := shape == reflect.TypeFor[json.RawMessage]() || shape.Kind() == reflect.Interface || shape.Kind() == reflect.Array
 	switch kind := shape.Kind(); {
 	case mark == domain.Name:
-	case opaque, mark != "" && mark != domain.Text, mark == "" && shape == reflect.TypeFor[string]():
+	case opaque, mark != "" && mark != domain.Text && mark != domain.Command, mark == "" && shape == reflect.TypeFor[string]():
 		return []string{path}
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map:
 		return unmarked(shape.Elem(), path, mark)

@@ -14,7 +14,7 @@ import (
 type Subject struct {
 	// Via is the Pi tool that was called, or ViaScript or ViaClaude.
 	Via     string         `json:"via" log:"name"`
-	Command string         `json:"command" log:"text"`
+	Command string         `json:"command" log:"command"`
 	Dir     string         `json:"dir" log:"name"`
 	Acts    []classify.Act `json:"acts"`
 }

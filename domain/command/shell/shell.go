@@ -80,6 +80,8 @@ type Start struct {
 	Env []string
 	// Visit is called for each program that would run.
 	Visit func(Call)
+	// Trace, if set, sees those programs and also the ones that only run another.
+	Trace func(args []string, stdin string)
 }
 
 // Bash follows a text in the language of bash and its relatives.
@@ -103,6 +105,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 	}
 	w := &walker{
 		visit:   s.Visit,
+		trace:   s.Trace,
 		vars:    map[string][]string{"PWD": {s.Dir}},
 		funcs:   map[string]*function{},
 		aliases: map[string]string{},
@@ -118,6 +121,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 // standard input and return the standard output.
 type walker struct {
 	visit   func(Call)
+	trace   func(args []string, stdin string)
 	vars    map[string][]string
 	journal []change
 	funcs   map[string]*function
