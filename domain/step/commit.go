@@ -74,6 +74,10 @@ type File struct {
 	Binary  bool   `json:"binary,omitempty"`
 	// Size is in bytes, after the change.
 	Size int64 `json:"size,omitempty"`
+	// SecretLine is the first added line that holds a secret. Unread says that
+	// the search for one was cut short.
+	SecretLine int  `json:"secretLine,omitempty"`
+	Unread     bool `json:"unread,omitempty"`
 	// Notes say what line counts cannot, such as a new mode, a link's target,
 	// a submodule's commit or that only part of the file's edits is taken.
 	Notes []string `json:"notes,omitempty" log:"text"`

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -8,8 +9,9 @@ import (
 	"docket/domain"
 )
 
+// The sizes from which a file is flagged.
 const (
-	largeBinary = 1 << 20
+	LargeBinary = 1 << 20
 	largeFile   = 10 << 20
 )
 
@@ -19,17 +21,30 @@ func (f File) Flag() string {
 	switch {
 	case f.Status == "D":
 		return ""
+	case f.SecretLine > 0:
+		return fmt.Sprintf("looks like a secret (line %d)", f.SecretLine)
 	case LooksSecret(f.Path):
 		return "looks like a secret"
 	case f.Status != "M" && LooksBuilt(f.Path):
 		return "looks like build output"
-	case f.Binary && f.Size >= largeBinary:
+	case f.Binary && f.Size >= LargeBinary:
 		return "large binary"
 	case f.Size >= largeFile:
 		return "large file"
+	case f.Unread:
+		return "not searched for secrets"
 	}
 	return ""
 }
+
+// NeedsSearch reports whether the lines that the change adds are searched for
+// secrets. They are not in a new file that is flagged anyway, or a large binary.
+func (f File) NeedsSearch() bool {
+	return f.Status != "D" && (f.Status != "A" || f.Flag() == "") && (!f.Binary || f.Size < LargeBinary)
+}
+
+// MayLeak reports whether the lines that the change adds hold a secret, or may.
+func (f File) MayLeak() bool { return f.SecretLine > 0 || f.Unread }
 
 // LooksSecret reports whether files of this name usually hold credentials.
 func LooksSecret(p domain.Path) bool {

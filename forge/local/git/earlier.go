@@ -1,9 +1,7 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -50,7 +48,8 @@ type Work struct {
 	Paths []domain.Path
 	// Entangled lists the files in which the two cannot be told apart.
 	Entangled []domain.Path
-	// Flagged says why each new file that a person should look at is left out.
+	// Flagged says why each file that a person should look at is left out: a
+	// new one with any flag, or one that gains a secret.
 	Flagged map[domain.Path]string
 	// Earlier lists the files that still hold earlier edits.
 	Earlier []domain.Path
@@ -81,7 +80,24 @@ func (r *Repo) Since(ctx context.Context, earlier prflow.Edits) (Work, error) {
 			work.takeWhole(name)
 		}
 	}
+	if err != nil {
+		return work, err
+	}
+	files, err := r.inspect(ctx, nil, work.Draft.Files, searchTime)
+	work.leaveOutSecrets(files)
 	return work, err
+}
+
+// leaveOutSecrets keeps back both names of a file that has moved.
+func (w *Work) leaveOutSecrets(files []step.File) {
+	left := map[domain.Path]bool{}
+	for _, f := range files {
+		if f.MayLeak() {
+			w.Flagged[f.Path], left[f.Path], left[f.From] = f.Flag(), true, true
+		}
+	}
+	isLeft := func(name domain.Path) bool { return left[name] }
+	w.Draft.Files, w.Paths = slices.DeleteFunc(w.Draft.Files, isLeft), slices.DeleteFunc(w.Paths, isLeft)
 }
 
 func (w *Work) takeWhole(name domain.Path) {
@@ -101,9 +117,14 @@ func (r *Repo) separate(ctx context.Context, work *Work, name domain.Path, edit 
 	}
 	work.Earlier = append(work.Earlier, name)
 	hunks, ok, err := r.laterHunks(ctx, name, edit, head)
-	if !ok {
+	later := step.File{Path: name, Status: "M"}
+	r.newSearch(ctx).markFile(ctx, &later, hunks)
+	switch {
+	case !ok:
 		work.Entangled = append(work.Entangled, name)
-	} else if hunks != "" {
+	case later.MayLeak():
+		work.Flagged[name] = later.Flag()
+	case hunks != "":
 		work.Draft.Hunks += "--- " + ("a/" + name).String() + "\n+++ " + ("b/" + name).String() + "\n" + hunks
 		work.Paths = append(work.Paths, name)
 	}
@@ -181,19 +202,11 @@ func (r *Repo) isFile(name domain.Path) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// flag is step.File.Flag for a new file, without storing it as Plan would.
+// flag is step.File.Flag for a new file, by its name and size alone.
 func (r *Repo) flag(name domain.Path) string {
 	added := step.File{Path: name, Status: "A"}
-	if reason := added.Flag(); reason != "" || !r.isFile(name) {
-		return reason
+	if info, err := os.Lstat(r.abs(name)); err == nil {
+		added = r.sized(added, info.Size())
 	}
-	file, err := os.Open(r.abs(name))
-	if err != nil {
-		return "" // Plan says what is wrong with it.
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 8000)) // as far as git looks
-	added.Binary = bytes.Contains(start, []byte(nul))
-	added.Size, _ = file.Seek(0, io.SeekEnd)
 	return added.Flag()
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -33,7 +34,9 @@ func (p *planner) files(ctx context.Context, c step.Commit, hunked map[domain.Pa
 		d.Notes = append(d.kindNotes(targets[d.after.id]), p.restNotes(d)...)
 		files[i] = p.take(d.File)
 	}
-	return files, nil
+	bounded, cancel := context.WithDeadline(ctx, p.searchUntil)
+	defer cancel()
+	return files, cmp.Or(p.search.mark(bounded, files, nil, c.Base, c.Tree), ctx.Err())
 }
 
 func (p *planner) take(f step.File) step.File {

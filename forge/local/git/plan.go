@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -83,10 +84,14 @@ type planner struct {
 	partial    bool
 	unfinished map[domain.Path]bool
 	paths      int
+	// search may look for secrets until searchUntil.
+	search      search
+	searchUntil time.Time
 }
 
 func (r *Repo) newPlanner(ctx context.Context, newBranch string) (*planner, error) {
 	p := &planner{repo: r, taken: map[domain.Path]bool{}, whole: map[domain.Path]bool{}}
+	p.search, p.searchUntil = r.newSearch(ctx), time.Now().Add(searchTime)
 	err := r.refuseMidOperation(ctx)
 	if err == nil {
 		p.next, err = r.firstCommit(ctx, newBranch)

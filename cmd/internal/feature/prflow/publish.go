@@ -119,7 +119,7 @@ func (f *Flow) makeCommit(ctx context.Context, actor *executor.Actor, plan step.
 		for _, name := range file.Paths() {
 			_, earlier := slices.BinarySearch(work.Earlier, name)
 			_, chosen := slices.BinarySearch(work.Paths, name)
-			if !chosen && (earlier || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
+			if file.MayLeak() || !chosen && (earlier || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
 				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
 			}
 		}

@@ -1,0 +1,93 @@
+package git
+
+import (
+	"context"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"docket/domain"
+	"docket/domain/secret"
+	"docket/domain/step"
+)
+
+const (
+	// searchTime bounds the search of a plan, or of the uncommitted work.
+	searchTime = 30 * time.Second
+	// longestDiff has room for both versions of a file that is not yet large.
+	longestDiff = 24 << 20
+	// filesPerDiff keeps a command line short.
+	filesPerDiff = 500
+)
+
+// search looks for secrets in the lines that diffs add.
+type search struct {
+	repo    *Repo
+	secrets *secret.Detector
+	// allowList is read only when there is a secret to excuse.
+	allowList func() (secret.AllowList, error)
+}
+
+// newSearch takes the allow-list from HEAD, so that no change can excuse itself.
+func (r *Repo) newSearch(ctx context.Context) search {
+	committed := func(name string) string {
+		text, _ := r.Output(ctx, Command{Args: []string{"cat-file", "blob", "HEAD:" + name}}) // A missing file allows nothing.
+		return text
+	}
+	return search{r, secret.New(os.Environ()), sync.OnceValues(func() (secret.AllowList, error) {
+		return secret.ParseAllowList(committed(secret.ConfigFile), committed(secret.IgnoreFile))
+	})}
+}
+
+// mark notes in each file where git diff, with those operands, adds a secret.
+// Those that ctx leaves no time for become Unread.
+func (s search) mark(ctx context.Context, files []step.File, env []string, operands ...string) error {
+	var wanted []*step.File
+	for i, f := range files {
+		if f.NeedsSearch() {
+			files[i].Unread, wanted = true, append(wanted, &files[i])
+		}
+	}
+	for some := range slices.Chunk(wanted, filesPerDiff) {
+		if err := s.markSome(ctx, some, env, operands); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s search) markSome(ctx context.Context, files []*step.File, env, operands []string) error {
+	// With --text, no attribute hides a file's lines.
+	args := diffArgs(slices.Concat([]string{"-M", "--text", "--unified=0", "--inter-hunk-context=0"}, operands, []string{"--"})...)
+	byPath, tooLong := map[domain.Path]*step.File{}, map[domain.Path]bool{}
+	for _, f := range files {
+		byPath[f.Path] = f
+		for _, name := range f.Paths() {
+			args = append(args, ":(literal)"+string(name))
+		}
+	}
+	err := s.repo.eachSectionOf(ctx, Command{Args: args, Env: env}, fileMarker, longestDiff, func(diff section) bool {
+		if f := byPath[diff.path()]; f != nil && f.SecretLine == 0 {
+			s.markFile(ctx, f, diff.text)
+			tooLong[f.Path] = diff.cut
+		}
+		return ctx.Err() == nil
+	})
+	for _, f := range files {
+		f.Unread = tooLong[f.Path] || f.Unread && (err != nil || ctx.Err() != nil)
+	}
+	return err
+}
+
+func (s search) markFile(ctx context.Context, f *step.File, diff string) {
+	line, err := s.secrets.FirstAdded(ctx, string(f.Path), diff, secret.AllowList{})
+	if line > 0 {
+		allowed, problem := s.allowList()
+		if problem != nil {
+			f.Notes = append(f.Notes, secret.ConfigFile+" was not read: "+problem.Error())
+		}
+		line, err = s.secrets.FirstAdded(ctx, string(f.Path), diff, allowed)
+	}
+	f.SecretLine, f.Unread = line, err != nil
+}
