@@ -21,7 +21,7 @@ func sidecarCommand(eng *engine.Engine) *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			// Writing to a Pi that has died must not cut the clean-up short.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), eng.Log(), func(host agent.Host) []agent.Feature {
+			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), eng, func(host agent.Host) []agent.Feature {
 				return feature.All(eng, host)
 			})
 		},

@@ -24,20 +24,10 @@ func (e *Engine) newLog() *slog.Logger {
 		if kind := attr.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {
 			return attr
 		}
-		e.learnTokens()
-		return slog.String(attr.Key, fmt.Sprintf("%.*s", longestValue, e.Secrets.Redact(attr.Value.String())))
+		return slog.String(attr.Key, fmt.Sprintf("%.*s", longestValue, e.Redact(attr.Value.String())))
 	}
 	handler := slog.NewTextHandler(sharedFile(e.Paths.Diagnostics()), &slog.HandlerOptions{ReplaceAttr: clean})
 	return slog.New(handler).With("pid", os.Getpid())
-}
-
-// learnTokens makes secrets of the tokens of gh and glab logins, which are not in the environment.
-func (e *Engine) learnTokens() {
-	if forges := e.forges.Load(); forges != nil {
-		for _, token := range forges.Secrets() {
-			e.Secrets.Learn(token)
-		}
-	}
 }
 
 // sharedFile is a path that many processes append to. It is opened for each

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -26,10 +27,10 @@ const (
 // Context is what a model needs to plan commits.
 type Context struct {
 	Head
-	// Changes counts the paths that could be committed.
-	Changes int
+	// Changes lists the paths that could be committed.
+	Changes []domain.Path
 	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
-	// The content of files that look like secrets is never in it.
+	// The content of files that look like secrets, by name or by what they gain, is never in it.
 	Text string
 }
 
@@ -47,23 +48,48 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 	if err != nil {
 		return Context{}, err
 	}
+	hidden, err := r.withSecrets(ctx, changes)
+	if err != nil {
+		return Context{}, err
+	}
 	var b report
 	b.WriteString(head.describe() + " Paths are relative to " + domain.Path(r.Top).String() + ".\n")
-	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe())
-	if err := r.addDiff(ctx, &b, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
+	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe(hidden))
+	if err := r.addDiff(ctx, &b, hidden, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
 		return Context{}, err
 	}
-	if err := r.addDiff(ctx, &b, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
+	if err := r.addDiff(ctx, &b, hidden, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
 		return Context{}, err
 	}
-	r.addUntracked(&b, changes.where(func(c change) bool { return c.untracked && !c.nested }))
+	r.addUntracked(&b, hidden, changes.where(func(c change) bool { return c.untracked && !c.nested }))
 	if head.Commit != "" {
 		if err := r.addLog(ctx, &b, "Recent commit messages, for their style", 4<<10, "--no-merges", "--max-count=10", head.Commit); err != nil {
 			return Context{}, err
 		}
 	}
 	b.addDocument(r.Contributing())
-	return Context{Head: head, Changes: len(changes.where(func(c change) bool { return !c.nested })), Text: b.String()}, nil
+	return Context{Head: head, Changes: changes.where(func(c change) bool { return !c.nested }), Text: b.String()}, nil
+}
+
+// withheld holds the flag of each file whose content a model must not get.
+type withheld map[domain.Path]string
+
+// withSecrets finds those among the changes. What there is no time to search is
+// not among them, and is only redacted.
+func (r *Repo) withSecrets(ctx context.Context, changes status) (withheld, error) {
+	const limit = 3 * time.Second
+	onDisk := changes.where(func(c change) bool { return c.isUnstaged() || c.untracked && !step.LooksBuilt(c.path) })
+	files, err := r.inspect(ctx, changes.where(change.isStaged), onDisk, limit)
+	hidden := withheld{}
+	for _, name := range changes.where(func(c change) bool { return step.LooksSecret(c.path) }) {
+		hidden[name] = step.File{Path: name}.Flag()
+	}
+	for _, f := range files {
+		if f.SecretLine > 0 {
+			hidden[f.Path] = f.Flag()
+		}
+	}
+	return hidden, err
 }
 
 func (h Head) describe() string {
@@ -88,13 +114,13 @@ func (s status) where(wanted func(change) bool) []domain.Path {
 
 // describe lists the changes, and counts by top folder those that do not fit.
 // Tracked files come first, so that a flood of new ones cannot hide them.
-func (s status) describe() string {
+func (s status) describe(hidden withheld) string {
 	var b strings.Builder
 	unlisted := map[string]int{}
 	for _, untracked := range []bool{false, true} {
 		for _, c := range s {
 			if c.untracked == untracked && b.Len() < listBudget {
-				b.WriteString(c.describe() + "\n")
+				b.WriteString(c.describe(hidden[c.path]) + "\n")
 			} else if c.untracked == untracked {
 				unlisted[topFolder(c.path)]++
 			}
@@ -117,7 +143,7 @@ func topFolder(p domain.Path) string {
 	return "./"
 }
 
-func (c change) describe() string {
+func (c change) describe(flag string) string {
 	line := string([]byte{c.staged, c.unstaged, ' '}) + c.path.String()
 	switch {
 	case c.untracked && c.isStaged():
@@ -127,8 +153,8 @@ func (c change) describe() string {
 	case c.untracked:
 		line = "??" + line[2:]
 	}
-	if step.LooksSecret(c.path) {
-		line += " (looks like a secret)"
+	if flag != "" {
+		line += " (" + flag + ")"
 	}
 	return line
 }
@@ -136,7 +162,7 @@ func (c change) describe() string {
 // share returns how much of budget each of n files gets.
 func share(budget, n int) int { return max(smallestShare, budget/max(1, n)) }
 
-func (r *Repo) addDiff(ctx context.Context, b *report, title string, paths []domain.Path, options ...string) error {
+func (r *Repo) addDiff(ctx context.Context, b *report, hidden withheld, title string, paths []domain.Path, options ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -144,7 +170,7 @@ func (r *Repo) addDiff(ctx context.Context, b *report, title string, paths []dom
 	shown := map[domain.Path]bool{}
 	args := slices.Concat([]string{"-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options)
 	err := r.eachSection(ctx, args, fileMarker, share(diffBudget, len(paths)), func(file section) bool {
-		if name := file.path(); !step.LooksSecret(name) {
+		if name := file.path(); hidden[name] == "" {
 			text.WriteString(file.String())
 			shown[name] = !file.cut && !strings.Contains(file.text, "\nBinary files ")
 		}
@@ -162,12 +188,12 @@ func (s section) String() string {
 	return s.text
 }
 
-func (r *Repo) addUntracked(b *report, paths []domain.Path) {
+func (r *Repo) addUntracked(b *report, hidden withheld, paths []domain.Path) {
 	var text strings.Builder
 	var leftOut []domain.Path
 	for _, name := range paths {
 		content, ok := section{}, false
-		if text.Len() < untrackedBudget && !step.LooksSecret(name) && !step.LooksBuilt(name) {
+		if text.Len() < untrackedBudget && hidden[name] == "" && !step.LooksBuilt(name) {
 			content, ok = readText(r.abs(name), share(untrackedBudget, len(paths)))
 		}
 		if ok {

@@ -33,7 +33,7 @@ func TestContextCoversAllUncommittedWork(t *testing.T) {
 	f.Write("docs/Contributing.MD", "\ufeffUse the imperative.\r\n")
 	f.Write(".env", "TOKEN=old\n")
 	f.Commit("docs: explain\n\nWith a body.")
-	equal(t, f.context().Changes, 0)
+	equal(t, len(f.context().Changes), 0)
 
 	f.Git("config", "diff.external", "false")
 	f.Git("config", "diff.noprefix", "true")
@@ -47,7 +47,7 @@ func TestContextCoversAllUncommittedWork(t *testing.T) {
 	f.Write("id_rsa", "hunter2\n")
 	check(t, os.Symlink("id_rsa", f.Path("link")))
 	c := f.context()
-	equal(t, c.Changes, 6)
+	equal(t, len(c.Changes), 6)
 	contains(t, c.Text, "branch is main", "M  a\n", "?? new/é x\n", "+++ b/a\n", "+staged line", "+unstaged line", "````\n==> new/é x",
 		"?? id_rsa (looks like a secret)", "* docs: explain\n", "  With a body.", "```\nUse the imperative.\n```")
 	lacks(t, c.Text, "hunter2")

@@ -23,7 +23,7 @@ type Features func(agent.Host) []agent.Feature
 // Dispatcher hands each hook to the features in their order. It is safe for
 // concurrent use, and serves one session from its Start to its Stop.
 type Dispatcher struct {
-	host     agent.Host
+	host     cleaning
 	log      *slog.Logger
 	features []agent.Feature
 
@@ -38,10 +38,10 @@ type Dispatcher struct {
 	session *agent.Session
 }
 
-// New builds the features, whose failures also go to log.
+// New builds the features, whose failures also go to the diagnostic log.
 // Their background work ends with ctx, or at Stop.
-func New(ctx context.Context, host agent.Host, log *slog.Logger, features Features) *Dispatcher {
-	d := &Dispatcher{host: escaping{host}, log: log}
+func New(ctx context.Context, host agent.Host, eng *engine.Engine, features Features) *Dispatcher {
+	d := &Dispatcher{host: cleaning{host, eng.ForAgent}, log: eng.Log()}
 	d.features = features(d.host)
 	d.life, d.endLife = context.WithCancel(ctx)
 	return d

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 
 	"docket/cmd/internal/agent"
@@ -31,7 +30,9 @@ func (d *Dispatcher) Prompt(ctx context.Context, session agent.Session) map[stri
 		if f.Prompt != nil {
 			sections, err := f.Prompt(ctx, session)
 			d.report(err)
-			maps.Copy(all, sections)
+			for name, text := range sections {
+				all[name] = d.host.redact(text)
+			}
 		}
 	}
 	return all
@@ -42,7 +43,7 @@ func (d *Dispatcher) BeforeTool(ctx context.Context, session agent.Session, call
 	for _, f := range d.features {
 		if f.BeforeTool != nil {
 			if err := f.BeforeTool(ctx, session, call); err != nil {
-				return domain.Visible(err.Error())
+				return d.host.clean(err.Error())
 			}
 		}
 	}
@@ -57,7 +58,7 @@ func (d *Dispatcher) AfterTool(ctx context.Context, session agent.Session, call 
 			note, err := f.AfterTool(ctx, session, call)
 			d.report(err)
 			if note != "" {
-				notes = append(notes, domain.Visible(note))
+				notes = append(notes, d.host.clean(note))
 			}
 		}
 	}
@@ -106,21 +107,21 @@ func (d *Dispatcher) Tool(ctx context.Context, session agent.Session, call agent
 	for _, f := range d.features {
 		for _, tool := range f.Tools {
 			if tool.Name == call.Name {
-				return resultOf(tool.Run(ctx, session, call)), nil
+				return d.resultOf(tool.Run(ctx, session, call)), nil
 			}
 		}
 	}
 	return agent.ToolResult{}, fmt.Errorf("there is no tool %q; run /reload", call.Name)
 }
 
-func resultOf(result agent.ToolResult, err error) agent.ToolResult {
+func (d *Dispatcher) resultOf(result agent.ToolResult, err error) agent.ToolResult {
 	if err != nil {
 		result = agent.ToolResult{Text: err.Error(), Failed: true}
 	}
 	if code := domain.RefusalCode(err); code != "" {
 		result.Details = map[string]any{"refusal": code}
 	}
-	result.Text = domain.Visible(result.Text)
+	result.Text = d.host.clean(result.Text)
 	return result
 }
 

@@ -93,12 +93,9 @@ func (a *Actor) Settle(ctx context.Context, seq step.Sequence, record Recorder) 
 
 // CheckText refuses steps that the log would have to redact: what is approved
 // is what the log holds, and a credential has no place in history anyway.
-func (a *Actor) CheckText(ctx context.Context, texts ...string) error {
-	if _, err := a.engine.Store(ctx); err != nil { // It learns the forges' tokens.
-		return err
-	}
+func (a *Actor) CheckText(texts ...string) error {
 	for _, text := range texts {
-		if clean := a.engine.Secrets.Redact(text); clean != text {
+		if clean := a.engine.Redact(text); clean != text {
 			return domain.Refuse("credential", "This text seems to hold a credential, shown here as [redacted]. Leave it out and try again:\n%s", clean)
 		}
 	}

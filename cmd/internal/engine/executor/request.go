@@ -22,7 +22,7 @@ func (a *Actor) PlanRequest(ctx context.Context, dest Destination, proposal chan
 	case proposal.Source == proposal.Target && dest.Fork == "":
 		return nil, domain.Refuse("same-branch", "A request cannot merge %s into itself. Move the work to a new branch, or name another target.", domain.OneLine(proposal.Source))
 	}
-	if err := a.CheckText(ctx, proposal.Title, proposal.Description); err != nil {
+	if err := a.CheckText(proposal.Title, proposal.Description); err != nil {
 		return nil, err
 	}
 	client, err := a.Forge(ctx, dest.Repo)

@@ -34,8 +34,12 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 	work, err := r.actor.Repo.Context(ctx)
 	if err != nil {
 		return "", err
-	} else if work.Changes == 0 {
+	} else if len(work.Changes) == 0 {
 		return "", domain.Refuse("nothing-to-commit", "There is nothing to commit here. For work inside a submodule or a nested repository, start Pi there.")
+	}
+	r.secrets.Spare(work.Branch)
+	for _, name := range work.Changes {
+		r.secrets.Spare(name.String())
 	}
 	brief := commitTask + r.wishesText()
 	if mode == herald.FullMode {
@@ -60,6 +64,7 @@ func (r *run) requestBrief(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	r.secrets.Spare(dest.Branch, dest.DefaultBranch)
 	where := fmt.Sprintf("sourceBranch is %q. targetBranch is %q unless the user or CONTRIBUTING.md says otherwise.\n\n", dest.Branch, dest.DefaultBranch)
 	if dest.Branch == dest.DefaultBranch && dest.Fork == "" {
 		if r.wishes == "" {

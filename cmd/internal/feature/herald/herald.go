@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
 	"docket/domain/herald"
+	"docket/domain/secret"
 	"docket/eventstore"
 	"docket/forge/local/git"
 )
@@ -45,8 +46,9 @@ type Herald struct {
 // run is a run's stream and the means to act on it.
 type run struct {
 	*engine.Stream[herald.State, herald.Command]
-	id    string
-	actor *executor.Actor
+	id      string
+	actor   *executor.Actor
+	secrets *secret.Detector
 	// wishes are the words that followed the mode in /herald.
 	wishes string
 	// deadEnd is the branch, if any, from whose commits no request could follow.
@@ -102,9 +104,10 @@ func (h *Herald) active() (*run, error) {
 
 func (h *Herald) open(id, session string, repo *git.Repo) *run {
 	r := &run{
-		Stream: engine.Open(h.engine, herald.Machine, id, eventstore.Scope{Session: session, Repo: repo.Top}),
-		id:     id,
-		actor:  executor.New(h.engine, repo),
+		Stream:  engine.Open(h.engine, herald.Machine, id, eventstore.Scope{Session: session, Repo: repo.Top}),
+		id:      id,
+		actor:   executor.New(h.engine, repo),
+		secrets: h.engine.Secrets,
 	}
 	r.life, r.stop = context.WithCancel(context.Background())
 	return r

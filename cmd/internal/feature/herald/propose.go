@@ -27,7 +27,7 @@ func (h *Herald) proposeCommits(ctx context.Context, _ agent.Session, args commi
 			return herald.Propose{}, domain.Refuse("default-branch",
 				"No request can follow from the default branch. Give `branch`: a new name, or %q if the user wants the commits there.", r.deadEnd)
 		}
-		return r.proposalOf(ctx, plan)
+		return r.proposalOf(plan)
 	})
 }
 
@@ -86,12 +86,12 @@ func markOf(proposal string) agent.Mark {
 	return agent.Mark{Field: "proposalId", Value: proposal}
 }
 
-func (r *run) proposalOf(ctx context.Context, plan step.Plan) (herald.Propose, error) {
+func (r *run) proposalOf(plan step.Plan) (herald.Propose, error) {
 	var texts []string
 	for _, commit := range plan.Commits {
 		texts = append(texts, commit.Message)
 	}
-	return herald.Propose{Steps: step.Commits(plan.Commits), Left: plan.Left, LeftCount: plan.LeftCount}, r.actor.CheckText(ctx, texts...)
+	return herald.Propose{Steps: step.Commits(plan.Commits), Left: plan.Left, LeftCount: plan.LeftCount}, r.actor.CheckText(texts...)
 }
 
 func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookChange) (herald.Propose, error) {
@@ -103,7 +103,7 @@ func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookCha
 	if err != nil {
 		return herald.Propose{}, err
 	}
-	return r.proposalOf(ctx, plan)
+	return r.proposalOf(plan)
 }
 
 func (r *run) planRequest(ctx context.Context, request change.Proposal) (herald.Propose, error) {

@@ -32,7 +32,7 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err != nil {
 		return err
 	}
-	if err := actor.CheckText(ctx, args.Message, args.Title, args.Description); err != nil {
+	if err := actor.CheckText(args.Message, args.Title, args.Description); err != nil {
 		return err
 	}
 	if err := f.commit(ctx, actor, state, args); err != nil {

@@ -35,7 +35,7 @@ func (p *Poller) check(ctx context.Context, j *job, interval time.Duration) erro
 		j.schedule.Fail(j.since, forge.RetryAfter(err), p.pace(interval))
 		return j.record(ctx, func(ref change.Ref) watch.Observe {
 			return watch.Observe{
-				Change: ref, At: begun.Now, Failure: p.engine.Secrets.Redact(err.Error()), Login: errors.Is(err, forge.ErrAuth), Missing: errors.Is(err, forge.ErrNotFound),
+				Change: ref, At: begun.Now, Failure: p.engine.Redact(err.Error()), Login: errors.Is(err, forge.ErrAuth), Missing: errors.Is(err, forge.ErrNotFound),
 			}
 		})
 	}

@@ -32,7 +32,7 @@ func (d *double) connect(reason string) {
 		setup(l.engine)
 	}
 	l.life, l.endLife = context.WithCancel(context.Background())
-	l.Dispatcher = dispatch.New(l.life, host{d, l}, l.engine.Log(), l.features)
+	l.Dispatcher = dispatch.New(l.life, host{d, l}, l.engine, l.features)
 	l.calls.Lock()
 	defer l.calls.Unlock()
 	d.mu.Lock()

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/handler"
@@ -38,9 +37,9 @@ type server struct {
 
 // Serve speaks the protocol until in or ctx ends, and then stops the features
 // if Pi has not already done so.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger, features dispatch.Features) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, eng *engine.Engine, features dispatch.Features) error {
 	s := &server{host: &host{}, room: semaphore.NewWeighted(maxCallBytes)}
-	s.features = dispatch.New(ctx, s.host, log, features)
+	s.features = dispatch.New(ctx, s.host, eng, features)
 
 	// Handlers wait for dialogs and git, not for processors. Those beyond
 	// maxCalls are there to refuse and to cancel.

@@ -5,12 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"strings"
 	"testing"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/agent/pi/sidecar"
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/settings"
 )
 
 // wire is the extension's end of the protocol, line by line.
@@ -26,8 +27,9 @@ func serve(t *testing.T, feature agent.Feature) *wire {
 	inReader, in := io.Pipe()
 	out, outWriter := io.Pipe()
 	w := &wire{t, in, bufio.NewReader(out), make(chan error, 1)}
+	eng := engine.New(settings.Paths{Data: t.TempDir()})
 	go func() {
-		w.ended <- sidecar.Serve(t.Context(), inReader, outWriter, slog.New(slog.DiscardHandler), func(agent.Host) []agent.Feature { return []agent.Feature{feature} })
+		w.ended <- sidecar.Serve(t.Context(), inReader, outWriter, eng, func(agent.Host) []agent.Feature { return []agent.Feature{feature} })
 	}()
 	t.Cleanup(func() { _, _ = in.Close(), out.Close() })
 	return w
