@@ -112,6 +112,6 @@ func TestAPanicInTheBackgroundIsReported(t *testing.T) {
 	w := serve(t, agent.Feature{Run: func(context.Context, agent.Session) error { <-proceed; panic("oops") }})
 	w.exchange(start(), "result")
 	close(proceed)
-	w.exchange("", "stopped work in the background: oops, in docket/cmd/internal/sidecar_test.TestAPanic")
+	w.exchange("", "stopped work in the background: oops, in docket/cmd/internal/agent/pi/sidecar_test.TestAPanic")
 	w.exchange(request("input", `{}`), `"result":false`)
 }
