@@ -11,6 +11,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - exhaustive
     - forbidigo
     - misspell
     - nolintlint

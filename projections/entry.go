@@ -55,7 +55,11 @@ func (e Entry) Quote() string {
 	case prflow.Commented:
 		return event.Body
 	case prflow.Attempted:
-		return strings.TrimSpace(event.Title + "\n" + event.Text)
+		return event.Step().Text()
+	case prflow.Planned:
+		if len(event.Steps) == 1 {
+			return event.Steps[0].Text()
+		}
 	case prflow.CheckFailed:
 		return event.Summary
 	case guard.Asked:

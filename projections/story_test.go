@@ -69,8 +69,8 @@ func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
 	request.State = change.Merged
 	for want, result := range map[string][]domain.Event{
 		"result is not known":  nil,
-		"no record of who did": {prflow.Finished{Act: prflow.Merging, Outcome: step.Failed}},
-		"in the merge queue":   {prflow.Finished{Act: prflow.Merging, Outcome: step.Done, Queued: true}},
+		"no record of who did": {prflow.Finished{Act: step.KindMerge, Outcome: step.Failed}},
+		"in the merge queue":   {prflow.Finished{Act: step.KindMerge, Outcome: step.Done, Queued: true}},
 	} {
 		log, store := logOf(t, flow...)
 		write(t, store, flow[1].Stream, flow[1], result...)

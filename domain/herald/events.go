@@ -29,11 +29,18 @@ type Proposed struct {
 }
 
 // Stage returns the stage that the steps belong to.
-func (e Proposed) Stage() Stage {
-	if e.Steps[0].Commit != nil {
+func (e Proposed) Stage() Stage { return stageOf(e.Steps[0]) }
+
+// stageOf returns "" for a step that Herald does not take.
+func stageOf(s step.Step) Stage {
+	switch s.Kind() {
+	case step.KindCommit:
 		return CommitStage
+	case step.KindPush, step.KindRequest:
+		return RequestStage
+	case step.KindUpdate, step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
 	}
-	return RequestStage
+	return ""
 }
 
 // Replied is input that came while a proposal was pending.

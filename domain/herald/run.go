@@ -24,7 +24,13 @@ func (c Propose) decide(s State) ([]domain.Event, error) {
 	if len(c.Steps) == 0 {
 		return nil, domain.Refuse("no-steps", "A proposal needs at least one step.")
 	}
-	if err := s.Accepts(Proposed(c).Stage()); err != nil {
+	stage := Proposed(c).Stage()
+	for _, proposed := range c.Steps {
+		if stage == "" || stageOf(proposed) != stage {
+			return nil, domain.Refuse("wrong-step", "A proposal holds either commits, or a push and a request. This does not belong: %s.", proposed)
+		}
+	}
+	if err := s.Accepts(stage); err != nil {
 		return nil, err
 	}
 	return []domain.Event{Proposed(c)}, nil

@@ -65,7 +65,7 @@ func (s State) Active() bool { return s.Mode != "" && s.Ended == nil }
 
 // Pending reports whether there is a proposal whose steps could still run.
 func (s State) Pending() bool {
-	return s.Active() && s.Proposal.ID != "" && !s.Proposal.Stopped() && !s.Proposal.Complete()
+	return s.Active() && s.Proposal.Pending()
 }
 
 // Unfinished reports whether the run is over with work left to resume.

@@ -18,16 +18,31 @@ func apply(s State, event domain.Event) State {
 	case Granted:
 		s.Flow = Flow{Grant: &e, Settings: e.Settings}
 	case Reported:
-		s.Reports = append(slices.Clip(s.Reports), e)
+		s.Reported, s.Reports = e.Number, append(slices.Clip(s.Reports), e)
 		if e.Wake {
 			s.Wakes, s.Woken, s.Head.Criticised = s.Wakes+1, e.Time, true
 		}
+	case Relayed:
+		s.Reports = slices.DeleteFunc(slices.Clone(s.Reports), func(r Reported) bool { return r.Number <= e.Number })
 	default:
-		s.Sequence = s.Sequence.Apply(event)
-		s.applyAct(event)
-		s.applyNews(event)
+		for _, event := range current(s.Sequence, event) {
+			s.applyAct(event)
+			s.applyNews(event)
+			s.Sequence = Follow(s.Sequence, event)
+		}
 	}
 	return s
+}
+
+// Follow returns a flow's latest plan after one of its events.
+func Follow(seq step.Sequence, event domain.Event) step.Sequence {
+	for _, event := range current(seq, event) {
+		if plan, ok := event.(Planned); ok {
+			seq = step.Sequence{ID: plan.Proposal, Steps: plan.Steps}
+		}
+		seq = seq.Apply(event)
+	}
+	return seq
 }
 
 func (f *Flow) applyAct(event domain.Event) {
@@ -36,23 +51,19 @@ func (f *Flow) applyAct(event domain.Event) {
 		f.Settings = e.Settings
 		f.Head.retry()
 	case Planned:
-		f.Sequence = step.Sequence{ID: e.Proposal, Steps: e.Steps}
 		for _, s := range e.Steps {
 			if s.Request != nil && s.Request.Existing == nil {
 				f.Proposed = s.Request.Title
 			}
 		}
-	case step.Finished:
-		if e.Outcome == step.Done && e.Request != nil && f.Request == nil {
-			f.takeRequest(e)
-		}
-	case Attempted:
-		f.Attempt = &e
-		if e.Act == Merging {
+	case step.Attempted:
+		if e.Kind == step.KindMerge {
 			f.HandedOver = nil
 		}
-	case Finished:
-		f.finish(e)
+	case step.Finished:
+		if f.Sequence.Pending() {
+			f.finish(f.Sequence.Current(), e)
+		}
 	case HandedOver:
 		f.HandedOver = &e
 	case Ended:
@@ -67,14 +78,15 @@ func (f *Flow) takeRequest(e step.Finished) {
 	f.Request, f.Seen = e.Request, Observed{Draft: e.Request.Draft || theirs, Target: e.Request.TargetBranch}
 }
 
-func (f *Flow) finish(e Finished) {
-	f.Attempt, f.Result = nil, e
-	switch {
-	case e.Act == Merging:
+func (f *Flow) finish(s step.Step, e step.Finished) {
+	switch done := e.Outcome == step.Done; {
+	case e.Request != nil && done && f.Request == nil:
+		f.takeRequest(e)
+	case s.Merge != nil:
 		f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
-	case e.Act == Dequeuing && e.Outcome == step.Done:
+	case s.Dequeue != nil && done:
 		f.Head.Merges, f.Head.Dequeues, f.Seen.Queued, f.HandedOver = nil, 0, false, nil
-	case e.Act == Dequeuing:
+	case s.Dequeue != nil:
 		f.Head.Dequeues++
 	}
 }

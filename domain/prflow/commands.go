@@ -2,7 +2,6 @@ package prflow
 
 import (
 	"reflect"
-	"strings"
 	"time"
 
 	"docket/domain"
@@ -82,13 +81,17 @@ func (c Plan) decide(d *decision) error {
 }
 
 func (g Granted) covers(s step.Step) bool {
-	switch {
-	case s.Commit != nil:
+	switch s.Kind() {
+	case step.KindCommit:
 		return s.Commit.Branch == g.Branch
-	case s.Push != nil:
+	case step.KindPush:
 		return s.Push.Branch == g.Branch && s.Push.Remote == g.Remote && reflect.DeepEqual(s.Push.URLs, g.URLs)
+	case step.KindRequest:
+		return s.Request.Source == g.Branch && s.Request.Repo.Key() == g.Repo.Key()
+	case step.KindUpdate, step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
+		// Only their own commands and the gate plan these.
 	}
-	return s.Request.Source == g.Branch && s.Request.Repo.Key() == g.Repo.Key()
+	return false
 }
 
 // Step opens the attempt of the plan's next step.
@@ -104,104 +107,20 @@ func (Step) decide(d *decision) error {
 }
 
 // Record takes a step's step.Built or step.Finished, even after the flow's end.
-type Record struct{ Event domain.Event }
+type Record struct {
+	Event domain.Event
+	Now   time.Time
+}
 
 func (c Record) decide(d *decision) error {
 	events, err := d.Sequence.Record(c.Event)
+	if err != nil {
+		return err
+	}
+	attempted := d.Sequence.Current()
 	d.emit(events...)
-	return err
-}
-
-// Update opens an attempt to replace the title and the description, each
-// unless it is empty.
-type Update struct{ Title, Description string }
-
-func (c Update) decide(d *decision) error {
-	if err := d.needRequest(); err != nil {
-		return err
-	}
-	title := strings.TrimSpace(c.Title)
-	if strings.ContainsAny(title, "\r\n") {
-		return domain.Refuse("bad-title", "A request needs a title of one line. Write one.")
-	}
-	if title != "" || strings.TrimSpace(c.Description) != "" {
-		d.emit(Attempted{Act: Updating, Request: d.Request.Ref, Title: title, Text: c.Description})
-	}
-	return nil
-}
-
-// Ready says that the change is done. For a draft it opens an attempt.
-type Ready struct{ Now time.Time }
-
-func (c Ready) decide(d *decision) error {
-	if err := d.needRequest(); err != nil {
-		return err
-	}
-	if d.Seen.Draft {
-		d.emit(Attempted{Act: Readying, Request: d.Request.Ref})
-	} else {
-		d.ready("agent", c.Now)
-	}
-	return nil
-}
-
-func (d *decision) ready(by string, now time.Time) {
-	if d.Window == nil {
-		d.emit(Readied{By: by, Time: now})
-		d.startWindow("ready", now)
-	}
-}
-
-func (d *decision) startWindow(cause string, now time.Time) {
-	d.emit(WindowStarted{Start: now, End: now.Add(d.Settings.Window()), Cause: cause})
-}
-
-// Answer opens an attempt to answer a comment.
-type Answer struct{ Comment, Reply string }
-
-func (c Answer) decide(d *decision) error {
-	if err := d.needRequest(); err != nil {
-		return err
-	}
-	comment, known := d.Comment(strings.TrimSpace(c.Comment))
-	switch {
-	case !known || comment.Role == Outsider:
-		return domain.Refuse("no-such-point", "There is no comment %q. The action status lists those that await an answer.", c.Comment)
-	case !comment.Open:
-		return domain.Refuse("point-settled", "Comment %s is settled and needs no more answer. The action status lists those that do.", comment.ID)
-	case strings.TrimSpace(c.Reply) == "":
-		return domain.Refuse("no-reply", "An answer needs a reply. Say what you changed, or why you changed nothing.")
-	}
-	d.emit(Attempted{Act: Answering, Request: d.Request.Ref, Comment: comment.ID, Text: strings.TrimSpace(c.Reply)})
-	return nil
-}
-
-// Finish records what the forge replied to the open attempt. An attempt that
-// got no reply stays open, and Observe settles it.
-type Finish struct {
-	Finished
-	// Commit is the commit that a merge made, if the forge named it.
-	Commit string
-	Now    time.Time
-}
-
-func (c Finish) decide(d *decision) error {
-	if d.Attempt == nil {
-		return domain.Refuse("no-attempt", "There is no attempt that awaits a result.")
-	}
-	attempt := *d.Attempt
-	c.Act = attempt.Act
-	d.emit(c.Finished)
-	if c.Outcome != step.Done || !d.Live() {
-		return nil
-	}
-	switch {
-	case c.Act == Readying:
-		d.ready("agent", c.Now)
-	case c.Act == Answering:
-		d.answered(attempt.Comment)
-	case c.Act == Merging && !c.Queued:
-		d.emit(Ended{Why: Merged, Commit: c.Commit})
+	if result, finished := c.Event.(step.Finished); finished && d.Live() {
+		d.followUp(attempted, result, c.Now)
 	}
 	return nil
 }
@@ -218,7 +137,7 @@ func (s State) NeedGrant() error {
 }
 
 func (s State) needIdle() error {
-	if s.Live() && (s.Attempt != nil || s.Sequence.Open) {
+	if s.Live() && s.Sequence.Open {
 		return domain.Refuse("attempt-open", "An earlier attempt has no result yet. Try again once the forge can be read.")
 	}
 	return s.NeedGrant()

@@ -3,6 +3,8 @@ package prflow
 import (
 	"slices"
 	"time"
+
+	"docket/domain/step"
 )
 
 // askGate merges, leaves a merge queue, hands over or waits.
@@ -16,7 +18,7 @@ func (d *decision) askGate(o Observe) {
 	case o.Busy || d.Window == nil:
 	case len(all) == 0:
 		why := either(d.approver() != "", "approved by "+d.approver(), "the review window ended with nothing left to address")
-		d.emit(Attempted{Act: Merging, Request: d.Request.Ref, Head: d.Head.ID, Method: d.Settings.MergeMethod, Why: why})
+		d.plan(step.Step{Merge: &step.Merge{Subject: d.subject(), Head: d.Head.ID, Method: d.Settings.MergeMethod, Why: why}})
 	case d.stuck(all, o.Now):
 		d.handOver(all, o.Now)
 	}
@@ -33,7 +35,7 @@ func (d *decision) dequeue(all []Reason, now time.Time) {
 		d.handOver(all, now)
 	}
 	if d.Head.Dequeues < maxTries {
-		d.emit(Attempted{Act: Dequeuing, Request: d.Request.Ref, Why: all[slices.IndexFunc(all, stopsQueue)].Text})
+		d.plan(step.Step{Dequeue: &step.Dequeue{Subject: d.subject(), Why: all[slices.IndexFunc(all, stopsQueue)].Text}})
 	}
 }
 

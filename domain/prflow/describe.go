@@ -53,25 +53,6 @@ func (e Planned) String() string {
 	return "planned " + domain.Count(len(e.Steps), "step") + " under the grant"
 }
 
-func (e Attempted) String() string {
-	switch e.Act {
-	case Updating:
-		return "updating the text of " + e.Request.String()
-	case Readying:
-		return fmt.Sprintf("marking %s ready", e.Request)
-	case Dequeuing:
-		return fmt.Sprintf("taking %s out of the merge queue: %s", e.Request, e.Why)
-	case Answering:
-		return fmt.Sprintf("answering comment %s of %s", e.Comment, e.Request)
-	}
-	return fmt.Sprintf("merging %s at %s by %s: %s", e.Request, domain.ShortID(e.Head), e.Method, e.Why)
-}
-
-func (e Finished) String() string {
-	return fmt.Sprintf("%s %s%s%s", e.Act, either(e.Queued, "queued", string(e.Outcome)),
-		either(e.Settled, ", as a later look showed", ""), either(e.Detail != "", ": "+e.Detail, ""))
-}
-
 func (e HandedOver) String() string {
 	return "handed over to the user: " + list(e.Reasons, "; ", Reason.String)
 }
@@ -79,6 +60,8 @@ func (e HandedOver) String() string {
 func (e Reported) String() string {
 	return fmt.Sprintf("report %d%s", e.Number, either(e.Wake, ", with work for the agent", ""))
 }
+
+func (e Relayed) String() string { return fmt.Sprintf("report %d is in the outbox", e.Number) }
 
 func (e Ended) String() string {
 	return fmt.Sprintf("flow and grant ended: %s%s", e.Why, either(e.Commit != "", " as "+domain.ShortID(e.Commit), ""))

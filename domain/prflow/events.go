@@ -65,46 +65,6 @@ type Planned struct {
 	Steps    []step.Step `json:"steps"`
 }
 
-// Act is a write to a request that is open.
-type Act string
-
-// The acts.
-const (
-	Updating  Act = "update"
-	Readying  Act = "ready"
-	Answering Act = "answer"
-	Merging   Act = "merge"
-	Dequeuing Act = "dequeue"
-)
-
-// Attempted is a use of the grant, written before the forge is called.
-type Attempted struct {
-	Act     Act        `json:"act"`
-	Request change.Ref `json:"request"`
-	// Title and Text are those of an update. Text is also an answer to Comment.
-	Title   string `json:"title,omitempty" log:"text"`
-	Text    string `json:"text,omitempty" log:"text"`
-	Comment string `json:"point,omitempty" log:"name"`
-	// Head, Method and Why are those of a merge. Why says what opened the gate or,
-	// for leaving a merge queue, what shut it.
-	Head   string             `json:"head,omitempty" log:"name"`
-	Method change.MergeMethod `json:"method,omitempty"`
-	Why    string             `json:"why,omitempty" log:"text"`
-}
-
-// Finished is the result of the attempt before it.
-type Finished struct {
-	Act     Act          `json:"act"`
-	Outcome step.Outcome `json:"outcome"`
-	Detail  string       `json:"detail,omitempty" log:"text"`
-	// Refused says that the forge said no, so that trying again is of no use.
-	Refused bool `json:"refused,omitempty"`
-	// Queued says that a merge went into a merge queue.
-	Queued bool `json:"queued,omitempty"`
-	// Settled says that the result was found by looking, after an interruption.
-	Settled bool `json:"settled,omitempty"`
-}
-
 // HandedOver leaves the next move to the person. Unless one of its reasons
 // lasts, the flow still merges once they are gone.
 type HandedOver struct {
@@ -120,6 +80,11 @@ type Reported struct {
 	Text string `json:"text" log:"text"`
 	// Wake says that there is work in it for the agent.
 	Wake bool `json:"wake,omitempty"`
+}
+
+// Relayed says that the reports up to Number are in the outbox.
+type Relayed struct {
+	Number int `json:"number"`
 }
 
 // Ending is why a flow ended.
@@ -155,16 +120,13 @@ func (Configured) Type() string { return "prflow.configured" }
 func (Planned) Type() string { return "prflow.planned" }
 
 // Type implements domain.Event.
-func (Attempted) Type() string { return "prflow.attempted" }
-
-// Type implements domain.Event.
-func (Finished) Type() string { return "prflow.finished" }
-
-// Type implements domain.Event.
 func (HandedOver) Type() string { return "prflow.handed_over" }
 
 // Type implements domain.Event.
 func (Reported) Type() string { return "prflow.reported" }
+
+// Type implements domain.Event.
+func (Relayed) Type() string { return "prflow.relayed" }
 
 // Type implements domain.Event.
 func (Ended) Type() string { return "prflow.ended" }

@@ -23,7 +23,7 @@ func (w *world) expectHandOver(part string) {
 func (w *world) enqueue() {
 	w.wait(window)
 	w.expect()
-	w.finish(prflow.Finished{Outcome: step.Done, Queued: true})
+	w.finish(step.Finished{Outcome: step.Done, Queued: true})
 	w.forge.Queued = true
 	w.expect("queued")
 }
@@ -39,7 +39,7 @@ func TestGate(t *testing.T) {
 		"an approval opens it early, and the attempt names the head": func(w *world) {
 			w.review(reviewer, change.Approved)
 			w.expect()
-			if a := w.Attempt; a.Head != w.forge.Head || a.Method != change.MethodSquash || a.Why != "approved by reviewer" {
+			if a := w.attempt().Merge; a.Head != w.forge.Head || a.Method != change.MethodSquash || a.Why != "approved by reviewer" {
 				w.t.Fatalf("the attempt is %+v", *a)
 			}
 		},
@@ -169,8 +169,8 @@ func TestGate(t *testing.T) {
 			w.observe()
 			w.forge.Queued, w.busy = false, false // The reply is lost.
 			w.expect("changes-requested", "window")
-			if w.Result.Act != prflow.Dequeuing || w.Result.Outcome != step.Done {
-				w.t.Fatalf("the last result is %v", w.Result)
+			if w.Sequence.Steps[0].Dequeue == nil || !w.Sequence.Complete() {
+				w.t.Fatalf("the last plan is %v", w.Sequence)
 			}
 			w.review(reviewer, change.Approved)
 			w.expect()
@@ -179,7 +179,7 @@ func TestGate(t *testing.T) {
 			w.enqueue()
 			w.comment(reviewer, "Wait!")
 			w.observe()
-			w.finish(prflow.Finished{Outcome: step.Failed, Refused: true})
+			w.finish(step.Finished{Outcome: step.Failed, Refused: true})
 			w.observe()
 			w.expectHandOver("stop it on the forge")
 		},
@@ -187,8 +187,8 @@ func TestGate(t *testing.T) {
 			w.forge.Queued = true
 			w.comment(reviewer, "Wait!")
 			w.observe()
-			if w.Attempt != nil {
-				w.t.Fatalf("the attempt is %v", w.Attempt)
+			if w.Sequence.Open {
+				w.t.Fatalf("the attempt is %v", w.attempt())
 			}
 		},
 		"a refusal is tried again only after a review, a check or a setting": func(w *world) {
@@ -201,7 +201,7 @@ func TestGate(t *testing.T) {
 				func() { w.forge.Checks = append(w.forge.Checks, change.Check{Name: "late", State: change.Passed}) },
 				func() { w.do(prflow.Configure{Settings: rebase}) },
 			} {
-				w.finish(prflow.Finished{Outcome: step.Failed, Refused: true, Detail: "a rule forbids it"})
+				w.finish(step.Finished{Outcome: step.Failed, Refused: true, Detail: "a rule forbids it"})
 				w.expect("merge-failed")
 				w.expectHandOver("a rule forbids it")
 				repair()
@@ -260,8 +260,8 @@ func TestReviewMinutes(t *testing.T) {
 func TestMergeMethodIsSentUnlessAutoMergeIsOff(t *testing.T) {
 	w := inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, " Rebase")
 	w.expect()
-	if w.Attempt.Method != change.MethodRebase {
-		t.Errorf("the method is %s", w.Attempt.Method)
+	if w.attempt().Merge.Method != change.MethodRebase {
+		t.Errorf("the method is %s", w.attempt().Merge.Method)
 	}
 	inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, "rebase", prflow.AutoMerge, "off").expect("auto-merge-off")
 }

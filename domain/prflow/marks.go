@@ -7,18 +7,10 @@ import (
 	"strings"
 
 	"docket/domain/change"
+	"docket/domain/step"
 )
 
-const (
-	markerStart = "<!-- docket:answer "
-	editMark    = "-edit-"
-)
-
-// Body returns an answer as it is posted. Its last line, which forges do not
-// display, names the comment.
-func (a Attempted) Body() string { return a.Text + "\n\n" + marker(a.Comment) }
-
-func marker(comment string) string { return markerStart + digest(comment) + " -->" }
+const editMark = "-edit-"
 
 func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
@@ -48,21 +40,10 @@ func forgeID(comment string) string {
 	return id
 }
 
-// ownMarker returns the marker of an answer by Docket, and otherwise "". One
-// that is quoted, or posted from another account, is only text.
-func (o Observe) ownMarker(p change.Comment) string {
-	body := strings.TrimSpace(p.Body)
-	last := body[strings.LastIndex(body, "\n")+1:]
-	if p.Author == o.Self && strings.HasPrefix(last, markerStart) && strings.HasSuffix(last, "-->") {
-		return last
-	}
-	return ""
-}
-
 func (o Observe) answers() map[string]bool {
 	markers := map[string]bool{}
 	for _, p := range o.Snapshot.Comments {
-		markers[o.ownMarker(p)] = true
+		markers[step.MarkerIn(p, o.Self)] = true
 	}
 	return markers
 }

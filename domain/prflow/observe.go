@@ -1,20 +1,17 @@
 package prflow
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"docket/domain"
 	"docket/domain/change"
-	"docket/domain/step"
 )
 
-// Observe takes in a fresh read of the request, made while no attempt was in
-// flight. It settles an attempt that has no result, records and reports what is
-// new, and asks the gate. No other command opens a merge attempt.
+// Observe takes in a fresh read of the request, made while no attempt was open.
+// It records and reports what is new, and asks the gate. No other command plans
+// a merge.
 type Observe struct {
 	Snapshot change.Snapshot
 	// Self is the account that Docket acts as.
@@ -30,11 +27,10 @@ type Observe struct {
 }
 
 func (o Observe) decide(d *decision) error {
-	if d.Request == nil {
+	if d.Request == nil || d.Sequence.Open {
 		return d.needRequest()
 	}
 	o.Snapshot.Comments = d.editions(o.Snapshot.Comments)
-	d.settleAttempt(o)
 	switch {
 	case !d.Live():
 	case o.Snapshot.State == change.Merged:
@@ -47,33 +43,6 @@ func (o Observe) decide(d *decision) error {
 		d.askGate(o)
 	}
 	return nil
-}
-
-func (d *decision) settleAttempt(o Observe) {
-	if d.Attempt == nil {
-		return
-	}
-	result := Finished{Outcome: step.Failed, Settled: true}
-	if o.shows(*d.Attempt) {
-		result.Outcome, result.Queued = step.Done, d.Attempt.Act == Merging && o.Snapshot.State == change.Open
-	}
-	_ = Finish{Finished: result, Commit: o.Snapshot.MergeCommit, Now: o.Now}.decide(d) // It has its attempt.
-}
-
-// shows reports whether the attempt has taken effect.
-func (o Observe) shows(a Attempted) bool {
-	switch s := o.Snapshot; a.Act {
-	case Updating:
-		return cmp.Or(a.Title, s.Title) == s.Title && strings.TrimSpace(cmp.Or(a.Text, s.Description)) == strings.TrimSpace(s.Description)
-	case Readying:
-		return !s.Draft
-	case Answering:
-		return o.answers()[marker(a.Comment)]
-	case Dequeuing:
-		return s.State == change.Open && !s.Queued
-	default:
-		return s.State == change.Merged || s.Queued
-	}
 }
 
 func (d *decision) takeIn(o Observe) {

@@ -14,7 +14,7 @@ import (
 var Machine = domain.Machine[State, Command]{
 	Kind: "prflow",
 	Events: domain.NewCatalog(
-		Switched{}, Declined{}, Granted{}, Configured{}, Planned{}, Attempted{}, Finished{}, HandedOver{}, Reported{}, Ended{},
+		Switched{}, Declined{}, Granted{}, Configured{}, Planned{}, Attempted{}, Finished{}, HandedOver{}, Reported{}, Relayed{}, Ended{},
 		Observed{}, Worked{}, Pushed{}, Readied{}, Redrafted{}, WindowStarted{},
 		Reviewed{}, Commented{}, CommentSettled{}, CheckFailed{}, Conflicted{},
 	).With(step.Events),

@@ -92,7 +92,7 @@ func (r *trial) comment(t *rapid.T) {
 	who := pick(t, reviewer, second, author, outsider, bot)
 	body := "words of " + who.Login
 	if comments := r.OpenComments(); len(comments) > 0 && who != author && pick(t, false, true) {
-		body = prflow.Attempted{Text: body, Comment: comments[0].ID}.Body()
+		body = answerTo(comments[0].ID, body)
 	}
 	if id := r.world.comment(who, body).ID; who != outsider {
 		r.owed[id] = who
@@ -101,7 +101,7 @@ func (r *trial) comment(t *rapid.T) {
 
 // edit rewrites a comment, which then wants an answer whatever it had before.
 func (r *trial) edit(t *rapid.T) {
-	if len(r.forge.Comments) == 0 || r.Attempt != nil {
+	if len(r.forge.Comments) == 0 || r.Sequence.Open {
 		return
 	}
 	comment := &r.forge.Comments[rapid.IntRange(0, len(r.forge.Comments)-1).Draw(t, "point")]
@@ -124,13 +124,13 @@ func (r *trial) pay(comment string) {
 // answer may die before or after the forge has the answer.
 func (r *trial) answer(t *rapid.T) {
 	comments := r.OpenComments()
-	if len(comments) == 0 || r.Attempt != nil {
+	if len(comments) == 0 || r.Sequence.Open {
 		return
 	}
 	id := pick(t, comments...).ID
 	r.do(prflow.Answer{Comment: id, Reply: "Fixed."})
 	fate := pick(t, "done", "lost reply", "never sent")
-	if body := r.Attempt.Body(); fate != "never sent" {
+	if body := r.attempt().Answer.Body(); fate != "never sent" {
 		if slices.ContainsFunc(r.forge.Comments, func(p change.Comment) bool { return p.Body == body }) {
 			t.Fatalf("%s is answered twice", id)
 		}
@@ -138,7 +138,7 @@ func (r *trial) answer(t *rapid.T) {
 		r.pay(id)
 	}
 	if fate == "done" {
-		r.finish(prflow.Finished{Outcome: step.Done})
+		r.finish(step.Finished{Outcome: step.Done})
 	}
 }
 
@@ -175,8 +175,8 @@ func (r *trial) poll(t *rapid.T) {
 }
 
 func (r *trial) merge(t *rapid.T) {
-	if why := r.objection(); why != "" || r.Attempt.Head != r.forge.Head {
-		t.Fatalf("merging %s although %s", r.Attempt.Head, why)
+	if why := r.objection(); why != "" || r.attempt().Merge.Head != r.forge.Head {
+		t.Fatalf("merging %s although %s", r.attempt().Merge.Head, why)
 	}
 	fate := pick(t, "done", "lost reply", "never sent")
 	if fate != "never sent" {
@@ -184,7 +184,7 @@ func (r *trial) merge(t *rapid.T) {
 		r.merges++
 	}
 	if fate == "done" {
-		r.finish(prflow.Finished{Outcome: step.Done})
+		r.finish(step.Finished{Outcome: step.Done})
 	}
 }
 

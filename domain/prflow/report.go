@@ -8,7 +8,6 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
-	"docket/domain/step"
 )
 
 const (
@@ -31,15 +30,27 @@ func (d *decision) report(now time.Time) {
 	}
 	fenced := slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, "```") })
 	items = slices.Insert(items, 0, "PR flow: news on "+d.Request.Ref.URL()+"."+either(fenced, " "+dataWarning, ""))
-	wake = wake && d.Rounds < MaxRounds && d.Wakes < maxWakes
+	wake = wake && d.mayWake()
 	if wake {
 		items = append(items, instructions)
 	}
 	d.tell(strings.Join(items, "\n\n"), wake, now)
 }
 
+func (f Flow) mayWake() bool { return f.Rounds < MaxRounds && f.Wakes < maxWakes }
+
 func (d *decision) tell(text string, wake bool, now time.Time) {
-	d.emit(Reported{Number: len(d.Reports) + 1, Time: now, Text: text, Wake: wake})
+	d.emit(Reported{Number: d.Reported + 1, Time: now, Text: text, Wake: wake})
+}
+
+// Relay records that the reports up to Number are in the outbox.
+type Relay Relayed
+
+func (c Relay) decide(d *decision) error {
+	if len(d.Reports) > 0 && d.Reports[0].Number <= c.Number {
+		d.emit(Relayed(c))
+	}
+	return nil
 }
 
 // item words one event, and says whether it is work for the agent.
@@ -58,10 +69,6 @@ func (d *decision) item(event domain.Event) (text string, work bool) {
 	case Conflicted:
 		return fmt.Sprintf("The branch cannot merge until it has taken in %s. Fetch, run git merge REMOTE/%[1]s, commit any resolution with git, and publish. Do not rebase or force.",
 			domain.OneLine(d.Seen.Target)), true
-	case Finished:
-		if e.Outcome == step.Failed && (e.Act == Answering || e.Act == Readying) {
-			return fmt.Sprintf("Your last pr_flow %s was interrupted before it took effect. Call it again.", e.Act), true
-		}
 	}
 	return "", false
 }

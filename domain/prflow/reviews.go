@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"docket/domain/change"
+	"docket/domain/step"
 )
 
 // maxText is how many characters of a comment or a check's summary are kept.
@@ -56,7 +57,7 @@ func (d *decision) role(o Observe, author change.User) Role {
 
 func (d *decision) takeComments(o Observe) {
 	for _, p := range d.newComments(o.Snapshot.Comments) {
-		if o.ownMarker(p) == "" && strings.TrimSpace(p.Body) != "" {
+		if step.MarkerIn(p, o.Self) == "" && strings.TrimSpace(p.Body) != "" {
 			e := Commented{Comment: p, Role: d.role(o, p.Author), Digest: digest(p.Body)}
 			e.Body = clip(p.Body)
 			d.emit(e)
@@ -69,7 +70,7 @@ func (d *decision) takeComments(o Observe) {
 	// Newest first, because an answer settles what came before it in its thread.
 	for _, p := range slices.Backward(d.OpenComments()) {
 		switch isResolved, present := resolved[p.ID]; {
-		case answers[marker(p.ID)]:
+		case answers[step.Marker(p.ID)]:
 			d.answered(p.ID)
 		case !present:
 			d.settle(p.ID, either(edited[forgeID(p.ID)], "edit", "deletion"))

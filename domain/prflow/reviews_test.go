@@ -19,13 +19,13 @@ func TestComments(t *testing.T) {
 		"a listed bot's is":                     {func(w *world) { w.comment(bot, "Unused import.") }, 1},
 		"so is the user's, on Docket's account": {func(w *world) { w.comment(author, "Rename it.") }, 1},
 		"a marker from another account settles and hides nothing": {func(w *world) {
-			w.comment(second, prflow.Attempted{Text: "Done.", Comment: w.comment(reviewer, "Why?").ID}.Body())
+			w.comment(second, answerTo(w.comment(reviewer, "Why?").ID, "Done."))
 		}, 2},
 		"a quoted marker is only text": {func(w *world) {
-			w.comment(author, "I disagree:\n> "+strings.TrimSpace(prflow.Attempted{Comment: "gone"}.Body()))
+			w.comment(author, "I disagree:\n> "+strings.TrimSpace(answerTo("gone", "")))
 		}, 1},
 		"an answer from an earlier flow counts": {func(w *world) {
-			w.comment(author, strings.ReplaceAll(prflow.Attempted{Text: "Done.", Comment: w.comment(reviewer, "Why?").ID}.Body()+"\n", "\n", "\r\n"))
+			w.comment(author, strings.ReplaceAll(answerTo(w.comment(reviewer, "Why?").ID, "Done.")+"\n", "\n", "\r\n"))
 		}, 0},
 		"an answer settles its thread so far": {func(w *world) {
 			for range 3 {
@@ -178,7 +178,7 @@ func TestRefusals(t *testing.T) {
 	w.do(prflow.Answer{Comment: ours, Reply: "Because."})
 	expect("attempt-open", prflow.Answer{Comment: ours, Reply: "Because."}, prflow.Ready{})
 	w.do(prflow.Switch{On: false})
-	w.finish(prflow.Finished{Outcome: step.Done})
+	w.finish(step.Finished{Outcome: step.Done})
 	expect("no-grant", prflow.Ready{}, prflow.Step{}, grant(prflow.Defaults()))
 
 	w.do(prflow.Switch{On: true})

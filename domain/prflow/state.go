@@ -13,8 +13,10 @@ type State struct {
 	// Switch is the person's last word in this session, if they gave one.
 	Switch   *Switched `json:"switch,omitempty"`
 	Declined *Declined `json:"declined,omitempty"`
-	// Reports holds those of all the session's flows.
-	Reports []Reported `json:"reports,omitempty"`
+	// Reported counts the reports of all the session's flows, and Reports holds
+	// those that are not in the outbox yet.
+	Reported int        `json:"reported,omitempty"`
+	Reports  []Reported `json:"reports,omitempty"`
 	Flow
 }
 
@@ -24,12 +26,8 @@ type Flow struct {
 	Settings Settings `json:"settings,omitzero"`
 	Ended    *Ended   `json:"ended,omitempty"`
 
-	// Sequence is the latest commit, push or opening. Attempt is any other act
-	// that awaits its result, and Result that of the last one.
+	// Sequence is the latest plan.
 	Sequence step.Sequence `json:"sequence,omitzero"`
-	Attempt  *Attempted    `json:"attempt,omitempty"`
-	Result   Finished      `json:"result,omitzero"`
-
 	// Proposed is the title under which Docket last tried to open the request.
 	Proposed string `json:"proposed,omitempty"`
 	// Request is as it was when it was opened or adopted.
@@ -71,12 +69,12 @@ type Head struct {
 	Conflicted bool `json:"conflicted,omitempty"`
 	// Merges holds the results of the attempts to merge it, since the last
 	// change that could make a difference.
-	Merges []Finished `json:"merges,omitempty"`
+	Merges []step.Finished `json:"merges,omitempty"`
 	// Dequeues counts the failed attempts to take it out of the merge queue.
 	Dequeues int `json:"dequeues,omitempty"`
 }
 
-func (h Head) lastMerge() (last Finished) {
+func (h Head) lastMerge() (last step.Finished) {
 	if len(h.Merges) > 0 {
 		last = h.Merges[len(h.Merges)-1]
 	}

@@ -73,7 +73,6 @@ func (w *world) open(existing *change.Request, result step.Finished) {
 	result.Proposal = w.id("plan")
 	request := step.Request{Repo: repo, Existing: existing, Proposal: change.Proposal{Title: "Ours", Branches: change.Branches{Source: "topic"}}}
 	w.do(prflow.Plan{Proposal: result.Proposal, Steps: []step.Step{{Request: &request}}})
-	w.do(prflow.Step{})
 	w.do(prflow.Record{Event: result})
 }
 
@@ -82,11 +81,12 @@ func inReview(t tester, settings ...string) *world {
 	w := opened(t, true, settings...)
 	w.do(prflow.Ready{Now: w.now})
 	w.forge.Draft = false
-	w.finish(prflow.Finished{Outcome: step.Done})
+	w.finish(step.Finished{Outcome: step.Done})
 	w.check(change.Passed)
 	return w
 }
 
+// do also attempts the step that the command plans, as the executor would.
 func (w *world) do(command prflow.Command) []domain.Event {
 	w.t.Helper()
 	events, err := prflow.Machine.Decide(w.State, command)
@@ -94,6 +94,9 @@ func (w *world) do(command prflow.Command) []domain.Event {
 		w.t.Fatalf("%T: %v", command, err)
 	}
 	w.State, w.log = prflow.Machine.Fold(w.State, events...), append(w.log, events...)
+	if w.Sequence.Pending() && !w.Sequence.Open {
+		events = append(events, w.do(prflow.Step{})...)
+	}
 	return events
 }
 
@@ -104,6 +107,11 @@ func (w *world) refusal(command prflow.Command) string {
 
 func (w *world) observe() []domain.Event {
 	w.t.Helper()
+	if edit := w.attempt().Edit(); edit != nil {
+		found := edit.Found(w.forge, author)
+		found.Settled = true
+		w.finish(found)
+	}
 	writers := map[change.User]bool{}
 	for _, user := range w.Strangers(w.forge, author) {
 		writers[user] = user == reviewer || user == second
@@ -111,7 +119,22 @@ func (w *world) observe() []domain.Event {
 	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Writers: writers, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now})
 }
 
-func (w *world) finish(result prflow.Finished) { w.do(prflow.Finish{Finished: result, Now: w.now}) }
+func (w *world) finish(result step.Finished) {
+	result.Position = w.Sequence.Next()
+	w.do(prflow.Record{Event: result, Now: w.now})
+}
+
+// attempt returns the open step, or one of no kind.
+func (w *world) attempt() step.Step {
+	if !w.Sequence.Open {
+		return step.Step{}
+	}
+	return w.Sequence.Current()
+}
+
+func answerTo(comment, text string) string {
+	return step.Answer{Comment: change.Comment{ID: comment}, Text: text}.Body()
+}
 
 // restart rebuilds the state from the log as it is stored.
 func (w *world) restart() {
@@ -151,11 +174,11 @@ func (w *world) comment(who change.User, body string) *change.Comment {
 
 func (w *world) answer(id string) {
 	w.do(prflow.Answer{Comment: id, Reply: "Fixed."})
-	w.comment(author, w.Attempt.Body())
-	w.finish(prflow.Finished{Outcome: step.Done})
+	w.comment(author, w.attempt().Answer.Body())
+	w.finish(step.Finished{Outcome: step.Done})
 }
 
-func (w *world) merging() bool { return w.Attempt != nil && w.Attempt.Act == prflow.Merging }
+func (w *world) merging() bool { return w.attempt().Merge != nil }
 
 func (w *world) reasons() (codes []string) {
 	for _, r := range w.Reasons(w.now) {

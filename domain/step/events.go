@@ -21,6 +21,8 @@ type Position struct {
 // Attempted is written before the step has any effect.
 type Attempted struct {
 	Position
+	// Kind is missing from the first release's events.
+	Kind Kind   `json:"kind,omitempty"`
 	What string `json:"what" log:"text"`
 }
 
@@ -50,11 +52,15 @@ const (
 type Finished struct {
 	Position
 	Outcome Outcome `json:"outcome"`
-	// Commit is the commit that was made or pushed.
+	// Commit is the commit that was made, pushed or, by a merge, put on the target.
 	Commit string `json:"commit,omitempty" log:"name"`
 	// Request is the request that was opened or, if Reused, found open.
 	Request *change.Request `json:"request,omitempty"`
 	Reused  bool            `json:"reused,omitempty"`
+	// Queued says that a merge went into a merge queue.
+	Queued bool `json:"queued,omitempty"`
+	// Refused says that the forge said no to an edit, so that trying again is of no use.
+	Refused bool `json:"refused,omitempty"`
 	// Detail is why it failed, or what is amiss although it is done.
 	Detail string `json:"detail,omitempty" log:"text"`
 	// Output is the end of what hooks and the remote printed.
@@ -88,6 +94,8 @@ func (e Finished) String() string {
 		parts = append(parts, "reused "+e.Request.URL)
 	case e.Request != nil:
 		parts = append(parts, "opened "+e.Request.URL)
+	case e.Queued:
+		parts = append(parts, "queued")
 	case e.Commit != "":
 		parts = append(parts, domain.ShortID(e.Commit))
 	}

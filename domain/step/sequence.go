@@ -56,6 +56,9 @@ func (s Sequence) Complete() bool {
 	return len(s.Steps) > 0 && len(s.Results) == len(s.Steps) && !s.Stopped()
 }
 
+// Pending reports whether a step is open or could yet be attempted.
+func (s Sequence) Pending() bool { return len(s.Results) < len(s.Steps) && !s.Stopped() }
+
 // Remaining returns the steps that are not known to have taken effect.
 func (s Sequence) Remaining() []Step {
 	next := len(s.Results)
@@ -77,8 +80,10 @@ func (s Sequence) Attempt(index int) ([]domain.Event, error) {
 		return nil, domain.Refuse("step-failed", "Step %d did not succeed, so the rest cannot run. They need a new proposal.", next.Index-1)
 	case index > next.Index:
 		return nil, domain.Refuse("step-out-of-order", "Steps run in order, and step %d comes first.", next.Index)
+	case s.Current().Kind() == "":
+		return nil, ErrUnknownKind
 	}
-	return []domain.Event{Attempted{Position: next, What: s.Current().String()}}, nil
+	return []domain.Event{Attempted{Position: next, Kind: s.Current().Kind(), What: s.Current().String()}}, nil
 }
 
 // Record accepts a Built or Finished event if it is about the open attempt.

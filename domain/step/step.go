@@ -4,17 +4,78 @@
 package step
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"docket/domain"
 	"docket/domain/change"
 )
 
-// Step is one act. Exactly one field is set.
+// Kind is what a step does. The linter finds each switch that lacks a new one.
+type Kind string
+
+// The kinds. Their values are a stored format.
+const (
+	KindCommit  Kind = "commit"
+	KindPush    Kind = "push"
+	KindRequest Kind = "request"
+	KindUpdate  Kind = "update"
+	KindReady   Kind = "ready"
+	KindAnswer  Kind = "answer"
+	KindMerge   Kind = "merge"
+	KindDequeue Kind = "dequeue"
+)
+
+// Step is one act. Exactly one field is set, and is stored under the name of
+// its kind, so that kind and content cannot disagree.
 type Step struct {
 	Commit  *Commit  `json:"commit,omitempty"`
 	Push    *Push    `json:"push,omitempty"`
 	Request *Request `json:"request,omitempty"`
+	Update  *Update  `json:"update,omitempty"`
+	Ready   *Ready   `json:"ready,omitempty"`
+	Answer  *Answer  `json:"answer,omitempty"`
+	Merge   *Merge   `json:"merge,omitempty"`
+	Dequeue *Dequeue `json:"dequeue,omitempty"`
+}
+
+// Kind returns the step's kind, or "" unless it has exactly one.
+func (s Step) Kind() (kind Kind) {
+	//exhaustive:enforce
+	for candidate, set := range map[Kind]bool{
+		KindCommit: s.Commit != nil, KindPush: s.Push != nil, KindRequest: s.Request != nil, KindUpdate: s.Update != nil,
+		KindReady: s.Ready != nil, KindAnswer: s.Answer != nil, KindMerge: s.Merge != nil, KindDequeue: s.Dequeue != nil,
+	} {
+		if set && kind != "" {
+			return ""
+		} else if set {
+			kind = candidate
+		}
+	}
+	return kind
+}
+
+// ErrUnknownKind refuses a step that this release can neither show nor perform.
+var ErrUnknownKind = domain.Refuse("unknown-step", "This kind of step is unknown. A newer Docket may have written it; upgrade to go on with it.")
+
+// UnmarshalJSON refuses all but one known kind, so that no reader can take a
+// newer release's step for something else.
+func (s *Step) UnmarshalJSON(data []byte) error {
+	type fields Step
+	var kinds map[string]json.RawMessage
+	if err := json.Unmarshal(data, &kinds); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, (*fields)(s)); err != nil {
+		return err
+	}
+	if len(kinds) != 1 || s.Kind() == "" {
+		return fmt.Errorf("step %q: %w", strings.Join(slices.Sorted(maps.Keys(kinds)), ", "), ErrUnknownKind)
+	}
+	return nil
 }
 
 // Request binds a pull or merge request, with its text as the forge will get it.
@@ -37,15 +98,26 @@ func Commits(commits []Commit) []Step {
 }
 
 // String says in one inert line what the step does.
-func (s Step) String() string {
-	var text string
-	switch {
-	case s.Commit != nil:
-		text = "commit: " + s.Commit.Subject()
-	case s.Push != nil:
-		text = fmt.Sprintf("push %s to %s/%s", domain.ShortID(s.Push.Commit), s.Push.Remote, s.Push.Branch)
-	case s.Request != nil:
-		text = s.Request.Repo.Kind.Noun() + ": " + s.Request.Title
+func (s Step) String() string { return domain.OneLine(s.describe()) }
+
+func (s Step) describe() string {
+	switch s.Kind() {
+	case KindCommit:
+		return "commit: " + s.Commit.Subject()
+	case KindPush:
+		return fmt.Sprintf("push %s to %s/%s", domain.ShortID(s.Push.Commit), s.Push.Remote, s.Push.Branch)
+	case KindRequest:
+		return s.Request.Repo.Kind.Noun() + ": " + s.Request.Title
+	case KindUpdate:
+		return fmt.Sprintf("update the text of %s", s.Update.Request)
+	case KindReady:
+		return fmt.Sprintf("mark %s ready", s.Ready.Request)
+	case KindAnswer:
+		return fmt.Sprintf("answer comment %s of %s", s.Answer.Comment.ID, s.Answer.Request)
+	case KindMerge:
+		return fmt.Sprintf("merge %s at %s by %s: %s", s.Merge.Request, domain.ShortID(s.Merge.Head), s.Merge.Method, s.Merge.Why)
+	case KindDequeue:
+		return fmt.Sprintf("take %s out of the merge queue: %s", s.Dequeue.Request, s.Dequeue.Why)
 	}
-	return domain.OneLine(text)
+	return "a step of an unknown kind"
 }

@@ -108,7 +108,7 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 	case request.State == change.Closed:
 		t.say("The request was closed without merging.")
 	case request.State != change.Merged:
-	case attempt.Act == "" || result.Outcome == step.Failed:
+	case attempt == nil || result.Outcome == step.Failed:
 		t.say("The request was merged on the forge. Docket has no record of who did it.")
 	case result.Queued:
 		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
@@ -119,21 +119,13 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 	}
 }
 
-// lastMerge returns the last attempt to merge and its result. Either may be zero.
-func lastMerge(entries []projections.Entry) (attempt prflow.Attempted, result prflow.Finished) {
-	for _, entry := range entries {
-		if e, ok := entry.Event().(prflow.Attempted); ok && e.Act == prflow.Merging {
-			attempt, result = e, prflow.Finished{}
-		} else if e, ok := entry.Event().(prflow.Finished); ok && e.Act == prflow.Merging {
-			result = e
-		}
-	}
-	return attempt, result
-}
-
 // asLastSeen applies to a request what its flow found or did later.
 func asLastSeen(request change.Request, entries []projections.Entry) change.Request {
-	var attempt prflow.Attempted
+	for _, e := range editsIn(entries) {
+		if e.Update != nil && e.Update.Title != "" && e.result.Outcome == step.Done {
+			request.Title = e.Update.Title
+		}
+	}
 	for _, entry := range entries {
 		switch e := entry.Event().(type) {
 		case watch.Merged:
@@ -142,12 +134,6 @@ func asLastSeen(request change.Request, entries []projections.Entry) change.Requ
 			request.Draft = e.Draft
 		case prflow.Pushed:
 			request.Head = e.Head
-		case prflow.Attempted:
-			attempt = e
-		case prflow.Finished:
-			if e.Outcome == step.Done && attempt.Title != "" {
-				request.Title = attempt.Title
-			}
 		case prflow.Ended:
 			if e.Why != prflow.SwitchedOff {
 				request.State, request.MergeCommit = change.State(e.Why), e.Commit

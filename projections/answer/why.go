@@ -211,8 +211,10 @@ func makesCommit(e projections.Entry) bool {
 
 // addRequestEpisode returns the commits that the episode put in the request.
 func (t *telling) addRequestEpisode(episode []projections.Entry, whole bool) (commits []string) {
+	var plan step.Sequence
 	for _, entry := range episode {
-		if entry.Proposal() == "" && shapesRequest(entry) {
+		plan = prflow.Follow(plan, entry.Event())
+		if (entry.Proposal() == "" || isEdit(plan)) && shapesRequest(entry) {
 			t.add(entry)
 			commits = append(commits, commitsOf(entry)...)
 		}
@@ -228,7 +230,7 @@ func (t *telling) addRequestEpisode(episode []projections.Entry, whole bool) (co
 
 func shapesRequest(e projections.Entry) bool {
 	switch e.Event().(type) {
-	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Switched, prflow.Declined, watch.Stalled, watch.Paused, watch.Resumed:
+	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Relayed, prflow.Switched, prflow.Declined, watch.Stalled, watch.Paused, watch.Resumed:
 		return false
 	}
 	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind)

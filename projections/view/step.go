@@ -10,14 +10,18 @@ import (
 
 // stepSection shows all that an approval of the step binds.
 func stepSection(s step.Step, proposal string, number, limit int) Section {
-	switch {
-	case s.Commit != nil:
+	switch s.Kind() {
+	case step.KindCommit:
 		blocks := []Block{lines(Quoted, s.Commit.Message), files(s.Commit.Files, proposal, limit)}
 		return Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}
-	case s.Push != nil:
+	case step.KindPush:
 		return push(*s.Push, limit)
-	case s.Request != nil:
+	case step.KindRequest:
 		return request(*s.Request)
+	case step.KindUpdate, step.KindAnswer:
+		return Section{Title: Line{Strong.of("Step: " + s.String())}, Blocks: []Block{lines(Quoted, s.Text())}}
+	case step.KindReady, step.KindMerge, step.KindDequeue:
+		return Section{Title: Line{Strong.of("Step: " + s.String())}}
 	}
 	return Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}
 }

@@ -95,7 +95,7 @@ func (a *Actor) existing(ctx context.Context, request step.Request, head string)
 	})
 }
 
-func (a *Actor) open(ctx context.Context, seq step.Sequence) (step.Finished, error) {
+func (a *Actor) open(ctx context.Context, seq step.Sequence, _ Recorder) (step.Finished, error) {
 	request := *seq.Current().Request
 	if request.Existing != nil {
 		return a.reuse(ctx, request, domain.Refuse("request-closed", "%s is no longer open. Propose a new request.", domain.OneLine(request.Existing.URL)))
@@ -108,10 +108,11 @@ func (a *Actor) open(ctx context.Context, seq step.Sequence) (step.Finished, err
 	switch {
 	case errors.Is(err, forge.ErrDuplicate):
 		return a.reuse(ctx, request, err)
-	case errors.Is(err, forge.ErrUnknownOutcome), err != nil && ctx.Err() != nil:
+	case unanswered(ctx, err):
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookTimeout)
 		defer cancel()
-		return a.lookForRequest(ctx, seq), err
+		found, lookErr := a.lookForRequest(ctx, seq)
+		return found, errors.Join(err, lookErr)
 	case err != nil:
 		return step.Finished{}, err
 	}
@@ -134,14 +135,15 @@ func (a *Actor) reuse(ctx context.Context, request step.Request, otherwise error
 }
 
 // lookForRequest finds out whether a request whose reply never came was opened.
-func (a *Actor) lookForRequest(ctx context.Context, seq step.Sequence) step.Finished {
+// A look that fails need not be repeated: the next plan finds an open request.
+func (a *Actor) lookForRequest(ctx context.Context, seq step.Sequence) (step.Finished, error) {
 	request := *seq.Current().Request
 	requests, err := a.find(ctx, request)
 	if err != nil {
-		return step.Finished{Outcome: step.Unknown, Detail: err.Error()}
+		return step.Finished{Outcome: step.Unknown, Detail: err.Error()}, nil
 	}
 	if found := seq.Opened(requests); found != nil {
-		return step.Finished{Outcome: step.Done, Request: found, Reused: request.Existing != nil}
+		return step.Finished{Outcome: step.Done, Request: found, Reused: request.Existing != nil}, nil
 	}
-	return step.Finished{Outcome: step.Failed}
+	return step.Finished{Outcome: step.Failed}, nil
 }

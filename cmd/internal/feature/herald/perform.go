@@ -11,6 +11,7 @@ import (
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
 	"docket/domain/herald"
+	"docket/domain/step"
 	"docket/forge/local/git"
 	"docket/projections/view"
 )
@@ -82,21 +83,21 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 }
 
 func (h *Herald) attempt(ctx context.Context, r *run, args runArgs) (executor.Result, error) {
-	for {
+	workflow := executor.Workflow{Record: r.record, Attempt: func(ctx context.Context) (step.Sequence, error) {
 		command := herald.Attempt{Proposal: args.ProposalID, Index: r.State().Proposal.Next().Index, Process: r.State().Process}
 		if args.CommandIndex != nil {
 			command.Index = *args.CommandIndex
 		}
 		state, _, err := r.Do(ctx, command)
-		if err != nil {
-			return executor.Result{}, err
+		if err == nil {
+			h.showStatus(r, fmt.Sprintf("step %d of %d", command.Index+1, len(state.Proposal.Steps)))
 		}
-		h.showStatus(r, fmt.Sprintf("step %d of %d", command.Index+1, len(state.Proposal.Steps)))
-		result, err := r.actor.Perform(ctx, state.Proposal, r.record)
-		if err != nil || args.CommandIndex != nil || !r.State().Pending() || ctx.Err() != nil {
-			return result, err
-		}
+		return state.Proposal, err
+	}}
+	if args.CommandIndex != nil {
+		return r.actor.Step(ctx, workflow)
 	}
+	return r.actor.Run(ctx, workflow)
 }
 
 // proceed takes the run to whatever follows its latest step.

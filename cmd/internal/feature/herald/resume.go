@@ -50,6 +50,9 @@ func (h *Herald) recoverRuns(ctx context.Context, s agent.Session) error {
 
 func (h *Herald) recoverRun(ctx context.Context, r *run) error {
 	state, err := r.Load(ctx)
+	if errors.Is(err, step.ErrUnknownKind) {
+		return nil // It is for the newer Docket that wrote it to settle.
+	}
 	if err != nil || !state.Active() || !h.abandoned(r.id, state.Process) {
 		return err
 	}

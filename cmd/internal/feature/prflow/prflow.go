@@ -53,9 +53,7 @@ type Flow struct {
 	// notes wait for the next tool result.
 	notes []string
 	// said holds what has been said once and is not to be said again.
-	said map[string]bool
-	// raised counts the reports that this process has put in the outbox.
-	raised     int
+	said       map[string]bool
 	statusLine string
 }
 
@@ -150,7 +148,7 @@ func (f *Flow) do(ctx context.Context, command prflow.Command) (prflow.State, er
 }
 
 func (f *Flow) record(ctx context.Context, event domain.Event) error {
-	_, err := f.do(ctx, prflow.Record{Event: event})
+	_, err := f.do(ctx, prflow.Record{Event: event, Now: f.now()})
 	return err
 }
 

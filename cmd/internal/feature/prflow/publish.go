@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"docket/cmd/internal/agent"
-	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
 	"docket/domain/change"
@@ -49,7 +48,7 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if state.Request == nil || !f.state().Live() {
 		return nil // It was opened with its text, or has ended.
 	}
-	return f.act(ctx, s, prflow.Update{Title: args.Title, Description: args.Description})
+	return f.edit(ctx, prflow.Update{Title: args.Title, Description: args.Description})
 }
 
 // commit tries a second time if the files changed during the first, as they do
@@ -78,12 +77,12 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
 	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, state.Grant.Branch)
 	if err == nil {
-		err = f.makeCommit(ctx, actor, plan, work)
+		err = f.makeCommit(ctx, plan, work)
 	}
 	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
 		if plan, err = actor.Repo.Replan(ctx, plan.Commits, hooked); err == nil {
 			work.Paths = slices.DeleteFunc(work.Paths, func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
-			err = f.makeCommit(ctx, actor, plan, work)
+			err = f.makeCommit(ctx, plan, work)
 		}
 	}
 	if slices.Contains([]string{"empty-commit", "nothing-remains"}, domain.RefusalCode(err)) {
@@ -114,7 +113,7 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 
 // makeCommit refuses a commit into which a hook or a staged rename has brought
 // something that must stay out.
-func (f *Flow) makeCommit(ctx context.Context, actor *executor.Actor, plan step.Plan, work git.Work) error {
+func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work git.Work) error {
 	for _, file := range plan.Commits[0].Files {
 		for _, name := range file.Paths() {
 			_, earlier := slices.BinarySearch(work.Earlier, name)
@@ -124,7 +123,7 @@ func (f *Flow) makeCommit(ctx context.Context, actor *executor.Actor, plan step.
 			}
 		}
 	}
-	return f.perform(ctx, actor, step.Commits(plan.Commits))
+	return f.perform(ctx, step.Commits(plan.Commits))
 }
 
 // push returns the commit that it has published.
@@ -138,7 +137,7 @@ func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.Sta
 		if err != nil || push.UpToDate() {
 			return push.Commit, err
 		}
-		return push.Commit, f.perform(ctx, actor, []step.Step{{Push: &push}})
+		return push.Commit, f.perform(ctx, []step.Step{{Push: &push}})
 	}
 	subject, _ := actor.Repo.Git(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--format=%s", "HEAD", "--")
 	steps, err := actor.PlanRequest(ctx, dest, change.Proposal{
@@ -147,24 +146,7 @@ func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.Sta
 	if err != nil {
 		return "", err
 	}
-	return steps[0].Push.Commit, f.perform(ctx, actor, steps)
-}
-
-// perform records and carries out steps, and returns why it stopped short.
-func (f *Flow) perform(ctx context.Context, actor *executor.Actor, steps []step.Step) error {
-	if _, err := f.do(ctx, prflow.Plan{Proposal: engine.NewID("plan"), Steps: steps}); err != nil {
-		return err
-	}
-	for range steps {
-		state, err := f.do(ctx, prflow.Step{})
-		if err != nil {
-			return err
-		}
-		if result, err := actor.Perform(ctx, state.Sequence, f.record); err != nil || result.Cause != nil {
-			return cmp.Or(err, result.Cause)
-		}
-	}
-	return nil
+	return steps[0].Push.Commit, f.perform(ctx, steps)
 }
 
 // mentionLeftOut tells the person and the agent, once, of changes that stay uncommitted.

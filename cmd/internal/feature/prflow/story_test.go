@@ -50,7 +50,7 @@ func flow(action string, more ...string) testkit.Turn {
 func answerLast(reply string) testkit.Turn {
 	return func(r testkit.Request) testkit.Reply {
 		text := r.Text()
-		id, _, _ := strings.Cut(text[strings.LastIndex(text, "\nPoint ")+len("\nPoint "):], " by ")
+		id, _, _ := strings.Cut(text[strings.LastIndex(text, "\nComment ")+len("\nComment "):], " by ")
 		return flow("answer", "pointId", id, "reply", reply)(r)
 	}
 }

@@ -34,15 +34,19 @@ func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error 
 	}
 	actor, err := f.enter(ctx, state.Grant.Top)
 	if err == nil && state.Sequence.Open {
-		_, err = actor.Settle(ctx, state.Sequence, f.record)
+		_, err = f.settle(ctx)
 	}
 	state = f.state()
 	if err == nil && state.Live() && state.Request == nil {
 		err = f.adopt(ctx, actor, state)
 	}
 	state = f.state()
-	if err == nil && unfinished(state) && state.Request != nil {
+	if err == nil && state.Live() && state.Request != nil {
 		err = f.observe(ctx, actor, state, agent)
+	}
+	state = f.state()
+	if actor != nil && state.Ended != nil && state.Request != nil {
+		f.tellWatcher(ctx, actor, state.Request.Ref)
 	}
 	return errors.Join(err, f.raise(ctx, s))
 }
@@ -51,7 +55,7 @@ func (f *Flow) syncAlone(ctx context.Context, s agent.Session, agent activity) e
 	return f.alone(ctx, s, func() error { return f.sync(ctx, s, agent) })
 }
 
-func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.Attempt != nil }
+func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open }
 
 // syncUntil gives the forge a few seconds to catch up.
 func (f *Flow) syncUntil(ctx context.Context, s agent.Session, agent activity, caughtUp func(prflow.State) bool) error {
@@ -74,7 +78,7 @@ func (f *Flow) adopt(ctx context.Context, actor *executor.Actor, state prflow.St
 	}
 	branches := change.Branches{SourceProject: dest.Fork, Source: dest.Branch, Target: open.TargetBranch}
 	request := step.Request{Repo: dest.Repo, Proposal: change.Proposal{Branches: branches, Title: open.Title}, Existing: open}
-	return f.perform(ctx, actor, []step.Step{{Request: &request}})
+	return f.perform(ctx, []step.Step{{Request: &request}})
 }
 
 func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.State, agent activity) error {
@@ -90,13 +94,7 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 		return err
 	}
 	o.Now, o.Busy = f.now(), agent == agentBusy || f.herald.Mode() != "" || f.chosen().problem != nil
-	if state, err = f.do(ctx, o); err == nil && state.Attempt != nil {
-		err = f.call(ctx, client, state)
-	}
-	state = f.state()
-	if state.Ended != nil {
-		f.tellWatcher(ctx, client, state.Request.Ref)
-	}
+	_, err = f.execute(ctx, o) // The gate deals with the failures of its own steps.
 	return err
 }
 

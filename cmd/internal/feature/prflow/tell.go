@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine/executor"
 	"docket/cmd/internal/feature/outbox"
 	"docket/cmd/internal/feature/watch"
 	"docket/domain"
@@ -14,7 +15,6 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/eventstore"
-	"docket/forge"
 )
 
 // announce turns an event into a note for the agent or a line for the person.
@@ -26,15 +26,11 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 		if !e.On {
 			f.forgetTrees()
 		}
-	case prflow.Finished:
-		if e.Act == prflow.Dequeuing && e.Outcome == step.Done {
-			f.host.Notify(agent.Info, "PR flow: took "+s.Request.Ref.URL()+" out of the merge queue. /pr-flow status says why.")
-		}
 	case prflow.Declined:
 		f.note("PR flow: not granted, as " + e.Why + ". Carry on without it, and do not ask for it.")
 		f.host.Notify(agent.Info, "The PR flow is off for this session, as "+e.Why+". /pr-flow on asks again.")
 	case step.Finished:
-		f.announceStep(e)
+		f.announceStep(s.Sequence.Steps[e.Index], e)
 	case prflow.WindowStarted:
 		if done := map[string]string{"ready": "It is ready for review", "push": "The push has restarted the review window"}[e.Cause]; done != "" {
 			f.note(fmt.Sprintf("PR flow: %s. The window ends at %s. Docket wakes you for any review, so do not wait or poll.", done, prflow.Clock(e.End)))
@@ -52,9 +48,12 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 	}
 }
 
-func (f *Flow) announceStep(e step.Finished) {
+func (f *Flow) announceStep(s step.Step, e step.Finished) {
 	if e.Outcome != step.Done {
 		return
+	}
+	if s.Dequeue != nil {
+		f.host.Notify(agent.Info, "PR flow: took "+s.Dequeue.Request.URL()+" out of the merge queue. /pr-flow status says why.")
 	}
 	text := domain.Visible(e.Detail)
 	if r := e.Request; r != nil {
@@ -91,11 +90,14 @@ func (f *Flow) firstTime(text string) (first bool) {
 	return first
 }
 
-// raise puts the reports in the outbox, which ignores those that it has had.
+// raise puts the new reports in the outbox. After a crash it may hand one over
+// twice, which the outbox ignores.
 func (f *Flow) raise(ctx context.Context, s agent.Session) error {
-	var raised int
-	f.locked(func() { raised = f.raised })
-	for _, report := range f.state().Reports[raised:] {
+	reports := f.state().Reports
+	if len(reports) == 0 {
+		return nil
+	}
+	for _, report := range reports {
 		n := notice.Notice{ID: fmt.Sprintf("%s/report/%d", name, report.Number), Text: report.Text}
 		if report.Wake {
 			n.Wake = notice.Always
@@ -103,9 +105,9 @@ func (f *Flow) raise(ctx context.Context, s agent.Session) error {
 		if err := f.send(ctx, s, n); err != nil {
 			return err
 		}
-		f.locked(func() { f.raised = report.Number })
 	}
-	return nil
+	_, err := f.do(ctx, prflow.Relay{Number: reports[len(reports)-1].Number})
+	return err
 }
 
 func (f *Flow) send(ctx context.Context, s agent.Session, n notice.Notice) error {
@@ -136,7 +138,11 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 
 // tellWatcher spares the notice of a merge the wait for the watcher's own
 // poll, which is there if this fails.
-func (f *Flow) tellWatcher(ctx context.Context, client forge.Poller, ref change.Ref) {
+func (f *Flow) tellWatcher(ctx context.Context, actor *executor.Actor, ref change.Ref) {
+	client, err := actor.Forge(ctx, ref.Repo)
+	if err != nil {
+		return
+	}
 	var scope eventstore.Scope
 	f.locked(func() { scope = f.scope })
 	found, _ := client.Poll(ctx, []int{ref.Number})

@@ -82,7 +82,7 @@ func (f *Flow) ready(ctx context.Context, s agent.Session, args arguments) error
 	if err := f.beginAndPublish(ctx, s, args); err != nil {
 		return err
 	}
-	if err := f.act(ctx, s, prflow.Ready{Now: f.now()}); err != nil {
+	if err := f.edit(ctx, prflow.Ready{Now: f.now()}); err != nil {
 		return err
 	}
 	return f.syncUntil(ctx, s, agentIdle, func(state prflow.State) bool {
@@ -98,7 +98,7 @@ func (f *Flow) answer(ctx context.Context, s agent.Session, args arguments) erro
 	if err := f.refresh(ctx, s, args); err != nil {
 		return err
 	}
-	return f.act(ctx, s, prflow.Answer{Comment: args.CommentID, Reply: args.Reply})
+	return f.edit(ctx, prflow.Answer{Comment: args.CommentID, Reply: args.Reply})
 }
 
 func (f *Flow) refresh(ctx context.Context, s agent.Session, _ arguments) error {

@@ -45,9 +45,9 @@ func attemptsIn(records []eventstore.Record) (all []*attempt) {
 	open := map[string]*attempt{}
 	for _, r := range records {
 		var e struct {
-			What, Outcome, ID string
-			Act               act
-			Settled           bool
+			Outcome, ID string
+			Kind        act
+			Settled     bool
 		}
 		_ = json.Unmarshal(r.Data, &e) // Other events use these names otherwise.
 		begin := func(key string, what act) {
@@ -57,10 +57,8 @@ func attemptsIn(records []eventstore.Record) (all []*attempt) {
 		end := func(key string) { open[key].end, open[key].outcome, open[key].settled = r.Time, e.Outcome, e.Settled }
 		switch ofMerge := strings.HasPrefix(e.ID, "merged/"); {
 		case r.Type == "step.attempted":
-			begin(r.Stream, stepOf(e.What))
-		case r.Type == "prflow.attempted":
-			begin(r.Stream, e.Act)
-		case r.Type == "step.finished", r.Type == "prflow.finished":
+			begin(r.Stream, e.Kind)
+		case r.Type == "step.finished":
 			end(r.Stream)
 		case r.Type == "watch.merged":
 			begin(r.Session, noticing)
@@ -72,13 +70,4 @@ func attemptsIn(records []eventstore.Record) (all []*attempt) {
 		}
 	}
 	return all
-}
-
-func stepOf(what string) act {
-	for _, a := range []act{committing, pushing} {
-		if strings.HasPrefix(what, string(a)) {
-			return a
-		}
-	}
-	return requesting
 }
