@@ -8,6 +8,7 @@ missing chromium && debian+=(chromium)
 missing gpg && debian+=(gnupg)
 missing ssh-keygen && debian+=(openssh-client)
 missing pgrep && debian+=(procps)
+missing tmux && debian+=(tmux)
 missing make && debian+=(make)
 missing initdb && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && debian+=(postgresql)
 if ((${#debian[@]})); then

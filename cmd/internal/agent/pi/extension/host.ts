@@ -1,6 +1,8 @@
 // What the sidecar can have Pi do. Each public method is a method of the protocol.
 import { existsSync } from "node:fs";
 import { type ExtensionAPI, type ExtensionContext, parseArgs, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { Asker } from "./ask.ts";
+import type { Question } from "./question.ts";
 
 type Model = NonNullable<ExtensionContext["model"]>;
 type ThinkingLevel = ReturnType<ExtensionAPI["getThinkingLevel"]>;
@@ -19,14 +21,6 @@ interface Message {
   mark?: Mark;
 }
 
-interface Question {
-  title: string;
-  warnings?: string[];
-  detail?: string;
-  options?: { label: string; asks?: string }[];
-  timeoutNanos?: number;
-}
-
 // Pi loads this module anew for each session, so only a global outlives one.
 const lasting = globalThis as { docketPreviousSession?: string };
 
@@ -39,6 +33,7 @@ export class Host {
   waking = false;
   /** Where the running tool calls show their progress. */
   readonly displays = new Map<string, (text: string) => void>();
+  readonly asker: Asker;
 
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
@@ -48,6 +43,7 @@ export class Host {
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, flags: string[]) {
     this.pi = pi;
     this.ctx = ctx;
+    this.asker = new Asker(ctx);
     // As typed, because Pi makes a boolean flag true whatever its value, even "off".
     const typed = parseArgs(process.argv.slice(2)).unknownFlags;
     this.flags = Object.fromEntries(flags.map((name) => [name, typed.get(name) ?? pi.getFlag(name)]));
@@ -105,18 +101,8 @@ export class Host {
     };
   }
 
-  async ask({ title, warnings = [], detail, options, timeoutNanos }: Question, signal: AbortSignal) {
-    const timeout = timeoutNanos && timeoutNanos / 1e6;
-    const deadline = timeout ? Date.now() + timeout - 50 : Infinity;
-    const text = [title, ...warnings, ...(detail ? ["", detail, ""] : [])].join("\n");
-    const { ui } = this.ctx;
-    const labels = options?.map((option) => option.label);
-    const answer = await (labels ? ui.select(text, labels, { signal, timeout }) : ui.input(text, undefined, { signal, timeout }));
-    if (answer === undefined) return { dismissed: !signal.aborted && Date.now() < deadline };
-    if (!options) return { text: answer };
-    const chosen = options.find((option) => option.label === answer);
-    if (!chosen) return { dismissed: true };
-    return { choice: answer, text: chosen.asks && (await ui.input(chosen.asks, undefined, { signal })) };
+  ask(question: Question, signal: AbortSignal) {
+    return this.asker.ask(question, signal);
   }
 
   setTools({ active, names }: { active: boolean; names: string[] }) {

@@ -7,7 +7,7 @@ export type Serve = (method: string, args: unknown, signal: AbortSignal) => unkn
 
 export interface CallOptions {
   signal?: AbortSignal | undefined;
-  /** Milliseconds. A call without one waits until it is cancelled. */
+  /** Milliseconds, counted afresh after each question to the user. A call without one waits until it is cancelled. */
   timeout?: number;
 }
 
@@ -41,6 +41,8 @@ export class Sidecar {
   private readonly waiting = new Map<number, Waiter>();
   private readonly serving = new Map<number, AbortController>();
   private lastId = 0;
+  private questions = 0;
+  private answeredAt = -Infinity;
   private cause: string | undefined;
 
   constructor(binary: string, env: NodeJS.ProcessEnv, maxMessage: number, serve: Serve) {
@@ -70,6 +72,11 @@ export class Sidecar {
     const reply = new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
     const giveUp = (after: number, why: string) =>
       timers.push(setTimeout(() => this.waiting.get(id)?.reject(new Error(why)), after));
+    const expire = (limit: number) => {
+      const left = this.questions > 0 ? limit : this.answeredAt + limit - performance.now();
+      if (left > 0) timers.push(setTimeout(expire, left, limit));
+      else giveUp(0, `it did not answer within ${limit / 1000} s`);
+    };
     const cancel = () => {
       this.write({ method: "cancel", params: { args: id } });
       giveUp(CANCEL_GRACE, "it did not stop when asked to");
@@ -79,7 +86,7 @@ export class Sidecar {
       if (this.cause) throw new Error(this.cause);
       this.write({ id, method, params });
       signal?.addEventListener("abort", cancel);
-      if (timeout) giveUp(timeout, `it did not answer within ${timeout / 1000} s`);
+      if (timeout) timers.push(setTimeout(expire, timeout, timeout));
       return (await reply) as T;
     } finally {
       this.waiting.delete(id);
@@ -132,6 +139,7 @@ export class Sidecar {
     const work = new AbortController();
     const call = params.call ?? 0;
     this.serving.set(call, work);
+    if (method === "ask") this.questions++;
     let reply: object;
     try {
       reply = { result: (await this.serve(method, params.args, work.signal)) ?? null };
@@ -139,6 +147,10 @@ export class Sidecar {
       reply = { error: { code: -32000, message: describe(failure) } };
     }
     this.serving.delete(call);
+    if (method === "ask") {
+      this.questions--;
+      this.answeredAt = performance.now();
+    }
     if (id !== undefined && !work.signal.aborted) this.write({ id, ...reply });
   }
 }

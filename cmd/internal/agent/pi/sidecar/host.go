@@ -63,10 +63,6 @@ func (h *host) Find(ctx context.Context, mark agent.Mark) (agent.Presence, error
 	return ask[agent.Presence](ctx, h, "find", mark)
 }
 
-func (h *host) Ask(ctx context.Context, question agent.Question) (agent.Reply, error) {
-	return ask[agent.Reply](ctx, h, "ask", question)
-}
-
 func (h *host) SetTools(active bool, names ...string) {
 	h.tell("setTools", fields{"active": active, "names": names})
 }

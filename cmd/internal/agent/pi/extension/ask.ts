@@ -1,0 +1,50 @@
+// Puts questions to the user, one at a time.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { showDialog } from "./dialog.ts";
+import { type Question, type Reply, timeoutOf } from "./question.ts";
+
+/** How much before its time Pi's own timer may end a dialog. */
+const TIMER_SLACK = 50;
+
+export class Asker {
+  private readonly ctx: ExtensionContext;
+  private readonly closing = new AbortController();
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(ctx: ExtensionContext) {
+    this.ctx = ctx;
+  }
+
+  ask(question: Question, withdrawn: AbortSignal): Promise<Reply> {
+    const signal = AbortSignal.any([withdrawn, this.closing.signal]);
+    const reply = this.last.then(() => (signal.aborted || !this.ctx.hasUI ? {} : this.show(question, signal)));
+    this.last = reply.catch(() => {});
+    return reply;
+  }
+
+  /** Leaves every question unanswered. */
+  close(): void {
+    this.closing.abort();
+  }
+
+  private async show(question: Question, signal: AbortSignal): Promise<Reply> {
+    const { ui, mode } = this.ctx;
+    const own = mode === "tui" && question.options?.some((option) => option.approves);
+    const reply = await (own ? showDialog(ui, question, signal) : this.showPlain(question, signal));
+    const asks = question.options?.find((option) => option.label === reply.choice)?.asks;
+    if (!asks) return reply;
+    // An RPC client's countdown cannot stop, and it may not know how to ask for text.
+    return { ...reply, text: await ui.input(asks, undefined, { signal, timeout: own ? 0 : timeoutOf(question) }) };
+  }
+
+  private async showPlain(question: Question, signal: AbortSignal): Promise<Reply> {
+    const { title, warnings = [], detail, options } = question;
+    const text = [title, ...warnings, ...(detail ? ["", detail] : [])].join("\n");
+    const limits = { signal, timeout: timeoutOf(question) };
+    const deadline = performance.now() + (limits.timeout || Infinity) - TIMER_SLACK;
+    const labels = options?.map((option) => option.label);
+    const answer = await (labels ? this.ctx.ui.select(text, labels, limits) : this.ctx.ui.input(text, undefined, limits));
+    if (answer === undefined) return { dismissed: !signal.aborted && performance.now() < deadline };
+    return labels ? { choice: answer } : { text: answer };
+  }
+}
