@@ -59,26 +59,43 @@ func (o Offer) ByFlag() (Command, error) {
 	return o.Begin, nil
 }
 
-// Question is the text of the dialog.
+// Question says what the grant is for.
 func (o Offer) Question() string {
-	var lines []string
-	say := func(applies bool, format string, args ...any) {
-		if applies {
-			lines = append(lines, domain.OneLine(fmt.Sprintf(format, args...)))
-		}
+	acts := "commit to and push %s, and open a %s into %s"
+	if o.Settings.AutoMerge {
+		acts = "commit to and push %s, and open and merge a %s into %s"
 	}
-	say(true, "Let the PR flow work on the branch %s without asking again?", o.Branch)
-	say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
-		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
-	say(o.Settings.AutoMerge, "It may merge (%s) once that is approved, or has been ready for %g minutes with nothing left to address.",
+	return domain.OneLine(fmt.Sprintf("Let the PR flow "+acts+", without asking again?", o.Branch, o.Repo.Kind.Noun(), o.Target))
+}
+
+// Warnings name what it would publish besides the session's work.
+func (o Offer) Warnings() []string {
+	var s sentences
+	s.say(o.Unpushed > 0, "The push also publishes %s that you have not pushed yet.", domain.Count(o.Unpushed, "commit"))
+	s.say(o.Shared, "The request would also bring other people's commits into %s.", o.Target)
+	return s
+}
+
+// Terms spells the grant out.
+func (o Offer) Terms() string {
+	var s sentences
+	s.say(len(o.Changed) > 0, "The first commit takes %s.", SomeOf(o.Changed))
+	s.say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
+	s.say(o.Settings.AutoMerge, "It may merge (%s) once the request is approved, or has been ready for %g minutes with nothing left to address.",
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
-	say(!o.Settings.AutoMerge, "It may not merge.")
-	say(len(o.Changed) > 0, "The first commit takes %s.", SomeOf(o.Changed))
-	say(o.Unpushed > 0, "The push also publishes %s that you have not pushed yet.", domain.Count(o.Unpushed, "commit"))
-	say(o.Shared, "The request would also bring other people's commits into %s.", o.Target)
-	say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
-	say(true, "It never forces a push or touches another branch.")
-	return strings.Join(lines, "\n")
+	s.say(!o.Settings.AutoMerge, "It may not merge.")
+	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
+		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
+	s.say(true, "It never forces a push or touches another branch.")
+	return strings.Join(s, "\n")
+}
+
+type sentences []string
+
+func (s *sentences) say(applies bool, format string, args ...any) {
+	if applies {
+		*s = append(*s, domain.OneLine(fmt.Sprintf(format, args...)))
+	}
 }
 
 // Options are the dialog's answers.

@@ -1,6 +1,7 @@
 package prflow_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +14,10 @@ import (
 
 func TestTheDialogNamesAllThatWouldBePublished(t *testing.T) {
 	offer := prflow.Offer{Begin: grant(prflow.Defaults()), Changed: []domain.Path{"a", "b", "c", "d"}, Kept: []domain.Path{"notes\n"}, Unpushed: 2, Shared: true}
+	text := fmt.Sprint(offer.Warnings(), offer.Terms())
 	for _, part := range []string{"a, b, c and 1 more", "2 commits that you have not pushed", "other people's commits into main", `"notes\n" stay out`} {
-		if !strings.Contains(offer.Question(), part) {
-			t.Errorf("%q is missing from:\n%s", part, offer.Question())
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
 	offer.Settings.AutoMerge, offer.Kept = false, nil

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"docket/forge/local/gittest"
 )
@@ -54,8 +55,14 @@ func (t *Terminal) run(args ...string) string {
 // quit ends Pi, and with it the tmux server.
 func (t *Terminal) quit() {
 	pid, err := strconv.Atoi(strings.TrimSpace(t.try("display-message", "-p", "#{pane_pid}").Stdout))
-	if err == nil && syscall.Kill(pid, syscall.SIGTERM) == nil {
-		t.world.Eventually("Pi to end", func() bool { return t.try("has-session").Status != 0 })
+	if err != nil {
+		return
+	}
+	watchdog := time.AfterFunc(Patience/2, func() { _ = syscall.Kill(pid, syscall.SIGKILL) })
+	_ = syscall.Kill(pid, syscall.SIGTERM) // it may have just ended
+	t.world.Eventually("Pi to end", func() bool { return t.try("has-session").Status != 0 })
+	if !watchdog.Stop() {
+		t.world.tb.Error("Pi did not end when it was told to")
 	}
 }
 

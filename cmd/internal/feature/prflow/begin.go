@@ -5,16 +5,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"docket/cmd/internal/agent"
 	"docket/domain"
-	"docket/domain/prflow"
 	"docket/forge/local/git"
 )
-
-// dialogTimeout is shorter than the time for which Pi waits for a hook.
-const dialogTimeout = 4 * time.Minute
 
 // beginIfChanged starts a flow and opens its draft, if the agent has changed a
 // file or made a commit.
@@ -100,18 +95,6 @@ func (f *Flow) begin(ctx context.Context, s agent.Session, t tree, work git.Work
 	f.offerTool(s)
 	f.pollSoon()
 	return err
-}
-
-func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (prflow.Command, error) {
-	if !s.HasUI {
-		return offer.ByFlag()
-	}
-	question := agent.Question{Title: advice.After(offer.Question(), "offer"), Timeout: dialogTimeout}
-	for _, label := range offer.Options() {
-		question.Options = append(question.Options, agent.Option{Label: label, Approves: label != prflow.Deny})
-	}
-	reply, err := f.host.Ask(ctx, question)
-	return offer.Answer(reply.Choice), err
 }
 
 // cannotStart says why, once.

@@ -16,7 +16,9 @@ export class Asker {
   }
 
   ask(question: Question, withdrawn: AbortSignal): Promise<Reply> {
-    const signal = AbortSignal.any([withdrawn, this.closing.signal]);
+    // Pi waits for its hooks before it stops a run, quits or changes session.
+    const run = this.ctx.signal ? [this.ctx.signal] : [];
+    const signal = AbortSignal.any([withdrawn, this.closing.signal, ...run]);
     const reply = this.last.then(() => (signal.aborted || !this.ctx.hasUI ? {} : this.show(question, signal)));
     this.last = reply.catch(() => {});
     return reply;
