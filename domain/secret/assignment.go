@@ -3,8 +3,6 @@ package secret
 import (
 	"slices"
 	"strings"
-
-	"docket/domain/command/argv"
 )
 
 // assignments finds the value of a name that stands for a credential, in the
@@ -18,16 +16,14 @@ func assignments() rule {
 var assigned = lazy(`^((?:\\?["'])?\]?[ \t]*(?::[ \t]*&?\w+[ \t]*=|:=|=>|[=:])[ \t]*|["'], *|["']?\r?\n[+-]?[ \t]+value: *|>| is:? +| +)` +
 	`(?:\$?'((?:[^'\n]|'\\''|'"'"')*)'|"((?:[^"\\\n]|\\.)*)"|\\"([^"\\\n]*)\\"|` + "`([^`\n]*)`" + `|((?:[^\s"'` + "`" + `;=:\\]|\\[^"nr])(?:[^\s"'` + "`" + `;\\]|\\[^"nr])*))`)
 
-// expression matches the start of a bare value that is code.
-var expression = lazy(`^(?:[*&!(\[{@:]|[\w$.?>:-]+[(\[<{]|[A-Za-z_$][\w$]*(?:\??\.|->|::)[A-Za-z_$])`)
-
 func (s *scan) assignment(at int) (next int) {
 	name := wordAround(s.text, at)
 	if !strings.ContainsRune(`=:"'\]> `+"\t\r\n", rune(byteAt(s.text, name.end))) {
 		return name.end
 	}
 	a := assignment{name: name.in(s.text), before: byteAt(s.text, name.start-1)}
-	if a.kind = kindOf(a.name); a.kind == harmless {
+	a.kind = kindOf(a.name)
+	if a.kind == harmless && !namesSomeKey(a.name) {
 		return name.end
 	}
 	rest := s.text[name.end:min(len(s.text), name.end+lineAfter)]
@@ -38,9 +34,12 @@ func (s *scan) assignment(at int) (next int) {
 	value := firstGroup(slices.Delete(slices.Clone(groups), 2, 4))
 	a.sign, a.quoted, a.value = rest[:groups[3]], groups[len(groups)-1] < 0, value.in(rest)
 	a.trim()
-	if g := gradeOf(a.value, a.kind); g >= a.least() {
+	if g := gradeOf(a.value, max(a.kind, token)); g >= a.least() {
 		start := name.end + value.start
 		s.report("generic-api-key", span{start, start + len(a.value)}, span{name.start, name.end + groups[1]}, g)
+	}
+	if groups[1] > lineBefore {
+		return name.end + groups[1] // Reading it again for each name within would take too long.
 	}
 	return name.end
 }
@@ -53,47 +52,91 @@ type assignment struct {
 	quoted            bool
 }
 
+// nextItem matches where a bare value gives way to the next of a list.
+var nextItem = lazy(`,[\w$#.]+[=:(]|[)}][,)}]|[,.)}]+$`)
+
 // trim takes from a bare value what belongs to the text around it.
 func (a *assignment) trim() {
-	switch {
-	case a.quoted:
-	case a.sign == ">":
+	if a.quoted {
+		return
+	} else if a.sign == ">" {
 		a.value, _, _ = strings.Cut(a.value, "</")
-	case a.before == '?' || a.before == '&':
+	} else if a.inQuery() {
 		a.value, _, _ = strings.Cut(a.value, "&")
-		fallthrough
-	default:
-		a.value = strings.TrimRight(a.value, ",.)}")
+	}
+	if end := nextItem().FindStringIndex(a.value); end != nil {
+		a.value = a.value[:end[0]]
 	}
 }
+
+func (a assignment) inQuery() bool { return a.before == '?' || a.before == '&' }
+
+func (a assignment) isVariable() bool { return a.name == strings.ToUpper(a.name) }
+
+func (a assignment) isOption() bool { return strings.HasPrefix(a.name, "--") }
 
 // least returns the lowest grade of value that is a secret here. Where a name
 // may as well be prose or code, the value has to speak for itself.
 func (a assignment) least() grade {
 	const never = genuine + 1
-	variable, option := a.name == strings.ToUpper(a.name), strings.HasPrefix(a.name, "--")
 	switch sign := strings.TrimSpace(a.sign); {
-	case a.kind == token && len(a.value) < shortest, len(a.value) < 3:
+	case !a.assigns() || !a.longEnough():
 		return never
-	case a.sign == "=" && (variable || option || a.before == '?' || a.before == '&' || strings.HasSuffix(a.name, "_token") && a.value != a.name):
+	case a.sign == "=" && (a.isVariable() || a.isOption() || a.inQuery()):
 		return plain
-	case sign == ">" && a.before != '<', strings.HasSuffix(sign, ",") && !(variable && a.quoted):
-		return never
-	case sign == "" && !option && !(variable && strings.Contains(a.name, "_") && !isReadable(a.value)), sign == "" && a.value[0] == '-':
-		return never
 	case !a.quoted && a.isCode():
 		return never
-	case a.kind == token, sign == "", strings.HasPrefix(sign, "is"):
+	case a.sign == "=" && strings.HasSuffix(a.name, "_token"):
+		return sample
+	case a.kind != password, sign == "", strings.HasPrefix(sign, "is"):
 		return genuine
-	case a.quoted && !strings.Contains(a.value, " ") && !slices.ContainsFunc(words(a.value), func(w string) bool { return argv.In(w, "password passwd pass pwd") }):
+	case a.quoted && !strings.Contains(a.value, " ") && !strings.Contains(strings.ToLower(a.value), "passw"):
 		return plain
 	}
 	return sample
 }
 
-// isCode tells config.db.password2 from a token with a dot in it.
+// assigns reports whether the sign gives the name a value. Some do so only
+// after a variable or an option, and are otherwise prose or a list.
+func (a assignment) assigns() bool {
+	switch sign := strings.TrimSpace(a.sign); {
+	case sign == ">":
+		return a.before == '<'
+	case a.sign == ":":
+		return a.before != ':'
+	case strings.HasSuffix(sign, ","):
+		return a.isVariable() && a.quoted && !isReadable(a.value)
+	case sign == "":
+		return !strings.HasPrefix(a.value, "-") && (a.isOption() || a.isVariable() && strings.Contains(a.name, "_") && !isReadable(a.value))
+	}
+	return true
+}
+
+func (a assignment) longEnough() bool {
+	switch a.kind {
+	case password:
+		return len(a.value) >= 3
+	case token:
+		return len(a.value) >= shortest
+	}
+	return len(a.value) >= 24 && !isReadable(a.value)
+}
+
+var (
+	call       = lazy(`^[*&!@+-]*[\w$#.?>:/-]*[(\[<{]|^/.*[(\[]`)
+	identifier = lazy(`^[*&!@:+-]*[A-Za-z_$][\w$]*(?:(?:\??\.#?|->|::|\?\?|\|\||\+)[A-Za-z_$][\w$]*)*[?!]?$`)
+)
+
+// isCode tells a bare value that is an expression, such as config.db.password2,
+// from one that is a secret.
 func (a assignment) isCode() bool {
-	return expression().MatchString(a.value) && (strings.ContainsAny(a.value, "([<{") || isReadable(strings.NewReplacer("->", ".", "*", "", "&", "", "@", "", "$", "").Replace(a.value)))
+	if call().MatchString(a.value) {
+		return true
+	} else if !identifier().MatchString(a.value) {
+		return false
+	}
+	random := slices.ContainsFunc(words(a.value), func(word string) bool { return !isWord(word) })
+	return !random && (strings.ContainsAny(a.value, ".>:|+*&$") || !hasDigit(a.value) && len(a.value) < 16)
 }
 
 // firstGroup returns the first group that took part in a match, or else the match.

@@ -97,6 +97,12 @@ func (s *scan) command(at int) (next int) {
 		secret := span{line.start + f.start, line.start + f.end}
 		s.report("command", secret, line, gradePassword(secret.in(s.text)))
 	}
+	// Past this, a line is read once however many clients it names.
+	const mostParsed = 256 << 10
+	s.parsed += line.end - line.start
+	if s.parsed > mostParsed {
+		return line.end
+	}
 	return name.end
 }
 

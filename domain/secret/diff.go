@@ -16,7 +16,8 @@ const (
 // FirstAdded returns the number of the first line that one file's unified diff
 // adds and that holds a secret, or 0. It fails only when ctx ends.
 func (d *Detector) FirstAdded(ctx context.Context, path, diff string, allowed AllowList) (int, error) {
-	if allowed.allowsFile(path) {
+	// Matching the path costs as much as searching a small file.
+	if len(diff) > pieceSize && allowed.allowsFile(path) {
 		return 0, nil
 	}
 	text, numbers := addedLines(diff)
@@ -26,7 +27,7 @@ func (d *Detector) FirstAdded(ctx context.Context, path, diff string, allowed Al
 		}
 		s := &scan{text: text[from:min(len(text), from+pieceSize+pieceOverlap)], path: path}
 		s.found = d.find(s.text, path)
-		if line := s.firstFlagged(allowed, numbers[skipped:]); line > 0 {
+		if line := s.firstFlagged(allowed, numbers[skipped:]); line > 0 && !allowed.allowsFile(path) {
 			return line, nil
 		}
 		skipped += strings.Count(s.text[:min(len(s.text), pieceSize)], "\n")
@@ -50,6 +51,7 @@ func (s *scan) firstFlagged(allowed AllowList, numbers []int) int {
 // new file. Dropping NUL bytes makes text in UTF-16 readable.
 func addedLines(diff string) (text string, numbers []int) {
 	var b strings.Builder
+	b.Grow(len(diff))
 	number, inHunk := 0, false
 	for line := range strings.Lines(diff) {
 		switch {

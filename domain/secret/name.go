@@ -31,6 +31,8 @@ const (
 func kindOf(name string) kind {
 	before, last := ending(name)
 	switch {
+	case strings.Contains(strings.ToLower(name), "publickey"):
+		return harmless
 	case strings.HasSuffix(last, "password"), argv.In(last, "passwd passphrase sshpass storepass keypass"):
 		return password
 	case argv.In(last, "pass pwd") && (before != "" || name == last || name[0] == '-'):
@@ -57,8 +59,11 @@ func ending(name string) (before, last string) {
 // isOpen reports whether a name that mentions a key or a secret holds none.
 func isOpen(name string) bool {
 	before, last := ending(name)
-	return last == "key" && argv.In(before, openKeys) || argv.In(last, descriptions)
+	return last == "key" && argv.In(before, openKeys) || argv.In(last, descriptions) || strings.Contains(strings.ToLower(name), "publickey")
 }
+
+// namesSomeKey reports whether a variable such as MAILGUN_KEY may hold a secret.
+func namesSomeKey(name string) bool { return strings.HasSuffix(name, "_KEY") && !isOpen(name) }
 
 // holdsSecret reports whether an environment variable's value should be looked
 // for everywhere. It passes over the key of a ticket, and passwords such as

@@ -28,24 +28,23 @@ func (d *Detector) RedactEvent(event domain.Event) domain.Event {
 			return text
 		case domain.Command:
 			values = append(values, credentialsIn(text)...)
-			return text
 		}
-		return d.Redact(text)
+		return d.redactAlso(text, values)
 	})
+	if len(values) == 0 {
+		return event
+	}
+	// Some of the text may have come before the command.
 	return domain.Rewrite(event, func(text string, mark domain.Mark) string {
-		switch mark {
-		case domain.Name:
+		if mark == domain.Name {
 			return text
-		case domain.Command:
-			return d.redactAlso(text, values)
 		}
 		return without(text, locate(text, values))
 	})
 }
 
 func (d *Detector) redactAlso(text string, values []string) string {
-	found := append(d.find(text, ""), locate(text, values)...)
-	return without(text, found)
+	return without(text, append(d.find(text, ""), locate(text, values)...))
 }
 
 // Spare notes names, such as branches and paths, that ForAgent must leave whole.

@@ -82,6 +82,8 @@ type scan struct {
 	// path is that of the file which holds the text, if one does.
 	path  string
 	found []finding
+	// parsed counts the bytes that were read as commands.
+	parsed int
 }
 
 func (s *scan) report(rule string, secret, match span, g grade) {

@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"os"
 	"regexp"
@@ -90,13 +91,14 @@ func (e example) leaks(redacted string) bool {
 	return false
 }
 
+var draws = flag.Uint64("draws", 5, "how often to fill in each example")
+
 func TestSets(t *testing.T) {
-	const draws = 5
-	for _, name := range []string{"first"} {
+	for _, name := range []string{"first", "second"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var secrets, missed, lookAlikes, wronglyFlagged int
-			for seed := range uint64(draws) {
+			for seed := range *draws {
 				for _, e := range readSet(t, name, seed) {
 					redacted, flagged := e.judge(t, secret.New(nil))
 					switch {
@@ -110,7 +112,7 @@ func TestSets(t *testing.T) {
 					secrets, lookAlikes = secrets+min(1, len(e.secrets)), lookAlikes+1-min(1, len(e.secrets))
 				}
 			}
-			t.Logf("%d draws: %d of %d secrets missed, %d of %d look-alikes flagged", draws, missed, secrets, wronglyFlagged, lookAlikes)
+			t.Logf("%d draws: %d of %d secrets missed, %d of %d look-alikes flagged", *draws, missed, secrets, wronglyFlagged, lookAlikes)
 			if wronglyFlagged*50 >= lookAlikes {
 				t.Error("2% or more of the look-alikes are flagged")
 			}

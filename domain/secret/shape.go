@@ -32,6 +32,8 @@ func shapes() (all []rule) {
 		{"jwt", "eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+`, 0, gradeShaped},
 		{"auth-header", "authorization bearer", `(?i)(?:authorization["']?\]? *[:=,] *["']?(?:bearer|token|basic)|["'` + "`" + `]bearer) +([\w.~+/=-]{8,})`, 0, gradeToken},
 		{"auth-header", "private-token:", `(?i)private-token: *([\w.~+/=-]{16,})`, 0, gradeToken},
+		{"cookie", "cookie:", `(?i)cookie:.*?(?:sess|sid|auth|token|jwt)[\w.-]*=([\w.%+/=:-]{16,})`, 0, gradeToken},
+		{"basic-auth", "auth( auth=(", `(?i)auth=?\( *["'][^"'\n]+["'], *["']([^"'\n]+)["']`, 0, gradePassword},
 		{"sql-password", "identified password", `(?i)\b(?:(?:user|role) [^'\n]{1,80} password|identified (?:with \w+ )?by) +\\?'([^'\\\n]+)`, 0, gradePassword},
 		{"netrc-password", "login", `\bmachine\s+\S+\s+login\s+\S+\s+password\s+([^\s"'\\]+)`, 200, gradePassword},
 		{"kubernetes-secret-yaml", "kind:", `kind: *Secret\r?\n(?:.?[ a-z].*\n){0,12}?.?(?:data|stringData):\r?\n((?:[ +-]? +\S.*\n?)+)`, keyReach, gradeEntries},

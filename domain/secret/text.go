@@ -68,6 +68,15 @@ func inName(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' || c
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
+func count(text, characters string) (n int) {
+	for _, r := range text {
+		if strings.ContainsRune(characters, r) {
+			n++
+		}
+	}
+	return n
+}
+
 // words splits text at punctuation and at the humps of camel case, and gives
 // the pieces in lower case.
 func words(text string) (all []string) {

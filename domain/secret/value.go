@@ -3,6 +3,7 @@ package secret
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"docket/domain/command/argv"
@@ -25,7 +26,8 @@ const (
 )
 
 var (
-	reference = lazy(`\$[{(]|\{\{|^(?:\$(?:[A-Z_][A-Z0-9_]*\b|[a-z_][A-Za-z_]*$|\d$|env:)|<.*>$|<[A-Za-z_-]+$|<%|%\w+%$|%\(?\w*\)?[sqv]$|#?\{[\w.]*\}$|\[redacted|[*.…•]+$)`)
+	// reference also matches a small constant and the address of a coin, which its makers call a token.
+	reference = lazy(`\$[{(]|\{\{|^(?:\$(?:[A-Z_][A-Z0-9_]*\b|[a-z_][A-Za-z_]*$|\d$|env:)|<.*>$|<[A-Za-z_-]+(?:>|$)|<%|%\w+%$|%\(?\w*\)?[sqv]$|#?\{[\w.]*\}$|\[(?i:redacted)|[*.…•]+$|0x[0-9a-fA-F]{40}$|0x[0-9a-fA-F]{1,4}$)`)
 	filler    = lazy(`(?i:x{5})|0{8}|\*{3}|\.{3}|…|EXAMPLE`)
 	tokenLike = lazy(`^(?:[\w+/=.~:|-]{8,}|\S{32,})$`)
 )
@@ -42,7 +44,7 @@ func gradeOf(value string, k kind) grade {
 		return blank
 	case readable && !hasDigit(value), readable && strings.Contains(value, " "):
 		return plain
-	case filler().MatchString(value), len(value) < 6:
+	case filler().MatchString(value), len(value) < 6, k == token && len(value) < 16 && !hasDigit(value):
 		return sample
 	case k == token && (readable || !tokenLike().MatchString(value)), k == password && readable && onlySampleWords(value):
 		return sample
@@ -64,14 +66,23 @@ func isReadable(text string) bool {
 	if len(text) > 500 || strings.ContainsAny(text, "@#$%^&*+=|\\{}[]<>") && !strings.Contains(strings.TrimSpace(text), " ") {
 		return false
 	}
-	all := words(text)
-	return !isChoppy(text, all) && !slices.ContainsFunc(all, func(word string) bool { return !isWord(word) })
+	return !isScrambled(text) && !slices.ContainsFunc(words(text), func(word string) bool { return !isWord(word) })
 }
 
-// isChoppy tells random letters, whose case changes every two or three, from camel case.
-func isChoppy(text string, all []string) bool {
-	scraps := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return len(word) > 2 })
-	return len(all) > 2 && !strings.ContainsAny(text, " /") && (len(text) < 4*len(all) || len(scraps) > 1 && !strings.ContainsAny(text, "-_."))
+// isScrambled tells random letters of both cases from camel case, which has few
+// capitals, many vowels and hardly a q, x, z or j.
+func isScrambled(text string) bool {
+	var mixed strings.Builder
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > unicode.MaxASCII || !isAlphanumeric(byte(r)) }) {
+		if piece != strings.ToUpper(piece) && piece[1:] != strings.ToLower(piece[1:]) {
+			mixed.WriteString(piece)
+		}
+	}
+	const alphabet = "abcdefghijklmnopqrstuvwxyz"
+	lower := strings.ToLower(mixed.String())
+	letters, capitals := count(lower, alphabet), count(mixed.String(), strings.ToUpper(alphabet))
+	vowels, rare := count(lower, "aeiouy"), count(lower, "qxzj")
+	return letters >= 8 && (3*capitals > letters || 4*vowels < letters || rare >= 2 && 12*rare > letters)
 }
 
 // isWord accepts letters that can be spoken, and a short number after them.
