@@ -86,8 +86,6 @@ func (a assignment) least() grade {
 		return plain
 	case !a.quoted && a.isCode():
 		return never
-	case a.sign == "=" && strings.HasSuffix(a.name, "_token"):
-		return sample
 	case a.kind != password, sign == "", strings.HasPrefix(sign, "is"):
 		return genuine
 	case a.quoted && !strings.Contains(a.value, " ") && !strings.Contains(strings.ToLower(a.value), "passw"):

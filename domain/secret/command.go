@@ -9,22 +9,44 @@ import (
 )
 
 // credentialsIn returns the values that a shell command gives to a client's
-// password option, or to any option or setting named for a credential.
+// password option, or to any option, setting or variable named for a credential.
 func credentialsIn(command string) []string {
-	return readCommand(command, func(args []string, stdin string) []string {
-		return append(clientCredentials(args, stdin), namedCredentials(args)...)
+	var found credentials
+	return found.follow(command, shell.Start{
+		Trace: func(args []string, stdin string) {
+			found = append(found, clientCredentials(args, stdin)...)
+			found = append(found, namedCredentials(args)...)
+		},
+		Assign: func(name, value string) {
+			// A plain word goes only where it is assigned, as it does from any text.
+			if takesCredential(name, value) && (gradeOf(value, password) > plain || shell.Quote([]string{value}) != value) {
+				found = append(found, value)
+			}
+		},
 	})
 }
 
-func readCommand(command string, pick func(args []string, stdin string) []string) (values []string) {
-	start := shell.Start{Dir: argv.Unknown(), Visit: func(shell.Call) {}, Trace: func(args []string, stdin string) {
-		for _, value := range pick(args, stdin) {
-			values = append(values, literalParts(value)...)
-		}
-	}}
-	_ = start.Bash(command) // What cannot be followed is still searched as text.
-	slices.Sort(values)
-	return slices.Compact(values)
+// clientCredentialsIn is credentialsIn for text that may be prose, where
+// "--password" can be followed by any word.
+func clientCredentialsIn(text string) []string {
+	var found credentials
+	return found.follow(text, shell.Start{Trace: func(args []string, stdin string) {
+		found = append(found, clientCredentials(args, stdin)...)
+	}})
+}
+
+// credentials are values as the shell's reader gives them.
+type credentials []string
+
+// follow reads a text, with hooks that add to c, and returns what to look for in it.
+func (c *credentials) follow(text string, start shell.Start) (parts []string) {
+	start.Dir, start.Visit = argv.Unknown(), func(shell.Call) {}
+	_ = start.Bash(text) // What cannot be followed is still searched as text.
+	for _, value := range *c {
+		parts = append(parts, literalParts(value)...)
+	}
+	slices.Sort(parts)
+	return slices.Compact(parts)
 }
 
 // literalParts returns the lines of a value, less what is decided as the command runs.
@@ -89,9 +111,9 @@ func (s *scan) command(at int) (next int) {
 		return at
 	}
 	// The client may stand in a pipeline, or in the middle of a sentence.
-	values := readCommand(strings.TrimLeft(line.in(s.text), "+-$> \t"), clientCredentials)
+	values := clientCredentialsIn(strings.TrimLeft(line.in(s.text), "+-$> \t"))
 	if len(values) == 0 {
-		values = readCommand(quotedFrom(s.text[:line.end], at), clientCredentials)
+		values = clientCredentialsIn(quotedFrom(s.text[:line.end], at))
 	}
 	for _, f := range locate(line.in(s.text), values) {
 		secret := span{line.start + f.start, line.start + f.end}
@@ -122,39 +144,4 @@ func quotedFrom(text string, at int) string {
 		return quoted
 	}
 	return text[at:]
-}
-
-// locate finds values in text that may spell them with the shell's quotes.
-func locate(text string, values []string) (found []finding) {
-	// Beyond this the search would take too long, so all of the text goes.
-	const mostWork = 1 << 27
-	if len(values)*len(text) > mostWork {
-		return []finding{{span: span{0, len(text)}}}
-	}
-	for _, value := range values {
-		for first := range occurrences(text, value[:1]) {
-			at := span{first.start, spelledUntil(text, first.start, value)}
-			if at.end > at.start && (len(value) >= shortest || standsAlone(text, at)) {
-				found = append(found, finding{span: at})
-			}
-		}
-	}
-	return found
-}
-
-// spelledUntil returns where value ends if text has it at that offset, and otherwise 0.
-func spelledUntil(text string, at int, value string) int {
-	for i := 0; i < len(value); at++ {
-		if at == len(text) || text[at] != value[i] && strings.IndexByte(`'"\`, text[at]) < 0 {
-			return 0
-		} else if text[at] == value[i] {
-			i++
-		}
-	}
-	return at
-}
-
-// standsAlone reports whether a span is a whole word, or is attached to a short option.
-func standsAlone(text string, at span) bool {
-	return !isAlphanumeric(byteAt(text, at.end)) && (!isAlphanumeric(byteAt(text, at.start-1)) || byteAt(text, wordAround(text, at.start).start) == '-')
 }

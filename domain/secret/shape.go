@@ -26,12 +26,13 @@ func shapes() (all []rule) {
 		{"url-password", "://", `://[^\s/:@]*:([^\s/?#"'<>]+)@`, 0, gradePassword},
 		{"github-pat", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}`, 0, gradeShaped},
 		{"gitlab-pat", "glpat- gloas- gldt- glrt- glcbt- glptt-", `gl(?:pat|oas|dt|rt|cbt|ptt)-[\w.-]{19,}\w`, 0, gradeShaped},
-		{"vendor-token", "xox npm_ akia asia aiza hf_", `xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{36}|\bhf_[A-Za-z0-9]{34}\b|\bA[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35}`, 0, gradeShaped},
+		{"vendor-token", "xox npm_ akia asia aiza hf_", `xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{36}|\bhf_[A-Za-z0-9]{34}\b|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{35}`, 0, gradeShaped},
 		{"model-api-key", "sk-", `(?:^|[^\w-]|(?m:^)-)(sk-(?:(?:ant|proj|or)-[\w-]{20,}|[A-Za-z0-9]{32,}))`, 0, gradeShaped},
 		{"slack-webhook-url", "hooks.slack.com", `hooks\.slack\.com/services/([A-Za-z0-9/]{30,})`, 0, gradeShaped},
 		{"jwt", "eyj", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+`, 0, gradeShaped},
 		{"auth-header", "authorization bearer", `(?i)(?:authorization["']?\]? *[:=,] *["']?(?:bearer|token|basic)|["'` + "`" + `]bearer) +([\w.~+/=-]{8,})`, 0, gradeToken},
 		{"auth-header", "private-token:", `(?i)private-token: *([\w.~+/=-]{16,})`, 0, gradeToken},
+		{"variable", "token= secret= password= api_key=", `(?:TOKEN|SECRET|PASSWORD|API_KEY|_token)=["']?([\w.~+/-]{8,})`, 0, doubt},
 		{"cookie", "cookie:", `(?i)cookie:.*?(?:sess|sid|auth|token|jwt)[\w.-]*=([\w.%+/=:-]{16,})`, 0, gradeToken},
 		{"basic-auth", "auth( auth=(", `(?i)auth=?\( *["'][^"'\n]+["'], *["']([^"'\n]+)["']`, 0, gradePassword},
 		{"sql-password", "identified password", `(?i)\b(?:(?:user|role) [^'\n]{1,80} password|identified (?:with \w+ )?by) +\\?'([^'\\\n]+)`, 0, gradePassword},
@@ -41,7 +42,7 @@ func shapes() (all []rule) {
 		{privateKey, "private key", `-----BEGIN ` + keyLabel + `(?s:[^-]{0,4}(?:Proc-Type|Version|Comment):.{0,160}?|[^-]{0,40}?-?)` + keyLine +
 			`(?s:.{0,40}?` + keyLine + `)*(?s:.{0,80}?-----END ` + keyLabel + `|\s+[+-]?[A-Za-z0-9+/=]+(?m:$))?`, keyReach, gradeShaped},
 		{privateKey, "private key", `(?s:` + keyLine + `.{0,12}?)+(?s:[\w+/=\s\\-]{0,50}?)-----END ` + keyLabel, keyReach, gradeShaped},
-		{privateKey, "private key", `-----BEGIN ` + keyLabel + `(?:\\n|\s)[\w+/=\s\\-]+?(?:-----END ` + keyLabel + `|$)`, keyReach, doubt},
+		{privateKey, "private key", `-----BEGIN ` + keyLabel + `[\w+/=\s\\-]+?(?:-----END ` + keyLabel + `|$)`, keyReach, doubt},
 	} {
 		all = append(all, s.rule())
 	}

@@ -82,6 +82,8 @@ type Start struct {
 	Visit func(Call)
 	// Trace, if set, sees those programs and also the ones that only run another.
 	Trace func(args []string, stdin string)
+	// Assign, if set, sees each value that a variable is given.
+	Assign func(name, value string)
 }
 
 // Bash follows a text in the language of bash and its relatives.
@@ -104,13 +106,14 @@ func (s Start) walk(size int, run func(*walker)) error {
 		return ErrSize
 	}
 	w := &walker{
-		visit:   s.Visit,
-		trace:   s.Trace,
-		vars:    map[string][]string{"PWD": {s.Dir}},
-		funcs:   map[string]*function{},
-		aliases: map[string]string{},
-		files:   map[string]string{},
-		choices: map[string][][]string{},
+		visit:    s.Visit,
+		trace:    s.Trace,
+		assigned: s.Assign,
+		vars:     map[string][]string{"PWD": {s.Dir}},
+		funcs:    map[string]*function{},
+		aliases:  map[string]string{},
+		files:    map[string]string{},
+		choices:  map[string][][]string{},
 	}
 	w.setAll(s.Env)
 	run(w)
@@ -120,14 +123,15 @@ func (s Start) walk(size int, run func(*walker)) error {
 // walker is the shell's state. Its methods that run something take the
 // standard input and return the standard output.
 type walker struct {
-	visit   func(Call)
-	trace   func(args []string, stdin string)
-	vars    map[string][]string
-	journal []change
-	funcs   map[string]*function
-	aliases map[string]string
-	traps   []string
-	files   map[string]string
+	visit    func(Call)
+	trace    func(args []string, stdin string)
+	assigned func(name, value string)
+	vars     map[string][]string
+	journal  []change
+	funcs    map[string]*function
+	aliases  map[string]string
+	traps    []string
+	files    map[string]string
 	// choices holds the values that some unknown texts stand for.
 	choices map[string][][]string
 

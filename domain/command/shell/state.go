@@ -25,6 +25,9 @@ type change struct {
 }
 
 func (w *walker) set(name string, values ...string) {
+	if w.assigned != nil && len(values) == 1 {
+		w.assigned(name, values[0])
+	}
 	w.replace(name, append([]string{}, values...))
 }
 
