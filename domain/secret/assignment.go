@@ -100,6 +100,8 @@ func (a assignment) assigns() bool {
 	switch sign := strings.TrimSpace(a.sign); {
 	case sign == ">":
 		return a.before == '<'
+	case a.sign == "= ":
+		return !strings.Contains(strings.TrimSuffix(a.value, "=="), "=") // Or else the name is given nothing.
 	case a.sign == ":":
 		return a.before != ':'
 	case strings.HasSuffix(sign, ","):

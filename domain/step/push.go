@@ -19,6 +19,10 @@ type Push struct {
 	// Outgoing lists the newest of the OutgoingCount commits that the target lacks.
 	Outgoing      []Summary `json:"outgoing"`
 	OutgoingCount int       `json:"outgoingCount"`
+	// Secrets lists the files to which the commits add a secret, if they were
+	// searched for a proposal. Unread says that the search was cut short.
+	Secrets []File `json:"secrets,omitempty"`
+	Unread  bool   `json:"unread,omitempty"`
 }
 
 // UpToDate reports whether the destination already is at the commit.

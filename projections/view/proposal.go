@@ -65,7 +65,7 @@ func headline(steps []step.Step) Line {
 
 func warning(steps []step.Step) Document {
 	for _, s := range steps {
-		if s.Commit != nil && slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" }) {
+		if s.Commit != nil && slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" }) || s.Push != nil && len(s.Push.Secrets) > 0 {
 			return Document{{Title: Line{Trouble.of("⚠ Look twice at what is marked above.")}}}
 		}
 	}

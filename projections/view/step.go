@@ -49,7 +49,17 @@ func push(p step.Push, limit int) Section {
 		id.Why = domain.OneLine(commit.ID)
 		outgoing = append(outgoing, Line{id, Plain.of("  " + commit.Subject)})
 	}
-	return titled("Push of "+domain.Count(p.OutgoingCount, "outgoing commit"), where, outgoing.upTo(limit, p.OutgoingCount))[0]
+	return titled("Push of "+domain.Count(p.OutgoingCount, "outgoing commit"), where, append(outgoing.upTo(limit, p.OutgoingCount), outgoingSecrets(p)...))[0]
+}
+
+func outgoingSecrets(p step.Push) (block Block) {
+	for _, f := range p.Secrets {
+		block = append(block, Line{Trouble.of(fmt.Sprintf("⚠ In these commits, %s %s", f.Path, f.Flag()))})
+	}
+	if p.Unread {
+		block = append(block, Line{Trouble.of("⚠ These commits are too large to be searched for secrets in full")})
+	}
+	return block
 }
 
 func request(r step.Request) Section {

@@ -168,6 +168,16 @@ func TestHeraldFlagsSecretsAndKeepsThemFromTheModel(t *testing.T) {
 	c.wantNoLeak(c.modelSaw(), c.logged())
 }
 
+func TestHeraldFlagsSecretsInTheCommitsThatItWouldPush(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, inprocess.New(t), "topic")
+	c.Repo.Write("client.js", tokenLine)
+	c.Repo.Commit("Add a client")
+	c.pi = c.Start()
+	c.say("/herald request", testkit.Call("herald_propose_request", testkit.Args{"sourceBranch": "topic", "targetBranch": "main", "title": "A client", "description": "New."}))
+	c.want(c.pi.AwaitMessage("**Proposal").Text, "⚠ In these commits, client.js looks like a secret (line 1)", "Look twice")
+}
+
 func TestTheFlowLeavesSecretsOut(t *testing.T) {
 	t.Parallel()
 	c := newClone(t, inprocess.New(t), "topic")

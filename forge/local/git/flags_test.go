@@ -117,3 +117,22 @@ func TestWhatThereWasNoTimeToReadIsFlagged(t *testing.T) {
 	check(t, err)
 	equal(t, got, flags{"client.js": "not searched for secrets"})
 }
+
+func TestEachOutgoingCommitIsSearched(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	r.Write("target.js", tokenLine)
+	push := step.Push{Target: r.Commit("On the target")}
+	r.Write("pushed.js", someCode+tokenLine)
+	push.Expected = r.Commit("Pushed before")
+	r.Write("client.js", "\n"+tokenLine)
+	r.Write(".env", "A=1\n")
+	r.Commit("Leak")
+	r.Write("client.js", someCode)
+	push.Commit = r.Commit("Take it out again")
+	repo, err := git.Open(t.Context(), r.Dir)
+	check(t, err)
+	push, err = repo.SearchOutgoing(t.Context(), push)
+	check(t, err)
+	equal(t, push.Secrets, []step.File{{Path: ".env", Status: "M"}, {Path: "client.js", Status: "M", SecretLine: 2}})
+}

@@ -65,10 +65,16 @@ const (
 	maxLine = 1000
 )
 
+// header returns what a section of a diff has before its first hunk.
+func (s section) header() string {
+	header, _, _ := strings.Cut(s.text, "\n@@")
+	return header
+}
+
 // path returns the name of the file in a section of a diff. It is a copy, so
 // that keeping the name does not keep the text.
 func (s section) path() domain.Path {
-	header, _, _ := strings.Cut(s.text, "\n@@")
+	header := s.header()
 	if _, renamed, ok := strings.Cut(header, "\nrename to "); ok {
 		name, _, _ := strings.Cut(renamed, "\n")
 		return domain.ParsePath(strings.Clone(name))

@@ -153,7 +153,7 @@ func (g *Guard) save(ctx context.Context, p *permit, repo *git.Repo, act classif
 
 // Describe names a new snapshot that is taken before the command.
 func Describe(eng *engine.Engine, command string) snapshot.Snapshot {
-	return snapshot.Snapshot{ID: engine.NewID("undo"), Time: eng.Now(), Before: eng.Secrets.Redact(command)}
+	return snapshot.Snapshot{ID: engine.NewID("undo"), Time: eng.Now(), Before: eng.Secrets.RedactCommand(command)}
 }
 
 // finish records the outcome of a command, whose failure is "" if it succeeded.

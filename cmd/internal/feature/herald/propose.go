@@ -114,5 +114,8 @@ func (r *run) planRequest(ctx context.Context, request change.Proposal) (herald.
 		return herald.Propose{}, domain.Refuse("wrong-source", "The source must be the current branch, which is %q.", dest.Branch)
 	}
 	steps, err := r.actor.PlanRequest(ctx, dest, request)
+	if err == nil {
+		*steps[0].Push, err = r.actor.Repo.SearchOutgoing(ctx, *steps[0].Push)
+	}
 	return herald.Propose{Steps: steps}, err
 }
