@@ -99,9 +99,9 @@ linters:
         forge:
           list-mode: lax
           files: ["**/forge/**", "!$test"]
-          allow: [docket/domain, docket/forge]
+          allow: [docket/domain, docket/forge, docket/eventstore/lock]
           deny:
-            - { pkg: docket, desc: forge imports only domain }
+            - { pkg: docket, desc: forge imports only domain and the lock }
         settings:
           list-mode: lax
           files: ["**/cmd/internal/settings/**", "!$test"]

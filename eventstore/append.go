@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -49,9 +50,9 @@ func (s *Store) Append(ctx context.Context, batch Batch) ([]Record, error) {
 	// waits for another goroutine.
 	select {
 	case <-p.done:
-	case s.writer.turn <- struct{}{}:
+	case s.turn <- struct{}{}:
 		s.flush()
-		<-s.writer.turn
+		<-s.turn
 	}
 	if p.err != nil {
 		return nil, p.err
@@ -68,7 +69,7 @@ func (s *Store) flush() {
 		return
 	}
 
-	err := s.explain("write to", s.writer.commit(group))
+	err := s.commit(group)
 	for _, p := range group {
 		if err != nil {
 			p.err = err
@@ -80,6 +81,21 @@ func (s *Store) flush() {
 	defer s.mu.Unlock()
 	close(s.changed)
 	s.changed = make(chan struct{})
+}
+
+// commit returns once the group is in the file that is at the log's path.
+func (s *Store) commit(group []*pending) error {
+	for {
+		f := s.file.Load()
+		failed := f.writer.commit(group, f.inPlace)
+		if !f.inPlace() {
+			if loss, err := s.reopen(); err != nil || failed == nil && loss.Restored {
+				return err
+			}
+		} else if !errors.Is(failed, errMoved) {
+			return s.explain("write to", failed)
+		}
+	}
 }
 
 func (s *Store) encode(batch Batch) ([]Record, error) {

@@ -17,6 +17,8 @@ var (
 	ErrConflict = errors.New("the stream has changed")
 	// ErrDuplicate means that an append with the same key is already in the log.
 	ErrDuplicate = errors.New("already recorded")
+
+	errMoved = errors.New("the file is no longer at its path")
 )
 
 // Error is a failure of the database, with what the user can do about it.

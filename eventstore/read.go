@@ -24,6 +24,8 @@ func ScanRecord(rows *sql.Rows, extra ...any) (r Record, err error) {
 	return r, nil
 }
 
+func scanRecord(rows *sql.Rows) (Record, error) { return ScanRecord(rows) }
+
 // Rows yields what scan makes of each row of a query. An error ends the sequence.
 func Rows[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
@@ -48,9 +50,8 @@ func Rows[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error
 // Select yields the events that the SQL after "FROM events" picks. An error
 // ends the sequence.
 func (s *Store) Select(ctx context.Context, clauses string, args ...any) iter.Seq2[Record, error] {
-	scan := func(rows *sql.Rows) (Record, error) { return ScanRecord(rows) }
 	return func(yield func(Record, error) bool) {
-		for record, err := range Rows(ctx, s.readers, scan, "SELECT "+Columns+" FROM events "+clauses, args...) {
+		for record, err := range Rows(ctx, s.DB(), scanRecord, "SELECT "+Columns+" FROM events "+clauses, args...) {
 			if !yield(record, s.explain("read", err)) {
 				return
 			}
@@ -63,9 +64,15 @@ func (s *Store) Stream(ctx context.Context, name string, after int64) ([]Record,
 	return Collect(s.Select(ctx, "WHERE stream = ? AND version > ? ORDER BY version", name, after))
 }
 
+// Version returns the number of events in a stream.
+func (s *Store) Version(ctx context.Context, name string) (version int64, err error) {
+	err = s.DB().QueryRowContext(ctx, "SELECT coalesce(max(version), 0) FROM events WHERE stream = ?", name).Scan(&version)
+	return version, s.explain("read", err)
+}
+
 // Head returns the last event's sequence number, or 0 for an empty log.
 func (s *Store) Head(ctx context.Context) (seq int64, err error) {
-	err = s.readers.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM events").Scan(&seq)
+	err = s.DB().QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM events").Scan(&seq)
 	return seq, s.explain("read", err)
 }
 

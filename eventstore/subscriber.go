@@ -90,7 +90,11 @@ func (s *Subscriber) tail(ctx context.Context, topic string, out chan<- *message
 }
 
 func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *message.Message) (more bool, err error) {
-	after, err := Checkpoint(ctx, s.store.readers, topic)
+	if err := s.store.Recover(ctx); err != nil {
+		return false, err
+	}
+	generation := s.store.Generation()
+	after, err := Checkpoint(ctx, s.store.DB(), topic)
 	if err != nil {
 		return false, err
 	}
@@ -109,7 +113,12 @@ func (s *Subscriber) deliverPage(ctx context.Context, topic string, out chan<- *
 			return false, err
 		}
 	}
-	return true, s.store.Update(ctx, func(tx *sql.Tx) error { return Advance(ctx, tx, topic, last) })
+	return true, s.store.Update(ctx, func(tx *sql.Tx) error {
+		if s.store.Generation() != generation {
+			return nil // the page may be another log's
+		}
+		return Advance(ctx, tx, topic, last)
+	})
 }
 
 // page leaves it to SQLite to pass over the types that are not wanted.

@@ -8,8 +8,6 @@ import (
 
 // writer is the process's one appending connection.
 type writer struct {
-	// turn is held by the goroutine that is writing.
-	turn chan struct{}
 	conn *sql.Conn
 
 	begin, end, rollback, head, version, hasKey, insert *sql.Stmt
@@ -29,7 +27,7 @@ func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{turn: make(chan struct{}, 1), conn: conn, versions: map[string]int64{}}
+	w := &writer{conn: conn, versions: map[string]int64{}}
 	for target, query := range map[**sql.Stmt]string{
 		&w.begin:    "BEGIN IMMEDIATE",
 		&w.end:      "COMMIT",
@@ -44,12 +42,14 @@ func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 		}
 		w.prepared = append(w.prepared, *target)
 	}
+	// A connection opens the journals at its first read.
+	if _, err := w.readHead(); err != nil {
+		return nil, errors.Join(err, w.close())
+	}
 	return w, nil
 }
 
 func (w *writer) close() (err error) {
-	w.turn <- struct{}{}
-	defer func() { <-w.turn }()
 	for _, statement := range w.prepared {
 		err = errors.Join(err, statement.Close())
 	}
@@ -58,11 +58,15 @@ func (w *writer) close() (err error) {
 
 // commit writes the group in one transaction. A batch that is refused gets its
 // own error and does not disturb the rest.
-func (w *writer) commit(group []*pending) error {
+func (w *writer) commit(group []*pending, inPlace func() bool) error {
 	if _, err := w.begin.Exec(); err != nil {
 		return err
 	}
-	err := w.write(group)
+	// Asked under the write lock, so that no process adds to a file after another has copied it.
+	err := errMoved
+	if inPlace() {
+		err = w.write(group)
+	}
 	if err == nil {
 		_, err = w.end.Exec()
 	}
@@ -73,9 +77,27 @@ func (w *writer) commit(group []*pending) error {
 	return err
 }
 
-func (w *writer) write(group []*pending) error {
+// last returns the last event, once any write that another process has begun is over.
+func (w *writer) last() (*Record, error) {
+	if _, err := w.begin.Exec(); err != nil {
+		return nil, err
+	}
+	last, err := w.readHead()
+	_, _ = w.rollback.Exec() // nothing was written
+	return last, err
+}
+
+func (w *writer) readHead() (*Record, error) {
 	last := &Record{}
 	if err := w.head.QueryRow().Scan(&last.Seq, &last.Hash); err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	return last, nil
+}
+
+func (w *writer) write(group []*pending) error {
+	last, err := w.readHead()
+	if err != nil {
 		return err
 	}
 	if last.Hash != w.versionsAt || len(w.versions) > maxVersions {

@@ -19,7 +19,7 @@ import (
 func workflows() []rules {
 	return []rules{
 		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(guard.Machine), rulesOf(prflow.Machine),
-		rulesOf(watch.Machine), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
+		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 	}
 }
 

@@ -14,15 +14,18 @@ type Command interface {
 }
 
 // Arm asks for a watch. A change merges once, so one that has is not watched again.
-type Arm Armed
+type Arm struct {
+	Armed
+	// Earlier is how the change's last watch ended, if it has. State does not keep that.
+	Earlier Status
+}
 
 func (c Arm) decide(s State) ([]domain.Event, error) {
-	w := s.Find(c.Change)
 	// Docket neither disturbs a watch nor overrules a cancellation by itself.
-	if w != nil && (w.Status == IsMerged || c.Automatic && w.Status != IsAbandoned) {
+	if c.Earlier == IsMerged || c.Automatic && (c.Earlier == IsCancelled || s.Find(c.Change) != nil) {
 		return nil, nil
 	}
-	return []domain.Event{Armed(c)}, nil
+	return []domain.Event{c.Armed}, nil
 }
 
 // Cancel ends the watch whose forge, host, project and number all match.
@@ -34,7 +37,7 @@ type Cancel struct {
 
 func (c Cancel) decide(s State) ([]domain.Event, error) {
 	w := s.In(c.Dir).Find(c.Change)
-	if w == nil || w.Ended() {
+	if w == nil {
 		return nil, NotWatched(c.Change)
 	}
 	return []domain.Event{Cancelled{w.Change}}, nil
@@ -50,7 +53,7 @@ func NotWatched(ref change.Ref) error {
 type CancelAll struct{ Dir string }
 
 func (c CancelAll) decide(s State) (events []domain.Event, _ error) {
-	for _, w := range s.In(c.Dir).Live() {
+	for _, w := range s.In(c.Dir).Watches {
 		events = append(events, Cancelled{w.Change})
 	}
 	return events, nil
@@ -72,7 +75,7 @@ type Observe struct {
 func (c Observe) decide(s State) ([]domain.Event, error) {
 	w := s.Find(c.Change)
 	switch {
-	case w == nil || w.Ended():
+	case w == nil:
 		return nil, nil
 	// Only a merge is final: the change may have been reopened, or the login fixed, since.
 	case c.At.Before(w.Since) && (c.Request == nil || c.Request.State != change.Merged):

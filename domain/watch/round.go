@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"docket/domain/change"
+	"docket/domain/poll"
 )
 
 // draftSlowdown stretches the interval of a repository in which only drafts are watched.
@@ -53,10 +54,10 @@ func (r Round) Questions(since, now time.Time) []int {
 
 // Then returns the round that follows from the forge's answer to the questions.
 // Drafts ride along with ready changes, which costs nothing.
-func (r Round) Then(questions []int, found map[int]change.Request, pace Pace) Round {
+func (r Round) Then(questions []int, found map[int]change.Request, pace poll.Pace) Round {
 	next := Round{At: pace.Now, Covers: r.Wanted, Found: found}
 	if len(found) < len(questions) {
-		next.Misses, next.Recheck = r.Misses+1, pace.after(pace.backoff(r.Misses+1))
+		next.Misses, next.Recheck = r.Misses+1, pace.After(pace.Backoff(r.Misses+1))
 	} else if len(questions) < len(r.Wanted) {
 		next.Misses, next.Recheck = r.Misses, r.Recheck
 	}
@@ -67,11 +68,11 @@ func (r Round) Then(questions []int, found map[int]change.Request, pace Pace) Ro
 	}
 	switch {
 	case !ready && drafts:
-		next.Next = pace.after(draftSlowdown * pace.Interval)
+		next.Next = pace.After(draftSlowdown * pace.Interval)
 	case !ready && next.Misses > 0:
 		next.Next = next.Recheck
 	default:
-		next.Next = pace.after(pace.Interval)
+		next.Next = pace.After(pace.Interval)
 	}
 	return next
 }

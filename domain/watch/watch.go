@@ -1,5 +1,4 @@
-// Package watch follows a session's changes until they merge, and says when to
-// ask a forge about them.
+// Package watch follows a session's changes until they merge.
 package watch
 
 import (
@@ -17,7 +16,7 @@ var Machine = domain.Machine[State, Command]{
 	Kind:   "watch",
 	Events: domain.NewCatalog(Armed{}, Drafted{}, Readied{}, Stalled{}, Paused{}, Resumed{}, Merged{}, Abandoned{}, Cancelled{}),
 	Decide: func(s State, c Command) ([]domain.Event, error) { return c.decide(s) },
-	Apply:  apply,
+	Apply:  func(s State, e domain.Event) State { return apply(s, e).withoutEnded() },
 }
 
 // Status is where a watch stands.
@@ -68,7 +67,8 @@ func (w Watch) String() string {
 	return domain.OneLine(text)
 }
 
-// State is a session's watches, in the order in which they were first armed.
+// State is a session's watches, in the order in which they were armed. Machine's
+// holds none that has ended.
 type State struct {
 	// Watches are replaced, never changed, so that states can share them.
 	Watches []*Watch `json:"watches"`
@@ -87,9 +87,11 @@ func (s State) In(dir string) State {
 	return State{slices.DeleteFunc(slices.Clone(s.Watches), func(w *Watch) bool { return !w.Holds(dir) })}
 }
 
-// Live returns the watches that have not ended.
-func (s State) Live() []*Watch {
-	return slices.DeleteFunc(slices.Clone(s.Watches), (*Watch).Ended)
+func (s State) withoutEnded() State {
+	if !slices.ContainsFunc(s.Watches, (*Watch).Ended) {
+		return s
+	}
+	return State{slices.DeleteFunc(slices.Clone(s.Watches), (*Watch).Ended)}
 }
 
 func (s State) index(key string) int {

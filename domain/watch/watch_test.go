@@ -109,7 +109,8 @@ func anyCommand(t *rapid.T, now time.Time) watch.Command {
 		return watch.Observe{Change: ref, At: now, Request: &change.Request{State: state, Draft: draft}}
 	}
 	return rapid.SampledFrom([]watch.Command{
-		watch.Arm{Change: ref, At: now}, watch.Arm{Change: ref, At: now, Automatic: true}, watch.Cancel{Change: ref}, watch.CancelAll{},
+		watch.Arm{Armed: watch.Armed{Change: ref, At: now}}, watch.Arm{Armed: watch.Armed{Change: ref, At: now, Automatic: true}},
+		watch.Cancel{Change: ref}, watch.CancelAll{},
 		seen(change.Open, false), seen(change.Open, true), seen(change.Closed, false), seen(change.Merged, false),
 		watch.Observe{Change: ref, At: now, Failure: "502"}, watch.Observe{Change: ref, At: now, Failure: "404", Missing: true},
 		watch.Observe{Change: ref, At: now, Failure: "401", Login: true},
@@ -119,9 +120,15 @@ func anyCommand(t *rapid.T, now time.Time) watch.Command {
 func TestAnyHistoryKeepsTheRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var state watch.State
+		var past watch.Past
 		var ids []string
 		for i := range 60 {
 			command := anyCommand(t, start.Add(time.Duration(i)))
+			if arm, ok := command.(watch.Arm); ok {
+				if last := (watch.State{Watches: past.Ended()}).Find(arm.Change); last != nil {
+					command = watch.Arm{Armed: arm.Armed, Earlier: last.Status}
+				}
+			}
 			before, _ := json.Marshal(state)
 			events, _ := watch.Machine.Decide(state, command)
 			next := watch.Machine.Fold(state, events...)
@@ -134,6 +141,7 @@ func TestAnyHistoryKeepsTheRules(t *testing.T) {
 				}
 			}
 			for _, event := range events {
+				past.Add(event)
 				n, ok := watch.NoticeOf(event, int64(i), nil)
 				told := slices.ContainsFunc(state.Watches, func(w *watch.Watch) bool { return w.Status == watch.IsPaused })
 				if ok && (slices.Contains(ids, n.ID) || told && strings.HasPrefix(n.ID, "paused")) {
@@ -143,23 +151,9 @@ func TestAnyHistoryKeepsTheRules(t *testing.T) {
 				}
 			}
 			state = next
+			if slices.ContainsFunc(state.Watches, (*watch.Watch).Ended) {
+				t.Fatalf("%v left an ended watch in the state", events)
+			}
 		}
 	})
-}
-
-func TestBackoffDoublesUpToItsLimit(t *testing.T) {
-	for interval, want := range map[time.Duration][]int{30 * time.Second: {1, 2, 4, 8, 15, 15}, time.Hour: {60, 60}} {
-		var schedule watch.Schedule
-		pace := watch.Pace{Now: start, Interval: interval}
-		for _, minutes := range want {
-			schedule.Fail(start, 0, pace)
-			waited := 0
-			for ; !schedule.Due(pace); waited++ {
-				pace.Now = pace.Now.Add(time.Minute)
-			}
-			if waited != minutes {
-				t.Errorf("at %v, waited %d minutes, want %d", interval, waited, minutes)
-			}
-		}
-	}
 }

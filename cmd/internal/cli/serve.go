@@ -25,6 +25,7 @@ page's link, and stops on Ctrl+C or SIGTERM.`,
 	}
 	services := []service{watchService(eng, command), siteService(eng, command), forwardService(eng, command)}
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		tellLosses(eng, command)
 		group, ctx := errgroup.WithContext(command.Context())
 		for _, run := range services {
 			group.Go(func() error { return run(ctx) })

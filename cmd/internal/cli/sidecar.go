@@ -22,7 +22,7 @@ func sidecarCommand(eng *engine.Engine) *cobra.Command {
 			// Writing to a Pi that has died must not cut the clean-up short.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), eng, func(host agent.Host) []agent.Feature {
-				return feature.All(eng, host)
+				return append(feature.All(eng, host), keepInstalled(eng, host))
 			})
 		},
 	}

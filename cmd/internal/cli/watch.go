@@ -55,6 +55,7 @@ merged, or with 1 if it is closed, the watch is cancelled or the login fails.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			dir, _ := os.Getwd() // a link needs no working directory
+			tellLosses(eng, command)
 			o.terminal = watchfeature.NewTerminal(eng, dir)
 			return o.run(command.Context(), args)
 		},

@@ -2,17 +2,10 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
-
-	"docket/eventstore"
 )
 
 // Heartbeat bounds how late background work sees another process's events.
@@ -23,6 +16,10 @@ const Heartbeat = time.Second
 // creates the log, and waits for one. An error is reported once for as long as
 // it lasts, and does not end the work.
 func (e *Engine) Repeat(ctx context.Context, report func(error), step func(context.Context) (wait time.Duration, err error)) {
+	e.repeat(ctx, nil, report, step)
+}
+
+func (e *Engine) repeat(ctx context.Context, wake <-chan struct{}, report func(error), step func(context.Context) (time.Duration, error)) {
 	for reported := ""; ctx.Err() == nil; {
 		wait, appended, err := e.stepOnce(ctx, step)
 		if err == nil {
@@ -38,6 +35,7 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 		timer := e.Clock.NewTimer(min(wait, Heartbeat))
 		select {
 		case <-appended:
+		case <-wake:
 		case <-timer.Chan():
 		case <-ctx.Done():
 		}
@@ -47,17 +45,14 @@ func (e *Engine) Repeat(ctx context.Context, report func(error), step func(conte
 
 func (e *Engine) stepOnce(ctx context.Context, step func(context.Context) (time.Duration, error)) (wait time.Duration, _ <-chan struct{}, err error) {
 	defer Recover("work in the background", &err)
-	select {
-	case <-e.opened:
-	default:
-		if !e.HasLog() {
-			return Heartbeat, e.opened, nil
-		}
+	if !e.HasLog() {
+		return Heartbeat, e.opened, nil
 	}
 	store, err := e.Store(ctx)
 	if err != nil {
 		return 0, nil, err
 	}
+	e.sweepLocks()
 	appended := store.Changed()
 	wait, err = step(ctx)
 	return wait, appended, err
@@ -79,19 +74,4 @@ func culprit() string {
 			return frame.Function
 		}
 	}
-}
-
-// LockFor returns the file lock, not yet taken, that all processes use for a
-// purpose and a subject. The subject may be any text.
-func (e *Engine) LockFor(purpose, subject string, options ...flock.Option) (*flock.Flock, error) {
-	name := fmt.Sprintf("%s-%.12x", purpose, sha256.Sum256([]byte(subject)))
-	return flock.New(filepath.Join(e.Paths.Locks(), name), options...), os.MkdirAll(e.Paths.Locks(), 0o700)
-}
-
-// From returns a copy of the stream, as far as it has been read, that marks
-// its events with another scope.
-func (s *Stream[S, C]) From(scope eventstore.Scope) *Stream[S, C] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, scope: scope, state: s.state, version: s.version}
 }

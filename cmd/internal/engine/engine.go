@@ -5,7 +5,6 @@ package engine
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -15,12 +14,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gofrs/flock"
 	"github.com/jonboulle/clockwork"
 
 	"docket/cmd/internal/settings"
 	"docket/domain/secret"
 	"docket/eventstore"
+	"docket/eventstore/lock"
 	"docket/forge/hosts"
 )
 
@@ -36,19 +35,27 @@ type Engine struct {
 	Secrets *secret.Detector
 
 	// env is the session's environment, as NAME=value pairs of which the last wins.
-	env    []string
-	log    func() *slog.Logger
-	forges atomic.Pointer[hosts.Registry]
+	env []string
+
+	log     func() *slog.Logger
+	forges  atomic.Pointer[hosts.Registry]
+	process atomic.Pointer[lock.Lock]
+	folds   folds
+	swept   atomic.Int64
+	// configured says that there has been a config.toml.
+	configured atomic.Bool
 	// opened closes once this process has opened the log.
 	opened     chan struct{}
 	markOpened func()
+
+	listening sync.Mutex
+	listeners []func(Loss)
 
 	mu     sync.Mutex
 	store  *eventstore.Store
 	config *settings.Config
 	// edition tells the file that config came from apart from a later edit.
 	edition string
-	process *flock.Flock
 }
 
 // New returns an engine on the real clock.
@@ -65,17 +72,30 @@ func NewIn(paths settings.Paths, env []string) *Engine {
 	return e
 }
 
-// Store returns the log, creating it if need be.
-func (e *Engine) Store(ctx context.Context) (_ *eventstore.Store, err error) {
+// Store returns the log, creating it or recovering from its loss if need be.
+func (e *Engine) Store(ctx context.Context) (*eventstore.Store, error) {
+	store, err := e.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e.learnTokens()
+	e.stayAlive()
+	if err := store.Recover(ctx); err != nil {
+		return nil, err
+	}
+	return store, nil
+}
+
+func (e *Engine) open(ctx context.Context) (_ *eventstore.Store, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.store == nil {
 		if e.store, err = eventstore.OpenWith(ctx, e.Paths.Database(), e.Secrets); err != nil {
 			return nil, err
 		}
+		e.store.OnLoss = e.lost
 		e.markOpened()
 	}
-	e.learnTokens()
 	return e.store, nil
 }
 
@@ -100,6 +120,7 @@ func (e *Engine) readConfig() (settings.Config, error) {
 	var edition string
 	if file, err := os.Stat(e.Paths.Config); err == nil {
 		edition = fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+		e.configured.Store(true)
 	}
 	if e.config == nil || edition != e.edition {
 		config, err := settings.ReadConfig(e.Paths.Config)
@@ -137,13 +158,14 @@ func (e *Engine) Forges() (*hosts.Registry, error) {
 func (e *Engine) Close() (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if own := e.process.Swap(nil); own != nil {
+		own.Release()
+	}
 	if e.store != nil {
 		err = e.store.Close()
 	}
-	if e.process != nil {
-		err = errors.Join(err, os.Remove(e.process.Path()), e.process.Close())
-	}
-	e.store, e.process = nil, nil
+	e.store = nil
+	e.folds.forget()
 	return err
 }
 
@@ -154,6 +176,11 @@ func NewID(kind string) string {
 
 // HasLog reports whether there is a log to read, without creating one.
 func (e *Engine) HasLog() bool {
-	_, err := os.Stat(e.Paths.Database())
-	return err == nil
+	select {
+	case <-e.opened:
+		return true
+	default:
+		_, err := os.Stat(e.Paths.Database())
+		return err == nil
+	}
 }

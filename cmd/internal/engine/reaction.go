@@ -23,10 +23,16 @@ type Reaction struct {
 	Handle func(context.Context, eventstore.Record) error
 }
 
-// React runs the reactions until ctx ends. An event that keeps failing is
-// recorded as such and passed over, so that it cannot hold up the rest.
+// React runs the reactions, from when this process opens the log until ctx
+// ends. An event that keeps failing is recorded as such and passed over, so
+// that it cannot hold up the rest.
 func (e *Engine) React(ctx context.Context, reactions ...Reaction) error {
-	store, err := e.Store(ctx)
+	select {
+	case <-e.opened:
+	case <-ctx.Done():
+		return nil
+	}
+	store, err := e.open(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,7 +104,7 @@ func (f failureLog) Publish(_ string, messages ...*message.Message) error {
 			Error:    msg.Metadata.Get(middleware.ReasonForPoisonedKey),
 		}
 		key := fmt.Sprintf("failed/%s/%d", failure.Reaction, failure.Seq)
-		if _, _, err := Open(f.engine, domain.Failures, failure.Reaction, records[0].Scope).DoOnce(msg.Context(), key, failure); err != nil {
+		if err := Open(f.engine, domain.Failures, failure.Reaction, records[0].Scope).Add(msg.Context(), key, failure); err != nil {
 			return err
 		}
 	}

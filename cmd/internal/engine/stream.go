@@ -18,15 +18,22 @@ type Stream[S, C any] struct {
 	name    string
 	scope   eventstore.Scope
 
-	mu      sync.Mutex
-	state   S
-	version int64
+	mu sync.Mutex
+	fold[S]
 }
 
 // Open returns the instance id of a workflow. It reads nothing yet. The events
 // that it appends are marked with scope.
 func Open[S, C any](eng *Engine, machine domain.Machine[S, C], id string, scope eventstore.Scope) *Stream[S, C] {
 	return &Stream[S, C]{engine: eng, machine: machine, name: machine.Stream(id), scope: scope}
+}
+
+// From returns a copy of the stream, as far as it has been read, that marks
+// its events with another scope.
+func (s *Stream[S, C]) From(scope eventstore.Scope) *Stream[S, C] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, scope: scope, fold: s.fold}
 }
 
 // State returns the state as last loaded or changed, without I/O.
@@ -53,20 +60,35 @@ func (s *Stream[S, C]) Do(ctx context.Context, command C) (S, []domain.Event, er
 
 // DoOnce is Do, except that it appends nothing if any process has used key.
 func (s *Stream[S, C]) DoOnce(ctx context.Context, key string, command C) (S, []domain.Event, error) {
+	return s.DoWith(ctx, key, func(S) (C, error) { return command, nil })
+}
+
+// DoWith is DoOnce for a command that needs more of the stream than its state
+// holds. If the stream grows before the append, the command is made again.
+func (s *Stream[S, C]) DoWith(ctx context.Context, key string, command func(S) (C, error)) (S, []domain.Event, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for {
+	for refusedAt := int64(-1); ; refusedAt = s.version {
 		events, err := s.try(ctx, key, command)
-		if errors.Is(err, eventstore.ErrDuplicate) {
+		switch {
+		case errors.Is(err, eventstore.ErrDuplicate):
 			return s.state, nil, nil
-		} else if !errors.Is(err, eventstore.ErrConflict) {
+		case !errors.Is(err, eventstore.ErrConflict):
 			return s.state, events, err
+		case s.version == refusedAt:
+			// The stream has not grown, so the log was overwritten with a shorter one.
+			s.fold = fold[S]{generation: s.generation}
+			s.engine.folds.forget()
 		}
 	}
 }
 
-func (s *Stream[S, C]) try(ctx context.Context, key string, command C) ([]domain.Event, error) {
+func (s *Stream[S, C]) try(ctx context.Context, key string, makeCommand func(S) (C, error)) ([]domain.Event, error) {
 	store, err := s.catchUp(ctx)
+	if err != nil {
+		return nil, err
+	}
+	command, err := makeCommand(s.state)
 	if err != nil {
 		return nil, err
 	}
@@ -74,19 +96,58 @@ func (s *Stream[S, C]) try(ctx context.Context, key string, command C) ([]domain
 	if err != nil {
 		return nil, err
 	}
-	records, err := store.Append(ctx, eventstore.Batch{
-		Stream: s.name, After: s.version, Key: key, Scope: s.scope, Time: s.engine.Now(), Events: events,
-	})
+	records, err := store.Append(ctx, s.batch(key, s.version, events))
 	if err != nil {
 		return nil, err
 	}
 	return events, s.apply(records)
 }
 
+// Add is DoOnce for a command whose events do not depend on the state. It is
+// decided as for an empty stream, and none of the stream is read.
+func (s *Stream[S, C]) Add(ctx context.Context, key string, command C) error {
+	var empty S
+	events, err := s.machine.Decide(empty, command)
+	if err != nil {
+		return err
+	}
+	for {
+		err := s.addAtEnd(ctx, key, events)
+		if errors.Is(err, eventstore.ErrDuplicate) {
+			return nil
+		} else if !errors.Is(err, eventstore.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func (s *Stream[S, C]) addAtEnd(ctx context.Context, key string, events []domain.Event) error {
+	store, err := s.engine.Store(ctx)
+	if err != nil {
+		return err
+	}
+	version, err := store.Version(ctx, s.name)
+	if err == nil {
+		_, err = store.Append(ctx, s.batch(key, version, events))
+	}
+	return err
+}
+
+func (s *Stream[S, C]) batch(key string, after int64, events []domain.Event) eventstore.Batch {
+	return eventstore.Batch{Stream: s.name, After: after, Key: key, Scope: s.scope, Time: s.engine.Now(), Events: events}
+}
+
 func (s *Stream[S, C]) catchUp(ctx context.Context) (*eventstore.Store, error) {
 	store, err := s.engine.Store(ctx)
 	if err != nil {
 		return nil, err
+	}
+	// Nothing may be decided on events that the log no longer holds.
+	if now := store.Generation(); now != s.generation {
+		s.fold = fold[S]{generation: now}
+	}
+	if kept, ok := s.engine.folds.get(s.name).(fold[S]); ok && kept.generation == s.generation && kept.version > s.version {
+		s.fold = kept
 	}
 	records, err := store.Stream(ctx, s.name, s.version)
 	if err != nil {
@@ -104,6 +165,9 @@ func (s *Stream[S, C]) apply(records []eventstore.Record) error {
 			return fmt.Errorf("read event %d of the log: %w", record.Seq, err)
 		}
 		s.state, s.version = s.machine.Apply(s.state, event), record.Version
+	}
+	if len(records) > 0 && s.version >= longStream {
+		s.engine.folds.put(s.name, s.fold)
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	runs := herald.New(eng, host)
 	flow := prflow.New(eng, host, runs)
 	features := []agent.Feature{
+		tellLosses(eng, host),
 		runs.Feature(),
 		flow.Feature(),
 		guard.New(eng, host, runs, flow).Feature(),

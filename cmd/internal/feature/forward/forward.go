@@ -53,10 +53,22 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 	if f.local, err = eng.Store(ctx); err != nil {
 		return err
 	}
-	if f.origin, err = claimOrigin(eng.Paths); err != nil {
+	if f.origin, err = claimOrigin(ctx, eng.Paths, newOrigin()); err != nil {
 		return err
 	}
+	eng.OnLoss(func(loss engine.Loss) { f.keepOrigin(ctx, loss) })
 	return f.persist(ctx, originFile(eng.Paths))
+}
+
+// keepOrigin puts the name back beside a restored log, which the next start
+// would otherwise forward again as another machine's.
+func (f *forwarder) keepOrigin(ctx context.Context, loss engine.Loss) {
+	if !loss.Restored {
+		return
+	}
+	if _, err := claimOrigin(ctx, f.engine.Paths, f.origin); err != nil {
+		f.engine.Log().Error("the origin file could not be put back", "origin", f.origin, "error", err)
+	}
 }
 
 // persist only logs a first failure: a dropped connection or a

@@ -2,14 +2,14 @@ package forward
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/settings"
+	"docket/eventstore/lock"
 )
 
 // originFile is beside the log rather than in it, so that a log that was
@@ -22,17 +22,21 @@ func Origin(paths settings.Paths) string {
 	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
 }
 
-// claimOrigin returns the machine's name, and makes one up the first time.
-func claimOrigin(paths settings.Paths) (string, error) {
-	lock := flock.New(originFile(paths), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if err := lock.Lock(); err != nil {
+// newOrigin makes up a name for this machine.
+func newOrigin() string {
+	host, _ := os.Hostname()
+	return engine.NewID(cmp.Or(os.Getenv("USER"), "docket") + "@" + host)
+}
+
+// claimOrigin returns the machine's name, which is the given one if it has none.
+func claimOrigin(ctx context.Context, paths settings.Paths, name string) (string, error) {
+	turn := lock.Exclusive(originFile(paths))
+	if err := turn.Wait(ctx); err != nil {
 		return "", err
 	}
-	defer lock.Close()
-	if name := Origin(paths); name != "" {
-		return name, nil
+	defer turn.Leave()
+	if known := Origin(paths); known != "" {
+		return known, nil
 	}
-	host, _ := os.Hostname()
-	name := engine.NewID(cmp.Or(os.Getenv("USER"), "docket") + "@" + host)
 	return name, os.WriteFile(originFile(paths), []byte(name+"\n"), 0o600)
 }

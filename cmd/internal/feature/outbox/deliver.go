@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"docket/cmd/internal/agent"
@@ -53,28 +52,16 @@ func (o *Outbox) takeTurn(ctx context.Context) (_ bool, err error) {
 	}
 	pending := o.state().Pending()
 	if len(pending) == 0 {
-		return false, o.endTurn()
+		o.turn.Release()
+		return false, nil
 	}
-	if o.turn == nil {
-		if o.turn, err = o.engine.LockFor("outbox", o.session+"\n"+o.dir); err != nil {
-			return false, err
-		}
-	}
-	if mine, err := o.turn.TryLock(); !mine {
+	if mine, err := o.turn.Try(); !mine {
 		return false, err
 	}
 	o.log = o.log.From(eventstore.Scope{Session: o.session, Repo: pending[0].Repo})
 	// The process before this one may have finished since the first look.
 	_, err = o.log.Load(ctx)
 	return true, err
-}
-
-func (o *Outbox) endTurn() error {
-	if o.turn == nil || !o.turn.Locked() {
-		return nil
-	}
-	_ = os.Remove(o.turn.Path()) // only tidying
-	return o.turn.Unlock()
 }
 
 // show sends the notices in order, and reports whether the session has them all.

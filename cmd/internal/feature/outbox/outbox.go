@@ -12,10 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
+	"docket/eventstore/lock"
 )
 
 // promptGrace keeps a wake from getting in ahead of a prompt that is on its
@@ -37,7 +36,7 @@ type Outbox struct {
 	session, dir string
 	log          *stream
 	// turn is held while there is work, because two Pis can open one session.
-	turn *flock.Flock
+	turn *lock.Lock
 	// quietUntil is the end of the promptGrace.
 	quietUntil time.Time
 	// stopped is the id of the notice whose wake Esc has put off.
@@ -59,6 +58,7 @@ func (o *Outbox) Feature() agent.Feature {
 func (o *Outbox) start(_ context.Context, s agent.Session, _ string) error {
 	o.session, o.dir = s.ID, Canonical(s.Dir)
 	o.log = open(o.engine, s.ID, "")
+	o.turn = lock.Exclusive(o.engine.LockPath("outbox", o.session+"\n"+o.dir))
 	o.expectPrompt()
 	o.readSettings()
 	return nil
@@ -102,7 +102,8 @@ func (o *Outbox) settled(ctx context.Context, _ agent.Session, outcome string) e
 func (o *Outbox) stop(context.Context, agent.Session, string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.endTurn()
+	o.turn.Release()
+	return nil
 }
 
 // readSettings tells the person once of each way in which the file is broken.

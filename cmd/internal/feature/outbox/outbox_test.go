@@ -80,7 +80,7 @@ func (t *trial) check(err error) {
 
 func (t *trial) restart() {
 	if t.outbox != nil {
-		t.check(t.outbox.endTurn())
+		t.outbox.turn.Release()
 	}
 	t.outbox = New(t.engine, t.pi)
 	t.check(t.outbox.start(t.Context(), t.session, "restart"))
@@ -150,7 +150,7 @@ func TestWhateverHappensEachNoticeAndWakeComesOnce(t *testing.T) {
 				t.Fatalf("%+v was shown %d times and woke the agent %d times", n, shown, woken)
 			}
 		}
-		if left := t.outbox.state().Pending(); len(left) > 0 || t.outbox.turn != nil && t.outbox.turn.Locked() {
+		if left := t.outbox.state().Pending(); len(left) > 0 || t.outbox.turn.Held() {
 			t.Fatalf("still at work on %+v", left)
 		}
 	})

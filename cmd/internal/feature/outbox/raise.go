@@ -14,8 +14,7 @@ import (
 // been there. Any process may call it, whether or not the session is open.
 func Raise(ctx context.Context, eng *engine.Engine, session string, n notice.Notice) error {
 	n.Dir, n.Repo = Canonical(n.Dir), Canonical(n.Repo)
-	_, _, err := open(eng, session, n.Repo).DoOnce(ctx, notice.Machine.Stream(session)+"/"+n.ID, notice.Raise{Notice: n})
-	return err
+	return open(eng, session, n.Repo).Add(ctx, notice.Machine.Stream(session)+"/"+n.ID, notice.Raise{Notice: n})
 }
 
 // Canonical returns dir without symbolic links, or as it is if it has gone.

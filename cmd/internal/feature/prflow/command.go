@@ -79,6 +79,8 @@ func (f *Flow) showReasons(ctx context.Context, s agent.Session) error {
 		defer cancel()
 		if err := f.syncAlone(ctx, s, agentBusy); err != nil {
 			lines = append(lines, "This is as of the last read, because a fresh one failed: "+domain.OneLine(err.Error()))
+		} else if f.lastTrouble() != nil {
+			f.pollSoon()
 		}
 	}
 	state := f.state()

@@ -15,6 +15,7 @@ func (f *Flow) start(ctx context.Context, s agent.Session, reason string) error 
 		f.scope, f.choice = eventstore.Scope{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
 		f.log = engine.Open(f.engine, prflow.Machine, s.ID, f.scope)
 	})
+	f.startPolling(s)
 	defer f.offerTool(s)
 	if f.engine.HasLog() {
 		if err := f.resume(ctx, s, reason); err != nil && (f.on() || flagged(s)) {

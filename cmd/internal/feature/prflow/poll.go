@@ -2,11 +2,13 @@ package prflow
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/domain"
+	"docket/domain/poll"
 	"docket/domain/prflow"
 	"docket/forge"
 )
@@ -14,48 +16,66 @@ import (
 // lingering is shorter than the time for which Pi waits for a hook.
 const lingering = 5 * time.Minute
 
-// poll keeps the time. Without a flow it sleeps until it is poked.
-func (f *Flow) poll(ctx context.Context, s agent.Session) error {
-	for complaint := ""; ; {
-		var due <-chan time.Time
-		err := f.pollOnce(ctx, s)
-		if err == nil {
-			complaint = ""
-		} else if ctx.Err() == nil && err.Error() != complaint {
-			complaint = err.Error()
-			f.host.Notify(agent.Warning, "The PR flow cannot go on for now, and will keep trying. "+domain.Visible(complaint))
-		}
-		if state := f.state(); unfinished(state) || err != nil {
-			due = f.engine.Clock.After(max(f.pause(state), forge.RetryAfter(err)))
-		}
-		select {
-		case <-due:
-		case <-f.poke:
-		case <-ctx.Done():
-			return nil
-		}
-	}
+// poll keeps the time.
+func (f *Flow) poll(ctx context.Context, _ agent.Session) error {
+	f.poller.Run(ctx, f.complain)
+	return nil
 }
 
-func (f *Flow) pollSoon() {
-	select {
-	case f.poke <- struct{}{}:
-	default:
+func (f *Flow) startPolling(s agent.Session) {
+	check := func(ctx context.Context, _ time.Time, pace poll.Pace) (engine.Reading, error) {
+		return f.check(ctx, s, pace), nil
 	}
+	f.poller = f.engine.NewPoller(func(context.Context) (map[string]engine.Subject, error) {
+		state := f.state()
+		if state.Grant == nil {
+			f.showStatus(state) // the flow may have been lost with the log
+			return nil, nil
+		}
+		trouble := f.lastTrouble()
+		paused := errors.Is(trouble, forge.ErrAuth) || trouble == nil && !unfinished(state)
+		return map[string]engine.Subject{name: {Paused: paused, Check: check}}, nil
+	})
+	f.engine.OnLoss(func(engine.Loss) { f.pollSoon() })
 }
 
-func (f *Flow) pollOnce(ctx context.Context, s agent.Session) (err error) {
-	defer engine.Recover("a poll", &err)
-	if f.state().Grant == nil {
-		return nil
-	}
-	return f.alone(ctx, s, func() error {
+// pollSoon brings the next poll forward, and tries a failed login again.
+func (f *Flow) pollSoon() { f.poller.Soon() }
+
+func (f *Flow) check(ctx context.Context, s agent.Session, pace poll.Pace) engine.Reading {
+	err := f.alone(ctx, s, func() error {
 		now, err := f.host.Session(ctx)
 		if err != nil {
 			return err
 		}
 		return f.sync(ctx, s, activity(!now.Idle))
 	})
+	if ctx.Err() == nil {
+		f.complain(err)
+	}
+	pace.Now = f.now()
+	return engine.Reading{Next: nextPoll(f.state(), pace.Now, pace.After(pace.Interval)), Failure: err}
+}
+
+func (f *Flow) lastTrouble() (trouble error) {
+	f.locked(func() { trouble = f.trouble })
+	return trouble
+}
+
+// complain tells the user of each trouble once, for as long as it lasts.
+func (f *Flow) complain(trouble error) {
+	var before error
+	f.locked(func() { before, f.trouble = f.trouble, trouble })
+	switch {
+	case trouble == nil && errors.Is(before, forge.ErrAuth):
+		f.host.Notify(agent.Info, "The login works again, and the PR flow goes on.")
+	case trouble == nil, before != nil && before.Error() == trouble.Error():
+	case errors.Is(trouble, forge.ErrAuth):
+		f.host.Notify(agent.Warning, "The PR flow is paused until the login works. "+domain.Visible(trouble.Error())+
+			"\nLog in, then run /pr-flow on. That, or the next start of this session, resumes it.")
+	default:
+		f.host.Notify(agent.Warning, "The PR flow cannot go on for now, and will keep trying. "+domain.Visible(trouble.Error()))
+	}
 }
 
 // linger keeps a Pi with no UI, which is about to exit, for as long as the flow
@@ -78,18 +98,23 @@ func (f *Flow) linger(ctx context.Context, s agent.Session) error {
 	}
 }
 
-// pause is the poll interval, or less if the window or the checks' grace ends first.
 func (f *Flow) pause(state prflow.State) time.Duration {
-	pause := time.Minute
+	interval, now := time.Minute, f.now()
 	if config, err := f.engine.Config(); err == nil {
-		pause = config.PollInterval.Duration
+		interval = config.PollInterval.Duration
 	}
+	return nextPoll(state, now, now.Add(interval)).Sub(now)
+}
+
+// nextPoll is the regular one, unless the window or the checks' grace ends first.
+func nextPoll(state prflow.State, now, regular time.Time) time.Time {
+	next := regular
 	if state.Window != nil {
 		for _, end := range []time.Time{state.Window.End, state.Head.Since.Add(prflow.CheckGrace)} {
-			if left := end.Sub(f.now()); left > 0 {
-				pause = min(pause, left)
+			if end.After(now) && end.Before(next) {
+				next = end
 			}
 		}
 	}
-	return pause
+	return next
 }

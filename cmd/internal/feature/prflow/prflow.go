@@ -4,9 +4,9 @@ package prflow
 
 import (
 	"context"
-	"os"
 	"sync"
-	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -16,6 +16,7 @@ import (
 	"docket/domain/guard"
 	"docket/domain/prflow"
 	"docket/eventstore"
+	"docket/eventstore/lock"
 	"docket/forge/local/git"
 )
 
@@ -39,8 +40,9 @@ type Flow struct {
 	engine *engine.Engine
 	host   Host
 	herald *herald.Herald
-	// poke brings the next poll forward.
-	poke chan struct{}
+	poller *engine.Poller
+	// turn is alone's within this process, where it outlasts the deletion of a lock's file.
+	turn *semaphore.Weighted
 
 	// mu guards the fields below. It is never held during I/O.
 	mu     sync.Mutex
@@ -55,11 +57,13 @@ type Flow struct {
 	// said holds what has been said once and is not to be said again.
 	said       map[string]bool
 	statusLine string
+	// trouble is why the last poll failed.
+	trouble error
 }
 
 // New returns the feature for one session.
 func New(eng *engine.Engine, host Host, herald *herald.Herald) *Flow {
-	return &Flow{engine: eng, host: host, herald: herald, poke: make(chan struct{}, 1), trees: map[string]tree{}, said: map[string]bool{}}
+	return &Flow{engine: eng, host: host, herald: herald, turn: semaphore.NewWeighted(1), trees: map[string]tree{}, said: map[string]bool{}}
 }
 
 // Feature returns what it adds to the agent.
@@ -155,23 +159,15 @@ func (f *Flow) record(ctx context.Context, event domain.Event) error {
 // alone runs work while nothing else acts for this session, in this process or
 // another. An attempt that is open when it starts has therefore been abandoned.
 func (f *Flow) alone(ctx context.Context, s agent.Session, work func() error) error {
-	for {
-		lock, err := f.engine.LockFor(name, s.ID)
-		if err == nil {
-			_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
-		}
-		if err != nil {
-			return err
-		}
-		// The holder before may have tidied away the very file that is now locked.
-		held, _ := lock.Stat()
-		if current, _ := os.Stat(lock.Path()); os.SameFile(held, current) {
-			defer lock.Close()
-			defer os.Remove(lock.Path())
-			break
-		}
-		_ = lock.Close()
+	if err := f.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer f.turn.Release(1)
+	shared := lock.Exclusive(f.engine.LockPath(name, s.ID))
+	if err := shared.Wait(ctx); err != nil {
+		return err
+	}
+	defer shared.Release()
 	if _, err := f.stream().Load(ctx); err != nil {
 		return err
 	}

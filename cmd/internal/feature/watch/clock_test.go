@@ -103,9 +103,9 @@ func (m *machine) start(p *process) *process {
 
 func (p *process) tick() {
 	p.m.tb.Helper()
-	_, err := p.step(p.m.tb.Context())
+	_, err := p.Step(p.m.tb.Context())
 	p.m.check(err)
-	p.checks.Wait()
+	p.Wait()
 }
 
 func (p *process) quit() {

@@ -32,16 +32,28 @@ func newDesk(eng *engine.Engine, session, dir string) desk {
 // if that takes longer than limit.
 func (d desk) arm(ctx context.Context, poller *Poller, ref change.Ref, limit time.Duration) (*watch.Watch, error) {
 	place := notice.Place{Dir: d.dir, Repo: d.top(ctx)}
-	if _, err := d.owner.do(ctx, place.Repo, watch.Arm{Change: ref, Place: place, At: d.engine.Now().UTC()}); err != nil {
+	if err := d.owner.arm(ctx, "", place.Repo, watch.Armed{Change: ref, Place: place, At: d.engine.Now().UTC()}); err != nil {
 		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if err := poller.checkNow(waiting, ref.Repo); err != nil && waiting.Err() == nil {
+	if err := poller.Await(waiting, ref.Repo.Key()); err != nil && waiting.Err() == nil {
 		return nil, err
 	}
+	return d.current(ctx, ref)
+}
+
+// current returns a watch that has been armed, as it is now.
+func (d desk) current(ctx context.Context, ref change.Ref) (*watch.Watch, error) {
 	state, err := d.owner.Load(ctx)
-	return state.Find(ref), err
+	if err != nil {
+		return nil, err
+	}
+	w, err := d.owner.find(ctx, state, ref)
+	if err == nil && w == nil {
+		err = domain.Refuse("watch-lost", "The watch of %s was lost with the log. Start it again.", ref.URL())
+	}
+	return w, err
 }
 
 // top is empty outside a working tree, where watching works just the same.

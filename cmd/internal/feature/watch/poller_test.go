@@ -268,7 +268,7 @@ func TestCostGrowsWithPagesNotWatches(t *testing.T) {
 func (m *machine) armAll(session string, refs []change.Ref) {
 	o := ownerOf(m.reader, session)
 	for _, ref := range refs {
-		_, _, err := o.Do(m.tb.Context(), watch.Arm{Change: ref, At: m.now()})
+		_, _, err := o.Do(m.tb.Context(), watch.Arm{Armed: watch.Armed{Change: ref, At: m.now()}})
 		m.check(err)
 	}
 }
@@ -280,7 +280,7 @@ func TestAHangingRepositoryHoldsUpNoOther(t *testing.T) {
 	hold := r.Hold(forgetest.Fault{Path: r.Project + "/"})
 	defer hold.Release()
 	m.armAll("a", []change.Ref{slow})
-	_, err := a.step(t.Context())
+	_, err := a.Step(t.Context())
 	m.check(err)
 	<-hold.Reached
 

@@ -40,9 +40,8 @@ func Follow(ctx context.Context, eng *engine.Engine, scope eventstore.Scope, ref
 }
 
 func follow(ctx context.Context, eng *engine.Engine, key string, scope eventstore.Scope, ref change.Ref) error {
-	arm := watch.Arm{Change: ref, Place: notice.Place{Repo: outbox.Canonical(scope.Repo)}, At: eng.Now().UTC(), Automatic: true}
-	_, _, err := ownerOf(eng, scope.Session).From(scope).DoOnce(ctx, key, arm)
-	return err
+	armed := watch.Armed{Change: ref, Place: notice.Place{Repo: outbox.Canonical(scope.Repo)}, At: eng.Now().UTC(), Automatic: true}
+	return ownerOf(eng, scope.Session).arm(ctx, key, scope.Repo, armed)
 }
 
 // Saw tells scope's session's watch what another workflow has just read from

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"docket/cmd/internal/engine"
 	"docket/domain"
@@ -55,19 +54,27 @@ func (t Terminal) Watch(ctx context.Context, ref change.Ref, more func(Listed) b
 	} else if !more(listed("", last)) {
 		return listed("", last), nil
 	}
+	return t.follow(ctx, poller, last, more, report)
+}
+
+func (t Terminal) follow(ctx context.Context, poller *Poller, last *watch.Watch, more func(Listed) bool, report func(error)) (Listed, error) {
 	waiting, done := context.WithCancel(ctx)
 	defer done()
-	t.engine.Repeat(waiting, report, func(ctx context.Context) (time.Duration, error) {
-		wait, err := poller.step(ctx)
-		if now := t.owner.State().Find(ref); now.String() != last.String() {
+	var lost error
+	poller.AfterStep = func(ctx context.Context) {
+		now, err := t.current(ctx, last.Change)
+		if domain.RefusalCode(err) != "" {
+			lost = err
+			done()
+		} else if err == nil && now.String() != last.String() {
 			last = now
 			if !more(listed("", now)) {
 				done()
 			}
 		}
-		return wait, err
-	})
-	return listed("", last), ctx.Err()
+	}
+	poller.Poller.Run(waiting, report)
+	return listed("", last), cmp.Or(lost, ctx.Err())
 }
 
 // List returns everyone's watches, ended ones too, oldest first.
@@ -75,12 +82,12 @@ func (t Terminal) List(ctx context.Context) (all []Listed, _ error) {
 	if !t.engine.HasLog() {
 		return nil, nil
 	}
-	sessions, _, err := changedOwners(ctx, t.engine, 0)
+	sessions, _, err := changedOwners(ctx, t.engine, position{})
 	if err != nil {
 		return nil, err
 	}
 	for _, session := range sessions {
-		state, err := ownerOf(t.engine, session).Load(ctx)
+		state, err := ownerOf(t.engine, session).all(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +113,11 @@ func (t Terminal) Cancel(ctx context.Context, ref change.Ref) (cancelled []Liste
 		if _, err := o.do(ctx, w.Repo, watch.Cancel{Change: ref, Dir: cmp.Or(w.Dir, w.Repo)}); err != nil {
 			return cancelled, err
 		}
-		cancelled = append(cancelled, listed(w.Session, o.State().Find(ref)))
+		ended, err := desk{engine: t.engine, owner: o}.current(ctx, ref)
+		if err != nil {
+			return cancelled, err
+		}
+		cancelled = append(cancelled, listed(w.Session, ended))
 	}
 	if len(cancelled) == 0 {
 		return nil, watch.NotWatched(ref)

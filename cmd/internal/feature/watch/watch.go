@@ -4,7 +4,6 @@ package watch
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -125,12 +124,11 @@ func (w *Watcher) cancelAll(ctx context.Context) (_ string, err error) {
 
 // status shows the named watch if there is one, and otherwise all, the live ones first.
 func (w *Watcher) status(ctx context.Context, named *change.Ref) (string, error) {
-	if w.engine.HasLog() {
-		if _, err := w.owner.Load(ctx); err != nil {
-			return "", err
-		}
+	state, err := w.owner.all(ctx)
+	if err != nil {
+		return "", err
 	}
-	state := w.owner.State().In(w.dir)
+	state = state.In(w.dir)
 	var lines []string
 	if named != nil && state.Find(*named) != nil {
 		return state.Find(*named).String(), nil
@@ -139,12 +137,7 @@ func (w *Watcher) status(ctx context.Context, named *change.Ref) (string, error)
 	} else if len(state.Watches) == 0 {
 		return "Nothing is being watched in this session. Start with /watch-merge LINK.", nil
 	}
-	watches := state.Live()
-	for _, each := range slices.Backward(state.Watches) {
-		if each.Ended() {
-			watches = append(watches, each)
-		}
-	}
+	watches := state.Watches
 	for _, each := range watches[:min(len(watches), longestList)] {
 		lines = append(lines, each.String())
 	}

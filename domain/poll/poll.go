@@ -1,13 +1,10 @@
-package watch
+// Package poll says when to ask a forge again, for watches and PR flows alike.
+package poll
 
 import "time"
 
-const (
-	// longestBackoff bounds the wait after failures, unless the interval or the forge asks for more.
-	longestBackoff = 15 * time.Minute
-	// overslept is how late a check must be to show that the machine was asleep.
-	overslept = 5 * time.Second
-)
+// overslept is how late a check must be to show that the machine was asleep.
+const overslept = 5 * time.Second
 
 // Pace is what a decision about timing depends on.
 type Pace struct {
@@ -16,27 +13,21 @@ type Pace struct {
 	Interval time.Duration
 	// Chance is random, from 0 up to 1.
 	Chance float64
+	// Backoff returns the wait after a number of failures in a row.
+	Backoff func(failures int) time.Duration
 }
 
-// after adds jitter, which only ever shortens a wait.
-func (p Pace) after(wait time.Duration) time.Time { return p.Now.Add(wait - p.partOf(wait/4)) }
+// After returns the end of a wait with jitter, which only ever shortens it.
+func (p Pace) After(wait time.Duration) time.Time { return p.Now.Add(wait - p.partOf(wait/4)) }
 
 func (p Pace) partOf(wait time.Duration) time.Duration {
 	return time.Duration(p.Chance * float64(wait))
 }
 
-func (p Pace) backoff(failures int) time.Duration {
-	wait := p.Interval
-	for ; failures > 0 && wait < longestBackoff; failures-- {
-		wait = min(2*wait, longestBackoff)
-	}
-	return wait
-}
-
-// Schedule is when one process next looks at a repository.
+// Schedule is when one process next checks one subject.
 type Schedule struct {
 	due time.Time
-	// last is when it last looked, and since is the request that it then met.
+	// last is when it last checked, and since is the request that it then met.
 	last, since time.Time
 	failures    int
 }
@@ -44,13 +35,13 @@ type Schedule struct {
 // Asked reports whether a check was asked for at since and has not been made.
 func (s *Schedule) Asked(since time.Time) bool { return since.After(s.since) }
 
-// Due reports whether the next regular check has come. After sleep, when every
-// repository is overdue, each is put off to a random moment of one interval.
-func (s *Schedule) Due(pace Pace) bool {
+// Wait returns the time left until the next regular check. After sleep, when
+// every subject is overdue, each is put off to a random moment of one interval.
+func (s *Schedule) Wait(pace Pace) time.Duration {
 	if pace.Now.Sub(s.due) > overslept || pace.Now.Before(s.last) {
 		s.due, s.last = pace.Now.Add(pace.partOf(pace.Interval)), pace.Now
 	}
-	return !pace.Now.Before(s.due)
+	return max(0, s.due.Sub(pace.Now))
 }
 
 // Succeed notes a check that worked, or was not needed.
@@ -61,7 +52,7 @@ func (s *Schedule) Succeed(since, next time.Time, pace Pace) {
 // Fail backs off, for at least as long as the forge asked.
 func (s *Schedule) Fail(since time.Time, retryAfter time.Duration, pace Pace) {
 	failures := s.failures + 1
-	due := pace.after(pace.backoff(failures))
+	due := pace.After(pace.Backoff(failures))
 	if allowed := pace.Now.Add(retryAfter); due.Before(allowed) {
 		due = allowed.Add(pace.partOf(pace.Interval))
 	}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/domain"
+)
+
+// tellLosses is for the commands that run long enough to have the log deleted under them.
+func tellLosses(eng *engine.Engine, command *cobra.Command) {
+	eng.OnLoss(func(loss engine.Loss) { command.PrintErrln(domain.Visible(loss.String())) })
+}
+
+// keepInstalled puts the binary and the extension back if they are deleted
+// with the log. It holds the binary open, since there may be no other copy.
+func keepInstalled(eng *engine.Engine, host agent.Teller) agent.Feature {
+	return agent.Feature{Start: func(context.Context, agent.Session, string) error {
+		binary, err := os.Open(eng.Paths.Binary())
+		if err != nil {
+			return nil // Docket runs from somewhere else.
+		}
+		eng.OnLoss(func(engine.Loss) {
+			if err := reinstall(eng, binary); err != nil {
+				host.Notify(agent.Error, "Docket's installed files were deleted too; run `docket install`. It could not put them back: "+err.Error())
+			}
+		})
+		return nil
+	}}
+}
+
+func reinstall(eng *engine.Engine, binary *os.File) error {
+	if _, err := os.Stat(eng.Paths.Binary()); err == nil {
+		return nil
+	}
+	in, _ := installation(eng) // the path of the executable is of no use now
+	in.Executable = fmt.Sprint("/dev/fd/", binary.Fd())
+	if _, err := binary.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	_, err := in.Write()
+	return err
+}
