@@ -21,6 +21,9 @@ func TestHowTheRuleReadsReplies(t *testing.T) {
 			"please don't", "No, good grief", "lgtm. However, rename it", "do not commit, it's fine", "yes but", "stop, it's fine", "y but no", "no no don't",
 			"hell no", "STOP STOP STOP", "yeah no", "no make it one commit", "yes, only the first commit", "if tests pass, go ahead", "go ahead when CI is green",
 			"I can't approve this", "not right now", "nein danke", "Almost, but fix the title", "no, drop b. ship it", "no, don't commit it, go ahead",
+			"no-no don't", "hmmm, noooo", "no it's necessary", "no use re-doing it", "No, because it breaks. Go ahead.", "no, well, um, fine", "nooo, go ahead",
+			"if it fails undo it", "no. \"a\nb\". go ahead", "rename first", "fix README.md first", "when README.md is right go ahead",
+			"that's not what I meant", "I'd rather you didn't", "yes, just the second one", "abort the push now",
 		},
 		"for the model": {
 			"yes?", "yes yes", "yes please", "ship it", "No problem, ship it", "no worries, go", "No objections.", "why not", "can't wait, do it",
