@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"docket/domain/change"
+	"docket/forge/cliconfig"
 	"docket/forge/internal/wire"
 )
 
@@ -31,26 +32,16 @@ type glabConfig struct {
 	Hosts map[string]cliHost `yaml:"hosts"`
 }
 
-// readYAML reads the first of the files that exists. Another program's broken
-// settings amount to no login.
-func readYAML[T any](paths ...string) (value T) {
-	for _, path := range paths {
-		if data, err := os.ReadFile(path); err == nil {
-			_ = yaml.Unmarshal(data, &value)
-			break
-		}
+// readYAML takes another program's missing or broken settings for no login.
+func readYAML[T any](path string) (value T) {
+	if data, err := os.ReadFile(path); err == nil {
+		_ = yaml.Unmarshal(data, &value)
 	}
 	return value
 }
 
-func (e environment) configHome() string { return cmp.Or(e.get("XDG_CONFIG_HOME"), e.home(".config")) }
-
 func (e environment) glabConfig() glabConfig {
-	if folder := e.get("GLAB_CONFIG_DIR"); folder != "" {
-		return readYAML[glabConfig](within(folder, "config.yml"))
-	}
-	const file = "glab-cli/config.yml"
-	return readYAML[glabConfig](e.home(".config/"+file), within(e.configHome(), file), e.home("Library/Application Support/"+file))
+	return readYAML[glabConfig](cliconfig.Env(e.get).GlabConfig())
 }
 
 func (e environment) glabDefaultHost() string {
@@ -63,7 +54,7 @@ func (e environment) glabDefaultHost() string {
 func (e environment) cliHosts(kind change.Kind) map[string]cliHost {
 	switch kind {
 	case change.GitHub:
-		return readYAML[map[string]cliHost](within(cmp.Or(e.get("GH_CONFIG_DIR"), within(e.configHome(), "gh")), "hosts.yml"))
+		return readYAML[map[string]cliHost](cliconfig.Env(e.get).Gh("hosts.yml"))
 	case change.GitLab:
 		return e.glabConfig().Hosts
 	}
