@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/forge/local/git"
+	"docket/forge/local/gitcli"
 )
 
 // oldestPi is the oldest Pi that Docket is tested with.
@@ -75,11 +75,11 @@ func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 }
 
 func diagnoseGit(ctx context.Context, _ *engine.Engine) (string, error) {
-	output, err := exec.CommandContext(ctx, "git", "version").Output()
+	version, err := gitcli.Git{}.Version(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%w; install git %s or later", err, git.OldestVersion)
 	}
-	return atLeast(strings.TrimPrefix(strings.TrimSpace(string(output)), "git version "), git.OldestVersion, "upgrade git")
+	return atLeast(version, git.OldestVersion, "upgrade git")
 }
 
 func diagnosePi(ctx context.Context, eng *engine.Engine) (string, error) {

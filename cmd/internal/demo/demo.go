@@ -16,6 +16,7 @@ import (
 
 	"docket/cmd/internal/agent/pi/client"
 	"docket/domain"
+	"docket/forge/local/gitcli"
 )
 
 // Demo is one showing.
@@ -40,14 +41,17 @@ func (d *Demo) Run(ctx context.Context) error {
 		return err
 	}
 	d.say("An agent has been working in a scratch repository:\n")
-	if err := d.show(ctx, "git", "status", "--short"); err != nil {
+	if err := d.showGit(ctx, "status --short", d.git().ShortStatus); err != nil {
 		return err
 	}
 	if err := d.converse(ctx); err != nil {
 		return err
 	}
-	for _, command := range [][]string{{"git", "log", "--oneline"}, {"docket", "log"}, {"docket", "verify"}} {
-		if err := d.show(ctx, command[0], command[1:]...); err != nil {
+	if err := d.showGit(ctx, "log --oneline", d.git().ShortLog); err != nil {
+		return err
+	}
+	for _, command := range []string{"log", "verify"} {
+		if err := d.showDocket(ctx, command); err != nil {
 			return err
 		}
 	}
@@ -65,10 +69,8 @@ func (d *Demo) prepare(ctx context.Context, scratch string) error {
 	if err := errors.Join(os.Mkdir(d.dir, 0o700), d.write(startingFiles)); err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "--message=Start the greeter"}} {
-		if output, err := d.command(ctx, "git", args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("the demo needs git, and `git %s` failed: %w\n%s", args[0], err, output)
-		}
+	if err := d.git().Create(ctx, "Start the greeter"); err != nil {
+		return fmt.Errorf("the demo needs git: %w", err)
 	}
 	return d.write(editedFiles)
 }
@@ -82,7 +84,7 @@ func (d *Demo) write(files map[string]string) (err error) {
 
 func (d *Demo) converse(ctx context.Context) (err error) {
 	session := client.NewSession("demo", d.dir)
-	link, err := session.Connect(ctx, d.command(ctx, "docket", "sidecar"))
+	link, err := session.Connect(ctx, d.docket(ctx, "sidecar"))
 	if err != nil {
 		return err
 	}
@@ -135,21 +137,26 @@ func (d *Demo) read(ctx context.Context) (string, error) {
 	}
 }
 
-func (d *Demo) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	if program == "docket" {
-		program = d.Docket
-	}
-	command := exec.CommandContext(ctx, program, args...)
+func (d *Demo) git() gitcli.Git { return gitcli.Git{Dir: d.dir, Env: d.env} }
+
+func (d *Demo) docket(ctx context.Context, name string) *exec.Cmd {
+	command := exec.CommandContext(ctx, d.Docket, name)
 	command.Dir, command.Env = d.dir, d.env
 	return command
 }
 
-func (d *Demo) show(ctx context.Context, program string, args ...string) error {
-	d.say("$ " + program + " " + strings.Join(args, " "))
+func (d *Demo) showDocket(ctx context.Context, name string) error {
+	d.say("$ docket " + name)
 	defer d.say("")
-	command := d.command(ctx, program, args...)
+	command := d.docket(ctx, name)
 	command.Stdout, command.Stderr = d.Out, d.Out
 	return command.Run()
+}
+
+func (d *Demo) showGit(ctx context.Context, args string, run func(context.Context) (string, error)) error {
+	printed, err := run(ctx)
+	d.say("$ git " + args + "\n" + printed + "\n")
+	return err
 }
 
 func (d *Demo) say(text string) { fmt.Fprintln(d.Out, domain.Visible(text)) }

@@ -26,6 +26,8 @@ type Call struct {
 	Acts    []classify.Act
 	// Session is set for a call of Claude Code's.
 	Session string
+
+	powerShell bool
 }
 
 // Tool classifies a call of any tool that takes a shell command, as text or
@@ -54,7 +56,8 @@ func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bo
 	if words, ok := field[[]string](fields, "args"); ok {
 		call.Command += " " + shell.Quote(words)
 	}
-	if strings.Contains(strings.ToLower(tool), "powershell") {
+	call.powerShell = strings.Contains(strings.ToLower(tool), "powershell")
+	if call.powerShell {
 		call.Acts = classifier.PowerShell(call.Command)
 	} else {
 		call.Acts = classifier.Bash(call.Command)

@@ -3,17 +3,15 @@
 package inspect
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"docket/domain/command/classify"
+	"docket/forge/cliconfig"
+	"docket/forge/local/gitcli"
 )
 
 // Classifier returns one for commands that start in dir.
@@ -24,30 +22,21 @@ func Classifier(dir string) classify.Classifier {
 // machine answers "" or false when it cannot tell, which errs towards asking.
 type machine struct{ start string }
 
-func (m machine) git(dir string, args ...string) (string, bool) {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir = dir
+func (m machine) git(dir string) gitcli.Git {
 	if !m.Exists(dir) { // The command may be about to create it.
-		command.Dir = m.start
+		dir = m.start
 	}
-	out, err := command.Output()
-	return strings.TrimSuffix(string(out), "\n"), err == nil
+	return gitcli.Git{Dir: dir}
 }
 
 func (m machine) GitConfig(dir, key string) string {
-	value, _ := m.git(dir, "config", "--get", key)
-	return value
+	return m.git(dir).Setting(context.Background(), key)
 }
 
 func (m machine) IsRevision(dir, name string) bool {
-	if _, ok := m.git(dir, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}"); ok || m.Exists(filepath.Join(dir, name)) {
-		return ok
-	}
+	git, ctx := m.git(dir), context.Background()
 	// Checking out a remote's branch by its short name creates the local one.
-	remote, _ := m.git(dir, "for-each-ref", "--count=1", "refs/remotes/*/"+name)
-	return remote != ""
+	return git.IsCommit(ctx, name) || !m.Exists(filepath.Join(dir, name)) && git.IsRemoteBranch(ctx, name)
 }
 
 func (machine) Exists(path string) bool {
@@ -56,12 +45,12 @@ func (machine) Exists(path string) bool {
 }
 
 func (machine) ForgeAlias(program, name string) string {
-	base := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
+	files := cliconfig.Env(os.Getenv)
 	var config struct{ Aliases map[string]string }
 	if program == "gh" {
-		readYAML(filepath.Join(cmp.Or(os.Getenv("GH_CONFIG_DIR"), filepath.Join(base, "gh")), "config.yml"), &config)
+		readYAML(files.Gh("config.yml"), &config)
 	} else {
-		readYAML(filepath.Join(cmp.Or(os.Getenv("GLAB_CONFIG_DIR"), filepath.Join(base, "glab-cli")), "aliases.yml"), &config.Aliases)
+		readYAML(files.GlabAliases(), &config.Aliases)
 	}
 	return config.Aliases[name]
 }

@@ -4,6 +4,7 @@
 package shim
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"docket/cmd/internal/inspect"
 	"docket/domain/command/classify"
+	"docket/forge/local/gitcli"
 )
 
 // Invoked reports whether the binary was started under a shim's name.
@@ -69,22 +71,17 @@ func write(folder, program string, q Question) int {
 // repository, a worktree of it or a submodule. If so, it fills in the working
 // tree for the acts whose folder is not known.
 func inSession(git, sessionDir string, q *Question) bool {
-	repository := func(env []string, options ...string) []string {
-		command := exec.Command(git, append(options, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel")...)
-		command.Env = env
-		out, _ := command.Output() // Outside a working tree it prints what it can.
-		return strings.Split(string(out), "\n")
-	}
 	plain := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
 	})
-	home, target := repository(plain, "-C", sessionDir), repository(nil, classify.GitOptions(q.Args[1:])...)
-	if home[0] == "" || !strings.HasPrefix(target[0]+"/", home[0]+"/") {
+	home, _ := gitcli.Git{Program: git, Env: plain}.Locate(context.Background(), "-C", sessionDir)
+	target, top := gitcli.Git{Program: git}.Locate(context.Background(), classify.GitOptions(q.Args[1:])...)
+	if home == "" || !strings.HasPrefix(target+"/", home+"/") {
 		return false
 	}
 	for i, act := range q.Acts {
-		if (act.Dir == "" || len(plain) < len(os.Environ())) && len(target) > 1 {
-			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = target[1], nil, false
+		if (act.Dir == "" || len(plain) < len(os.Environ())) && target != "" {
+			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = top, nil, false
 		}
 	}
 	return true

@@ -48,6 +48,12 @@ func (r *Repo) RemoteURLs(ctx context.Context, name string) (fetch string, push 
 	return remote.URL, remote.PushURLs, err
 }
 
+// RemoteSetting returns one of a remote's settings as it was written, or "".
+func (r *Repo) RemoteSetting(ctx context.Context, remote, name string) string {
+	value, _ := r.Git(ctx, "config", "--get", "remote."+remote+"."+name)
+	return value
+}
+
 // publicURL drops the user from a URL, or from the scp-like user@host:path.
 func publicURL(url string) string {
 	if host, _, scp := strings.Cut(url, ":"); scp && !strings.Contains(url, "://") && !strings.Contains(host, "/") {

@@ -47,7 +47,7 @@ func (a *Actor) Locate(ctx context.Context, branch string) (Destination, error) 
 		return Destination{}, err
 	}
 	// A fork's requests go upstream, unless `gh repo set-default` chose the fork itself.
-	if parent := described.Parent; parent != nil && dest.Fork == "" && a.setting(ctx, route.Push, "gh-resolved") != "base" {
+	if parent := described.Parent; parent != nil && dest.Fork == "" && a.Repo.RemoteSetting(ctx, route.Push.Name, "gh-resolved") != "base" {
 		dest.Fork, dest.Upstream = described.Project, a.sibling(ctx, route.Push, source, parent.Project)
 		described = *parent
 	}
@@ -68,7 +68,7 @@ func (a *Actor) discover(ctx context.Context, remote git.Remote, preferred ...st
 		return change.Repo{}, err
 	}
 	var first error
-	for _, url := range slices.Concat(preferred, []string{remote.URL, a.setting(ctx, remote, "url")}) {
+	for _, url := range slices.Concat(preferred, []string{remote.URL, a.Repo.RemoteSetting(ctx, remote.Name, "url")}) {
 		repo, err := forges.Discover(ctx, url)
 		if err == nil || errors.Is(err, context.Canceled) {
 			return repo, err
@@ -93,17 +93,12 @@ func (a *Actor) describe(ctx context.Context, repo change.Repo) (forge.Repositor
 	return described, err
 }
 
-func (a *Actor) setting(ctx context.Context, remote git.Remote, name string) string {
-	value, _ := a.Repo.Git(ctx, "config", "--get", "remote."+remote.Name+"."+name) // unset is empty
-	return value
-}
-
 // sibling returns the URL of another project on the remote's host, by the same
 // transport. SSH needs the user's name, which remote.URL lacks.
 func (a *Actor) sibling(ctx context.Context, remote git.Remote, repo change.Repo, project string) string {
 	url := remote.URL
 	if !strings.HasPrefix(url, "http") {
-		url = a.setting(ctx, remote, "url")
+		url = a.Repo.RemoteSetting(ctx, remote.Name, "url")
 	}
 	if at := strings.LastIndex(url, repo.Project); at >= 0 {
 		return url[:at] + project + url[at+len(repo.Project):]

@@ -24,7 +24,7 @@ func (f *Flow) beginIfChanged(ctx context.Context, s agent.Session, call agent.T
 			f.mentionLeftOut(work)
 		}
 		if err == nil && changed {
-			err = f.begin(ctx, s, t, work, opensRequest(call))
+			err = f.begin(ctx, s, t, work, opensRequest(s, call))
 		}
 		t.untouched, t.stalled = err == nil && !changed && len(work.Entangled)+len(work.Flagged) == 0, err != nil
 		f.keep(t)
@@ -63,15 +63,8 @@ func (f *Flow) beginOnRequest(ctx context.Context, s agent.Session) error {
 
 // committedSince tells a new commit from a pull or a switch of branches.
 func committedSince(ctx context.Context, repo *git.Repo, old string) bool {
-	last, _ := repo.Git(ctx, "log", "--walk-reflogs", "--max-count=1", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
-	id, action, _ := strings.Cut(last, " ")
-	return id != old && strings.HasPrefix(action, "commit")
-}
-
-func opensRequest(call agent.ToolCall) bool {
-	_, words := inputOf(call)
-	command := strings.Join(words, " ")
-	return !call.Failed && (strings.Contains(command, "gh pr create") || strings.Contains(command, "glab mr create"))
+	last := repo.Moves(ctx, 1)
+	return len(last) > 0 && last[0].Commit != old && strings.HasPrefix(last[0].Action, "commit")
 }
 
 // begin asks for the grant, and records the answer. Opened says that the change

@@ -108,17 +108,10 @@ func (f *Flow) afterTool(ctx context.Context, s agent.Session, call agent.ToolCa
 			f.beginIfChanged(ctx, s, call)
 			return nil
 		}))
-	case f.state().Live() && mayPublish(call):
+	case f.state().Live() && mayPublish(s, call):
 		err = f.syncAlone(ctx, s, agentBusy)
 	}
 	return f.takeNotes(), err
-}
-
-// mayPublish picks the commands that are worth a look at once. The next poll
-// finds whatever it misses.
-func mayPublish(call agent.ToolCall) bool {
-	_, words := inputOf(call)
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains([]string{"push", "gh", "glab", "tea"}, word) })
 }
 
 func (f *Flow) settled(ctx context.Context, s agent.Session, outcome string) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
@@ -31,8 +30,7 @@ func (f *Flow) makeOffer(ctx context.Context, t tree, work git.Work) (o prflow.O
 	if err := chooseBranches(ctx, actor, head, &o); err != nil || o.Fresh {
 		return o, err
 	}
-	unpushed, err := t.repo.Git(ctx, "rev-list", cmp.Or(t.head, head.Commit), "--not", "--remotes", "--")
-	o.Unpushed = len(strings.Fields(unpushed))
+	o.Unpushed, err = t.repo.CountUnpushed(ctx, cmp.Or(t.head, head.Commit))
 	if err != nil || o.Existing {
 		return o, err
 	}

@@ -107,8 +107,7 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 			domain.OneLine(grant.Branch))
 	}
 	// From Start, because another branch may have been checked out since the grant.
-	_, err = repo.Git(ctx, append(step.Commit{Branch: grant.Branch}.SwitchArgs(), "--no-overwrite-ignore", grant.Start)...)
-	return err
+	return repo.StartBranch(ctx, grant.Branch, grant.Start)
 }
 
 // makeCommit refuses a commit into which a hook or a staged rename has brought
@@ -139,7 +138,7 @@ func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.Sta
 		}
 		return push.Commit, f.perform(ctx, []step.Step{{Push: &push}})
 	}
-	subject, _ := actor.Repo.Git(ctx, "rev-list", "--max-count=1", "--no-commit-header", "--format=%s", "HEAD", "--")
+	subject, _ := actor.Repo.Subject(ctx, "HEAD")
 	steps, err := actor.PlanRequest(ctx, dest, change.Proposal{
 		Branches: change.Branches{Target: state.Grant.Target}, Title: cmp.Or(strings.TrimSpace(args.Title), subject), Description: args.Description, Draft: true,
 	})

@@ -2,11 +2,8 @@ package prflow
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,7 +73,7 @@ func (f *Flow) lookBefore(ctx context.Context, s agent.Session, call agent.ToolC
 	return err
 }
 
-// clones returns the session's working tree and the one that the call names.
+// clones returns the session's working tree and those that the call names.
 // With nobody to ask, a session in a clone keeps to that one.
 func clones(ctx context.Context, s agent.Session, call agent.ToolCall) (repos []*git.Repo, _ error) {
 	if own, err := git.Open(ctx, s.Dir); err == nil {
@@ -84,38 +81,13 @@ func clones(ctx context.Context, s agent.Session, call agent.ToolCall) (repos []
 	} else if !errors.Is(err, git.ErrNotRepository) {
 		return nil, err
 	}
-	if dir := folderOf(s, call); dir != s.Dir && (s.HasUI || len(repos) == 0) {
+	for _, dir := range foldersOf(s, call) {
+		if dir == s.Dir || !s.HasUI && len(repos) > 0 {
+			continue
+		}
 		if other, err := git.Open(ctx, dir); err == nil {
 			repos = append(repos, other)
 		}
 	}
 	return repos, nil
-}
-
-// folderOf returns the nearest folder that exists of a file that the call
-// writes, or of where its command goes with cd.
-func folderOf(s agent.Session, call agent.ToolCall) string {
-	dir, words := inputOf(call)
-	if i := slices.Index(words, "cd"); i >= 0 && i+1 < len(words) {
-		dir = words[i+1]
-	}
-	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-		dir = filepath.Join(os.Getenv("HOME"), rest)
-	} else if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.Dir, dir)
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			break
-		}
-	}
-	return dir
-}
-
-// inputOf returns a call's file and roughly the words of its command, which only
-// ever decide where and when the flow looks.
-func inputOf(call agent.ToolCall) (path string, words []string) {
-	var input struct{ Path, Command string }
-	_ = json.Unmarshal(call.Input, &input) // Other tools have neither.
-	return input.Path, strings.FieldsFunc(input.Command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'", r) })
 }
