@@ -100,6 +100,7 @@ func (p *Pi) Prompt(text string) {
 // State is Pi's answer to get_state.
 type State struct {
 	SessionID, SessionFile, ThinkingLevel string
+	IsStreaming                           bool
 	Model                                 struct{ ID string }
 }
 

@@ -30,6 +30,9 @@ type child struct {
 	stdout  io.Reader
 }
 
+// UseRealPi makes a world from package inprocess start real Pi from now on.
+func (w *World) UseRealPi() { w.Launch = w.launchPi }
+
 func (w *World) launchPi(args []string, stderr io.Writer) Process {
 	w.tb.Helper()
 	c := &child{world: w, command: w.Command("pi", args...)}

@@ -63,7 +63,7 @@ func withPiSettings(tb testing.TB) *World {
 	tb.Helper()
 	w := NewWithoutPi(tb)
 	w.Env = append(w.Env, "PATH="+piPath(), "PI_OFFLINE=1", "PI_SKIP_VERSION_CHECK=1", "PI_TELEMETRY=0")
-	w.Launch = w.launchPi
+	w.UseRealPi()
 	w.WriteFile(filepath.Join(w.Paths.Agent, "models.json"), w.Model.catalog())
 	w.Configure(Args{"defaultProvider": "mock", "defaultModel": "main", "defaultThinkingLevel": "low",
 		"retry": Args{"enabled": false}, "compaction": Args{"enabled": false}})

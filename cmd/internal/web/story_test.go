@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 	"docket/forge/forgetest"
 	"docket/forge/local/gittest"
@@ -44,7 +45,7 @@ func (b *browser) inert(text string) string {
 
 func TestAfterAHeraldRun(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Repo.Write("README.md", "# Example\n\nIt greets.\n")
 	w.Repo.Write(hostile, hostile+"\n")
 	w.Model.Script(testkit.Call("herald_propose_commits", args{"commits": []args{
@@ -97,7 +98,7 @@ func TestAfterAHeraldRun(t *testing.T) {
 
 func TestAfterAPRFlow(t *testing.T) {
 	t.Parallel()
-	w, forge := testkit.New(t), forgetest.New(t, change.Gitea)
+	w, forge := inprocess.New(t), forgetest.New(t, change.Gitea)
 	w.Repo, w.Env = gittest.At(t, forge.Clone()), append(w.Env, forge.Env()...)
 	w.WriteFile(w.Paths.Config, "poll_interval = \"300ms\"\n"+forge.Config())
 	write := func(content string) testkit.Turn {

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/forge/local/gittest"
 )
 
@@ -85,7 +86,7 @@ func dirty(t *testing.T, w *testkit.World) (unchanged func()) {
 
 func TestBlockLeavesTheRepositoryUntouched(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	pi := w.Start()
 	run(w, pi, "git reset --hard && git clean -fdx # \x1b[2J", commit)
@@ -103,11 +104,13 @@ func TestBlockLeavesTheRepositoryUntouched(t *testing.T) {
 
 func TestNoAnswerBlocks(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	pi := w.Start()
 	run(w, pi, "git reset --hard")
-	wantText(t, string(pi.AwaitDialog().Raw), `"timeout":30000`)
+	dialog := pi.AwaitDialog()
+	wantText(t, string(dialog.Raw), `"timeout":30000`)
+	inprocess.Expire(pi, dialog)
 	if !pi.AwaitTool("bash").Failed {
 		t.Error("the command ran")
 	}
@@ -130,7 +133,7 @@ func TestPrintModeBlocks(t *testing.T) {
 
 func TestAllowOnceRunsOnceWithOneDialog(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Repo.Hook("post-commit", "git tag -f hooked")
 	w.Repo.Git("config", "alias.ci", "commit -q --allow-empty")
 	pi := w.Start()
@@ -150,7 +153,7 @@ func TestAllowOnceRunsOnceWithOneDialog(t *testing.T) {
 
 func TestAFailedCommandMayBeRetriedOnce(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Repo.Hook("pre-commit", "exit 1")
 	pi := w.Start()
 	run(w, pi, commit, commit, commit)
@@ -190,7 +193,7 @@ func TestAScriptsPushIsStopped(t *testing.T) {
 
 func TestAScriptsForgeWriteIsStopped(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	tools := gittest.New(t)
 	tools.Script("gh", `echo "$@" >> ran`)
 	w.Env = append(w.Env, "PATH="+tools.Dir+":"+variable(w, "PATH"))
@@ -215,7 +218,7 @@ func variable(w *testkit.World, name string) (last string) {
 
 func TestOnlyTheSessionsRepositoryIsGated(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Repo.Script("suite.sh", `set -e; git init -q nested; cd nested
 git -c user.name=author -c user.email=author@example.invalid commit -q --allow-empty -m test
 git reset -q --hard; echo suite passed`)
@@ -244,7 +247,7 @@ func TestThePersonsOwnCommandsAreNotGated(t *testing.T) {
 
 func TestWithoutASidecarShimsPassReadsAndRefuseWrites(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	pi := w.Start()
 	run(w, pi, "export -p > .git/environment")
 	pi.AwaitSettled()
@@ -257,7 +260,7 @@ func TestWithoutASidecarShimsPassReadsAndRefuseWrites(t *testing.T) {
 
 func TestUndoBringsBackWhatWasDestroyed(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	w.Repo.Script(".git/wipe.sh", "git checkout -- tracked")
 	pi := w.Start()
@@ -281,7 +284,7 @@ func TestUndoBringsBackWhatWasDestroyed(t *testing.T) {
 
 func TestWarnModeRecordsSavesAndNotifies(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	w.Env = append(w.Env, "PI_GIT_SAFEGUARD=warn")
 	pi := w.Start()
@@ -295,7 +298,7 @@ func TestWarnModeRecordsSavesAndNotifies(t *testing.T) {
 
 func TestOffDisablesAndAnyOtherValueGuards(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Env = append(w.Env, "PI_GIT_SAFEGUARD=off")
 	pi := w.Start()
 	run(w, pi, commit)
@@ -313,7 +316,7 @@ func TestOffDisablesAndAnyOtherValueGuards(t *testing.T) {
 
 func TestHeraldBlocksEvenWithTheGuardOff(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Env = append(w.Env, "PI_GIT_SAFEGUARD=off")
 	w.Repo.Script("save.sh", commit)
 	pi := w.Start()

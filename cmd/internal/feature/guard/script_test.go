@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/forge/local/gittest"
 )
 
 func TestUndoBringsBackWhatTheCommandItselfHadPutThere(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	notes := filepath.Join(t.TempDir(), "notes")
 	w.WriteFile(notes, "the only copy")
@@ -30,7 +31,7 @@ func TestUndoBringsBackWhatTheCommandItselfHadPutThere(t *testing.T) {
 
 func TestAWorktreeThatTheTextDoesNotNameIsSaved(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	linked := t.TempDir() + "/linked"
 	w.Repo.Git("worktree", "add", "-q", linked)
 	w.WriteFile(linked+"/draft", "precious")
@@ -44,7 +45,7 @@ func TestAWorktreeThatTheTextDoesNotNameIsSaved(t *testing.T) {
 
 func TestAnAllowedUndoIsNotAskedAboutAgain(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	unchanged := dirty(t, w)
 	pi := w.Start()
 	run(w, pi, "git reset --hard", testkit.Binary(t)+" undo last")
@@ -56,7 +57,7 @@ func TestAnAllowedUndoIsNotAskedAboutAgain(t *testing.T) {
 
 func TestAnAllowedBackgroundJobIsNotAskedAboutAgain(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Repo.Script("save.sh", commit)
 	pi := w.Start()
 	run(w, pi, "mkfifo .git/go; (read < .git/go; "+commit+") >/dev/null 2>&1 &", "echo > .git/go")
@@ -73,7 +74,7 @@ func TestAnAllowedBackgroundJobIsNotAskedAboutAgain(t *testing.T) {
 
 func TestWhatWasAllowedIsRecognisedHoweverTheShellExpandsIt(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	dirty(t, w)
 	pi := w.Start()
 	const saying = "git commit -q --allow-empty -m "
@@ -95,7 +96,7 @@ func TestWhatWasAllowedIsRecognisedHoweverTheShellExpandsIt(t *testing.T) {
 func TestScriptsAreGatedHoweverTheyAreStarted(t *testing.T) {
 	t.Parallel()
 	gittest.Need(t, "make")
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.WriteFile(filepath.Join(variable(w, "HOME"), ".bash_profile"), "PATH=/usr/bin:/bin:"+variable(w, "PATH")+"\n")
 	w.Repo.Write("Makefile", "save:\n\t@sh -c './save.sh'\n")
 	w.Repo.Script("save.sh", commit)
@@ -111,7 +112,7 @@ func TestScriptsAreGatedHoweverTheyAreStarted(t *testing.T) {
 
 func TestAnAllowedProgramKeepsItsInputStatusAndIgnoredSignals(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	tools := gittest.New(t)
 	tools.Script("gh", `kill -HUP $$; cat; bash -lc "git tag -f inner"; exit 7`)
 	w.Env = append(w.Env, "PATH="+tools.Dir+":"+variable(w, "PATH"))
@@ -126,7 +127,7 @@ func TestAnAllowedProgramKeepsItsInputStatusAndIgnoredSignals(t *testing.T) {
 func TestNpmVersionAsksForItsCommitAndNotForItsHooks(t *testing.T) {
 	t.Parallel()
 	gittest.Need(t, "npm")
-	w := testkit.New(t)
+	w := inprocess.New(t)
 	w.Env = append(w.Env, "npm_config_offline=true", "npm_config_update_notifier=false")
 	w.Repo.Write("package.json", `{"name": "app", "version": "1.0.0", "scripts": {"lint": "git tag -f linted"}}`)
 	w.Repo.Commit("Add a package")

@@ -11,6 +11,7 @@ import (
 
 func TestAPlainYesCommitsWithOneModelCall(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.Repo.Write("CONTRIBUTING.md", "Write subjects in the imperative.\n")
 	s.Repo.Git("add", "CONTRIBUTING.md")
 	s.say("/herald commit keep them apart", plan("a", "b"))
@@ -60,6 +61,7 @@ func TestRepliesThatCommitNothing(t *testing.T) {
 
 func TestInputQueuedBeforeTheProposalCannotApprove(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	gate := testkit.NewGate()
 	id := func(r testkit.Request) string {
 		at := strings.LastIndex(r.Text(), "proposal-")
@@ -84,6 +86,7 @@ func TestInputQueuedBeforeTheProposalCannotApprove(t *testing.T) {
 
 func TestInputFromAnExtensionCannotApprove(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.WriteFile(filepath.Join(s.Paths.Agent, "extensions", "nod.ts"),
 		`export default (pi) => pi.registerCommand("nod", { handler: async () => pi.sendUserMessage("yes") });`)
 	id := s.propose()
@@ -95,6 +98,7 @@ func TestInputFromAnExtensionCannotApprove(t *testing.T) {
 
 func TestPrintModeCannotApprove(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.wantText(s.Print("/herald commit", "yes").Stderr, "needs a person")
 	id := s.propose()
 	s.Model.Script(approve(id), runAll(id))
@@ -175,6 +179,7 @@ func TestWhatAHookChangesIsProposedAgainWithoutTheModel(t *testing.T) {
 
 func TestTheFirstCommitInAnotherLocale(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.Repo = gittest.New(t)
 	s.Repo.Write("a.txt", "alpha\n")
 	s.Env = append(s.Env, "LANGUAGE=de", "LC_ALL=C.UTF-8")

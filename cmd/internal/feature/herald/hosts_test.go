@@ -26,6 +26,7 @@ func TestGitHubItselfNeedsOnlyItsTokenVariable(t *testing.T) {
 		t.Skip("this test needs SSL_CERT_FILE, which only Linux honours")
 	}
 	s, forge := onGitHub(t)
+	s.UseRealPi()
 	proxy, certificate := poseAsGitHub(t, forge)
 	authority := filepath.Join(t.TempDir(), "authority.pem")
 	s.WriteFile(authority, certificate)

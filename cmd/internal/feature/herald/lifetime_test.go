@@ -51,6 +51,9 @@ func TestARunEndsWithItsTurnOrItsSession(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory(t)
+			if c.outcome == "interrupted" {
+				s.UseRealPi()
+			}
 			s.Configure(args{"herald": args{"model": "mock/vendor/fast"}})
 			s.WriteFile(filepath.Join(s.Paths.Agent, "extensions", "again.ts"),
 				`export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });`)
@@ -75,6 +78,7 @@ func TestAfterKillTheNextStartSettlesAndNoCommitIsMadeTwice(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory(t)
+			s.UseRealPi()
 			hook := s.trap(c.hook, c.condition)
 			s.propose()
 			s.pi.Type("yes")

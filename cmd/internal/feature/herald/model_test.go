@@ -14,6 +14,7 @@ func (s *story) wantSelection(model, thinking string) {
 
 func TestHeraldBorrowsItsModelAndLeavesSettingsAlone(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.start()
 	s.Configure(args{"herald": args{"model": "mock/vendor/fast", "thinkingLevel": "high"}}) // no reload follows
 	before, _ := os.ReadFile(s.Paths.UserSettings())
@@ -76,6 +77,7 @@ func TestAChoiceMadeDuringARunStays(t *testing.T) {
 
 func TestALevelThatTheRestoredModelLacksIsReported(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.Configure(args{"herald": args{"model": "mock/main"}})
 	s.start("--model", "mock/small")
 	s.propose()
@@ -87,6 +89,7 @@ func TestALevelThatTheRestoredModelLacksIsReported(t *testing.T) {
 
 func TestTheModelIsRestoredAfterACrash(t *testing.T) {
 	s := newStory(t)
+	s.UseRealPi()
 	s.Configure(args{"herald": args{"model": "mock/vendor/fast"}})
 	s.propose()
 	file := s.pi.State().SessionFile

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 	"docket/forge/forgetest"
 	"docket/forge/local/gittest"
@@ -17,7 +18,7 @@ import (
 
 // forgeStory is a story in a clone of a forge's repository, on the branch topic.
 func forgeStory(t *testing.T, forge *forgetest.Repo) *story {
-	s := &story{World: testkit.New(t), t: t}
+	s := &story{World: inprocess.New(t), t: t}
 	s.Repo = gittest.At(t, forge.Clone())
 	s.Env = append(s.Env, forge.Env()...)
 	// So that a watch's polling cannot be taken for Herald's calls.
@@ -205,6 +206,7 @@ func TestAfterKillBetweenPushAndRequestThereIsOneRequest(t *testing.T) {
 	for _, created := range []bool{false, true} {
 		t.Run(fmt.Sprint("created=", created), func(t *testing.T) {
 			s, forge := onGitHub(t)
+			s.UseRealPi()
 			s.proposeRequest()
 			hold := forge.Hold(forgetest.Fault{On: forgetest.Creating, After: created})
 			s.pi.Type("yes")

@@ -10,11 +10,12 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 )
 
 type args = testkit.Args
 
-// story is a person in real Pi whose repository has two new files, a and b.
+// story is a user whose repository has two new files, a and b.
 type story struct {
 	*testkit.World
 	t    *testing.T
@@ -24,7 +25,7 @@ type story struct {
 
 func newStory(t *testing.T) *story {
 	t.Parallel()
-	s := &story{World: testkit.New(t), t: t}
+	s := &story{World: inprocess.New(t), t: t}
 	s.edit()
 	return s
 }

@@ -14,6 +14,9 @@ func TestFromFirstEditToMerge(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
+		if forge.Kind == change.Gitea {
+			s.UseRealPi()
+		}
 		base := s.Repo.Head()
 		s.pi = s.Start()
 		s.pi.Type("/pr-flow on")

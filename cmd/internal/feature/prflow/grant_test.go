@@ -13,6 +13,7 @@ import (
 
 func TestOffByDefault(t *testing.T) {
 	s := onGitHub(t)
+	s.UseRealPi()
 	trace := filepath.Join(t.TempDir(), "git-trace")
 	s.Env = append(s.Env, "GIT_TRACE="+trace)
 	s.pi = s.Start()
@@ -47,6 +48,7 @@ func TestARefusalIsNotAskedAgain(t *testing.T) {
 
 func TestWithNoUIOnlyTheFlagGrants(t *testing.T) {
 	s := onGitHub(t)
+	s.UseRealPi()
 	s.Configure(args{"prFlow": args{"enabled": true, "reviewMinutes": 0, "waitForChecks": false}})
 	s.Model.Script(write("a.txt", "a\n"))
 	s.contains(s.Print("go").Stderr, "only the flag --pr-flow")
@@ -61,6 +63,7 @@ func TestWithNoUIOnlyTheFlagGrants(t *testing.T) {
 
 func TestTheGrantSurvivesAResumeButNotAForkOrOff(t *testing.T) {
 	s := onGitHub(t)
+	s.UseRealPi()
 	s.draft()
 	file := s.pi.State().SessionFile
 	s.crashAndResume()

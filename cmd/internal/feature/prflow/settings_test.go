@@ -101,6 +101,7 @@ func TestOnRereadsTheSettingsOfARunningFlow(t *testing.T) {
 
 func TestFlagsAsPeopleTypeThem(t *testing.T) {
 	s := onGitHub(t)
+	s.UseRealPi()
 	s.Configure(args{"prFlow": args{"enabled": true}})
 	for flags, want := range map[string]string{
 		"--pr-flow=off":   "The PR flow is off",

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/forge/forgetest"
@@ -14,7 +15,7 @@ import (
 
 type args = testkit.Args
 
-// story is a person in real Pi, in a clone of a repository on a forge.
+// story is a user in a clone of a repository on a forge.
 type story struct {
 	*testkit.World
 	t     *testing.T
@@ -23,7 +24,7 @@ type story struct {
 }
 
 func on(t *testing.T, forge *forgetest.Repo) *story {
-	s := &story{World: testkit.New(t), t: t, forge: forge}
+	s := &story{World: inprocess.New(t), t: t, forge: forge}
 	s.Repo, s.Env = gittest.At(t, forge.Clone()), append(s.Env, forge.Env()...)
 	s.WriteFile(s.Paths.Config, "poll_interval = \"300ms\"\n"+forge.Config())
 	return s

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/summary"
 )
 
@@ -27,12 +28,12 @@ type world struct {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	t.Parallel()
-	return setUp(t)
+	return setUp(t, inprocess.New(t))
 }
 
-func setUp(tb testing.TB) world {
+func setUp(tb testing.TB, machine *testkit.World) world {
 	tb.Helper()
-	w := world{testkit.New(tb), tb}
+	w := world{machine, tb}
 	w.summariseWith(testkit.Say("The gist."))
 	return w
 }
@@ -94,6 +95,7 @@ func (w world) grow(files, size int) {
 
 func TestTheThreeTools(t *testing.T) {
 	w := newWorld(t)
+	w.UseRealPi()
 	w.Repo.Write("lib/config.ts", "raw one\nraw two\n")
 	w.Repo.Commit("Add the configuration")
 	w.Repo.Write("README.md", "# Example\nraw line\n")
@@ -175,6 +177,7 @@ func TestAModelFailureIsAnErrorAndIsNotRemembered(t *testing.T) {
 
 func TestEscStopsTheModelCalls(t *testing.T) {
 	w := newWorld(t)
+	w.UseRealPi()
 	w.grow(100, 10_000)
 	started, stopped := make(chan bool, 10), make(chan bool, 10)
 	w.summariseWith(func(r testkit.Request) testkit.Reply {

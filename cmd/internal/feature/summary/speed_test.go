@@ -18,7 +18,7 @@ func BenchmarkSmallDiff(b *testing.B) {
 }
 
 func benchmarkDiff(b *testing.B, lines int) {
-	w, bare := setUp(b), testkit.NewUninstalled(b)
+	w, bare := setUp(b, testkit.New(b)), testkit.NewUninstalled(b)
 	pi := w.Start()
 	var docket, spawned time.Duration
 	for i := 0; b.Loop(); i++ {
@@ -47,7 +47,7 @@ func benchmarkDiff(b *testing.B, lines int) {
 func BenchmarkHugeDiff(b *testing.B) {
 	for _, files := range []int{1, 100, 20_000} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
-			w := setUp(b)
+			w := setUp(b, testkit.New(b))
 			w.grow(files, 100e6/files)
 			pi := w.Start()
 			for b.Loop() {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 )
 
@@ -56,7 +57,10 @@ func TestKillAtEachStepLeavesOneNoticeAndOneWake(t *testing.T) {
 			for _, agent := range []string{"idle", "busy"} {
 				t.Run(step.name+"/"+victim+"/"+agent, func(t *testing.T) {
 					t.Parallel()
-					s := newScene(t, testkit.New(t), change.GitHub)
+					s := newScene(t, inprocess.New(t), change.GitHub)
+					if step.name == "shown" { // Here it matters what Pi has queued and what it has written.
+						s.UseRealPi()
+					}
 					pi, finish := s.watching(), func() {}
 					if agent == "busy" {
 						finish = s.busy(pi)
@@ -107,7 +111,10 @@ func TestEscWhileANoticeWaits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newScene(t, testkit.New(t), change.GitHub)
+			s := newScene(t, inprocess.New(t), change.GitHub)
+			if name == "kill pi" {
+				s.UseRealPi()
+			}
 			pi := s.watching()
 			s.busy(pi)
 			s.merge()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 	"docket/forge/forgetest"
 )
@@ -74,8 +75,9 @@ func (s *scene) expectOnce(pi *testkit.Pi) {
 	s.AwaitEvent("notice.woke", 1)
 	pi.Do(testkit.Args{"type": "prompt", "message": "anything else?", "streamingBehavior": "followUp"})
 	pi.Await("the last prompt", func(o testkit.Output) bool {
-		return o.Type == "agent_end" && strings.Contains(string(o.Raw), "anything else?")
+		return o.Type == "message_end" && strings.Contains(string(o.Raw), "anything else?")
 	})
+	s.Eventually("its answer", func() bool { return !pi.State().IsStreaming })
 	pi.Quit()
 	s.expectSaved(s.file, 1, 1)
 	for _, event := range []string{"watch.merged", "notice.raised", "notice.delivered", "notice.acknowledged", "notice.woke"} {
@@ -106,7 +108,7 @@ func TestAMergeShowsOneNoticeAndWakesOnce(t *testing.T) {
 
 func TestWithoutWakeAgentNoModelIsCalled(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.Gitea)
+	s := newScene(t, inprocess.New(t), change.Gitea)
 	s.configure(`{"wakeAgent": false}`)
 	pi := s.Start()
 	pi.Type("/watch-merge " + s.ref.URL() + "/files#diff-1")
@@ -124,7 +126,7 @@ func TestWithoutWakeAgentNoModelIsCalled(t *testing.T) {
 
 func TestBrokenSettingsHoldTheNoticeUntilMended(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.GitHub)
+	s := newScene(t, inprocess.New(t), change.GitHub)
 	s.configure(`{"wakeAgent": "no"}`)
 	pi := s.watching()
 	pi.AwaitNotify("merge-watcher.json: wakeAgent must be true or false")
@@ -139,7 +141,7 @@ func TestBrokenSettingsHoldTheNoticeUntilMended(t *testing.T) {
 
 func TestAMergeWhilePiIsClosedArrivesOnResume(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.GitHub)
+	s := newScene(t, inprocess.New(t), change.GitHub)
 	s.WriteFile(s.Paths.Config, "poll_interval = \"1h\"\n"+s.forge.Config())
 	s.watching().Quit()
 	s.merge()
@@ -209,7 +211,7 @@ func TestReloadAndTreeDoNotRepeatANotice(t *testing.T) {
 
 func TestTwoPisOnOneSessionShowOneNotice(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.GitHub)
+	s := newScene(t, inprocess.New(t), change.GitHub)
 	first, second := s.watching(), s.resume()
 	second.Type("/watch-merge status")
 	s.merge()
@@ -224,7 +226,7 @@ func TestToolsArmShowAndCancel(t *testing.T) {
 	for tool, kind := range map[string]change.Kind{"watch_github_merge": change.GitHub, "watch_gerrit_merge": change.Gerrit} {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
-			s := newScene(t, testkit.New(t), kind)
+			s := newScene(t, inprocess.New(t), kind)
 			pi := s.Start()
 			parts := func(number any, action string) testkit.Args {
 				return testkit.Args{"host": s.ref.Host, "project": s.ref.Project, "change": number, "action": action}
@@ -259,7 +261,7 @@ func TestToolsArmShowAndCancel(t *testing.T) {
 
 func TestWithNoLinkTheCurrentBranchIsWatched(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.GitLab)
+	s := newScene(t, inprocess.New(t), change.GitLab)
 	s.Repo.Dir = s.forge.Clone()
 	pi := s.Start()
 	pi.Type("/watch-merge")
@@ -271,7 +273,7 @@ func TestWithNoLinkTheCurrentBranchIsWatched(t *testing.T) {
 
 func TestARequestThatHeraldOpensIsWatched(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.Gitea)
+	s := newScene(t, inprocess.New(t), change.Gitea)
 	s.Repo.Dir = s.forge.Clone()
 	s.Repo.Git("switch", "-c", "letters")
 	s.Repo.Write("sub/a.txt", "alpha\n")

@@ -90,7 +90,8 @@ func (d *double) describe() testkit.Args {
 	defer d.mu.Unlock()
 	s := d.session
 	_, model, _ := strings.Cut(s.model, "/")
-	return testkit.Args{"sessionId": s.id, "sessionFile": s.file, "thinkingLevel": s.thinking, "model": testkit.Args{"id": model}}
+	return testkit.Args{"sessionId": s.id, "sessionFile": s.file, "isStreaming": d.run != nil,
+		"thinkingLevel": s.thinking, "model": testkit.Args{"id": model}}
 }
 
 func (d *double) switchSession(reason string, next func() *session) {
