@@ -24,7 +24,13 @@ func aroundTheCall(t *testing.T, test func(s *story, after bool)) {
 	for _, after := range []bool{false, true} {
 		t.Run(fmt.Sprint("after=", after), func(t *testing.T) {
 			t.Parallel()
-			forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) { test(on(t, forge), after) })
+			forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+				s := on(t, forge)
+				if forge.Kind == change.GitHub {
+					s.UseRealPi()
+				}
+				test(s, after)
+			})
 		})
 	}
 }

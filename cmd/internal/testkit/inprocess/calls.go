@@ -3,14 +3,11 @@ package inprocess
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/testkit"
@@ -23,9 +20,10 @@ func (d *double) callAll(ctx context.Context, calls []testkit.ToolCall) (endsTur
 	results := make([]agent.ToolResult, len(calls))
 	var allowed []func()
 	for i, c := range calls {
-		call := agent.ToolCall{ID: c.ID, Name: c.Name, Input: c.Input}
+		input, invalid := validate(d.docket().tool(c.Name), c.Input)
+		call := agent.ToolCall{ID: c.ID, Name: c.Name, Input: input}
 		run := func() { results[i] = d.finish(call, d.call(ctx, call)) }
-		switch reason := d.check(ctx, call); {
+		switch reason := d.check(ctx, call, invalid); {
 		case reason != "":
 			results[i] = d.finish(call, d.skip(ctx, call, reason))
 		case inTurn:
@@ -48,14 +46,14 @@ func (d *double) callAll(ctx context.Context, calls []testkit.ToolCall) (endsTur
 const aborted = "Operation aborted"
 
 // check returns the reason for which a call does not run, or "".
-func (d *double) check(ctx context.Context, call agent.ToolCall) (reason string) {
+func (d *double) check(ctx context.Context, call agent.ToolCall, invalid error) (reason string) {
 	d.mu.Lock()
 	known := slices.Contains(d.activeTools(), call.Name)
 	d.mu.Unlock()
 	if !known {
 		return "Tool " + call.Name + " not found"
-	} else if err := validate(d.docket().tool(call.Name), call.Input); err != nil {
-		return err.Error()
+	} else if invalid != nil {
+		return fmt.Sprintf("Validation failed for tool %q: %v", call.Name, invalid)
 	} else if ctx.Err() == nil {
 		reason = "Blocked, because Docket's sidecar failed."
 		d.hook(ctx, func(ctx context.Context, l *link, s agent.Session) { reason = l.BeforeTool(ctx, s, call) })
@@ -118,24 +116,4 @@ func (l *link) tool(name string) agent.Tool {
 		return l.tools[i]
 	}
 	return agent.Tool{}
-}
-
-// validate holds the arguments against the tool's schema, as Pi does before any hook.
-func validate(tool agent.Tool, input json.RawMessage) error {
-	if tool.Parameters == nil {
-		return nil
-	}
-	var schema jsonschema.Schema
-	var value any
-	if err := errors.Join(json.Unmarshal(tool.Parameters, &schema), json.Unmarshal(input, &value)); err != nil {
-		return err
-	}
-	resolved, err := schema.Resolve(nil)
-	if err == nil {
-		err = resolved.Validate(value)
-	}
-	if err != nil {
-		return fmt.Errorf("Validation failed for tool %q: %w", tool.Name, err) //nolint:staticcheck // Pi's words
-	}
-	return nil
 }

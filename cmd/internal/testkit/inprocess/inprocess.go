@@ -3,8 +3,9 @@
 // and its bash, read, write and edit tools are real.
 //
 // It has no /tree, /reload, compaction, code mode or TypeScript extensions. Its
-// kills cancel the work in progress, where a real one cuts it short. The git
-// that Docket itself runs has the test's environment, not the world's.
+// kills cut Docket off from the log and the agent, but stop a running git that a
+// real kill would leave behind. The git that Docket itself runs has the test's
+// environment, not the world's.
 package inprocess
 
 import (
@@ -130,13 +131,13 @@ func (d *double) Kill() {
 }
 
 func (d *double) Crash() {
-	d.docket().dead.Store(true)
+	d.docket().kill()
 	d.Kill()
 }
 
 func (d *double) KillSidecar() {
 	old := d.docket()
-	old.dead.Store(true)
+	old.kill()
 	old.close("lost")
 	d.notify("error", "Docket's sidecar failed: it ended with SIGKILL. If that happens again, run `docket doctor`.")
 	d.connect("restart")

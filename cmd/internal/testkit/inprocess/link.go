@@ -64,6 +64,17 @@ func (d *double) disconnect(reason string) {
 	d.previous, d.variables = d.session.id, nil
 }
 
+// kill closes the log under the engine, so that nothing more is recorded.
+func (l *link) kill() {
+	l.dead.Store(true)
+	if !l.engine.HasLog() {
+		return
+	}
+	if store, err := l.engine.Store(l.life); err == nil {
+		_ = store.Close() // whatever fails now would have died
+	}
+}
+
 func (l *link) close(reason string) {
 	l.endLife()
 	l.calls.Lock()
