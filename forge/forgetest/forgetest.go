@@ -76,11 +76,14 @@ func EachWatched(t *testing.T, test func(*testing.T, *Repo)) {
 	On(t, test, change.GitHub, change.GitLab, change.Gitea, change.Gerrit)
 }
 
-// On runs a subtest for each of the kinds.
+// On runs a parallel subtest for each of the kinds.
 func On(t *testing.T, test func(*testing.T, *Repo), kinds ...change.Kind) {
 	t.Helper()
 	for _, kind := range kinds {
-		t.Run(string(kind), func(t *testing.T) { test(t, New(t, kind)) })
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			test(t, New(t, kind))
+		})
 	}
 }
 

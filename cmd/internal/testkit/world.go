@@ -20,7 +20,7 @@ import (
 )
 
 // Patience is how long a test waits for anything, on however slow a machine.
-const Patience = 20 * time.Second
+const Patience = 90 * time.Second
 
 // World is one user's machine: a home folder, a repository and a model.
 type World struct {

@@ -3,12 +3,22 @@
 package gittest
 
 import (
+	"flag"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
+
+// Tests that use git mostly wait for other processes, so more of them can run at
+// once than there are processors. The flag -parallel still overrides this.
+func init() {
+	testing.Init()
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))) // Init has defined it.
+}
 
 // Need returns the path of program. Without it the test is skipped, or fails
 // when CI is "true".

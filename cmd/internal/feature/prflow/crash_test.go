@@ -21,6 +21,7 @@ func TestAKillKeepsTheDeadline(t *testing.T) {
 // aroundTheCall runs a test on every forge, with the call held both before and
 // after it takes effect.
 func aroundTheCall(t *testing.T, test func(s *story, after bool)) {
+	t.Parallel()
 	for _, after := range []bool{false, true} {
 		t.Run(fmt.Sprint("after=", after), func(t *testing.T) {
 			t.Parallel()

@@ -101,6 +101,7 @@ func (d *double) live() {
 		d.serve()
 	}
 	d.endLife()
+	d.docket().endLife()
 	d.work.Wait()
 	if d.isKilled() {
 		d.disconnect("lost")

@@ -22,7 +22,7 @@ type link struct {
 	endLife context.CancelFunc
 	// calls is held for reading by each hook in progress.
 	calls sync.RWMutex
-	// dead is set by a kill, after which Docket neither cleans up nor reaches the agent.
+	// dead is set by a kill, after which Docket cannot reach the agent.
 	dead atomic.Bool
 }
 
@@ -45,14 +45,8 @@ func (d *double) connect(reason string) {
 
 func (l *link) features(host agent.Host) []agent.Feature {
 	features := feature.All(l.engine, host)
-	for i, f := range features {
+	for _, f := range features {
 		l.tools, l.commands = append(l.tools, f.Tools...), append(l.commands, f.Commands...)
-		features[i].Stop = func(ctx context.Context, s agent.Session, reason string) error {
-			if f.Stop == nil || l.dead.Load() {
-				return nil
-			}
-			return f.Stop(ctx, s, reason)
-		}
 	}
 	return features
 }
@@ -64,7 +58,8 @@ func (d *double) disconnect(reason string) {
 	d.previous, d.variables = d.session.id, nil
 }
 
-// kill closes the log under the engine, so that nothing more is recorded.
+// kill closes the log under the engine, so that nothing more is recorded. The
+// features still stop, because no operating system will release their locks.
 func (l *link) kill() {
 	l.dead.Store(true)
 	if !l.engine.HasLog() {
