@@ -17,48 +17,37 @@ const All = math.MaxInt
 // Proposal shows what the steps will do and, once they are allowed, what became
 // of each. Its lists stop at limit lines, but flagged files are never left out.
 func Proposal(p *answer.Proposal, limit int) Document {
+	var steps Document
+	var acts, commands []string
+	for i, s := range p.Steps {
+		shown := showStep(s, p.ID, i+1, limit)
+		if p.Allowed {
+			shown.Note = outcome(p.Sequence, i)
+		}
+		steps, acts, commands = append(steps, shown.Section), append(acts, shown.act), append(commands, shown.commands...)
+	}
 	changes := differences(p.Earlier, p.Steps)
-	d := slices.Concat(
+	return slices.Concat(
 		titled("Why you are asked again", lines(Plain, p.Reason)),
 		titled("Changed since the last proposal", list(changes...).upTo(limit, len(changes))),
-		Document{{Title: headline(p.Steps)}},
+		Document{{Title: headline(p.Steps, acts)}},
+		steps, warning(p.Steps), leftOut(p, limit), titled("Commands", list(commands...)),
 	)
-	var commands []string
-	for i, s := range p.Steps {
-		section := stepSection(s, p.ID, i+1, limit)
-		if p.Allowed {
-			section.Note = outcome(p.Sequence, i)
-		}
-		d, commands = append(d, section), append(commands, commandsOf(s)...)
-	}
-	return slices.Concat(d, warning(p.Steps), leftOut(p, limit), titled("Commands", list(commands...)))
 }
 
-func headline(steps []step.Step) Line {
-	var acts []string
-	commits := 0
-	for _, s := range steps {
-		switch {
-		case s.Commit != nil:
-			commits++
-		case s.Push != nil:
-			acts = append(acts, "push")
-		case s.Request != nil && s.Request.Existing != nil:
-			acts = append(acts, "use the "+s.Request.Repo.Kind.Noun()+" that is already open")
-		case s.Request != nil:
-			acts = append(acts, "open a "+requestNoun(*s.Request))
-		}
+func headline(steps []step.Step, acts []string) Line {
+	commits := slices.DeleteFunc(slices.Clone(steps), func(s step.Step) bool { return s.Commit == nil })
+	others := strings.Join(slices.Compact(slices.DeleteFunc(acts, func(act string) bool { return act == "" })), " and ")
+	if len(commits) == 0 {
+		return Line{Strong.of("Proposal: " + others)}
 	}
-	if commits == 0 {
-		return Line{Strong.of("Proposal: " + strings.Join(acts, " and "))}
-	}
-	first, where := steps[0].Commit, "on"
+	first, where := commits[0].Commit, "on"
 	if first.NewBranch {
 		where = "on the new branch"
 	}
-	line := Line{Strong.of(fmt.Sprintf("Proposal: %s %s", domain.Count(commits, "commit"), where)), Plain.of(" "), Code.of(first.Branch)}
-	if len(acts) > 0 {
-		return append(line, Plain.of(" "), Strong.of("and then "+strings.Join(acts, " and ")))
+	line := Line{Strong.of(fmt.Sprintf("Proposal: %s %s", domain.Count(len(commits), "commit"), where)), Plain.of(" "), Code.of(first.Branch)}
+	if others != "" {
+		return append(line, Plain.of(" "), Strong.of("and then "+others))
 	}
 	return line
 }

@@ -8,34 +8,28 @@ import (
 	"docket/domain/step"
 )
 
-// stepSection shows all that an approval of the step binds.
-func stepSection(s step.Step, proposal string, number, limit int) Section {
+// shownStep is all that a proposal says about one step.
+type shownStep struct {
+	// Section holds what an approval of the step binds.
+	Section
+	// act is its part of the headline, unless it is a commit.
+	act      string
+	commands []string
+}
+
+func showStep(s step.Step, proposal string, number, limit int) shownStep {
 	switch s.Kind() {
 	case step.KindCommit:
 		blocks := []Block{lines(Quoted, s.Commit.Message), files(s.Commit.Files, proposal, limit)}
-		return Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}
+		return shownStep{Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}, "", s.Commit.Commands()}
 	case step.KindPush:
-		return push(*s.Push, limit)
+		return shownStep{push(*s.Push, limit), "push", s.Push.Commands()}
 	case step.KindRequest:
 		return request(*s.Request)
-	case step.KindUpdate, step.KindAnswer:
-		return Section{Title: Line{Strong.of("Step: " + s.String())}, Blocks: []Block{lines(Quoted, s.Text())}}
-	case step.KindReady, step.KindMerge, step.KindDequeue:
-		return Section{Title: Line{Strong.of("Step: " + s.String())}}
+	case step.KindUpdate, step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue:
+		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil}
 	}
-	return Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}
-}
-
-func commandsOf(s step.Step) []string {
-	switch {
-	case s.Commit != nil:
-		return s.Commit.Commands()
-	case s.Push != nil:
-		return s.Push.Commands()
-	case s.Request != nil && s.Request.Existing == nil:
-		return []string{s.Request.Call}
-	}
-	return nil
+	return shownStep{Section: Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}}
 }
 
 func push(p step.Push, limit int) Section {
@@ -62,20 +56,15 @@ func outgoingSecrets(p step.Push) (block Block) {
 	return block
 }
 
-func request(r step.Request) Section {
-	where := list("From  "+r.Source, fmt.Sprintf("Into  %s of %s", r.Target, r.Repo))
+func request(r step.Request) shownStep {
+	noun, where := r.Repo.Kind.Noun(), list("From  "+r.Source, fmt.Sprintf("Into  %s of %s", r.Target, r.Repo))
 	if r.Existing != nil {
-		return titled("The open "+r.Repo.Kind.Noun(), append(where, say("Open  %s", r.Existing.URL)),
-			list("No second request is opened, and this one keeps its title and description."))[0]
+		kept := list("No second request is opened, and this one keeps its title and description.")
+		return shownStep{titled("The open "+noun, append(where, say("Open  %s", r.Existing.URL)), kept)[0], "use the " + noun + " that is already open", nil}
+	} else if r.Draft {
+		noun = "draft " + noun
 	}
-	return titled("A new "+requestNoun(r), append(where, say("Title %s", r.Title)), lines(Quoted, r.Description))[0]
-}
-
-func requestNoun(r step.Request) string {
-	if r.Draft {
-		return "draft " + r.Repo.Kind.Noun()
-	}
-	return r.Repo.Kind.Noun()
+	return shownStep{titled("A new "+noun, append(where, say("Title %s", r.Title)), lines(Quoted, r.Description))[0], "open a " + noun, []string{r.Call}}
 }
 
 // widestName is how far file names are padded, to line up what follows them.
