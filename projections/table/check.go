@@ -31,20 +31,25 @@ type audit struct {
 // Audits compares the stored tables with a fresh replay of the events that they have seen.
 type Audits []*audit
 
-// StartAudits begins the check of every projection that is in use. The caller
-// closes it, even after an error.
-func StartAudits(ctx context.Context, tx *sql.Tx) (started Audits, err error) {
+// StartAudits begins the check of every projection that is in use.
+func StartAudits(ctx context.Context, tx *sql.Tx) (_ Audits, err error) {
+	var started Audits
+	defer func() {
+		if err != nil {
+			started.Close()
+		}
+	}()
 	for _, p := range all() {
 		a := &audit{name: p.Name}
 		if a.seen, err = eventstore.Checkpoint(ctx, tx, p.Name); err != nil {
-			return started, err
+			return nil, err
 		} else if a.seen == 0 {
 			continue // it is made afresh when it is first read
 		}
 		if p.check != nil {
 			a.checker = p.check()
 		} else if a.checker, err = newScratch(ctx, p); err != nil {
-			return started, err
+			return nil, err
 		}
 		started = append(started, a)
 	}

@@ -12,7 +12,7 @@ import (
 	"docket/projections"
 )
 
-// pending holds, for each matter that is still open, the event that opened it.
+// Pending holds, for each matter that is still open, the event that opened it.
 // It stays small however long the log grows.
 var Pending = Projection{
 	Name:   "pending",

@@ -9,7 +9,7 @@ import (
 	"docket/eventstore"
 )
 
-// search is one FTS5 index that serves every filter. It stores no text and no
+// Search is one FTS5 index that serves every filter. It stores no text and no
 // positions, only which events have which terms.
 var Search = Projection{
 	Name: "search",
@@ -66,7 +66,7 @@ func (p *postings) stored(ctx context.Context, tx *sql.Tx) (uint64, error) {
 
 func (*postings) close() {}
 
-// hours holds the first event of each hour. It tells a search for recent events
+// Hours holds the first event of each hour. It tells a search for recent events
 // where to start, also if the clock was ever set back.
 var Hours = Projection{
 	Name:   "hours",

@@ -65,10 +65,10 @@ func Local(ctx context.Context, store *eventstore.Store, progress table.Progress
 		return v, err
 	}
 	audits, err := table.StartAudits(ctx, tx)
-	defer audits.Close()
 	if err != nil {
 		return v, err
 	}
+	defer audits.Close()
 
 	// Events never change, so the replay needs no snapshot and can run alongside.
 	var damage string

@@ -49,12 +49,13 @@ func (d Document) Markdown() string {
 
 func markUp(s Span) string {
 	switch s.Style {
-	case Plain, Faint:
-		return s.Text
 	case Code:
 		return domain.Code(s.Text)
+	case Strong, Asking, Good, Trouble:
+		return "**" + s.Text + "**"
+	case Plain, Faint, Quoted:
 	}
-	return "**" + s.Text + "**"
+	return s.Text
 }
 
 func (s Section) heading(paint Paint) string {
