@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -48,20 +47,18 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 	if err != nil {
 		return Context{}, err
 	}
-	hidden, err := r.withSecrets(ctx, changes)
-	if err != nil {
+	var b, contents report
+	hidden := withheld{r.newSearch(ctx), map[domain.Path]string{}}
+	if err := r.addDiff(ctx, &contents, hidden, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
 		return Context{}, err
 	}
-	var b report
+	if err := r.addDiff(ctx, &contents, hidden, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
+		return Context{}, err
+	}
+	r.addUntracked(ctx, &contents, hidden, changes.where(func(c change) bool { return c.untracked && !c.nested }))
 	b.WriteString(head.describe() + " Paths are relative to " + domain.Path(r.Top).String() + ".\n")
 	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe(hidden))
-	if err := r.addDiff(ctx, &b, hidden, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
-		return Context{}, err
-	}
-	if err := r.addDiff(ctx, &b, hidden, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
-		return Context{}, err
-	}
-	r.addUntracked(&b, hidden, changes.where(func(c change) bool { return c.untracked && !c.nested }))
+	b.WriteString(contents.String())
 	if head.Commit != "" {
 		if err := r.addLog(ctx, &b, "Recent commit messages, for their style", 4<<10, "--no-merges", "--max-count=10", head.Commit); err != nil {
 			return Context{}, err
@@ -69,27 +66,6 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 	}
 	b.addDocument(r.Contributing())
 	return Context{Head: head, Changes: changes.where(func(c change) bool { return !c.nested }), Text: b.String()}, nil
-}
-
-// withheld holds the flag of each file whose content a model must not get.
-type withheld map[domain.Path]string
-
-// withSecrets finds those among the changes. What there is no time to search is
-// not among them, and is only redacted.
-func (r *Repo) withSecrets(ctx context.Context, changes status) (withheld, error) {
-	const limit = 3 * time.Second
-	onDisk := changes.where(func(c change) bool { return c.isUnstaged() || c.untracked && !step.LooksBuilt(c.path) })
-	files, err := r.inspect(ctx, changes.where(change.isStaged), onDisk, limit)
-	hidden := withheld{}
-	for _, name := range changes.where(func(c change) bool { return step.LooksSecret(c.path) }) {
-		hidden[name] = step.File{Path: name}.Flag()
-	}
-	for _, f := range files {
-		if f.SecretLine > 0 {
-			hidden[f.Path] = f.Flag()
-		}
-	}
-	return hidden, err
 }
 
 func (h Head) describe() string {
@@ -120,7 +96,7 @@ func (s status) describe(hidden withheld) string {
 	for _, untracked := range []bool{false, true} {
 		for _, c := range s {
 			if c.untracked == untracked && b.Len() < listBudget {
-				b.WriteString(c.describe(hidden[c.path]) + "\n")
+				b.WriteString(c.describe(hidden.flag(c.path)) + "\n")
 			} else if c.untracked == untracked {
 				unlisted[topFolder(c.path)]++
 			}
@@ -170,7 +146,7 @@ func (r *Repo) addDiff(ctx context.Context, b *report, hidden withheld, title st
 	shown := map[domain.Path]bool{}
 	args := slices.Concat([]string{"-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options)
 	err := r.eachSection(ctx, args, fileMarker, share(diffBudget, len(paths)), func(file section) bool {
-		if name := file.path(); hidden[name] == "" {
+		if name := file.path(); hidden.admits(ctx, name, file.text) {
 			text.WriteString(file.String())
 			shown[name] = !file.cut && !strings.Contains(file.text, "\nBinary files ")
 		}
@@ -188,13 +164,14 @@ func (s section) String() string {
 	return s.text
 }
 
-func (r *Repo) addUntracked(b *report, hidden withheld, paths []domain.Path) {
+func (r *Repo) addUntracked(ctx context.Context, b *report, hidden withheld, paths []domain.Path) {
 	var text strings.Builder
 	var leftOut []domain.Path
 	for _, name := range paths {
 		content, ok := section{}, false
-		if text.Len() < untrackedBudget && hidden[name] == "" && !step.LooksBuilt(name) {
+		if text.Len() < untrackedBudget && !step.LooksBuilt(name) {
 			content, ok = readText(r.abs(name), share(untrackedBudget, len(paths)))
+			ok = ok && hidden.admits(ctx, name, "@@ -0,0 +1 @@\n+"+strings.ReplaceAll(content.text, "\n", "\n+"))
 		}
 		if ok {
 			fmt.Fprintf(&text, "==> %s <==\n%s\n", name, content)

@@ -60,11 +60,12 @@ func (s search) mark(ctx context.Context, files []step.File, env []string, opera
 func (s search) markSome(ctx context.Context, files []*step.File, env, operands []string) error {
 	// With --text, no attribute hides a file's lines.
 	args := diffArgs(slices.Concat([]string{"-M", "--text", "--unified=0", "--inter-hunk-context=0"}, operands, []string{"--"})...)
+	env = append(slices.Clip(env), "GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
 	byPath, tooLong := map[domain.Path]*step.File{}, map[domain.Path]bool{}
 	for _, f := range files {
 		byPath[f.Path] = f
 		for _, name := range f.Paths() {
-			args = append(args, ":(literal)"+string(name))
+			args = append(args, string(name))
 		}
 	}
 	err := s.repo.eachSectionOf(ctx, Command{Args: args, Env: env}, fileMarker, longestDiff, func(diff section) bool {
@@ -90,4 +91,28 @@ func (s search) markFile(ctx context.Context, f *step.File, diff string) {
 		line, err = s.secrets.FirstAdded(ctx, string(f.Path), diff, allowed)
 	}
 	f.SecretLine, f.Unread = line, err != nil
+}
+
+// withheld keeps the files that look like secrets from a model. One that holds
+// a secret is likely to hold another, so redacting it would not be enough.
+type withheld struct {
+	search search
+	flags  map[domain.Path]string
+}
+
+// admits reports whether a model may read that diff of a file.
+func (w withheld) admits(ctx context.Context, name domain.Path, diff string) bool {
+	f := step.File{Path: name}
+	w.search.markFile(ctx, &f, diff)
+	if f.MayLeak() {
+		w.flags[name] = f.Flag()
+	}
+	return w.flag(name) == ""
+}
+
+func (w withheld) flag(name domain.Path) string {
+	if step.LooksSecret(name) {
+		return step.File{Path: name}.Flag()
+	}
+	return w.flags[name]
 }
