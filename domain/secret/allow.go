@@ -110,7 +110,7 @@ func (a *allowance) allows(s *scan, f finding) bool {
 	check(a.Regexes, anyMatches(a.regexes, a.target(s.text, f).in(s.text)))
 	check(a.StopWords, slices.ContainsFunc(a.StopWords, func(word string) bool { return strings.Contains(secret, strings.ToLower(word)) }))
 	needsAll := strings.EqualFold(a.Condition, "and") || a.Condition == "&&"
-	return slices.Contains(results, true) && !(needsAll && slices.Contains(results, false))
+	return slices.Contains(results, true) && (!needsAll || !slices.Contains(results, false))
 }
 
 func (a *allowance) target(text string, f finding) span {

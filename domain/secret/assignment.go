@@ -118,6 +118,7 @@ func (a assignment) longEnough() bool {
 		return len(a.value) >= 3
 	case token:
 		return len(a.value) >= shortest
+	case harmless: // It is some key, which the value must show to be a secret one.
 	}
 	return len(a.value) >= 24 && !isReadable(a.value)
 }

@@ -26,7 +26,7 @@ type client struct {
 var clients = []client{
 	{programs: "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za rar unrar", options: "p|secret? u= h= e= P= D="},
 	{programs: "mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine", options: "p|secret="},
-	{programs: "sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool zip unzip", options: "P|secret="},
+	{programs: "sqlcmd bcp mosquitto_pub mosquitto_sub ipmitool zip unzip", options: "P|secret="}, //nolint:misspell // The broker spells it so.
 	{programs: "redis-cli valkey-cli", options: "a|secret="},
 	{programs: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", options: "w|secret="},
 	{programs: "ssh-keygen", options: "N|P|secret= t= f= C="},

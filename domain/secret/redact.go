@@ -28,6 +28,7 @@ func (d *Detector) RedactEvent(event domain.Event) domain.Event {
 			return text
 		case domain.Command:
 			values = append(values, credentialsIn(text)...)
+		case domain.Text:
 		}
 		return d.redactAlso(text, values)
 	})

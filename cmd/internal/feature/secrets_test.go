@@ -99,7 +99,7 @@ func eachName(t *testing.T, story func(c *clone, name, message string)) {
 	})
 	t.Run("secrets", func(t *testing.T) {
 		t.Parallel()
-		env := []string{"DB_PASSWORD=orchid42", "A_TOKEN=" + string(forgetest.Reviewer), "B_TOKEN=unit-tests", "C_TOKEN=127.0.0.1"}
+		env := []string{"DB_PASSWORD=orchid42", "A_TOKEN=" + forgetest.Reviewer, "B_TOKEN=unit-tests", "C_TOKEN=127.0.0.1"}
 		story(newClone(t, inprocess.New(t), "orchid42-fix", env...), "orchid42", "Fix it")
 	})
 }
