@@ -95,6 +95,7 @@ func commentSaying(t *testing.T, s change.Snapshot, body string) change.Comment 
 }
 
 func TestFromPushToMerge(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, registry, clone := t.Context(), r.Registry(), gittest.At(t, r.Clone())
 		clone.Git("commit", "--allow-empty", "--message=Begin")
@@ -145,6 +146,7 @@ func TestFromPushToMerge(t *testing.T) {
 }
 
 func TestPollSeesEveryState(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		client := poller(t, r, r.Env())
 		first, second := r.Open("first").Number, r.Open("second").Number
@@ -168,6 +170,7 @@ func TestPollSeesEveryState(t *testing.T) {
 }
 
 func TestVerdictsStandUntilApprovalOrDismissal(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		client, n := r.Client(), r.Open("topic").Number
 		verdicts := func() []string { return standing(must(client.Snapshot(t.Context(), n))(t)) }
@@ -186,6 +189,7 @@ func TestVerdictsStandUntilApprovalOrDismissal(t *testing.T) {
 }
 
 func TestCommentsAndAnswers(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, client, n := t.Context(), r.Client(), r.Open("topic").Number
 		r.RequestChanges(reviewer, n, "review")
@@ -217,6 +221,7 @@ func TestCommentsAndAnswers(t *testing.T) {
 }
 
 func TestChecksBelongToTheHead(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		client, n := r.Client(), r.Open("topic").Number
 		checks := func() []change.Check { return must(client.Snapshot(t.Context(), n))(t).Checks }
@@ -236,6 +241,7 @@ func TestChecksBelongToTheHead(t *testing.T) {
 }
 
 func TestMergeNeedsTheHeadAndNoConflict(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, client, n := t.Context(), r.Client(), r.Open("topic").Number
 		old := r.Head("topic")
@@ -251,6 +257,7 @@ func TestMergeNeedsTheHeadAndNoConflict(t *testing.T) {
 }
 
 func TestRequestFromAFork(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, upstream *forgetest.Repo) {
 		ctx, fork, client := t.Context(), upstream.Fork(), upstream.Client()
 		equal(t, "fork", must(fork.Client().Describe(ctx))(t), forge.Repository{
@@ -270,6 +277,7 @@ func TestRequestFromAFork(t *testing.T) {
 }
 
 func TestRenamedRepositoryKeepsWorking(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, ref, watching := t.Context(), r.Open("topic"), r.Client()
 		must(watching.Poll(ctx, []int{ref.Number}))(t)

@@ -19,6 +19,7 @@ import (
 type fault = forgetest.Fault
 
 func TestFailedReadsAreSorted(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		numbers := []int{r.Open("topic").Number}
 		for name, c := range map[string]struct {
@@ -45,6 +46,7 @@ func TestFailedReadsAreSorted(t *testing.T) {
 }
 
 func TestLoginsThatDoNotWork(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		numbers := []int{r.Open("topic").Number}
 		expired := poller(t, r, []string{forgetest.TokenEnv + "=author:expired"})
@@ -62,6 +64,7 @@ func TestLoginsThatDoNotWork(t *testing.T) {
 }
 
 func TestRateLimitQuietsTheWholeHost(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, numbers, registry, now := t.Context(), []int{r.Open("topic").Number}, r.Registry(), time.Now()
 		registry.Now = func() time.Time { return now }
@@ -79,6 +82,7 @@ func TestRateLimitQuietsTheWholeHost(t *testing.T) {
 }
 
 func TestWritesWithALostReplyAreNotRepeated(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, client, head := t.Context(), r.Client(), r.Push(author, "topic", "a.txt", "a\n")
 		writes := func() (n int) {
@@ -105,6 +109,7 @@ func TestWritesWithALostReplyAreNotRepeated(t *testing.T) {
 }
 
 func TestMergeThatDidNotHappenIsNoSuccess(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		client, n := r.Client(), r.Open("topic").Number
 		r.Inject(fault{On: forgetest.Merging, Times: 1, Status: 301, Header: http.Header{"Location": {"/elsewhere"}}})
@@ -117,6 +122,7 @@ func TestMergeThatDidNotHappenIsNoSuccess(t *testing.T) {
 }
 
 func TestCancelledCalls(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		client := r.Client()
 		r.Push(author, "topic", "a.txt", "a\n")
@@ -140,6 +146,7 @@ func TestCancelledCalls(t *testing.T) {
 }
 
 func TestNoTokenReachesAnotherHostOrAnError(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		var calls, withLogin atomic.Int64
 		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -189,6 +196,7 @@ func TestNoTokenReachesAnotherHostOrAnError(t *testing.T) {
 
 // A snapshot that lacked one of its parts could hide a request for changes.
 func TestSnapshotIsWholeOrAnError(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		n := r.Open("topic").Number
 		r.RequestChanges(reviewer, n, "No.")

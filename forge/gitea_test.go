@@ -24,6 +24,7 @@ func giteaAs(t *testing.T, r *forgetest.Repo, who forgetest.Account) *api.Client
 func done[T any](value T, _ *api.Response, err error) func(testing.TB) T { return must(value, err) }
 
 func TestGiteaWriteAccessInAnOrganization(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.Gitea)
 	admin, org := giteaAs(t, r, "owner"), "org-"+path.Base(r.Project)
 	done(admin.CreateOrg(api.CreateOrgOption{Name: org}))(t)
@@ -46,6 +47,7 @@ func TestGiteaWriteAccessInAnOrganization(t *testing.T) {
 }
 
 func TestGiteaCreateOutwaitsANewBranch(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.Gitea)
 	r.Push(author, "topic", "a.txt", "a\n")
 	r.Inject(fault{On: forgetest.Creating, Status: http.StatusNotFound, Times: 2})
@@ -53,6 +55,7 @@ func TestGiteaCreateOutwaitsANewBranch(t *testing.T) {
 }
 
 func TestGiteaPendingReviewsAndEarlyMerges(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.Gitea)
 	n := r.Open("topic").Number
 	done(giteaAs(t, r, author).CreatePullReview("owner", path.Base(r.Project), int64(n), api.CreatePullReviewOptions{State: "APPROVE", Body: "unsent"}))(t)
@@ -66,6 +69,7 @@ func TestGiteaPendingReviewsAndEarlyMerges(t *testing.T) {
 }
 
 func TestGiteaListsLongerThanAPage(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.Gitea)
 	ctx, client, name := t.Context(), r.Client(), path.Base(r.Project)
 	n := r.Open("topic/a").Number
@@ -81,6 +85,7 @@ func TestGiteaListsLongerThanAPage(t *testing.T) {
 }
 
 func TestGiteaFindsRequestsBehindAFullPage(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.Gitea)
 	ctx, client, sdk, name, fork := t.Context(), r.Client(), giteaAs(t, r, author), path.Base(r.Project), r.Fork()
 	r.Merge(r.Open("topic/a").Number)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestGitHubUnchangedRoundsSpendNoQuota(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	numbers, client := numbersOf(r.OpenMany(150)), r.Client()
 	round := func() (spent int, found map[int]change.Request) {
@@ -35,6 +36,7 @@ func TestGitHubUnchangedRoundsSpendNoQuota(t *testing.T) {
 }
 
 func TestGitHubChecksAreFreshThoughTheRequestIsUnchanged(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	client, n := r.Client(), r.Open("topic").Number
 	must(client.Snapshot(t.Context(), n))(t)
@@ -45,6 +47,7 @@ func TestGitHubChecksAreFreshThoughTheRequestIsUnchanged(t *testing.T) {
 }
 
 func TestGitHubWithoutDraftsOpensAnOrdinaryRequest(t *testing.T) {
+	t.Parallel()
 	r, p := forgetest.New(t, change.GitHub), proposal("topic")
 	r.DisableDrafts()
 	r.Push(author, "topic", "a.txt", "a\n")
@@ -54,6 +57,7 @@ func TestGitHubWithoutDraftsOpensAnOrdinaryRequest(t *testing.T) {
 }
 
 func TestGitHubNamesTheHeadsOwnerAndRepository(t *testing.T) {
+	t.Parallel()
 	r, p := forgetest.New(t, change.GitHub), proposal("topic")
 	r.Open("other")
 	equal(t, "found", must(r.Client().Find(t.Context(), p.Branches))(t), nil)
@@ -67,6 +71,7 @@ func TestGitHubNamesTheHeadsOwnerAndRepository(t *testing.T) {
 }
 
 func TestMergeStatuses(t *testing.T) {
+	t.Parallel()
 	statuses := map[change.Kind]map[change.Mergeability]string{
 		change.GitHub: {
 			change.Mergeable: "clean has_hooks unstable", change.Undecided: "unknown", change.Conflicting: "dirty",
@@ -92,6 +97,7 @@ func TestMergeStatuses(t *testing.T) {
 }
 
 func TestGitHubReviewsAndRunsOfEveryKind(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	n := r.Open("topic").Number
 	r.Inject(fault{Path: "/reviews", Body: `[
@@ -118,6 +124,7 @@ func checkStates(s change.Snapshot) string {
 }
 
 func TestGitHubGraphQLFailsWithStatus200(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	n := r.Open("topic").Number
 	const partial = `"data":{"repository":{"pullRequest":{"id":"PR_1"}}}`
@@ -135,6 +142,7 @@ func TestGitHubGraphQLFailsWithStatus200(t *testing.T) {
 }
 
 func TestGitHubModifiedBaseIsTransient(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	n := r.Open("topic").Number
 	r.Inject(fault{On: forgetest.Merging, Status: 405, Body: `{"message":"Base branch was modified. Review and try the merge again."}`})
@@ -142,6 +150,7 @@ func TestGitHubModifiedBaseIsTransient(t *testing.T) {
 }
 
 func TestLibrariesKeepNoRateLimitOfTheirOwn(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 		defer cancel()

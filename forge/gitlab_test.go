@@ -11,6 +11,7 @@ import (
 )
 
 func TestGitLabTextRunsNoQuickAction(t *testing.T) {
+	t.Parallel()
 	r, p := forgetest.New(t, change.GitLab), proposal("topic")
 	ctx, client := t.Context(), r.Client()
 	r.Push(author, "topic", "a.txt", "a\n")
@@ -29,6 +30,7 @@ func TestGitLabTextRunsNoQuickAction(t *testing.T) {
 }
 
 func TestGitLabRemovesTheSourceBranchOnMerge(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	r.Push(author, "topic", "a.txt", "a\n")
 	contains(t, r.Client().Preview(proposal("topic")).Call, "remove_source_branch=true")
@@ -39,6 +41,7 @@ func TestGitLabRemovesTheSourceBranchOnMerge(t *testing.T) {
 }
 
 func TestGitLabLockedIsStillOpen(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	client, n := r.Client(), r.Open("topic").Number
 	r.Lock(n)
@@ -48,6 +51,7 @@ func TestGitLabLockedIsStillOpen(t *testing.T) {
 }
 
 func TestGitLabMergeRefusals(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	ctx, n, head := t.Context(), r.Open("topic").Number, r.Head("topic")
 	contains(t, fails(clientAs(t, r, outsider).Merge(ctx, n, head, change.MethodSquash))(t, forge.ErrRefused), "may not merge")
@@ -61,6 +65,7 @@ func TestGitLabMergeRefusals(t *testing.T) {
 }
 
 func TestGitLabVerdictsWithoutTheirUsualTraces(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	n := r.Open("topic").Number
 	verdictsWith := func(path, body string) []string {
@@ -77,6 +82,7 @@ func TestGitLabVerdictsWithoutTheirUsualTraces(t *testing.T) {
 }
 
 func TestGitLabPipelineForMergedResults(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	r.Open("topic")
 	checks := func(parent string) string {
@@ -92,6 +98,7 @@ func TestGitLabPipelineForMergedResults(t *testing.T) {
 }
 
 func TestEveryDraftPrefixIsReplacedByOne(t *testing.T) {
+	t.Parallel()
 	prefixes := map[change.Kind]string{change.GitLab: "Draft: [draft] (DRAFT)", change.Gitea: "WIP: [wip]"}
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		p := change.Proposal{Title: prefixes[r.Kind] + " Drafting", Draft: true}

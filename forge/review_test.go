@@ -12,6 +12,7 @@ import (
 )
 
 func TestAQueueCanBeLeft(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		r.EnableMergeQueue()
 		client, n := r.Client(), r.Open("topic").Number
@@ -23,6 +24,7 @@ func TestAQueueCanBeLeft(t *testing.T) {
 }
 
 func TestGitLabSaysNothingWhenATrainCannotBeLeft(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	r.EnableMergeQueue()
 	client, n := r.Client(), r.Open("topic").Number
@@ -32,6 +34,7 @@ func TestGitLabSaysNothingWhenATrainCannotBeLeft(t *testing.T) {
 }
 
 func TestGitHubLeavesToAMergeQueueWhatItCanTake(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	r.EnableMergeQueue()
 	n := r.Open("topic").Number
@@ -42,6 +45,7 @@ func TestGitHubLeavesToAMergeQueueWhatItCanTake(t *testing.T) {
 }
 
 func TestGitHubForgetsAFailureOnlyIfItsWorkflowRanAgain(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	n := r.Open("topic").Number
 	after := func(conclusion, workflow string) string {
@@ -61,6 +65,7 @@ func TestGitHubForgetsAFailureOnlyIfItsWorkflowRanAgain(t *testing.T) {
 }
 
 func TestGitHubTellsAContributorWhichReviewersCanWrite(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	client, n := clientAs(t, r, outsider), r.Open("topic").Number
 	r.RequestChanges(reviewer, n, "No.")
@@ -72,6 +77,7 @@ func TestGitHubTellsAContributorWhichReviewersCanWrite(t *testing.T) {
 }
 
 func TestAnAnswerLeavesThePersonsUnsentReviewAlone(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		n := r.Open("topic").Number
 		r.CommentOnLine(reviewer, n, "topic.txt", 1, "Why?")

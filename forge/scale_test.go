@@ -17,6 +17,7 @@ func numbersOf(refs []change.Ref) (numbers []int) {
 }
 
 func TestPollCostsPagesNotWatches(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		numbers, client := numbersOf(r.OpenMany(250)), poller(t, r, r.Env())
 		equal(t, "found", len(must(client.Poll(t.Context(), numbers))(t)), 250)
@@ -28,6 +29,7 @@ func TestPollCostsPagesNotWatches(t *testing.T) {
 }
 
 func TestLongDiscussionsAreReadToTheEnd(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		client, n := r.Client(), r.Open("topic").Number
 		for i := range 100 {
@@ -50,6 +52,7 @@ func TestLongDiscussionsAreReadToTheEnd(t *testing.T) {
 }
 
 func TestMergeQueue(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		ctx, client, n := t.Context(), r.Client(), r.Open("topic").Number
 		r.EnableMergeQueue()

@@ -30,6 +30,9 @@ type gitea struct {
 
 func newGitea(tb testing.TB) *gitea {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("Gitea is slow")
+	}
 	gittest.Need(tb, "gitea")
 	server := must(sharedGitea())(tb)
 	proxy := httputil.NewSingleHostReverseProxy(server.url)

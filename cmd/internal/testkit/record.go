@@ -15,8 +15,12 @@ import (
 // set to NAME. Scratch folders get neutral names, and the hashes follow.
 func (w *World) record() {
 	name := os.Getenv("DOCKET_RECORD")
-	if name == "" {
+	if name == "" || w.tb.Failed() {
 		return
+	}
+	path := filepath.Join(Root(), "testdata", "logs", name+".jsonl")
+	if _, err := os.Stat(path); err == nil {
+		w.tb.Fatalf("%s exists; choose another name, or delete it unless a release wrote it", path)
 	}
 	scratch := filepath.Dir(filepath.Dir(w.Paths.Data))
 	neutral := strings.NewReplacer(w.Repo.Dir, "/home/author/project", scratch, "/home/author", Root(), "/home/author/docket")
@@ -35,5 +39,5 @@ func (w *World) record() {
 		w.check(encoder.Encode(r))
 		last = r
 	}
-	w.check(os.WriteFile(filepath.Join(Root(), "testdata", "logs", name+".jsonl"), lines.Bytes(), 0o644))
+	w.check(os.WriteFile(path, lines.Bytes(), 0o644))
 }

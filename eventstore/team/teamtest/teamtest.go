@@ -89,6 +89,14 @@ func (s *Server) Store() *team.Store {
 	return store
 }
 
+// Load runs a file that pg_dump wrote.
+func (s *Server) Load(dump string) {
+	text, err := os.ReadFile(dump)
+	s.check(err)
+	s.check(os.WriteFile(filepath.Join(s.dir, "dump.sql"), text, 0o644))
+	s.run("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file=dump.sql", s.Address)
+}
+
 // Stop ends the server as a crash would.
 func (s *Server) Stop() {
 	if s.running {
@@ -99,7 +107,7 @@ func (s *Server) Stop() {
 
 // Restart starts the stopped server again, at the same address.
 func (s *Server) Restart() {
-	options := fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories=''", s.port)
+	options := fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off", s.port)
 	s.run("pg_ctl", "start", "--wait", "--timeout=120", "--log=server.log", "--options="+options)
 	s.running = true
 }

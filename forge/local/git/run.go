@@ -18,9 +18,10 @@ const (
 	Deadline = 300 * time.Second
 	// linger is how long a daemon that a finished command started may hold its streams.
 	linger = 2 * time.Second
-	// grace is how long a stopped command and its hooks have to clean up.
-	grace = 4 * time.Second
 )
+
+// grace is how long a stopped command and its hooks have to clean up.
+var grace = 4 * time.Second
 
 var errDeadline = fmt.Errorf("no result after %.0f seconds: %w", Deadline.Seconds(), context.DeadlineExceeded)
 

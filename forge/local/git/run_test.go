@@ -80,6 +80,7 @@ func TestAFailureKeepsTheEndOfEachStream(t *testing.T) {
 }
 
 func TestCancellingStopsChildrenThatIgnoreTheSignal(t *testing.T) {
+	git.Impatient(t)
 	r := gittest.New(t)
 	check(t, syscall.Mkfifo(r.Path("held"), 0o600))
 	ctx, cancel := context.WithCancel(t.Context())

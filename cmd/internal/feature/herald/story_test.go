@@ -154,7 +154,7 @@ func (s *story) trap(hook, condition string) trap {
 	if err := syscall.Mkfifo(t.fifo, 0o600); err != nil {
 		s.t.Fatal(err)
 	}
-	s.Repo.Hook(hook, fmt.Sprintf(`if %s && [ ! -e '%[2]s' ]; then cat '%[3]s' & echo $! >'%[2]s'; wait; fi`, condition, t.pid, t.fifo))
+	s.Repo.Hook(hook, fmt.Sprintf(`if %s && [ ! -e '%[2]s' ]; then sh -c 'echo $$ >"$0"; exec cat "$1"' '%[2]s' '%[3]s'; fi`, condition, t.pid, t.fifo))
 	return t
 }
 

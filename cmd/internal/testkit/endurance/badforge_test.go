@@ -48,8 +48,8 @@ var (
 		saying("[" + strings.Repeat("{},", 1<<20) + "{}]"),
 		repeating("an endless body", strings.Repeat(" ", 1<<20), 0),
 	}
-	hanging  = misconduct{"a hang", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }}
-	dripping = repeating("a drip", " ", 100*time.Millisecond)
+	hanging  = misconduct{"a hang", stall(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })}
+	dripping = misconduct{"a drip", stall(repeating("", " ", 10*time.Millisecond).do)}
 )
 
 // encounter is a point of a story at which the forge goes wrong.
@@ -75,30 +75,32 @@ func TestAForgeThatReturnsRubbish(t *testing.T) {
 	cases := map[string]func(*testing.T){}
 	for name, e := range encounters {
 		for _, kind := range []change.Kind{change.GitHub, change.GitLab} {
-			cases[name+" on "+string(kind)] = func(t *testing.T) { e.test(t, kind, rubbish...) }
+			cases[name+" on "+string(kind)] = func(t *testing.T) { e.test(t, "docket", kind, rubbish...) }
 		}
 	}
 	together(t, cases)
 }
 
 func TestAForgeThatHangsOrDrips(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for the real timeout")
-	}
 	t.Parallel()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
 	cases := map[string]func(*testing.T){}
 	for name, e := range encounters {
 		if e.story.name == flowStory.name && e.only == "" {
 			e.provoke = (*seat).awaitComplaint // A call would wait for the poll's timeout, and then for its own.
 		}
-		cases[name+" and it hangs"] = func(t *testing.T) { e.test(t, change.GitHub, hanging) }
-		cases[name+" and it drips"] = func(t *testing.T) { e.test(t, change.GitLab, dripping) }
+		cases[name+" and it hangs"] = func(t *testing.T) { e.test(t, self, change.GitHub, hanging) }
+		cases[name+" and it drips"] = func(t *testing.T) { e.test(t, self, change.GitLab, dripping) }
 	}
 	together(t, cases)
 }
 
-func (e encounter) test(t *testing.T, kind change.Kind, misconducts ...misconduct) {
+func (e encounter) test(t *testing.T, program string, kind change.Kind, misconducts ...misconduct) {
 	s := cast(t, e.story, kind)
+	s.program = program
 	defer s.showLogOnFailure()
 	s.connect()
 	for _, beat := range e.story.beats[:e.beat] {

@@ -129,6 +129,9 @@ func TestMalformedAndOversizedMessages(t *testing.T) {
 }
 
 func TestFloods(t *testing.T) {
+	if testing.Short() {
+		t.Skip("floods are slow")
+	}
 	// Nobody answers the guard's dialog, so these calls pile up.
 	push := func(w *wire, padding int) func(int) string {
 		args := `{"name":"bash","input":{"command":"git push","padding":"` + strings.Repeat("x", padding) + `"}}`

@@ -20,8 +20,7 @@ import (
 
 type args = testkit.Args
 
-// patience leaves room for a forge's timeout.
-const patience = 2 * testkit.Patience
+const patience = testkit.Patience
 
 var errGone = errors.New("the sidecar has gone")
 
@@ -51,6 +50,8 @@ type seat struct {
 	*machine
 	repo    *gittest.Repo
 	session *client.Session
+	// program is what runs as its sidecar.
+	program string
 
 	// lives counts the sidecars. The next three belong to the latest.
 	lives   int
@@ -74,7 +75,7 @@ type seat struct {
 type promise struct{ eventType, part string }
 
 func (m *machine) seat(id string, repo *gittest.Repo) *seat {
-	s := &seat{machine: m, repo: repo, session: client.NewSession(id, repo.Dir)}
+	s := &seat{machine: m, repo: repo, program: "docket", session: client.NewSession(id, repo.Dir)}
 	m.t.Cleanup(func() {
 		if s.link != nil && s.process.ProcessState == nil {
 			_ = s.process.Process.Kill()
@@ -105,7 +106,7 @@ func (s *seat) launch() (err error) {
 	s.lives++
 	life := s.life()
 	s.forge.life.Store(&life)
-	s.process, s.stderr = s.Command("docket", "sidecar"), &strings.Builder{}
+	s.process, s.stderr = s.Command(s.program, "sidecar"), &strings.Builder{}
 	s.process.Dir, s.process.Stderr = s.repo.Dir, s.stderr
 	s.process.Env = append(s.process.Env, "GIT_COMMITTER_NAME="+life, "GIT_HTTP_USER_AGENT="+life)
 	s.link, err = s.session.Launch(s.t.Context(), s.process)

@@ -27,6 +27,8 @@ var (
 const (
 	// longRun is the number of rounds from which every act must have been hit.
 	longRun = 200
+	// shortRun is the most rounds under -short.
+	shortRun = 6
 	// overshoot stretches the moments a little past an act's end.
 	overshoot = 1.2
 )
@@ -76,6 +78,9 @@ type sweep struct {
 }
 
 func TestCrashSweep(t *testing.T) {
+	if testing.Short() {
+		*rounds = min(*rounds, shortRun)
+	}
 	sw := &sweep{took: map[act]time.Duration{}, hits: map[act]int{}, survived: map[act]int{}}
 	testkit.Binary(t) // Building it is no part of a story's length.
 	for _, story := range stories {
