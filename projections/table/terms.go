@@ -94,6 +94,7 @@ func (s *termSet) add(term string) {
 }
 
 func (s *termSet) walk(v reflect.Value) {
+	//exhaustive:ignore // Other kinds hold no words.
 	switch v.Kind() {
 	case reflect.String:
 		EachWord(v.String(), s.add)
