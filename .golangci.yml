@@ -37,6 +37,8 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
           msg: the domain takes the time as a value
+        - pattern: ^git\.Repo\.(Git|Line|Output|Run|Stream)$
+          msg: raw git runs only under forge/local
     # The import directions of docs/architecture.md.
     depguard:
       rules:
@@ -148,6 +150,11 @@ linters:
           allow: [docket/cmd/internal/agent, docket/cmd/internal/engine, docket/cmd/internal/settings]
           deny:
             - { pkg: docket/cmd, desc: the demo drives Docket as an agent does }
+        processes:
+          list-mode: lax
+          files: ["**/cmd/internal/engine/**", "**/cmd/internal/feature/**", "**/cmd/internal/inspect/**", "**/cmd/internal/cli/**", "**/cmd/internal/web/**", "**/projections/**", "!$test"]
+          deny:
+            - { pkg: os/exec, desc: "git runs only under forge/local; give it a named method there" }
         testkit:
           list-mode: lax
           files: ["!**/cmd/internal/testkit/**", "!$test"]
@@ -164,7 +171,11 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
+        text: the domain takes the time
         path-except: ^domain/
+      - linters: [forbidigo]
+        text: raw git runs only
+        path: ^forge/local/
       - linters: [forbidigo]
         path: _test\.go$
 
