@@ -29,6 +29,7 @@ type machine struct {
 	tb      testing.TB
 	forge   *forgetest.Repo
 	paths   settings.Paths
+	env     []string
 	elapsed atomic.Int64
 	running []*process
 	// reader has the log open for the test, which has seen it up to seen.
@@ -53,9 +54,7 @@ type process struct {
 func newMachine(tb testing.TB, r *forgetest.Repo) *machine {
 	dir := tb.TempDir()
 	m := &machine{tb: tb, forge: r, paths: settings.Paths{Data: dir, Config: filepath.Join(dir, "config.toml")}}
-	tb.Setenv("HOME", dir)
-	name, token, _ := strings.Cut(r.Env()[0], "=")
-	tb.Setenv(name, token)
+	m.env = append(r.Env(), "HOME="+dir)
 	m.check(os.WriteFile(m.paths.Config, []byte(r.Config()), 0o600))
 	m.reader = m.engine()
 	return m
@@ -73,10 +72,8 @@ func (m *machine) check(err error) {
 }
 
 func (m *machine) engine() *engine.Engine {
-	eng := engine.New(m.paths)
+	eng := engine.NewIn(m.paths, m.env)
 	eng.Clock = setClock{eng.Clock, m.now}
-	_, err := eng.Forges() // with the login of this moment
-	m.check(err)
 	m.tb.Cleanup(func() { m.check(eng.Close()) })
 	return eng
 }

@@ -14,6 +14,7 @@ import (
 )
 
 func TestFromDraftToMerge(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		r.SetDraft(ref.Number, true)
@@ -40,6 +41,7 @@ func TestFromDraftToMerge(t *testing.T) {
 }
 
 func TestClosedAndCancelled(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		m, closed, cancelled := newMachine(t, r), r.Open("closed"), r.Open("cancelled")
 		a := m.open("a")
@@ -56,6 +58,7 @@ func TestClosedAndCancelled(t *testing.T) {
 }
 
 func TestFailedLoginPausesWithOneNotice(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		m, first, second := newMachine(t, r), r.Open("topic"), r.Sibling().Open("topic")
 		a := m.open("a")
@@ -94,6 +97,7 @@ func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 }
 
 func TestFailuresBackOff(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		ref := r.Open("topic")
 		for name, fault := range map[string]forgetest.Fault{
@@ -118,6 +122,7 @@ func TestFailuresBackOff(t *testing.T) {
 }
 
 func TestMissingChangeBacksOffByItself(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		a := m.open("a")
@@ -137,6 +142,7 @@ func TestMissingChangeBacksOffByItself(t *testing.T) {
 }
 
 func TestRateLimitIsObeyed(t *testing.T) {
+	t.Parallel()
 	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		r.Inject(forgetest.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"600"}}, Times: 1})
@@ -154,6 +160,7 @@ func TestRateLimitIsObeyed(t *testing.T) {
 
 // Gerrit cannot rename a project.
 func TestRenamedRepository(t *testing.T) {
+	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		a := m.open("a")
@@ -174,6 +181,7 @@ func TestRenamedRepository(t *testing.T) {
 }
 
 func TestLockedOnGitLabStaysWatched(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitLab)
 	m, ref := newMachine(t, r), r.Open("topic")
 	m.open("a").watch(ref)
@@ -186,6 +194,7 @@ func TestLockedOnGitLabStaysWatched(t *testing.T) {
 }
 
 func TestWakingFromSleepCausesNoBurst(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m := newMachine(t, r)
 	a := m.open("a")
@@ -203,6 +212,7 @@ func TestWakingFromSleepCausesNoBurst(t *testing.T) {
 }
 
 func TestProcessesPollOnceBetweenThem(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m, shared, other := newMachine(t, r), r.Open("shared"), r.Open("other")
 	a, b, c := m.open("a"), m.open("b"), m.open("c")
@@ -230,10 +240,11 @@ func TestProcessesPollOnceBetweenThem(t *testing.T) {
 }
 
 func TestServeWithoutALoginLeavesAnOpenSessionAlone(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m, ref := newMachine(t, r), r.Open("topic")
 	a := m.open("a")
-	t.Setenv(forgetest.TokenEnv, "expired")
+	m.env = append(m.env, forgetest.TokenEnv+"=expired")
 	m.serve()
 	slices.Reverse(m.running)
 	a.watch(ref)
@@ -245,6 +256,7 @@ func TestServeWithoutALoginLeavesAnOpenSessionAlone(t *testing.T) {
 }
 
 func TestCostGrowsWithPagesNotWatches(t *testing.T) {
+	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {
 		m := newMachine(t, r)
 		m.armAll("a", r.OpenMany(150))
@@ -274,6 +286,7 @@ func (m *machine) armAll(session string, refs []change.Ref) {
 }
 
 func TestAHangingRepositoryHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m, other := newMachine(t, r), r.Sibling()
 	a, slow, quick := m.open("a"), r.Open("topic"), other.Open("topic")

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAnOpenedRequestIsWatchedOnce(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m, request := newMachine(t, r), r.Request(r.Open("topic").Number).Request
 	scope := eventstore.Scope{Session: "a", Repo: filepath.Dir(m.paths.Data)}
@@ -36,6 +37,7 @@ func TestAnOpenedRequestIsWatchedOnce(t *testing.T) {
 }
 
 func TestAnotherWorkflowsReadingCounts(t *testing.T) {
+	t.Parallel()
 	r := forgetest.New(t, change.GitHub)
 	m, ref := newMachine(t, r), r.Open("topic")
 	a := m.open("a")
