@@ -65,6 +65,9 @@ func (s *Store) DB() *sql.DB { return s.file.Load().readers }
 // Update runs change in a write transaction, for tables derived from the log.
 // Every process's appends wait for it, so it must be short.
 func (s *Store) Update(ctx context.Context, change func(*sql.Tx) error) error {
+	if err := s.Recover(ctx); err != nil {
+		return err
+	}
 	return s.inTurn(ctx, func() error {
 		tx, err := s.DB().BeginTx(ctx, nil)
 		if err != nil {

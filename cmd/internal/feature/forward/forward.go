@@ -36,6 +36,8 @@ type forwarder struct {
 	// told is the last news, and failures counts the tries in a row that have failed.
 	told     string
 	failures int
+	// aligned is the generation of the log that the team store was found to agree with.
+	aligned int
 }
 
 // Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
@@ -119,6 +121,7 @@ func (f *forwarder) tell(format string, args ...any) {
 func (f *forwarder) align(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	f.aligned = f.local.Generation()
 	if err := f.team.Migrate(ctx); err != nil {
 		return err
 	}
@@ -157,6 +160,10 @@ func (f *forwarder) forward(ctx context.Context) error {
 }
 
 func (f *forwarder) handle(msg *message.Message) error {
+	// The team store would take another log's first events for ones that it has had.
+	if f.local.Generation() != f.aligned {
+		return errors.New("the local log was replaced")
+	}
 	records, err := eventstore.Records(msg)
 	if err != nil {
 		return err

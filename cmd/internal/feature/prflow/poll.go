@@ -18,7 +18,11 @@ const lingering = 5 * time.Minute
 
 // poll keeps the time.
 func (f *Flow) poll(ctx context.Context, _ agent.Session) error {
-	f.poller.Run(ctx, f.complain)
+	f.poller.Run(ctx, func(err error) {
+		if unfinished(f.state()) {
+			f.complain(err)
+		}
+	})
 	return nil
 }
 

@@ -46,7 +46,9 @@ func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error 
 	}
 	state = f.state()
 	if actor != nil && state.Ended != nil && state.Request != nil {
-		f.tellWatcher(ctx, actor, state.Request.Ref)
+		if err := f.tellWatcher(ctx, actor, state.Request.Ref); err != nil {
+			f.engine.Log().Warn("the watch could not be told of the flow's end", "error", err)
+		}
 	}
 	return errors.Join(err, f.raise(ctx, s))
 }

@@ -138,15 +138,20 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 
 // tellWatcher spares the notice of a merge the wait for the watcher's own
 // poll, which is there if this fails.
-func (f *Flow) tellWatcher(ctx context.Context, actor *executor.Actor, ref change.Ref) {
+func (f *Flow) tellWatcher(ctx context.Context, actor *executor.Actor, ref change.Ref) error {
 	client, err := actor.Forge(ctx, ref.Repo)
 	if err != nil {
-		return
+		return err
 	}
 	var scope eventstore.Scope
 	f.locked(func() { scope = f.scope })
-	found, _ := client.Poll(ctx, []int{ref.Number})
-	if request, ok := found[ref.Number]; ok && watch.Follow(ctx, f.engine, scope, ref) == nil {
-		_ = watch.Saw(ctx, f.engine, scope, request)
+	found, err := client.Poll(ctx, []int{ref.Number})
+	request, ok := found[ref.Number]
+	if !ok {
+		return err
 	}
+	if err := watch.Follow(ctx, f.engine, scope, ref); err != nil {
+		return err
+	}
+	return watch.Saw(ctx, f.engine, scope, request)
 }
