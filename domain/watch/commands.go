@@ -100,6 +100,7 @@ func (w Watch) saw(request change.Request) (events []domain.Event) {
 		return []domain.Event{Merged{request, w.Place}}
 	case change.Closed:
 		return []domain.Event{Abandoned{request, w.Place}}
+	case change.Open:
 	}
 	if w.Status != IsWatching {
 		events = append(events, Resumed{w.Change})

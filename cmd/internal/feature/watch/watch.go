@@ -91,6 +91,7 @@ func (w *Watcher) obey(ctx context.Context, order watch.Order) (string, error) {
 	case watch.ToCancel:
 		_, err := w.owner.do(ctx, w.top(ctx), watch.Cancel{Change: ref, Dir: w.dir})
 		return "Cancelled the watch of " + ref.URL(), err
+	case watch.ToArm:
 	}
 	armed, err := w.arm(ctx, w.poller, ref, patience)
 	if err != nil {
@@ -107,6 +108,7 @@ func outlook(status watch.Status) string {
 		return "\nDocket will keep trying until the watch is cancelled."
 	case watch.IsPaused:
 		return "\nOnce the login works, arm the watch again."
+	case watch.IsMerged, watch.IsAbandoned, watch.IsCancelled:
 	}
 	return ""
 }
