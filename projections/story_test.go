@@ -11,6 +11,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/guard"
 	"docket/domain/herald"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
@@ -87,9 +88,9 @@ func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 		want   string
 	}{
 		{[]domain.Event{guard.Asked{}, guard.Answered{Answer: guard.Allowed}}, "allowed it once, in a dialog"},
-		{[]domain.Event{guard.Passed{Ground: guard.UnderGrant}}, "granted a PR flow on docket/greeting"},
-		{[]domain.Event{guard.Passed{Ground: guard.AsJob}}, "background job"},
-		{[]domain.Event{guard.Passed{Ground: guard.InWarnMode}}, "set to warn"},
+		{[]domain.Event{guard.Passed{Ground: policy.UnderGrant}}, "granted a PR flow on docket/greeting"},
+		{[]domain.Event{guard.Passed{Ground: policy.AsJob}}, "background job"},
+		{[]domain.Event{guard.Passed{Ground: policy.InWarnMode}}, "set to warn"},
 	} {
 		id := fmt.Sprintf("abcdef0%033d", i)
 		write(t, store, fmt.Sprint("guard/", i), flow[0], append(c.events, guard.Finished{Commits: []string{id}})...)
@@ -147,7 +148,7 @@ func TestInbox(t *testing.T) {
 		"a forgotten question":    {log: through("guard-undo", "guard.asked", 1), later: week},
 		"an answered question":    {log: logtest.Recording("guard-undo")},
 		"Claude Code's question":  {log: flow[:1], stream: "guard/x", more: guard.Asked{Subject: guard.Subject{Via: guard.ViaClaude}}},
-		"a stopped command":       {log: flow[:1], stream: "guard/x", more: guard.Blocked{Ground: guard.WithoutUI}, want: "nobody could be asked"},
+		"a stopped command":       {log: flow[:1], stream: "guard/x", more: guard.Blocked{Ground: policy.WithoutUI}, want: "nobody could be asked"},
 		"a failed login":          {log: flow[:1], stream: "watch/x", more: watch.Paused{Change: request.Ref}, later: 9 * week, want: "waiting Log in"},
 		"a review":                {log: flow, want: "blocked owner/project-1 #1: Add a greeting [reviewer requested changes"},
 		"a hand-over":             {log: flow, stream: flow[1].Stream, more: prflow.HandedOver{}, later: 9 * week, want: "waiting owner/project-1 #1"},

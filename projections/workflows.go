@@ -10,6 +10,7 @@ import (
 	"docket/domain/guard"
 	"docket/domain/herald"
 	"docket/domain/notice"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/summary"
 	"docket/domain/watch"
@@ -20,6 +21,7 @@ func workflows() []rules {
 	return []rules{
 		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(guard.Machine), rulesOf(prflow.Machine),
 		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
+		rulesOf(policy.Sessions), rulesOf(policy.Rulebooks),
 	}
 }
 

@@ -1,27 +1,32 @@
+// Package guard is the record of each command that the guard had a reason to look
+// at, and what the person is told about it. Package policy decides.
 package guard
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/domain"
 	"docket/domain/command/argv"
 	"docket/domain/command/classify"
 	"docket/domain/command/shell"
+	"docket/domain/policy"
 )
 
 // Subject is a command that the guard had a reason to look at.
 type Subject struct {
-	// Via is the Pi tool that was called, or ViaScript or ViaClaude.
-	Via     string         `json:"via" log:"name"`
-	Command string         `json:"command" log:"command"`
-	Dir     string         `json:"dir" log:"name"`
-	Acts    []classify.Act `json:"acts"`
+	// Via is the tool that was called, or one of the constants below.
+	Via     string       `json:"via" log:"name"`
+	Command string       `json:"command" log:"command"`
+	Dir     string       `json:"dir" log:"name"`
+	Acts    []policy.Act `json:"acts"`
 }
 
-// The ways in which a command arrives, other than as a call of a Pi tool.
+// The ways in which a command arrives, other than as a call of a tool.
 const (
 	ViaScript = "script"
+	ViaFlow   = "pr-flow"
 	ViaClaude = "claude-code"
 )
 
@@ -45,6 +50,8 @@ type Asked struct {
 	Subject
 	// Question is what they were told about the command.
 	Question string `json:"question" log:"text"`
+	// Rules are those that made it ask although it might have been allowed.
+	Rules []policy.Rule `json:"rules,omitempty"`
 }
 
 // Answer is how a question ended. Its values are a stored format.
@@ -52,9 +59,14 @@ type Answer string
 
 // The answers. Only Allowed lets the command run.
 const (
-	Allowed    Answer = "allowed"
-	Refused    Answer = "blocked"
+	Allowed Answer = "allowed"
+	Refused Answer = "blocked"
+	// Unanswered means that nobody was there, which is no refusal.
 	Unanswered Answer = "unanswered"
+	// Withdrawn means that the command was stopped while the question was open.
+	Withdrawn Answer = "withdrawn"
+	// Broken means that the dialog could not be shown.
+	Broken Answer = "broken"
 )
 
 // Answered records the end of a question.
@@ -62,19 +74,25 @@ type Answered struct {
 	Answer Answer `json:"answer"`
 	// By says who judged the answer, which for the guard is always "dialog".
 	By string `json:"by" log:"name"`
+	// ForSession says that the same kind of act may now run unasked.
+	ForSession bool `json:"forSession,omitempty"`
+	// Reason holds the person's words for a block, or why the dialog was broken.
+	Reason string `json:"reason,omitempty" log:"text"`
 }
 
 // Passed records a command that was let through without a question.
 type Passed struct {
 	Subject
-	Ground Ground `json:"ground"`
+	Ground policy.Ground `json:"ground"`
+	Rules  []policy.Rule `json:"rules,omitempty"`
 }
 
 // Blocked records a command that was stopped without a question.
 type Blocked struct {
 	Subject
-	Ground Ground `json:"ground"`
-	Reason string `json:"reason" log:"text"`
+	Ground policy.Ground `json:"ground"`
+	Rules  []policy.Rule `json:"rules,omitempty"`
+	Reason string        `json:"reason" log:"text"`
 }
 
 // Saved records a snapshot taken before the command ran.
@@ -122,18 +140,37 @@ func (Restored) Type() string { return "guard.restored" }
 func (e Asked) String() string { return "asked about " + e.Brief() }
 
 func (e Answered) String() string {
-	switch e.Answer {
-	case Allowed:
+	switch {
+	case e.Answer == Allowed && e.ForSession:
+		return "the user allowed it for this session"
+	case e.Answer == Allowed:
 		return "the user allowed it once"
-	case Refused:
+	case e.Answer == Refused && e.Reason != "":
+		return fmt.Sprintf("the user blocked it, saying %q", e.Reason)
+	case e.Answer == Refused:
 		return "the user blocked it"
+	case e.Answer == Withdrawn:
+		return "the command was stopped before an answer came"
+	case e.Answer == Broken:
+		return "the dialog failed, so it did not run: " + e.Reason
 	}
-	return "no answer came, so it was blocked"
+	return "nobody answered, so it did not run"
 }
 
-func (e Passed) String() string { return fmt.Sprintf("let %s through (%s)", e.Brief(), e.Ground) }
+func (e Passed) String() string {
+	return fmt.Sprintf("let %s through (%s)", e.Brief(), why(e.Ground, e.Rules))
+}
 
-func (e Blocked) String() string { return fmt.Sprintf("blocked %s (%s)", e.Brief(), e.Ground) }
+func (e Blocked) String() string {
+	return fmt.Sprintf("blocked %s (%s)", e.Brief(), why(e.Ground, e.Rules))
+}
+
+func why(ground policy.Ground, rules []policy.Rule) string {
+	if len(rules) == 0 {
+		return string(ground)
+	}
+	return string(ground) + ": " + domain.Some(rules, 3)
+}
 
 func (e Saved) String() string { return "saved snapshot " + e.Snapshot }
 
@@ -154,6 +191,10 @@ func (e Restored) String() string {
 // Bounded cuts the subject down to a size that is worth recording.
 func (s Subject) Bounded() Subject {
 	const mostActs = 100
-	s.Command, s.Acts = argv.Shorten(s.Command, shell.MaxSize), s.Acts[:min(len(s.Acts), mostActs)]
+	s.Command, s.Acts = argv.Shorten(s.Command, shell.MaxSize), slices.Clone(s.Acts[:min(len(s.Acts), mostActs)])
+	for i := range s.Acts {
+		act := &s.Acts[i]
+		act.Operands, act.Flagged = classify.Operands{}, act.Flagged[:min(len(act.Flagged), mostActs)]
+	}
 	return s
 }

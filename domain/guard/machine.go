@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"docket/domain"
+	"docket/domain/policy"
 )
 
 // Stage is how far a guarded command has got.
@@ -19,16 +20,16 @@ const (
 
 // State is the history of one guarded command, or of one undo.
 type State struct {
-	Stage     Stage    `json:"stage"`
-	Subject   Subject  `json:"subject,omitzero"`
-	Ground    Ground   `json:"ground,omitempty"`
-	Answer    Answer   `json:"answer,omitempty"`
-	Snapshots []string `json:"snapshots,omitempty"`
-	Outcome   Finished `json:"outcome,omitzero"`
-	Restored  string   `json:"restored,omitempty"`
+	Stage     Stage         `json:"stage"`
+	Subject   Subject       `json:"subject,omitzero"`
+	Ground    policy.Ground `json:"ground,omitempty"`
+	Answer    Answer        `json:"answer,omitempty"`
+	Snapshots []string      `json:"snapshots,omitempty"`
+	Outcome   Finished      `json:"outcome,omitzero"`
+	Restored  string        `json:"restored,omitempty"`
 }
 
-// Machine keeps a stream for each guarded command. Judge makes the decisions,
+// Machine keeps a stream for each guarded command. policy.Decide makes the decisions,
 // so a command here is the event to record, and the rule is their order.
 var Machine = domain.Machine[State, domain.Event]{
 	Kind:   "guard",

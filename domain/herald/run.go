@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/policy"
 	"docket/domain/step"
 )
 
@@ -61,6 +62,7 @@ type Attempt struct {
 	Proposal string
 	Index    int
 	Process  string
+	Terms    policy.Terms
 }
 
 func (c Attempt) decide(s State) ([]domain.Event, error) {
@@ -68,10 +70,30 @@ func (c Attempt) decide(s State) ([]domain.Event, error) {
 		return nil, err
 	}
 	events, err := s.Proposal.Attempt(c.Index)
-	if err == nil && s.Approval == nil {
-		return nil, domain.Refuse("not-approved", "The user has not approved %s. End your turn and wait for their reply.", c.Proposal)
+	if err != nil {
+		return nil, err
 	}
-	return events, err
+	var approved []step.Step
+	if s.Approval != nil {
+		approved = s.Proposal.Steps
+	}
+	decision := c.Terms.Decide(s.Proposal.Current(), policy.Situation{Approved: approved})
+	if decision.Ground == policy.Unallowed {
+		return nil, domain.Refuse("not-approved", "The user has not approved %s. End your turn and wait for their reply.", c.Proposal)
+	} else if err := decision.Refusal(); err != nil {
+		return nil, err
+	}
+	return events, nil
+}
+
+// Approvable refuses steps that no approval could let run, so that nobody is asked in vain.
+func Approvable(steps []step.Step, terms policy.Terms) error {
+	for _, s := range steps {
+		if err := terms.Decide(s, policy.Situation{Approved: steps}).Refusal(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s State) current(proposal, process string) error {

@@ -2,9 +2,11 @@ package prflow
 
 import (
 	"reflect"
+	"slices"
 	"time"
 
 	"docket/domain"
+	"docket/domain/policy"
 	"docket/domain/step"
 )
 
@@ -63,45 +65,61 @@ func (c Configure) decide(d *decision) error {
 	return nil
 }
 
-// Plan lines up steps, all of which the grant must cover.
-type Plan Planned
+// Plan lines up steps, none of which the policy may block.
+type Plan struct {
+	Planned
+	Terms policy.Terms
+}
 
 func (c Plan) decide(d *decision) error {
 	if err := d.needIdle(); err != nil {
 		return err
 	}
 	for _, s := range c.Steps {
-		if !d.Grant.covers(s) {
-			return domain.Refuse("not-granted", "The grant does not cover this step: %s. It is for %s on %s alone.",
-				s, domain.OneLine(d.Grant.Branch), d.Grant.Repo)
+		if s.Commit == nil && s.Push == nil && s.Request == nil {
+			return domain.Refuse("not-granted", "Only its own command or the gate plans this step: %s.", s)
+		} else if decision := c.Terms.Decide(s, policy.Situation{Grant: d.Allowance()}); decision.Verdict == policy.Block {
+			return decision.Refusal()
 		}
 	}
-	d.emit(Planned(c))
+	d.emit(c.Planned)
 	return nil
 }
 
-func (g Granted) covers(s step.Step) bool {
-	switch s.Kind() {
-	case step.KindCommit:
-		return s.Commit.Branch == g.Branch
-	case step.KindPush:
-		return s.Push.Branch == g.Branch && s.Push.Remote == g.Remote && reflect.DeepEqual(s.Push.URLs, g.URLs)
-	case step.KindRequest:
-		return s.Request.Source == g.Branch && s.Request.Repo.Key() == g.Repo.Key()
-	case step.KindUpdate, step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
-		// Only their own commands and the gate plan these.
+// Allowance returns the grant as the policy weighs it, or nil unless the flow is live.
+func (f Flow) Allowance() *policy.Grant {
+	if !f.Live() {
+		return nil
 	}
-	return false
+	g := f.Grant
+	grant := &policy.Grant{
+		Top: g.Top, Branch: g.Branch, URLs: g.URLs, Target: g.Target, Sources: slices.Concat(g.Sources, g.URLs),
+		Request: g.Repo.Ref(0), MayMerge: f.Settings.AutoMerge,
+	}
+	if f.Request != nil {
+		grant.Request = f.Request.Ref
+	}
+	return grant
 }
 
-// Step opens the attempt of the plan's next step.
-type Step struct{}
+// Step opens the attempt of the plan's next step, if the policy allows it. It
+// returns a *policy.Question if that takes the person's own word.
+type Step struct {
+	Terms policy.Terms
+	// Herald says that a Herald run is in progress.
+	Herald bool
+	// Answered is the step, if any, that the person has just allowed.
+	Answered []step.Step
+}
 
-func (Step) decide(d *decision) error {
+func (c Step) decide(d *decision) error {
 	if err := d.needIdle(); err != nil {
 		return err
 	}
 	events, err := d.Sequence.Attempt(d.Sequence.Next().Index)
+	if err == nil {
+		err = c.Terms.Decide(d.Sequence.Current(), policy.Situation{Grant: d.Allowance(), Herald: c.Herald, Approved: c.Answered}).Refusal()
+	}
 	d.emit(events...)
 	return err
 }

@@ -26,7 +26,7 @@ func (d *decision) askGate(o Observe) {
 
 // stopsQueue picks the reasons that a merge queue would merge over.
 func stopsQueue(r Reason) bool {
-	return slices.Contains([]string{"changes-requested", "unanswered", "auto-merge-off"}, r.Code)
+	return slices.Contains([]string{"changes-requested", "unanswered", "auto-merge-off", "rule"}, r.Code)
 }
 
 // dequeue tells the person at the first failure, since the queue will not wait.

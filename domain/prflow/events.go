@@ -29,6 +29,8 @@ type Granted struct {
 	// Remote is pushed to, at URLs.
 	Remote string   `json:"remote" log:"name"`
 	URLs   []string `json:"urls" log:"name"`
+	// Sources are the URLs from which Target may be fetched and merged in.
+	Sources []string `json:"sources,omitempty" log:"name"`
 	// Repo takes the request, for merging into Target.
 	Repo   change.Repo `json:"repo"`
 	Target string      `json:"target" log:"name"`

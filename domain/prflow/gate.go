@@ -89,6 +89,7 @@ func (f Flow) workReasons() (r reasons) {
 	r.add(f.Work.Unpublished, "unpublished", Agent, "the working tree has changes or commits that the request lacks")
 	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap ones from before the session, and are left for you to commit",
 		SomeOf(f.Work.Entangled))
+	r.add(f.Work.Rule != "", "rule", Person, "a rule leaves merging to you: %s", f.Work.Rule)
 	r.add(!f.Settings.AutoMerge, "auto-merge-off", Person, "auto-merge is off, so merging is left to you")
 	return r
 }

@@ -29,6 +29,8 @@ type Worked struct {
 	Unpublished bool `json:"unpublished,omitempty"`
 	// Entangled lists the files whose new edits cannot be told from earlier ones.
 	Entangled []domain.Path `json:"entangled,omitempty"`
+	// Rule is the one, if any, that keeps Docket from merging by itself.
+	Rule string `json:"rule,omitempty" log:"name"`
 }
 
 // Pushed is a new head of the request.

@@ -7,6 +7,8 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/policy"
+	"docket/domain/step"
 )
 
 // Observe takes in a fresh read of the request, made while no attempt was open.
@@ -21,6 +23,7 @@ type Observe struct {
 	// Foreign says that a new head holds commits from somebody else.
 	Foreign bool
 	Work    Worked
+	Terms   policy.Terms
 	// Busy says that the agent is at work, so that the gate must wait.
 	Busy bool
 	Now  time.Time
@@ -53,7 +56,8 @@ func (d *decision) takeIn(o Observe) {
 	if seen := d.observed(o.Snapshot, o.Now); !reflect.DeepEqual(seen, d.Seen) {
 		d.emit(seen)
 	}
-	if o.Work.Unpublished != d.Work.Unpublished || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
+	o.Work.Rule = d.ruleAgainstMerging(o.Terms)
+	if o.Work.Unpublished != d.Work.Unpublished || o.Work.Rule != d.Work.Rule || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
 		d.emit(o.Work)
 	}
 	d.takeComments(o)
@@ -62,6 +66,14 @@ func (d *decision) takeIn(o Observe) {
 	if d.Window != nil && !d.Seen.Draft {
 		d.takeFailures(o.Snapshot.Checks, o.Now)
 	}
+}
+
+func (f Flow) ruleAgainstMerging(terms policy.Terms) string {
+	decision := terms.Decide(step.Step{Merge: &step.Merge{Subject: f.subject()}}, policy.Situation{Grant: f.Allowance()})
+	if decision.Verdict == policy.Allow {
+		return ""
+	}
+	return domain.Some(decision.Rules, 1)
 }
 
 func (f Flow) observed(s change.Snapshot, now time.Time) Observed {

@@ -30,11 +30,6 @@ type Offer struct {
 	Shared bool
 }
 
-// IsTrunk recognises the usual names of branches that work is merged into.
-func IsTrunk(branch string) bool {
-	return slices.Contains([]string{"main", "master", "develop", "trunk"}, branch)
-}
-
 // Topic returns a word for a branch's name, from the first file that changed.
 func Topic(changed []domain.Path) string {
 	topic := ""

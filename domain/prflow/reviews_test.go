@@ -156,7 +156,9 @@ func TestRefusals(t *testing.T) {
 	w := inReview(t)
 	theirs, ours := w.comment(outsider, "Hello.").ID, w.comment(reviewer, "Why?").ID
 	w.observe()
-	plan := func(s step.Step) prflow.Plan { return prflow.Plan{Steps: []step.Step{s}} }
+	plan := func(s step.Step) prflow.Plan {
+		return prflow.Plan{Planned: prflow.Planned{Steps: []step.Step{s}}, Terms: terms}
+	}
 	expect := func(code string, commands ...prflow.Command) {
 		t.Helper()
 		for _, command := range commands {
@@ -179,7 +181,7 @@ func TestRefusals(t *testing.T) {
 	expect("attempt-open", prflow.Answer{Comment: ours, Reply: "Because."}, prflow.Ready{})
 	w.do(prflow.Switch{On: false})
 	w.finish(step.Finished{Outcome: step.Done})
-	expect("no-grant", prflow.Ready{}, prflow.Step{}, grant(prflow.Defaults()))
+	expect("no-grant", prflow.Ready{}, prflow.Step{Terms: terms}, grant(prflow.Defaults()))
 
 	w.do(prflow.Switch{On: true})
 	onMain := grant(prflow.Defaults())

@@ -45,7 +45,7 @@ func TestOnlyTheGatePlansAMerge(t *testing.T) {
 	w := inReview(t)
 	merge := step.Merge{Subject: step.Subject{Request: w.forge.Ref}, Head: w.forge.Head}
 	for _, s := range []step.Step{{Merge: &merge}, {}} {
-		if got := w.refusal(prflow.Plan{Proposal: "plan", Steps: []step.Step{s}}); got != "not-granted" {
+		if got := w.refusal(prflow.Plan{Planned: prflow.Planned{Proposal: "plan", Steps: []step.Step{s}}, Terms: terms}); got != "not-granted" {
 			t.Errorf("planning to %s gave %q", s, got)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 )
@@ -72,7 +73,7 @@ func newWorld(t tester, draft bool) *world {
 func (w *world) open(existing *change.Request, result step.Finished) {
 	result.Proposal = w.id("plan")
 	request := step.Request{Repo: repo, Existing: existing, Proposal: change.Proposal{Title: "Ours", Branches: change.Branches{Source: "topic"}}}
-	w.do(prflow.Plan{Proposal: result.Proposal, Steps: []step.Step{{Request: &request}}})
+	w.do(prflow.Plan{Planned: prflow.Planned{Proposal: result.Proposal, Steps: []step.Step{{Request: &request}}}, Terms: terms})
 	w.do(prflow.Record{Event: result})
 }
 
@@ -95,7 +96,7 @@ func (w *world) do(command prflow.Command) []domain.Event {
 	}
 	w.State, w.log = prflow.Machine.Fold(w.State, events...), append(w.log, events...)
 	if w.Sequence.Pending() && !w.Sequence.Open {
-		events = append(events, w.do(prflow.Step{})...)
+		events = append(events, w.do(prflow.Step{Terms: terms})...)
 	}
 	return events
 }
@@ -204,3 +205,5 @@ func (w *world) lastReport() prflow.Reported {
 	}
 	return w.Reports[len(w.Reports)-1]
 }
+
+var terms = policy.Terms{Top: ""}

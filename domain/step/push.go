@@ -33,3 +33,9 @@ type Summary struct {
 	ID      string `json:"id" log:"name"`
 	Subject string `json:"subject" log:"text"`
 }
+
+// Span is a number of commits, of which the newest are listed.
+type Span struct {
+	Newest []Summary
+	Count  int
+}

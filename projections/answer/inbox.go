@@ -11,6 +11,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/guard"
 	"docket/domain/herald"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/watch"
 	"docket/projections"
@@ -91,7 +92,7 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 		return nil, err
 	}
 	recent, err := l.List(ctx, query.Filter{Since: moment.Since, Types: []string{
-		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), domain.ReactionFailed{}.Type()}})
+		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), guard.Answered{}.Type(), domain.ReactionFailed{}.Type()}})
 	// Newest first, because a watch's word on a merge follows the flow's and spares reading that.
 	slices.Reverse(recent)
 	for _, entry := range slices.Concat(open, recent) {
@@ -139,14 +140,26 @@ func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 		if in.Now.Sub(e.Time) < questionSpan {
 			in.add(Waiting, e, e.Begins(), "", "Allow or block "+event.Brief(), in.Advice["asked"])
 		}
+	case guard.Answered:
+		if event.Answer == guard.Unanswered || event.Answer == guard.Broken {
+			return in.unanswered(ctx, e)
+		}
 	case guard.Blocked:
-		if event.Ground == guard.WithoutUI {
+		if event.Ground == policy.WithoutUI {
 			in.add(Blocked, e, e.Begins(), "", "The guard stopped "+event.Brief(), "nobody could be asked")
 		}
 	case domain.ReactionFailed:
 		in.add(Blocked, e, fmt.Sprint(e.Seq), "", event.String())
 	}
 	return nil
+}
+
+func (in *inboxing) unanswered(ctx context.Context, e projections.Entry) error {
+	episode, err := in.log.Episode(ctx, e, 0)
+	if asked := projections.Last[guard.Asked](episode); asked != nil {
+		in.add(Waiting, e, episode[0].Begins(), "", "Not run: "+asked.Brief(), e.Summary(), "ask the agent to run it again if you want it")
+	}
+	return err
 }
 
 func stateOf[S any](entries []projections.Entry, apply func(S, domain.Event) S) (state S) {

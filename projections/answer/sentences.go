@@ -7,6 +7,7 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/guard"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
@@ -44,16 +45,23 @@ func (t *telling) answerForCommit(p *Proposal, made int) {
 func guarded(episode, flow []projections.Entry) string {
 	const made = "Made by a command of the agent's. "
 	passed := projections.Last[guard.Passed](episode)
+	answered := projections.Last[guard.Answered](episode)
 	switch {
+	case answered != nil && answered.ForSession:
+		return made + "The user allowed it, and the like for the session, in a dialog."
 	case passed == nil:
 		return made + "The user allowed it once, in a dialog."
-	case passed.Ground == guard.UnderGrant:
+	case passed.Ground == policy.UnderGrant:
 		return made + granted(flow)
-	case passed.Ground == guard.AsRetry:
+	case passed.Ground == policy.ForSession && len(passed.Rules) == 0:
+		return made + "The user had allowed that kind of act for the session."
+	case len(passed.Rules) > 0:
+		return made + "A rule of the user's allowed it: " + domain.Some(passed.Rules, 3) + "."
+	case passed.Ground == policy.AsRetry:
 		return made + "It repeated one that the user had just allowed and that had failed."
-	case passed.Ground == guard.AsJob:
+	case passed.Ground == policy.AsJob:
 		return made + "It was a background job of one that the user had just allowed."
-	case passed.Ground == guard.InWarnMode:
+	case passed.Ground == policy.InWarnMode:
 		return made + "Nobody was asked, because the guard was set to warn."
 	}
 	return made + domain.OneLine(fmt.Sprintf("Nobody was asked, on the ground %q.", passed.Ground))

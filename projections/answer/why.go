@@ -9,6 +9,7 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/guard"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
@@ -163,7 +164,7 @@ func (t *telling) addSteps(id string, episode []projections.Entry) (published bo
 
 func (t *telling) addGuarded(ctx context.Context, id string, episode []projections.Entry) (err error) {
 	var flow []projections.Entry
-	if passed := projections.Last[guard.Passed](episode); passed != nil && passed.Ground == guard.UnderGrant {
+	if passed := projections.Last[guard.Passed](episode); passed != nil && passed.Ground == policy.UnderGrant {
 		at := episode[0]
 		at.Stream = prflow.Machine.Stream(at.Session)
 		flow, err = t.log.Episode(ctx, at, at.Seq)

@@ -12,37 +12,64 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/engine"
+	guardfeature "docket/cmd/internal/feature/guard"
 	"docket/cmd/internal/inspect"
 	"docket/domain"
 	"docket/domain/command/classify"
 	"docket/domain/guard"
+	"docket/domain/policy"
 )
 
 func guardCommands(eng *engine.Engine) []*cobra.Command {
-	return []*cobra.Command{checkCommand(), undoCommand(eng), hookCommand(eng)}
+	return []*cobra.Command{checkCommand(eng), rulesCommand(eng), undoCommand(eng), hookCommand(eng)}
 }
 
 // checked is the verdict on one command.
 type checked struct {
-	Verdict string         `json:"verdict"`
+	Verdict policy.Verdict `json:"verdict"`
 	Reason  string         `json:"reason,omitempty"`
-	Acts    []classify.Act `json:"acts,omitempty"`
-	Error   string         `json:"error,omitempty"`
+	// Acts has an entry for each name of each act, as its kind.
+	Acts  []policy.Act  `json:"acts,omitempty"`
+	Rules []policy.Rule `json:"rules,omitempty"`
+	Error string        `json:"error,omitempty"`
 }
 
-func verdictOn(acts []classify.Act) checked {
-	if len(acts) == 0 {
-		return checked{Verdict: "allow"}
+// checker gives verdicts on commands that start in the working directory.
+type checker struct {
+	guardfeature.Checker
+	command *cobra.Command
+	dir     string
+	told    map[string]bool
+}
+
+func (k checker) verdictOn(text string) checked {
+	found := k.Check(k.command.Context(), "", guard.Subject{Command: text, Dir: k.dir}, inspect.Classifier(k.dir).Bash(text))
+	for _, problem := range found.Problems {
+		if !k.told[problem] {
+			k.told[problem] = true
+			k.command.PrintErrln("docket:", domain.Visible(problem))
+		}
 	}
-	return checked{Verdict: "ask", Reason: guard.Explain(acts, guard.Outlook{}), Acts: acts}
+	result := checked{Verdict: found.Verdict, Rules: found.Rules}
+	if len(found.Acts) > 0 {
+		result.Reason = found.Explanation.String()
+	}
+	for _, act := range found.Acts {
+		for _, name := range act.Names {
+			named := act
+			named.Kind, named.Names, named.Operands = classify.Kind(name), nil, classify.Operands{}
+			result.Acts = append(result.Acts, named)
+		}
+	}
+	return result
 }
 
-func checkCommand() *cobra.Command {
+func checkCommand(eng *engine.Engine) *cobra.Command {
 	var batch, asJSON bool
 	command := &cobra.Command{
 		Use:   "check COMMAND",
 		Short: "Say whether the guard would ask about a shell command, without running it",
-		Long:  "Say whether the guard would ask about a shell command, without running it.\nThe exit status is 0 for allow and 3 for ask.",
+		Long:  "Say whether the guard would ask about a shell command, without running it.\nThe exit status is 0 for allow, and 3 for ask or block. The names that it prints\nare those that rules take.",
 		Example: `  docket check 'git reset --hard'
   echo '{"command": "git push"}' | docket check --batch`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -56,10 +83,11 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			k := checker{guardfeature.NewChecker(eng), command, dir, map[string]bool{}}
 			if batch {
-				return checkBatch(command.InOrStdin(), command.OutOrStdout(), inspect.Classifier(dir))
+				return checkBatch(command.InOrStdin(), command.OutOrStdout(), k)
 			}
-			return printVerdict(command.OutOrStdout(), verdictOn(inspect.Classifier(dir).Bash(args[0])), asJSON)
+			return printVerdict(command.OutOrStdout(), k.verdictOn(args[0]), asJSON)
 		},
 	}
 	command.Flags().BoolVar(&batch, "batch", false, `read {"command": …} lines and print a {"verdict": …} line for each`)
@@ -74,20 +102,25 @@ func printVerdict(out io.Writer, result checked, asJSON bool) (err error) {
 	case len(result.Acts) == 0:
 		_, err = fmt.Fprintln(out, "allow: Nothing in its text discards work, makes commits, rewrites refs or writes to a forge.")
 	default:
-		text := "ask: " + result.Reason + "\n"
+		summary, details, _ := strings.Cut(result.Reason+"\n", "\n")
+		text := fmt.Sprintf("%s: %s\n", result.Verdict, summary)
 		for _, act := range result.Acts[:min(len(result.Acts), 100)] {
 			text += fmt.Sprintf("  %-15s %s\n", act.Kind, domain.OneLine(act.Command()))
 		}
+		for _, rule := range result.Rules {
+			text += "By the rule: " + rule.String() + "\n"
+		}
+		text += strings.ReplaceAll(details, "\n  ", "\n- ")
 		_, err = io.WriteString(out, text)
 	}
-	if err == nil && len(result.Acts) > 0 {
+	if err == nil && result.Verdict != policy.Allow {
 		return exitNeedsApproval
 	}
 	return err
 }
 
 // checkBatch answers a bad line too, so that answers stay in step with lines.
-func checkBatch(in io.Reader, out io.Writer, classifier classify.Classifier) (firstBad error) {
+func checkBatch(in io.Reader, out io.Writer, k checker) (firstBad error) {
 	lines, answers := bufio.NewScanner(inspect.WithoutBOM(in)), json.NewEncoder(out)
 	lines.Buffer(nil, inspect.MaxInput)
 	for n := 1; lines.Scan(); n++ {
@@ -97,9 +130,9 @@ func checkBatch(in io.Reader, out io.Writer, classifier classify.Classifier) (fi
 		case strings.TrimSpace(lines.Text()) == "":
 			continue
 		case json.Unmarshal(lines.Bytes(), &line) == nil && line.Command != nil:
-			result = verdictOn(classifier.Bash(*line.Command))
+			result = k.verdictOn(*line.Command)
 		default:
-			result = checked{Verdict: "ask", Error: fmt.Sprintf(`line %d is not a JSON object with a "command" string; correct it`, n)}
+			result = checked{Verdict: policy.Ask, Error: fmt.Sprintf(`line %d is not a JSON object with a "command" string; correct it`, n)}
 			if firstBad == nil {
 				firstBad = errors.New(result.Error)
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"docket/cmd/internal/shim/early"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/policy"
 )
 
 func hookCommand(eng *engine.Engine) *cobra.Command {
@@ -26,20 +28,25 @@ func hookCommand(eng *engine.Engine) *cobra.Command {
 	}
 }
 
-// claudeHook prints nothing for a harmless command: to answer "allow" would
+// claudeHook prints nothing for a command that may run: to answer "allow" would
 // override the user's own permission rules.
 func claudeHook(command *cobra.Command, eng *engine.Engine) error {
 	call, err := early.ClaudeCall()
 	if err != nil || len(call.Acts) == 0 {
 		return err
 	}
-	subject := guard.Subject{Via: guard.ViaClaude, Command: call.Command, Dir: call.Dir, Acts: call.Acts}
-	asked := guard.Asked{Subject: subject.Bounded(), Question: guard.Explain(subject.Acts, guard.Outlook{})}
-	if err := guardfeature.RecordAndLeave(command.Context(), eng, call.Session, asked); err != nil {
-		// A hook that fails lets the command run, so ask all the same.
-		command.PrintErrln("docket: the question is not in the log:", domain.Visible(err.Error()))
+	subject := guard.Subject{Via: guard.ViaClaude, Command: call.Command, Dir: call.Dir}
+	checked := guardfeature.NewChecker(eng).Check(command.Context(), call.Session, subject, call.Acts)
+	if err := checked.Record(command.Context()); err != nil {
+		// A hook that fails lets the command run, so answer all the same.
+		command.PrintErrln("docket: the decision is not in the log:", domain.Visible(err.Error()))
 	}
+	answer, objects := map[policy.Verdict]string{policy.Ask: "ask", policy.Block: "deny"}[checked.Verdict]
+	if !objects {
+		return nil
+	}
+	reason := strings.Join(append([]string{"Docket: " + checked.Reason()}, checked.Problems...), "\n")
 	return json.NewEncoder(command.OutOrStdout()).Encode(map[string]any{"hookSpecificOutput": map[string]string{
-		"hookEventName": inspect.ClaudeEvent, "permissionDecision": "ask", "permissionDecisionReason": "Docket: " + asked.Question,
+		"hookEventName": inspect.ClaudeEvent, "permissionDecision": answer, "permissionDecisionReason": eng.Secrets.Redact(reason),
 	}})
 }

@@ -18,11 +18,13 @@ import (
 func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	runs := herald.New(eng, host)
 	flow := prflow.New(eng, host, runs)
+	gate := guard.New(eng, host, runs, flow)
+	flow.Confirm = gate.Confirm
 	features := []agent.Feature{
 		tellLosses(eng, host),
 		runs.Feature(),
 		flow.Feature(),
-		guard.New(eng, host, runs, flow).Feature(),
+		gate.Feature(),
 		watch.New(eng, host).Feature(),
 		outbox.New(eng, host).Feature(),
 		summary.New(eng, host).Feature(),

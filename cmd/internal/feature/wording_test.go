@@ -26,7 +26,7 @@ func piWords() *regexp.Regexp {
 // A feature supplies such words as domain.Advice.
 func TestTheCoreNamesNoAgent(t *testing.T) {
 	// The classifier knows pi as a program that can be run, as it knows gh.
-	exempt := regexp.MustCompile(`_test\.go$|^domain/command/classify/|^domain/guard/`)
+	exempt := regexp.MustCompile(`_test\.go$|^domain/command/classify/`)
 	top, words := os.DirFS("../../.."), piWords()
 	for _, folder := range []string{"domain", "projections"} {
 		err := fs.WalkDir(top, folder, func(path string, file fs.DirEntry, err error) error {

@@ -21,6 +21,10 @@ func readText(path string) ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return asUTF8(raw)
+}
+
+func asUTF8(raw []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err
 }

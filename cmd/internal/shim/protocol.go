@@ -2,10 +2,12 @@ package shim
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"docket/domain/command/classify"
 )
@@ -19,6 +21,9 @@ const (
 	// without Pi's agentVariable is the person's own.
 	Marker        = "DOCKET_SHIMS"
 	agentVariable = "PI_SESSION_ID"
+
+	// SessionVariable holds the Session too, as it was when the command started.
+	SessionVariable = "DOCKET_SESSION"
 
 	// StartupFile lies beside the shims. Bash reads it after the profile, which
 	// often replaces the PATH.
@@ -35,8 +40,13 @@ var Programs = []string{"git", "gh", "glab"}
 // Session is what the shims of one folder know. It is in a file because scripts
 // often clear the environment and keep only the PATH.
 type Session struct {
-	Socket string `json:"socket"`
-	Dir    string `json:"dir"`
+	ID string `json:"id"`
+	// Process is the sidecar, which listens on Socket.
+	Process int    `json:"process"`
+	Socket  string `json:"socket"`
+	// Env holds the user's own values of classify.Variables, which are no script's doing.
+	Env map[string]string `json:"env,omitempty"`
+	Dir string            `json:"dir"`
 	// Lenient is set in warn and off modes, where writes need no sidecar.
 	Lenient bool `json:"lenient"`
 }
@@ -50,6 +60,17 @@ func ReadSession(folder string) (s Session, err error) {
 	return s, err
 }
 
+// ownSession returns the session that started this command. Its folder may
+// since have gone to another.
+func ownSession(folder string) (Session, error) {
+	current, err := ReadSession(folder)
+	var own Session
+	if json.Unmarshal([]byte(os.Getenv(SessionVariable)), &own) == nil && own.ID != current.ID {
+		return own, nil
+	}
+	return current, err
+}
+
 // Question asks whether a shim may run its program. A connection carries one
 // Question, its Reply and then the Outcome: no message can answer a dialog.
 type Question struct {
@@ -59,6 +80,8 @@ type Question struct {
 	// Anonymous is set if the caller's environment was cleared, so that it does
 	// not say whether the agent or the person started the command.
 	Anonymous bool `json:"anonymous"`
+	// Elsewhere is set if git is aimed at a repository other than the session's.
+	Elsewhere bool `json:"elsewhere"`
 }
 
 // Reply is the sidecar's decision.
@@ -75,20 +98,30 @@ type Outcome struct {
 }
 
 // ask connects without package net, which would make package early wait for it.
-func ask(socket string, q Question) (conn *os.File, reply Reply, err error) {
+func ask(s Session, q Question) (conn *os.File, reply Reply, err error) {
 	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return nil, reply, err
 	}
 	syscall.CloseOnExec(fd)
-	conn = os.NewFile(uintptr(fd), socket)
-	if err = syscall.Connect(fd, &syscall.SockaddrUnix{Name: socket}); err == nil {
+	conn = os.NewFile(uintptr(fd), s.Socket)
+	if err = s.connect(fd); err == nil {
 		err = json.NewEncoder(conn).Encode(q)
 	}
 	if err == nil {
 		err = json.NewDecoder(conn).Decode(&reply)
 	}
 	return conn, reply, err
+}
+
+// connect gives a live sidecar the time to notice that its socket was deleted.
+func (s Session) connect(fd int) error {
+	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		err := syscall.Connect(fd, &syscall.SockaddrUnix{Name: s.Socket})
+		if !errors.Is(err, syscall.ENOENT) || s.Process == 0 || syscall.Kill(s.Process, 0) != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 // report waits until the outcome is recorded, so that the script's next

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"docket/cmd/internal/inspect"
@@ -39,21 +40,35 @@ func Main(args []string) int {
 		return become(program, args)
 	}
 	dir, _ := syscall.Getwd() // The program will complain if there is none.
-	acts := inspect.Classifier(dir).Args(args)
+	classifier := inspect.Classifier(dir)
+	classifier.Env = append(classifier.Env, scriptsVariables(folder)...)
+	acts := classifier.Args(args)
 	if len(acts) == 0 {
 		return become(program, args)
 	}
 	return write(folder, program, Question{Args: args, Dir: dir, Acts: acts, Anonymous: !byAgent})
 }
 
-func write(folder, program string, q Question) int {
-	s, err := ReadSession(folder)
-	if err == nil && q.Args[0] == "git" && !inSession(program, s.Dir, &q) {
-		return become(program, q.Args)
+// scriptsVariables returns, as NAME=value, those that change how a command is read
+// and that a script has set.
+func scriptsVariables(folder string) (set []string) {
+	session := sync.OnceValues(func() (Session, error) { return ownSession(folder) })
+	for _, name := range classify.Variables() {
+		if value := os.Getenv(name); value != "" {
+			if s, _ := session(); value != s.Env[name] {
+				set = append(set, name+"="+value)
+			}
+		}
 	}
-	conn, answer, err := ask(s.Socket, q)
+	return set
+}
+
+func write(folder, program string, q Question) int {
+	s, err := ownSession(folder)
+	q.Elsewhere = err == nil && q.Args[0] == "git" && !inSession(program, s.Dir, &q)
+	conn, answer, err := ask(s, q)
 	switch {
-	case err != nil && s.Lenient:
+	case err != nil && (s.Lenient || q.Elsewhere):
 	case err != nil:
 		return fail(1, errors.New("refused, because the Pi session that could approve it is out of reach. "+
 			classify.Summary(q.Acts)+" Run it again from a live session, or from your own terminal."))

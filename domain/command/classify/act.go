@@ -3,7 +3,6 @@
 package classify
 
 import (
-	"slices"
 	"strings"
 
 	"docket/domain"
@@ -25,6 +24,7 @@ const (
 	ForgeWrite    Kind = "forge-write"
 	Control       Kind = "docket-control"
 	Unknown       Kind = "unknown"
+	HooksPath     Kind = "hooks-path"
 )
 
 // Risk is a set of things that an act can destroy.
@@ -67,6 +67,13 @@ type Act struct {
 	Worktree string `json:"worktree,omitempty" log:"name"`
 	// Background is set if it may start after the command has returned.
 	Background bool `json:"background,omitempty"`
+	// Repeats counts the further runs that the text holds, or is Endless.
+	Repeats int  `json:"repeats,omitempty"`
+	InLoop  bool `json:"inLoop,omitempty"`
+	// SkipsHooks is set if an option or a variable turns the repository's hooks off.
+	SkipsHooks bool `json:"skipsHooks,omitempty"`
+	// Subcommand is that of a forge's program, such as "gh issue comment".
+	Subcommand string `json:"subcommand,omitempty" log:"text"`
 
 	// Remote and Refspecs are a push's operands, as given.
 	Remote   string   `json:"remote,omitempty" log:"text"`
@@ -81,45 +88,15 @@ type Act struct {
 	// Plain is set if the fields above tell the whole story: no option, setting
 	// or earlier command widens the act or sends it somewhere else.
 	Plain bool `json:"plain,omitempty"`
+
+	Operands Operands `json:"operands,omitzero" log:"text"`
 }
+
+// Endless is the Repeats of an act in a loop whose end the text leaves open.
+const Endless = -1
 
 // Command returns the act's arguments as one line.
 func (a Act) Command() string { return strings.Join(a.Args, " ") }
-
-// Covers reports whether actual, whose arguments are all known, is a run of a.
-func (a Act) Covers(actual Act) bool {
-	// Shells differ on the spacing that echo and here-documents produce.
-	squeeze := strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", `\n`, "", `\t`, "").Replace
-	pattern, text := withoutGlobs(squeeze(a.Command())), squeeze(actual.Command())
-	pieces := strings.Split(pattern, "…")
-	if len(a.Args) == 0 || a.Kind != actual.Kind && a.Kind != Unknown || !strings.HasPrefix(text, pieces[0]) {
-		return false
-	}
-	if len(pieces) == 1 {
-		return text == pattern
-	}
-	for _, piece := range pieces[:len(pieces)-1] {
-		var found bool
-		if _, text, found = strings.Cut(text, piece); !found {
-			return false
-		}
-	}
-	return strings.HasSuffix(text, pieces[len(pieces)-1])
-}
-
-// withoutGlobs makes an ellipsis of whatever the shell may match against files.
-func withoutGlobs(text string) string {
-	parts := strings.Split(strings.NewReplacer("*", "…", "?", "…").Replace(text), "[")
-	for i := 1; i < len(parts); i++ {
-		_, parts[i], _ = strings.Cut(parts[i], "]")
-	}
-	return strings.Join(parts, "…")
-}
-
-// AnyCovers reports whether actual is a run of one of the acts.
-func AnyCovers(acts []Act, actual Act) bool {
-	return slices.ContainsFunc(acts, func(act Act) bool { return act.Covers(actual) })
-}
 
 // Saveable is what a snapshot protects.
 const Saveable = Edits | Untracked | Refs
@@ -139,27 +116,4 @@ func (a Act) Counted(edited, untracked int) Act {
 		a.Effect = "deletes " + domain.Count(untracked, "untracked file")
 	}
 	return a
-}
-
-// Summary lists the acts' effects in one sentence.
-func Summary(acts []Act) string {
-	const most = 6
-	var effects []string
-	seen := map[string]bool{}
-	for _, act := range acts {
-		if !seen[act.Effect] {
-			effects, seen[act.Effect] = append(effects, domain.OneLine(act.Effect)), true
-		}
-	}
-	if len(effects) > most {
-		effects = append(effects[:most], "makes "+domain.Count(len(effects)-most, "more change"))
-	}
-	return "This command " + sentence(effects) + "."
-}
-
-func sentence(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
 }

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func (c Classifier) Args(args []string) []Act {
 }
 
 func (c Classifier) collect(walk func(shell.Start) error) []Act {
-	r := &reader{Classifier: c, seen: map[string]bool{}, settings: map[string]string{}}
+	r := &reader{Classifier: c, seen: map[string]bool{}, index: map[string]int{}, settings: map[string]string{}}
 	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit}); err != nil {
 		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
 	}
@@ -61,7 +62,12 @@ const maxLookups = 64
 type reader struct {
 	Classifier
 	acts []Act
-	seen map[string]bool
+	// index finds an act that the text has run before, and seen a helper.
+	index map[string]int
+	seen  map[string]bool
+	// head and staging are what the text has done to HEAD and to the index.
+	head    checkedOut
+	staging []Staging
 	// settings holds the configuration and aliases that the text itself sets.
 	settings map[string]string
 	// moved is set once the text may have changed a branch or a remote, after
@@ -134,8 +140,7 @@ func (r *reader) add(call shell.Call, args []string, act *Act) {
 	if argv.Known(call.Dir) {
 		act.Dir = call.Dir
 	}
-	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")
-	act.Plain = act.Plain && argv.Known(targets) && !r.moved && !call.Guessed
+	r.place(call, act)
 	act.Effect, act.Remote, act.Request, act.Repository = argv.Show(act.Effect), argv.Show(act.Remote), argv.Show(act.Request), argv.Show(act.Repository)
 	for i, refspec := range act.Refspecs {
 		act.Refspecs[i] = argv.Show(refspec)
@@ -143,11 +148,44 @@ func (r *reader) add(call shell.Call, args []string, act *Act) {
 	if !argv.Known(strings.Join(act.Paths, "")) {
 		act.Paths = nil
 	}
-	key := strings.Join(append([]string{act.Dir, act.Effect}, act.Args...), "\x00")
-	if !r.seen[key] || !act.Plain && !r.seen[key+"!"] {
-		r.acts = append(r.acts, *act)
+	r.count(call, *act)
+}
+
+// place says whether the repository as it is now tells where the act goes.
+func (r *reader) place(call shell.Call, act *Act) {
+	o := &act.Operands
+	if !argv.Known(strings.Join(o.Branches, "") + o.Replay.Onto + o.Replay.Upstream + o.Replay.Tip) {
+		o.Branches, o.Replay = nil, Replay{}
 	}
-	r.seen[key], r.seen[key+"!"] = true, r.seen[key+"!"] || !act.Plain
+	if r.head.dir == call.Dir {
+		o.Head = r.head.branch
+	}
+	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")
+	o.Vague = o.Vague || !argv.Known(targets) || r.moved || call.Guessed || o.Head != r.head.branch
+	act.Plain = act.Plain && !o.Vague
+	path, replaced := call.Env("PATH")
+	o.Unshimmed = strings.Contains(call.Args[0], "/") || replaced && argv.Known(path)
+}
+
+// count adds the act, or one more run to the same act.
+func (r *reader) count(call shell.Call, act Act) {
+	var open bool
+	act.InLoop, open = call.Loop()
+	key := fmt.Sprint(act.Dir, act.Effect, act.Plain, act.SkipsHooks, act.Background, act.Operands.Vague, act.Operands.Head, strings.Join(act.Args, "\x00"))
+	i, again := r.index[key]
+	if !again {
+		i, r.index[key], r.acts = len(r.acts), len(r.acts), append(r.acts, act)
+	}
+	known := &r.acts[i]
+	if again && len(known.Operands.Staging) < maxLookups { // Each run takes files of its own.
+		known.Operands.Staging = slices.Concat(known.Operands.Staging, slices.DeleteFunc(slices.Clone(act.Operands.Staging), func(s Staging) bool { return s.Unstages }))
+	}
+	switch {
+	case open:
+		known.Repeats = Endless
+	case again && known.Repeats != Endless:
+		known.Repeats++
+	}
 }
 
 // mayLookUp spends one of the text's lookups.

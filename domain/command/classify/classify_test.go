@@ -51,7 +51,7 @@ func TestAnActSaysWhereAndWhat(t *testing.T) {
 			Kind: classify.Push, Args: []string{"git", "push", "fork", "HEAD:topic"}, Dir: "/repo/web/app",
 			Effect: "pushes HEAD:topic to fork", Remote: "fork", Refspecs: []string{"HEAD:topic"}, Plain: true,
 		},
-		{Kind: classify.Commit, Args: []string{"git", "commit", "-m", "at …"}, Effect: "makes a commit"},
+		{Kind: classify.Commit, Args: []string{"git", "commit", "-m", "at …"}, Effect: "makes a commit", Operands: classify.Operands{Vague: true, Branches: []string{"HEAD"}}},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)

@@ -43,8 +43,27 @@ func (r *reader) forge(call shell.Call, program string, args []string) {
 	rule := tool.rules[f.path]
 	f.Args = (rule.options + " " + tool.options + " h|help").Parse(f.words)
 	if f.path != "" && !asksForHelp(f.Args, f.words) && !f.Has(rule.harmless) {
-		r.add(call, append([]string{program}, args...), f.act(rule))
+		r.add(call, append([]string{program}, args...), f.locate(f.act(rule)))
 	}
+}
+
+// forgeVariables send gh or glab to another repository.
+const forgeVariables = "GH_REPO GH_HOST GITLAB_HOST GITLAB_REPO GL_HOST"
+
+// locate names the act's subcommand, and the repository that it names if any.
+func (f *forgeCall) locate(act *Act) *Act {
+	if act == nil {
+		return nil
+	}
+	act.Subcommand, act.Repository = argv.Show(f.program+" "+f.path), f.Value("repo")
+	if operand := argv.At(f.Words(), 0); act.Request == "" && (strings.Contains(operand, "://") || strings.HasPrefix(f.path, "repo ")) {
+		act.Repository = cmp.Or(act.Repository, operand)
+	}
+	if act.Request == "" && strings.HasPrefix(f.path, f.requests+" ") {
+		act.Operands.Branches = []string{Current}
+	}
+	act.Operands.Vague = act.Operands.Vague || f.Unsure || sets(f.call, forgeVariables+" "+redirectingVariables)
+	return act
 }
 
 // next takes the next word of the command's name, or returns "".
@@ -118,13 +137,15 @@ func (f *forgeCall) act(rule forgeRule) *Act {
 // options, the act touches nothing but that request.
 func request(kind Kind, effect, widening string) func(*forgeCall) *Act {
 	return func(f *forgeCall) *Act {
-		act := &Act{Kind: kind, Repository: f.Value("repo"), Request: cmp.Or(f.Value("source-branch"), argv.At(f.Words(), 0))}
+		act := &Act{Kind: kind, Request: cmp.Or(f.Value("source-branch"), argv.At(f.Words(), 0))}
 		act.Effect = effect + " a " + f.noun
 		if kind != CreateRequest && act.Request != "" {
 			act.Effect = effect + " " + f.noun + " " + list([]string{act.Request})
 		}
-		act.Plain = !f.Unsure && !f.Has(widening) && len(f.Words()) <= 1 &&
-			!sets(f.call, "GH_REPO GH_HOST GITLAB_HOST GITLAB_REPO GL_HOST "+redirectingVariables)
+		act.Plain = !f.Has(widening) && len(f.Words()) <= 1
+		if f.Has("auto-merge") && kind == CreateRequest {
+			act.Kind, act.Effect = MergeRequest, act.Effect+" that merges by itself"
+		}
 		return act
 	}
 }

@@ -158,5 +158,7 @@ func note(f *forgeCall) *Act {
 }
 
 func stack(kind Kind, effect string) func(*forgeCall) *Act {
-	return func(*forgeCall) *Act { return &Act{Kind: kind, Risk: Refs, Effect: effect} }
+	return func(*forgeCall) *Act {
+		return &Act{Kind: kind, Risk: Refs, Effect: effect, Operands: Operands{Vague: true}}
+	}
 }

@@ -14,7 +14,7 @@ const (
 	gitOptions argv.Spec = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= h|help v|version"
 
 	// redirectingVariables send git to another repository or configuration.
-	redirectingVariables = "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS " +
+	redirectingVariables = "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_INDEX_FILE GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS " +
 		"GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_SSH GIT_SSH_COMMAND"
 	// commandVariables and the settings that end in commandSettings hold shell
 	// text that git runs.
@@ -190,19 +190,10 @@ func (g *gitCall) apply(name string, rule gitRule) {
 		if act.Risk.Has(Edits) && g.Has("recurse-submodules") {
 			act.Risk |= Outside
 		}
-		act.Plain = act.Plain && g.onlyIdentitySet() && !sets(g.call, redirectingVariables)
+		g.locate(name, act)
 	}
 	g.add(g.call, append([]string{"git", name}, g.words...), act)
-	g.moved = g.moved || argv.In(name, "checkout switch config remote branch symbolic-ref worktree stash bisect")
-}
-
-func (g *gitCall) onlyIdentitySet() bool {
-	for key := range g.config {
-		if !argv.In(key, "user.name user.email") {
-			return false
-		}
-	}
-	return true
+	g.follow(name)
 }
 
 // verb is the subcommand's own subcommand, as in "stash drop".

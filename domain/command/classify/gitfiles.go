@@ -18,7 +18,7 @@ func discardEdits(paths []string) *Act {
 }
 
 func moveBranch(name string) *Act {
-	return &Act{Kind: Rewrite, Risk: Refs, Effect: "resets the branch " + list([]string{name}) + " if it exists"}
+	return &Act{Kind: Rewrite, Risk: Refs, Effect: "resets the branch " + list([]string{name}) + " if it exists", Operands: Operands{Branches: []string{name}}}
 }
 
 func applyPatch(g *gitCall) *Act {
@@ -32,22 +32,27 @@ func reset(g *gitCall) *Act {
 	target := cmp.Or(g.verb(), "HEAD")
 	stays := argv.In(target, "HEAD @")
 	moves := "moves the current branch to " + list([]string{target})
+	drops := Operands{Replay: Replay{Onto: target, Upstream: Current, Tip: Current}}
 	hasPaths := len(g.Words()) > 1 || len(g.Rest) > 0 || g.Has("patch pathspec-from-file")
 	switch {
 	case g.Has("hard keep merge") && stays:
 		return discardEdits(nil)
 	case g.Has("hard keep merge"):
-		return &Act{Kind: Discard, Risk: Edits | Refs, Effect: discardsEdits + " and " + moves}
+		return &Act{Kind: Discard, Risk: Edits | Refs, Effect: discardsEdits + " and " + moves, Operands: drops}
 	case argv.Opaque(target) && len(g.Operands) > 1 && !g.isPath(target):
 		return unknown("runs git reset with options that are only decided as it runs")
 	case stays || hasPaths || g.Unsure || !g.Has("soft") && g.isPath(target):
+		if !g.Has("soft patch") {
+			g.note(Staging{Paths: slices.DeleteFunc(g.Words(), func(word string) bool { return word == Current }), Unstages: true})
+		}
 		return nil
 	}
-	return &Act{Kind: Rewrite, Risk: Refs, Effect: moves}
+	return &Act{Kind: Rewrite, Risk: Refs, Effect: moves, Operands: drops}
 }
 
 func restore(g *gitCall) *Act {
 	if g.Has("staged") && !g.Has("worktree") {
+		g.note(Staging{Paths: g.Words(), Unstages: true})
 		return nil
 	}
 	return discardEdits(g.Words())
@@ -77,7 +82,7 @@ func checkout(g *gitCall) *Act {
 	case len(g.Rest) > 0:
 		return discardEdits(g.Rest)
 	case g.Has("force"):
-		return forcedSwitch(g.Has("B"))
+		return forcedSwitch(g.Values("B"))
 	case g.Has("B"):
 		return moveBranch(g.Value("B"))
 	case g.Has("patch ours theirs pathspec-from-file"):
@@ -92,9 +97,10 @@ func checkout(g *gitCall) *Act {
 	return nil
 }
 
-func forcedSwitch(resetsBranch bool) *Act {
+func forcedSwitch(resets []string) *Act {
 	act := discardEdits(nil)
-	if resetsBranch {
+	if len(resets) > 0 {
+		act.Operands.Branches = append(resets, Current)
 		act.Risk |= Refs
 		act.Effect += " and resets a branch"
 	}
@@ -104,7 +110,7 @@ func forcedSwitch(resetsBranch bool) *Act {
 func switchBranch(g *gitCall) *Act {
 	switch {
 	case g.Has("force discard-changes"):
-		return forcedSwitch(g.Has("force-create"))
+		return forcedSwitch(g.Values("force-create"))
 	case g.Has("force-create"):
 		return moveBranch(g.Value("force-create"))
 	}

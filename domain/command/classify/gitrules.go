@@ -62,22 +62,28 @@ func suite(reads, pushes string) gitAct {
 		case verb == "" || verb == "help" || argv.In(verb, reads) && !g.Has("rejoin"):
 			return nil
 		case argv.In(verb, pushes):
-			return &Act{Kind: Push, Effect: "pushes to a remote"}
+			return &Act{Kind: Push, Effect: "pushes to a remote", Operands: Operands{Vague: true}}
 		}
 		return &Act{Kind: Rewrite, Risk: Edits | Refs, Effect: "changes the current branch"}
 	}
 }
 
 func commit(g *gitCall) *Act {
+	act := &Act{Kind: Commit, Effect: "makes a commit", Plain: true, Operands: Operands{Staging: g.committed()}}
 	if g.Has("amend") {
-		return &Act{Kind: Commit, Risk: Refs, Effect: "replaces the last commit"}
+		act.Risk, act.Effect, act.Plain = Refs, "replaces the last commit", false
 	}
-	return &Act{Kind: Commit, Effect: "makes a commit", Plain: !g.Unsure}
+	return act
 }
 
 func push(g *gitCall) *Act {
 	words := g.Words()
 	act := &Act{Kind: Push, Remote: cmp.Or(argv.At(words, 0), g.Value("repo")), Refspecs: argv.From(words, 1)}
+	act.Operands.Push = PushOptions{All: g.Has("branches mirror"), Tags: g.Has("tags mirror"), Delete: g.Has("delete")}
+	if g.Has("follow-tags no-follow-tags") {
+		act.Operands.Push.FollowTags = new(g.Has("follow-tags"))
+	}
+	act.Operands.Vague = g.Has("exec") || argv.In(g.Value("recurse-submodules"), "on-demand only")
 	what, where := cmp.Or(list(act.Refspecs), "the current branch"), cmp.Or(list(words[:min(1, len(words))]), "its remote")
 	if g.Has("branches tags mirror") {
 		what = "several refs"
@@ -92,7 +98,7 @@ func push(g *gitCall) *Act {
 		act.Kind, act.Risk, act.Effect = ForcePush, Published, "force-pushes "+what+" to "+where+", overwriting what is there"
 	default:
 		act.Effect = "pushes " + what + " to " + where
-		act.Plain = g.Only("set-upstream quiet verbose porcelain progress atomic no-verify")
+		act.Plain = g.Only("set-upstream quiet verbose porcelain progress atomic no-verify no-follow-tags")
 	}
 	return act
 }
@@ -132,6 +138,7 @@ func merge(g *gitCall) *Act {
 	act := sequencer("merge", "merges %s into the current branch")(g)
 	if words := g.Words(); len(words) == 0 && g.Has("continue") {
 		act.Kind, act.Effect, act.Plain = Commit, "commits the merge in progress", g.Only("continue")
+		act.Operands.Staging = g.committed()
 	} else if len(words) == 1 && argv.Known(words[0]) && g.Only("no-edit") {
 		act.Merges, act.Plain = words[0], true
 	}
@@ -139,7 +146,19 @@ func merge(g *gitCall) *Act {
 }
 
 func rebase(g *gitCall) *Act {
-	return runs("exec", sequencer("rebase", "rewrites a branch by rebasing it on %s"))(g)
+	act := runs("exec", sequencer("rebase", "rewrites a branch by rebasing it on %s"))(g)
+	upstream, tip := cmp.Or(g.verb(), "@{upstream}"), cmp.Or(argv.At(g.Operands, 1), Current)
+	act.Operands.Branches = []string{tip}
+	switch {
+	case g.Has("skip"):
+		act.Operands.Replay = Replay{Onto: "REBASE_HEAD^", Upstream: "REBASE_HEAD", Tip: "REBASE_HEAD"}
+	case !g.Has("abort continue quit edit-todo root rebase-merges"):
+		act.Operands.Replay = Replay{Onto: cmp.Or(g.Value("onto"), upstream), Upstream: upstream, Tip: tip}
+	}
+	if g.Has("onto") {
+		act.Effect = "rewrites a branch by rebasing it on " + list(g.Values("onto"))
+	}
+	return act
 }
 
 func replay(g *gitCall) *Act {
@@ -153,7 +172,7 @@ func branch(g *gitCall) *Act {
 	act := &Act{Kind: Rewrite, Risk: Refs}
 	switch {
 	case g.Has("delete D"):
-		act.Effect = phrase("deletes the branch", list(g.Words()))
+		act.Effect, act.Operands.Branches = phrase("deletes the branch", list(g.Words())), g.Words()
 	case g.Has("move M"):
 		act.Effect = "renames a branch to " + list(argv.From(g.Words(), max(len(g.Words())-1, 0)))
 	case g.Has("C") || g.Has("force") && len(g.Words()) > 0 && !g.Has("list"):
@@ -229,15 +248,24 @@ func largeFiles(g *gitCall) *Act {
 
 // configure remembers a setting for the rest of the text.
 func configure(g *gitCall) *Act {
+	key, value, writes := g.assignment()
+	switch {
+	case writes && key == "core.hookspath":
+		return g.hooksPath(value)
+	case writes && (strings.HasPrefix(key, "alias.") || strings.HasPrefix(key, "clean.")):
+		return g.remember(key, value)
+	}
+	return nil
+}
+
+// assignment returns what a git config sets, if anything.
+func (g *gitCall) assignment() (key, value string, writes bool) {
 	words := g.Words()
 	if argv.At(words, 0) == "set" {
 		words = words[1:]
 	}
-	key := strings.ToLower(argv.At(words, 0))
-	if len(words) < 2 || g.Has("get get-all get-regexp unset unset-all") || !strings.HasPrefix(key, "alias.") && !strings.HasPrefix(key, "clean.") {
-		return nil
-	}
-	return g.remember(key, words[1])
+	key = strings.ToLower(argv.At(words, 0))
+	return key, argv.At(words, 1), len(words) > 1 && key != "get" && !g.Has("get get-all get-regexp unset unset-all")
 }
 
 func bisect(g *gitCall) *Act {

@@ -19,7 +19,7 @@ type gitRule struct {
 }
 
 // harmlessGit lists the subcommands that neither lose work nor move a ref.
-const harmlessGit = "status diff log show add stage rev-parse ls-files blame annotate describe shortlog " +
+const harmlessGit = "status diff log show rev-parse ls-files blame annotate describe shortlog " +
 	"archive backfill bugreport bundle cat-file check-attr check-ignore check-mailmap check-ref-format cherry column " +
 	"commit-graph commit-tree count-objects credential credential-cache credential-store diagnose diff-files diff-index " +
 	"diff-pairs diff-tree fast-export fetch-pack fmt-merge-msg for-each-ref format-patch format-rev fsck fsck-objects " +
@@ -31,7 +31,8 @@ const harmlessGit = "status diff log show add stage rev-parse ls-files blame ann
 	"version web--browse whatchanged write-tree"
 
 const (
-	mergeOptions = "m|message= F|file= s|strategy= X|strategy-option= S|gpg-sign? cleanup= "
+	mergeOptions = "m|message= F|file= s|strategy= X|strategy-option= S|gpg-sign? cleanup= no-verify-signatures no-verify "
+	addOptions   = "n|dry-run u|update f|force chmod= pathspec-from-file="
 	listOptions  = "l|list contains= no-contains= merged= no-merged= points-at= sort= format= color? column? "
 )
 
@@ -45,14 +46,16 @@ func gitRuleFor(name string) (gitRule, bool) {
 
 var gitRules = sync.OnceValue(func() map[string]gitRule {
 	return map[string]gitRule{
+		"add":   {options: addOptions, harmless: "dry-run", act: stage},
+		"stage": {options: addOptions, harmless: "dry-run", act: stage},
 		"commit": {
 			options: "m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= fixup= squash= " +
-				"cleanup= trailer= pathspec-from-file= S|gpg-sign? u|untracked-files? amend dry-run short porcelain long z|null",
+				"cleanup= trailer= pathspec-from-file= S|gpg-sign? u|untracked-files? a|all i|include no-verify amend dry-run short porcelain long z|null",
 			harmless: "dry-run short porcelain long null", act: commit,
 		},
 		"push": {
 			options: "f|force force-with-lease? force-if-includes d|delete n|dry-run mirror prune all|branches tags follow-tags " +
-				"repo= o|push-option= receive-pack|exec= recurse-submodules= u|set-upstream q|quiet v|verbose",
+				"repo= o|push-option= receive-pack|exec= recurse-submodules= u|set-upstream q|quiet v|verbose no-verify no-follow-tags",
 			harmless: "dry-run", act: push,
 		},
 		"send-pack": {options: "n|dry-run f|force mirror receive-pack|exec=", harmless: "dry-run", act: push},
@@ -66,8 +69,8 @@ var gitRules = sync.OnceValue(func() map[string]gitRule {
 		"merge":       {options: mergeOptions + "abort", act: merge},
 		"cherry-pick": {options: mergeOptions + "abort skip", act: sequencer("cherry-pick", "copies %s onto the current branch")},
 		"revert":      {options: mergeOptions + "abort skip", act: sequencer("revert", "reverts %s on the current branch")},
-		"am":          {options: "abort skip show-current-patch?", harmless: "show-current-patch", act: sequencer("patch series", "commits the patches %s")},
-		"rebase":      {options: "x|exec= onto= s|strategy= X|strategy-option= abort skip show-current-patch", harmless: "show-current-patch", act: rebase},
+		"am":          {options: "abort skip n|no-verify show-current-patch?", harmless: "show-current-patch", act: sequencer("patch series", "commits the patches %s")},
+		"rebase":      {options: "x|exec= onto= s|strategy= X|strategy-option= abort skip no-verify r|rebase-merges? root show-current-patch", harmless: "show-current-patch", act: rebase},
 		"apply":       {options: "check stat numstat summary apply p= C= directory= exclude= include= whitespace=", act: applyPatch},
 
 		"reset":   {options: "hard keep merge soft mixed p|patch pathspec-from-file=", act: reset, hingesOnOptions: true},
@@ -123,7 +126,7 @@ var gitRules = sync.OnceValue(func() map[string]gitRule {
 		"p4":      {options: "n|dry-run", harmless: "dry-run", act: suite("clone sync branches", "submit")},
 		"lfs":     {options: "d|dry-run", harmless: "dry-run", act: largeFiles},
 
-		"config":        {options: "f|file= type= default= comment=", act: configure},
+		"config":        {options: "f|file= type= default= comment= e|edit", act: configure},
 		"bisect":        {act: bisect},
 		"for-each-repo": {options: "config=", act: forEachRepository},
 		"difftool":      {options: "x|extcmd= t|tool=", act: runs("extcmd", nil)},

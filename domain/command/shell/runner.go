@@ -135,14 +135,18 @@ func (w *walker) find(args []string, stdin string) string {
 		if strings.HasSuffix(action, "dir") {
 			dir = argv.Unknown()
 		}
-		w.in(dir, func() string { return w.exec(w.replaceAll(args[start:i], "{}", "./"+argv.Unknown()), stdin) })
+		w.loop(nil, func(file string) string {
+			return w.in(dir, func() string { return w.exec(w.replaceAll(args[start:i], "{}", "./"+file), stdin) })
+		})
 	}
 	return argv.Unknown() + "\n"
 }
 
 func (w *walker) fd(args []string, stdin string) string {
 	if i := slices.IndexFunc(args, func(arg string) bool { return argv.In(arg, "-x -X --exec --exec-batch") }); i >= 0 {
-		w.exec(append(w.replaceAll(args[i+1:], "{}", argv.Unknown()), "./"+argv.Unknown()), stdin)
+		w.loop(nil, func(file string) string {
+			return w.exec(append(w.replaceAll(args[i+1:], "{}", file), "./"+file), stdin)
+		})
 	}
 	return argv.Unknown() + "\n"
 }

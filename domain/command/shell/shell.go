@@ -51,6 +51,10 @@ type Call struct {
 // Background reports whether the text may end before the call begins.
 func (c Call) Background() bool { return c.w.vars[inBackground] != nil }
 
+// Loop reports whether the call is in a loop, and whether the text leaves open
+// how often that runs. Otherwise each round is visited.
+func (c Call) Loop() (inside, open bool) { return c.w.vars[inLoop] != nil, c.w.vars[inOpenLoop] != nil }
+
 // Env returns the value that the text gave a variable.
 func (c Call) Env(name string) (string, bool) {
 	values, ok := c.w.vars[name]

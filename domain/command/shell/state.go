@@ -15,6 +15,8 @@ import (
 const (
 	inBackground = "in background"
 	guessing     = "in a guess"
+	inLoop       = "in a loop"
+	inOpenLoop   = "in a loop with no known end"
 )
 
 // change is a variable's earlier value, nil if it had none. Keeping changes
@@ -55,6 +57,13 @@ func (w *walker) setAll(words []string) []string {
 		w.set(name, value)
 	}
 	return nil
+}
+
+// mark turns one of the states above on, until the function that it returns is called.
+func (w *walker) mark(state string) (unmark func()) {
+	before := w.vars[state]
+	w.store(state, []string{})
+	return func() { w.store(state, before) }
 }
 
 func (w *walker) dir() string { return argv.At(w.vars["PWD"], 0) }

@@ -155,6 +155,7 @@ func (w *walker) caseClause(c *syntax.CaseClause, stdin string) string {
 }
 
 func (w *walker) whileLoop(c *syntax.WhileClause, stdin string) string {
+	defer w.mark(inOpenLoop)()
 	return w.loop(lines(stdin), func(line string) string {
 		return w.block(c.Cond, line) + w.block(c.Do, line)
 	})
@@ -183,6 +184,12 @@ func (w *walker) forLoop(c *syntax.ForClause, stdin string) string {
 func (w *walker) loop(items []string, body func(item string) string) string {
 	if len(items) == 0 || len(items) > maxRounds || len(items) > 1 && w.work > maxWork/64 {
 		items = []string{w.anyOf(items)}
+	}
+	if slices.ContainsFunc(items, isPattern) {
+		defer w.mark(inOpenLoop)()
+	}
+	if len(items) > 1 || w.vars[inOpenLoop] != nil {
+		defer w.mark(inLoop)()
 	}
 	var out strings.Builder
 	mark := len(w.journal)

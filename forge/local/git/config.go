@@ -28,17 +28,6 @@ func (r *Repo) config(ctx context.Context) (config, error) {
 	return c, err
 }
 
-// Settings returns the last value of each of git's settings. A key's section and
-// name are in lower case, and a key without a value is "true".
-func (r *Repo) Settings(ctx context.Context) (map[string]string, error) {
-	c, err := r.config(ctx)
-	settings := make(map[string]string, len(c))
-	for key := range c {
-		settings[key] = c.get(key)
-	}
-	return settings, err
-}
-
 func (c config) get(key string) string {
 	if values := c[key]; len(values) > 0 {
 		return values[len(values)-1]

@@ -19,12 +19,21 @@ type Head struct {
 
 // Head returns what is checked out.
 func (r *Repo) Head(ctx context.Context) (Head, error) {
-	ref, err := r.Git(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if err != nil && ExitCode(err) != 1 {
+	branch, err := r.Branch(ctx)
+	if err != nil {
 		return Head{}, err
 	}
 	id, err := r.Resolve(ctx, "HEAD")
-	return Head{Branch: strings.TrimPrefix(ref, "refs/heads/"), Commit: id}, err
+	return Head{Branch: branch, Commit: id}, err
+}
+
+// Branch returns the short name of the one that is checked out, or "" if HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	ref, err := r.Git(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if ExitCode(err) == 1 {
+		return "", nil
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), err
 }
 
 // Resolve returns the id that a revision names, or "" if it names nothing.

@@ -7,15 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"docket/domain"
 	"docket/domain/step"
 )
-
-// maxOutgoing is how many outgoing commits a push lists.
-const maxOutgoing = 50
 
 // Target is the branch that work is to be merged into.
 type Target struct {
@@ -95,19 +91,8 @@ func (r *Repo) findOutgoing(ctx context.Context, p *step.Push, target Target) (e
 	if p.Target == "" {
 		return domain.Refuse("no-target", "%s has no branch %q to merge into. Name one that exists, or push it first.", publicURL(target.Remote), target.Branch)
 	}
-	span := p.Target + ".." + p.Commit
-	listed, err := r.Git(ctx, "rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %<(200,trunc)%s", "--max-count="+strconv.Itoa(maxOutgoing), span, "--")
-	if err != nil {
-		return err
-	}
-	for _, line := range lines(listed) {
-		id, subject, _ := strings.Cut(line, " ")
-		p.Outgoing = append(p.Outgoing, step.Summary{ID: id, Subject: strings.TrimSpace(subject)})
-	}
-	count, err := r.Git(ctx, "rev-list", "--count", span, "--")
-	if err == nil {
-		p.OutgoingCount, err = strconv.Atoi(count)
-	}
+	outgoing, err := r.span(ctx, p.Target+".."+p.Commit)
+	p.Outgoing, p.OutgoingCount = outgoing.Newest, outgoing.Count
 	return err
 }
 

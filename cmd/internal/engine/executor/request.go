@@ -74,6 +74,22 @@ func (a *Actor) Forge(ctx context.Context, repo change.Repo) (forge.Forge, error
 	return forges.Forge(ctx, repo)
 }
 
+// RequestsFrom returns the open and merged requests of a branch, newest first.
+func (a *Actor) RequestsFrom(ctx context.Context, branch string) ([]change.Request, error) {
+	dest, err := a.Locate(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	return a.Requests(ctx, dest)
+}
+
+// Requests is RequestsFrom for a branch that has been located.
+func (a *Actor) Requests(ctx context.Context, dest Destination) ([]change.Request, error) {
+	request := step.Request{Repo: dest.Repo}
+	request.Branches = change.Branches{SourceProject: dest.Fork, Source: dest.Branch}
+	return a.find(ctx, request)
+}
+
 func (a *Actor) find(ctx context.Context, request step.Request) ([]change.Request, error) {
 	client, err := a.Forge(ctx, request.Repo)
 	if err != nil {

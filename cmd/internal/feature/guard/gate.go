@@ -3,127 +3,137 @@ package guard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"docket/cmd/internal/agent"
 	"docket/domain"
 	"docket/domain/command/classify"
 	"docket/domain/guard"
-	"docket/forge/local/git"
+	"docket/domain/policy"
 )
 
-// gate applies the policy. An error blocks the command. The permit is nil if
-// the command needs no record.
-func (g *Guard) gate(ctx context.Context, s agent.Session, subject guard.Subject) (*permit, error) {
-	if len(subject.Acts) == 0 {
+// gate applies the policy to a command, which runs under the given id. An error
+// blocks it. Otherwise it is returned if its end is to be recorded.
+func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject guard.Subject, acts []classify.Act) (*command, error) {
+	if len(acts) == 0 || g.mode == policy.Off && g.herald.Mode() == "" {
 		return nil, nil
 	}
-	situation := g.situation(ctx, s, subject)
-	var granted []classify.Act
-	if subject.Via == guard.ViaScript {
-		situation.Allowed, granted = g.running()
-		situation.Left = g.startJob(subject.Acts)
+	c := g.newCommand(ctx, s.ID, id, subject, acts)
+	decision, listedBy := g.decide(ctx, s, c)
+	if decision.Verdict == policy.Ask {
+		select {
+		case g.dialog <- struct{}{}:
+			defer func() { <-g.dialog }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		// The answer to the question before may have settled this one.
+		decision, listedBy = g.decide(ctx, s, c)
 	}
-	decision := guard.Judge(subject.Acts, situation)
-	recorded := !slices.ContainsFunc(subject.Acts, func(act classify.Act) bool { return !classify.AnyCovers(granted, act) })
-	if decision.Verdict == guard.Pass || decision.Ground == guard.UnderGrant && recorded {
-		return nil, nil
+	if decision.Verdict == policy.Allow && (listedBy != nil || decision.Ground == policy.Unguarded) {
+		return nil, g.unlessWarning(g.saveAgain(ctx, listedBy, c))
 	}
-	p := g.newPermit(ctx, s, subject)
-	var err error
-	switch decision.Verdict {
-	case guard.Block:
-		err = p.record(ctx, guard.Blocked{Subject: subject.Bounded(), Ground: decision.Ground, Reason: decision.Reason})
-		return nil, errors.Join(domain.Refuse(string(decision.Ground), "%s", decision.Reason), err)
-	case guard.Ask:
-		err = g.ask(ctx, p, decision.Reason)
-	default:
-		p.granted = decision.Ground == guard.UnderGrant
-		err = p.record(ctx, guard.Passed{Subject: subject.Bounded(), Ground: decision.Ground})
-	}
+	ground, err := g.carryOut(ctx, c, decision)
 	if err == nil {
-		err = g.protect(ctx, p)
+		err = g.unlessWarning(g.begin(ctx, c))
 	}
-	if decision.Ground == guard.InWarnMode {
-		g.warn(subject, err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return p, nil
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.permits = g.permits.Issue(id, c.key(), ground, c.subject.Acts)
+	return c, nil
 }
 
-func (g *Guard) warn(subject guard.Subject, trouble error) {
-	g.host.Notify(agent.Warning, "Docket let this through in warn mode: "+domain.OneLine(subject.Brief())+"\n"+classify.Summary(subject.Acts))
-	if trouble != nil {
-		g.host.Notify(agent.Error, "Docket: "+trouble.Error())
+// carryOut records the decision, and returns the ground on which the command may run.
+func (g *Guard) carryOut(ctx context.Context, c *command, d policy.Decision) (policy.Ground, error) {
+	switch d.Verdict {
+	case policy.Ask:
+		c.noteMerged(ctx)
+		return policy.Once, g.ask(ctx, c, d, c.explain(ctx))
+	case policy.Allow:
+		if d.Ground == policy.InWarnMode {
+			g.host.Notify(agent.Warning, "Docket let this through in warn mode: "+domain.OneLine(c.subject.Brief())+"\n"+c.summary())
+		}
+		return d.Ground, g.unlessWarning(c.record(ctx, guard.Passed{Subject: c.subject.Bounded(), Ground: d.Ground, Rules: d.Rules}))
+	default:
+		reason := blocked(c, d, g.herald.Mode())
+		err := c.record(ctx, guard.Blocked{Subject: c.subject.Bounded(), Ground: d.Ground, Rules: d.Rules, Reason: reason})
+		return "", errors.Join(domain.Refuse(string(d.Ground), "%s", reason), err)
 	}
 }
 
-func (g *Guard) situation(ctx context.Context, s agent.Session, subject guard.Subject) guard.Situation {
-	situation := guard.Situation{Mode: g.mode, HasUI: s.HasUI, Herald: g.herald.Mode(), Now: g.engine.Now()}
+// unlessWarning only shows trouble in warn mode, where nothing is stopped.
+func (g *Guard) unlessWarning(trouble error) error {
+	if trouble != nil && g.mode == policy.Warning {
+		g.host.Notify(agent.Error, "Docket: "+trouble.Error())
+		return nil
+	}
+	return trouble
+}
+
+// decide also uses up the permits that the decision rests on. If a call in
+// progress lists every act, it returns that call's command, which has the record.
+func (g *Guard) decide(ctx context.Context, s agent.Session, c *command) (_ policy.Decision, listedBy *command) {
+	situation := g.situation(ctx, s, c)
 	g.mu.Lock()
-	key := invocation{subject.Command, subject.Dir}
-	situation.Failed = g.failures[key]
-	delete(g.failures, key)
-	g.mu.Unlock()
-	if grant, err := g.flow.Grant(ctx); grant != nil && err == nil { // In doubt there is no grant.
-		situation.Grant, situation.Checkouts = grant, map[string]guard.Checkout{}
-		for _, dir := range folders(subject.Acts, func(act classify.Act) bool { return act.Plain }) {
-			situation.Checkouts[dir] = checkout(ctx, dir)
-		}
+	defer g.mu.Unlock()
+	situation.Permits = g.permits
+	decision := policy.Decide(c.subject.Acts, situation)
+	if decision.Verdict != policy.Allow {
+		return decision, nil
+	}
+	calls := make([]string, len(c.subject.Acts))
+	for i, act := range c.subject.Acts {
+		g.permits, calls[i] = g.permits.Use(situation.Command, situation.Now, act)
+	}
+	if lister := g.calls[calls[0]]; lister != nil && !slices.Contains(calls, "") {
+		return decision, lister.command
+	}
+	return decision, nil
+}
+
+// situation leaves out, in doubt, whatever would allow.
+func (g *Guard) situation(ctx context.Context, s agent.Session, c *command) policy.Situation {
+	g.tellOnce(c.rules.Problems...)
+	situation := policy.Situation{
+		Mode: g.mode, HasUI: s.HasUI, Rules: c.rules.Rules, Herald: g.herald.Mode() != "", Command: c.key(), Now: g.engine.Now(),
+	}
+	var err error
+	if situation.Session, err = g.permissions(ctx); err != nil {
+		g.engine.Log().Warn("cannot read the session's permissions", "error", err)
+	}
+	if situation.Grant, err = g.flow.Grant(ctx); err != nil {
+		g.engine.Log().Warn("cannot read the PR flow's grant", "error", err)
+	}
+	if c.grant = situation.Grant; c.grant != nil {
+		c.traceMerges(ctx)
 	}
 	return situation
 }
 
-// checkout returns nothing, which no grant covers, if dir cannot be read.
-func checkout(ctx context.Context, dir string) guard.Checkout {
-	repo, err := git.Open(ctx, dir)
+func (g *Guard) permissions(ctx context.Context) ([]policy.Permission, error) {
+	if !g.engine.HasLog() {
+		return nil, nil
+	}
+	held, err := g.allowed.Load(ctx)
 	if err != nil {
-		return guard.Checkout{}
+		return nil, err
 	}
-	head, headErr := repo.Head(ctx)
-	settings, err := repo.Git(ctx, "config", "-z", "--list")
-	if err != nil || headErr != nil {
-		return guard.Checkout{}
-	}
-	at := guard.Checkout{Top: repo.Top, Branch: head.Branch, Config: map[string]string{}}
-	for record := range strings.SplitSeq(settings, "\x00") {
-		key, value, hasValue := strings.Cut(record, "\n")
-		at.Config[key] = value
-		if !hasValue {
-			at.Config[key] = "true"
-		}
-	}
-	return at
+	return held, nil
 }
 
-// ask returns nil if the person allows the command.
-func (g *Guard) ask(ctx context.Context, p *permit, refusal string) error {
-	select {
-	case g.dialog <- struct{}{}:
-		defer func() { <-g.dialog }()
-	case <-ctx.Done():
-		return ctx.Err()
+// finish ends a command's permits and records its outcome. The failure is "" if it succeeded.
+func (g *Guard) finish(ctx context.Context, c *command, outcome policy.Outcome, failure string) error {
+	if c == nil {
+		return nil
 	}
-	asked := guard.Asked{Subject: p.subject.Bounded(), Question: p.explain(ctx)}
-	if err := p.record(ctx, asked); err != nil {
-		return fmt.Errorf("blocked, because Docket cannot record it: %w", err)
+	g.mu.Lock()
+	g.permits = g.permits.End(c.id, outcome, g.engine.Now())
+	g.mu.Unlock()
+	if c.stream.State().Stage != guard.Running {
+		return nil
 	}
-	// Pi times the dialog out; the deadline is for a Pi that does not.
-	waiting, cancel := context.WithTimeout(ctx, guard.AnswerTimeout+5*time.Second)
-	defer cancel()
-	reply, _ := g.host.Ask(waiting, agent.Question{ // A dialog that fails has no answer.
-		Title: asked.Dialog(), Timeout: guard.AnswerTimeout,
-		Options: []agent.Option{{Label: guard.AllowOption, Approves: true}, {Label: guard.BlockOption}},
-	})
-	answered := guard.ReadAnswer(reply.Choice)
-	err := p.record(context.WithoutCancel(ctx), answered)
-	p.approved = answered.Answer == guard.Allowed
-	if !p.approved {
-		return errors.Join(domain.Refuse(string(answered.Answer), "%s", refusal), err)
-	}
-	return err
+	return errors.Join(c.seal(ctx), c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx)}))
 }

@@ -5,24 +5,28 @@ package guard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
-	"time"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
-	"docket/cmd/internal/shim"
+	"docket/cmd/internal/engine/rules"
 	"docket/cmd/internal/shim/channel"
+	"docket/domain"
 	"docket/domain/command/classify"
-	"docket/domain/guard"
+	"docket/domain/policy"
+	"docket/eventstore"
+	"docket/forge/local/git"
 )
 
 // Herald tells the mode of the run in progress, or "".
 type Herald interface{ Mode() string }
 
-// Flow tells the PR flow's grant, or nil.
+// Flow tells what the PR flow may do.
 type Flow interface {
-	Grant(ctx context.Context) (*guard.Grant, error)
+	// Grant is nil without a flow.
+	Grant(ctx context.Context) (*policy.Grant, error)
+	// KeptOut lists the files with edits that the grant leaves out.
+	KeptOut(ctx context.Context) ([]domain.Path, error)
 }
 
 // Host is what the feature needs of the agent.
@@ -34,68 +38,71 @@ type Host interface {
 
 // Guard is the feature's state in one session.
 type Guard struct {
-	engine *engine.Engine
+	*surveyor
 	host   Host
 	herald Herald
 	flow   Flow
 
-	mode  guard.Mode
-	shims *channel.Channel
-	// dialog is held while a question is on screen.
+	session agent.Session
+	mode    policy.Mode
+	shims   *channel.Channel
+	// allowed holds the session's permissions.
+	allowed *engine.Stream[[]policy.Permission, domain.Event]
+	// dialog is held while a question is open.
 	dialog chan struct{}
 
-	mu sync.Mutex
-	// calls holds the shell calls in progress by id: nil for one with no record.
-	calls map[string]*permit
-	// failures holds when allowed commands failed. It lives in memory because an
-	// approval ends with its process.
-	failures map[invocation]time.Time
-	// jobs holds the allowed background acts that have yet to start.
-	jobs []job
+	mu      sync.Mutex
+	permits policy.Permits
+	// calls holds those in progress, by id.
+	calls map[string]*call
+	// said holds the problems that the person has been told of.
+	said map[string]bool
 }
-
-// job is a background act, and when its command returned.
-type job struct {
-	act  classify.Act
-	left time.Time
-}
-
-// invocation identifies a command for a retry.
-type invocation struct{ command, dir string }
 
 // New returns the feature for one session.
 func New(eng *engine.Engine, host Host, herald Herald, flow Flow) *Guard {
 	return &Guard{
-		engine: eng, host: host, herald: herald, flow: flow,
-		dialog: make(chan struct{}, 1), calls: map[string]*permit{}, failures: map[invocation]time.Time{},
+		surveyor: &surveyor{engine: eng, rules: rules.New(eng), usersFiles: flow.KeptOut}, host: host, herald: herald, flow: flow,
+		dialog: make(chan struct{}, 1), calls: map[string]*call{}, said: map[string]bool{},
 	}
 }
 
 // Feature returns what it adds to the agent.
 func (g *Guard) Feature() agent.Feature {
 	return agent.Feature{
-		Start: g.start, Run: g.run, Stop: g.abandonCalls,
-		BeforeTool: g.beforeTool, AfterTool: g.afterTool, Settled: g.abandonCalls,
+		Subcommands: []agent.Command{{Name: "allowed", Description: "List what runs unasked, and revoke it", Run: g.showAllowed}},
+		Start:       g.start, Run: g.serveShims, Stop: g.stop,
+		BeforeTool: g.beforeTool, AfterTool: g.afterTool, Skipped: g.skipped, Settled: g.settled,
 	}
 }
 
-// start puts the shims in place in every mode, because Herald needs them.
-func (g *Guard) start(_ context.Context, s agent.Session, _ string) error {
+func (g *Guard) start(ctx context.Context, s agent.Session, reason string) error {
 	var badMode, err error
-	g.mode, badMode = guard.ParseMode(g.engine.Getenv(classify.ModeVariable))
-	if g.shims, err = channel.Open(g.engine.Paths.Shims(), s.Dir, g.mode != guard.Guarding); err != nil {
-		return errors.Join(badMode, fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err))
+	g.mode, badMode = policy.ParseMode(g.engine.Getenv(classify.ModeVariable))
+	g.session = s
+	g.allowed = engine.Open(g.engine, policy.Sessions, s.ID, eventstore.Scope{Session: s.ID})
+	if top := git.TopAround(s.Dir); top != "" {
+		g.rules.Watch(top)
 	}
-	g.host.SetEnv(g.shims.Env)
-	return badMode
+	if reason == "restart" { // The sidecar before this one may have died in a call.
+		_, err = g.rules.Note(ctx, true)
+	}
+	return errors.Join(badMode, err, g.openShims(s))
 }
 
-func (g *Guard) run(ctx context.Context, s agent.Session) error {
-	if g.shims == nil {
-		return nil
+func (g *Guard) stop(ctx context.Context, s agent.Session, _ string) error {
+	return g.settled(ctx, s, "aborted")
+}
+
+// tellOnce shows each problem the first time that it comes up.
+func (g *Guard) tellOnce(problems ...string) {
+	for _, problem := range problems {
+		g.mu.Lock()
+		said := g.said[problem]
+		g.said[problem] = true
+		g.mu.Unlock()
+		if !said {
+			g.host.Notify(agent.Warning, "Docket: "+problem)
+		}
 	}
-	go channel.Retire(g.engine.Paths.Shims(), g.engine.Now().AddDate(0, 0, -7))
-	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) {
-		return g.judgeScript(ctx, s, q)
-	})
 }

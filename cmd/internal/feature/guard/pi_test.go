@@ -92,7 +92,7 @@ func TestBlockLeavesTheRepositoryUntouched(t *testing.T) {
 	run(w, pi, "git reset --hard && git clean -fdx # \x1b[2J", commit)
 	dialog := answer(pi, "Block")
 	wantText(t, dialog.Text, "discards edits in 1 file", "Cannot be saved or undone: ignored files", "\n\ngit reset --hard && git clean -fdx # \\x1b[2J")
-	if diff := cmp.Diff([]string{"Allow once", "Block"}, dialog.Options); diff != "" {
+	if diff := cmp.Diff([]string{"Allow once", "Block", "Block with a reason"}, dialog.Options); diff != "" {
 		t.Error(diff)
 	}
 	answer(pi, "allow, I suppose")

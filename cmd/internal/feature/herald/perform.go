@@ -55,7 +55,7 @@ func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 		h.showStatus(r, "waiting for your reply")
 	}
 	// A refusal means that a second yes found the work under way, or a later reply stopped it.
-	if err != nil && domain.RefusalCode(err) == "" && r.life.Err() == nil {
+	if code := domain.RefusalCode(err); err != nil && (code == "" || code == "blocked-by-rule") && r.life.Err() == nil {
 		h.host.Notify(agent.Error, "Docket: "+err.Error())
 		_ = h.leave(ctx, herald.Failed, err.Error()) // most likely the same error again
 	}
@@ -83,8 +83,9 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 }
 
 func (h *Herald) attempt(ctx context.Context, r *run, args runArgs) (executor.Result, error) {
+	terms := r.actor.Terms(ctx, "")
 	workflow := executor.Workflow{Record: r.record, Attempt: func(ctx context.Context) (step.Sequence, error) {
-		command := herald.Attempt{Proposal: args.ProposalID, Index: r.State().Proposal.Next().Index, Process: r.State().Process}
+		command := herald.Attempt{Proposal: args.ProposalID, Index: r.State().Proposal.Next().Index, Process: r.State().Process, Terms: terms}
 		if args.CommandIndex != nil {
 			command.Index = *args.CommandIndex
 		}

@@ -72,6 +72,9 @@ func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan fun
 
 // propose records a proposal, shows it and returns its id.
 func (h *Herald) propose(ctx context.Context, r *run, proposal herald.Propose) (string, error) {
+	if err := herald.Approvable(proposal.Steps, r.actor.Terms(ctx, "")); err != nil {
+		return "", err
+	}
 	proposal.ID = engine.NewID("proposal")
 	earlier := r.State().Proposal.Remaining()
 	if _, _, err := r.Do(ctx, proposal); err != nil {

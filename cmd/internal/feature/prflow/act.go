@@ -8,6 +8,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 )
@@ -27,13 +28,37 @@ func (f *Flow) execute(ctx context.Context, command prflow.Command) (executor.Re
 }
 
 func (f *Flow) attempt(ctx context.Context) (step.Sequence, error) {
-	state, err := f.do(ctx, prflow.Step{})
+	terms, err := f.terms(ctx)
+	if err != nil {
+		return step.Sequence{}, err
+	}
+	command := prflow.Step{Terms: terms, Herald: f.herald.Mode() != ""}
+	state, err := f.do(ctx, command)
+	if question, asks := errors.AsType[*policy.Question](err); asks {
+		if err = f.Confirm(ctx, question); err == nil {
+			command.Answered = []step.Step{*question.Act.Step}
+			state, err = f.do(ctx, command)
+		}
+	}
 	return state.Sequence, err
+}
+
+func (f *Flow) terms(ctx context.Context) (policy.Terms, error) {
+	grant := f.state().Grant
+	actor, err := f.enter(ctx, grant.Top)
+	if err != nil {
+		return policy.Terms{}, err
+	}
+	return actor.Terms(ctx, grant.Branch), nil
 }
 
 // perform plans and carries out steps, and returns why it stopped short.
 func (f *Flow) perform(ctx context.Context, steps []step.Step) error {
-	result, err := f.execute(ctx, prflow.Plan{Proposal: engine.NewID("plan"), Steps: steps})
+	terms, err := f.terms(ctx)
+	if err != nil {
+		return err
+	}
+	result, err := f.execute(ctx, prflow.Plan{Planned: prflow.Planned{Proposal: engine.NewID("plan"), Steps: steps}, Terms: terms})
 	return cmp.Or(err, result.Cause, ctx.Err())
 }
 

@@ -47,7 +47,7 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 		return err
 	}
 	o.Target = dest.DefaultBranch
-	if prflow.IsTrunk(head.Branch) && isPublished(ctx, actor.Repo, dest) {
+	if change.IsTrunk(head.Branch) && isPublished(ctx, actor.Repo, dest) {
 		o.Target = head.Branch
 	}
 	o.NewBranch = head.Branch == "" || head.Branch == o.Target
@@ -62,6 +62,7 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 	}
 	route, err := actor.Repo.Route(ctx, dest.Branch)
 	o.Branch, o.Remote, o.URLs, o.Repo, o.Default = dest.Branch, dest.Remote, route.Push.PushURLs, dest.Repo, dest.DefaultBranch
+	o.Sources = slices.Compact([]string{route.Push.URL, route.Target.URL})
 	return err
 }
 
@@ -74,7 +75,7 @@ func isPublished(ctx context.Context, repo *git.Repo, dest executor.Destination)
 // next change starts afresh from the target, unless the branch has gained commits
 // since, which is refused.
 func followRequests(ctx context.Context, actor *executor.Actor, dest executor.Destination, o *prflow.Offer) error {
-	requests, err := findRequests(ctx, actor, dest)
+	requests, err := actor.Requests(ctx, dest)
 	if len(requests) == 0 || err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func followRequests(ctx context.Context, actor *executor.Actor, dest executor.De
 		o.Target, o.Start, o.NewBranch, o.Fresh = merged.TargetBranch, push.Target, true, true
 		return err
 	}
-	if prflow.IsTrunk(merged.TargetBranch) {
+	if change.IsTrunk(merged.TargetBranch) {
 		o.Target = merged.TargetBranch
 	}
 	_, err = step.Reusable(requests, o.Target, func(commit string) bool {
@@ -96,14 +97,6 @@ func followRequests(ctx context.Context, actor *executor.Actor, dest executor.De
 		return contained
 	})
 	return err
-}
-
-func findRequests(ctx context.Context, actor *executor.Actor, dest executor.Destination) ([]change.Request, error) {
-	client, err := actor.Forge(ctx, dest.Repo)
-	if err != nil {
-		return nil, err
-	}
-	return client.Find(ctx, change.Branches{SourceProject: dest.Fork, Source: dest.Branch})
 }
 
 func firstOpen(requests []change.Request) *change.Request {

@@ -13,7 +13,7 @@ import (
 	"docket/cmd/internal/engine/executor"
 	"docket/cmd/internal/feature/herald"
 	"docket/domain"
-	"docket/domain/guard"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/eventstore"
 	"docket/eventstore/lock"
@@ -37,6 +37,9 @@ type Host interface {
 
 // Flow is the feature's state in one session.
 type Flow struct {
+	// Confirm returns nil if the person allows a step that a rule asks about.
+	Confirm func(context.Context, *policy.Question) error
+
 	engine *engine.Engine
 	host   Host
 	herald *herald.Herald
@@ -81,27 +84,29 @@ func (f *Flow) Feature() agent.Feature {
 
 // Grant returns what the person has allowed, or nil. It reads the log, because
 // another process may have ended the grant.
-func (f *Flow) Grant(ctx context.Context) (*guard.Grant, error) {
+func (f *Flow) Grant(ctx context.Context) (*policy.Grant, error) {
 	if !f.state().Live() {
 		return nil, nil
 	}
 	s, err := f.stream().Load(ctx)
-	if err != nil || !s.Live() {
+	if err != nil {
 		return nil, err
+	}
+	return s.Allowance(), nil
+}
+
+// KeptOut lists the files with edits from before a live flow.
+func (f *Flow) KeptOut(ctx context.Context) ([]domain.Path, error) {
+	s := f.state()
+	if !s.Live() {
+		return nil, nil
 	}
 	repo, err := git.Open(ctx, s.Grant.Top)
 	if err != nil {
 		return nil, err
 	}
 	work, err := repo.Since(ctx, s.Grant.Earlier)
-	grant := &guard.Grant{
-		Repo: s.Grant.Top, Branch: s.Grant.Branch, Remote: s.Grant.Remote, DefaultBranch: s.Grant.Target,
-		Request: s.Grant.Repo.Ref(0), MayMerge: s.Settings.AutoMerge, Dirty: err != nil || len(work.Earlier)+len(work.Flagged) > 0,
-	}
-	if s.Request != nil {
-		grant.Request = s.Request.Ref
-	}
-	return grant, nil
+	return work.Earlier, err
 }
 
 func (f *Flow) stream() *stream {

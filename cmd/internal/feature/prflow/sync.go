@@ -73,7 +73,7 @@ func (f *Flow) adopt(ctx context.Context, actor *executor.Actor, state prflow.St
 	if err != nil {
 		return err
 	}
-	requests, err := findRequests(ctx, actor, dest)
+	requests, err := actor.Requests(ctx, dest)
 	open := firstOpen(requests)
 	if open == nil {
 		return err
@@ -95,6 +95,7 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	if err != nil {
 		return err
 	}
+	o.Terms = actor.Terms(ctx, state.Grant.Branch)
 	o.Now, o.Busy = f.now(), agent == agentBusy || f.herald.Mode() != "" || f.chosen().problem != nil
 	_, err = f.execute(ctx, o) // The gate deals with the failures of its own steps.
 	return err

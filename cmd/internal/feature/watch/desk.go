@@ -94,22 +94,10 @@ func (d desk) currentRequest(ctx context.Context) (none change.Ref, _ error) {
 	if err != nil || head.Branch == "" {
 		return none, cmp.Or(err, noRequest("No branch is checked out."))
 	}
-	requests, err := requestsFrom(ctx, executor.New(d.engine, repo), head.Branch)
+	requests, err := executor.New(d.engine, repo).RequestsFrom(ctx, head.Branch)
 	if err != nil || len(requests) == 0 {
 		return none, cmp.Or(err, noRequest("The branch "+head.Branch+" has no open or merged request."))
 	}
 	open := slices.IndexFunc(requests, func(r change.Request) bool { return r.State == change.Open })
 	return requests[max(open, 0)].Ref, nil
-}
-
-func requestsFrom(ctx context.Context, actor *executor.Actor, branch string) ([]change.Request, error) {
-	dest, err := actor.Locate(ctx, branch)
-	if err != nil {
-		return nil, err
-	}
-	client, err := actor.Forge(ctx, dest.Repo)
-	if err != nil {
-		return nil, err
-	}
-	return client.Find(ctx, change.Branches{SourceProject: dest.Fork, Source: branch})
 }

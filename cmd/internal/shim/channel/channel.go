@@ -6,66 +6,152 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"docket/cmd/internal/shim"
+	"docket/domain/command/classify"
+	"docket/eventstore/lock"
 )
 
-// maxQuestion bounds what is read from one connection.
-const maxQuestion = 32 << 20
+// Channel is the sidecar's end of a session's shims. They are on the PATH twice,
+// so that deleting either folder lets no script through: in one that outlasts the
+// session and then refuses writes, and in a private one beside the socket.
+type Channel struct {
+	// Env, given to agent.Toolbox.SetEnv, puts the shims first on the PATH.
+	Env map[string]string
 
-// Judge decides a question. An error refuses it. Otherwise, if finish is not
-// nil, it is called with why the program failed, or "" if it succeeded.
-type Judge func(ctx context.Context, q shim.Question) (finish func(failure string), err error)
+	session shim.Session
+	// lasting is empty, with the cause in trouble, if no such folder could be had.
+	lasting, private string
+	trouble          error
+	claim            *lock.Lock
+	connections      chan net.Conn
+	closed           chan struct{}
 
-// Serve answers questions until ctx ends.
+	mu       sync.Mutex
+	listener *net.UnixListener
+}
+
+// Open creates, below parent, the shims of a session whose environment is getenv's.
+func Open(parent string, session shim.Session, getenv func(string) string) (c *Channel, err error) {
+	c = &Channel{connections: make(chan net.Conn), closed: make(chan struct{})}
+	if c.private, err = privateFolder(); err != nil {
+		return nil, err
+	}
+	c.lasting, c.claim, c.trouble = claimFolder(parent)
+	session.Socket, session.Process, session.Env = filepath.Join(c.private, "ask"), os.Getpid(), map[string]string{}
+	for _, name := range classify.Variables() {
+		if value := getenv(name); value != "" {
+			session.Env[name] = value
+		}
+	}
+	c.session = session
+	if err := c.build(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	described, _ := json.Marshal(session) // It holds only strings and numbers.
+	c.Env = map[string]string{
+		shim.Marker: c.folders()[0], shim.SessionVariable: string(described),
+		"PATH": strings.Join(c.folders(), ":") + ":$PATH",
+	}
+	if getenv(shim.StartupVariable) == "" { // The user's own comes first.
+		c.Env[shim.StartupVariable] = shim.StartupValue
+	}
+	return c, nil
+}
+
+func (c *Channel) folders() []string {
+	if c.lasting == "" {
+		return []string{c.private}
+	}
+	return []string{c.lasting, c.private}
+}
+
+func (c *Channel) build() error {
+	file, running, err := binaries()
+	if err == nil {
+		err = populate(c.private, running, c.session)
+	}
+	if err == nil && !exists(c.session.Socket) {
+		err = c.listen()
+	}
+	if err != nil || c.lasting == "" {
+		return err
+	}
+	// Another session may have claimed it since it was deleted, and then keeps it whole.
+	if own, err := c.claim.Try(); !own {
+		return err
+	}
+	return populate(c.lasting, file, c.session)
+}
+
+func (c *Channel) listen() error {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: c.session.Socket, Net: "unix"})
+	if err != nil {
+		return err
+	}
+	listener.SetUnlinkOnClose(false) // By then the name may be its successor's.
+	if c.listener != nil {
+		_ = c.listener.Close() // Nobody can reach it.
+	}
+	c.listener = listener
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			select {
+			case c.connections <- conn:
+			case <-c.closed:
+				_ = conn.Close()
+			}
+		}
+	}()
+	return nil
+}
+
+// Repair puts back whatever of the shims has been deleted, and names the first such thing.
+func (c *Channel) Repair() (missing string, _ error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.listener == nil {
+		return "", nil
+	}
+	for _, path := range []string{c.session.Socket, c.private + "/git", c.folders()[0] + "/git", c.folders()[0] + "/" + shim.SessionFile} {
+		if !exists(path) {
+			if err := c.build(); err != nil || exists(path) {
+				return path, err
+			}
+		}
+	}
+	return "", c.trouble
+}
+
+// Serve answers questions until ctx ends, and then closes the channel.
 func (c *Channel) Serve(ctx context.Context, judge Judge) error {
 	var conversations sync.WaitGroup
 	defer conversations.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	context.AfterFunc(ctx, func() { _ = c.Close() })
 	for {
-		conn, err := c.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return nil
-		} else if err != nil {
-			return err
+		select {
+		case conn := <-c.connections:
+			conversations.Go(func() { converse(ctx, conn, judge) })
+		case <-ctx.Done():
+			return c.Close()
 		}
-		conversations.Go(func() { converse(ctx, conn, judge) })
 	}
 }
 
-func converse(ctx context.Context, conn net.Conn, judge Judge) {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	in := json.NewDecoder(io.LimitReader(conn, maxQuestion))
-	var q shim.Question
-	if in.Decode(&q) != nil {
-		return
+// Close stops listening. The lasting folder stays, for the next session.
+func (c *Channel) Close() (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	close(c.closed)
+	if c.listener != nil {
+		err, c.listener = c.listener.Close(), nil
 	}
-	// Reading on also notices a shim that is killed while the dialog is open.
-	var result shim.Outcome
-	heard := make(chan error, 1)
-	go func() {
-		heard <- in.Decode(&result)
-		hangUp()
-	}()
-	finish, err := judge(ctx, q)
-	answer := shim.Reply{Report: finish != nil}
-	if err != nil {
-		answer.Refusal = err.Error()
+	if c.claim != nil {
+		c.claim.Release()
 	}
-	_ = json.NewEncoder(conn).Encode(answer) // A failure shows as a missing outcome.
-	if finish == nil {
-		return
-	}
-	if <-heard != nil {
-		result.Failure = "it was interrupted"
-	}
-	finish(result.Failure)
+	return errors.Join(err, os.RemoveAll(c.private))
 }

@@ -3,81 +3,116 @@ package channel
 import (
 	"encoding/json"
 	"errors"
-	"net"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
 
 	"docket/cmd/internal/shim"
+	"docket/eventstore/lock"
 )
 
 const startup = `if shopt -q login_shell; then PATH="$` + shim.Marker + `:$PATH"; fi` + "\n"
 
-// Channel is the sidecar's end of a session's shims. Closing it leaves them in
-// place, so that a script which outlives the session has its writes refused.
-type Channel struct {
-	// Env, given to Host.SetEnv, puts the shims first on the PATH.
-	Env map[string]string
-
-	listener net.Listener
+// claimFolder takes the first of the numbered folders below parent that no live
+// session has. So there are only ever as many as have been in use at once, and a
+// tool that has remembered where it found git still finds it there.
+func claimFolder(parent string) (folder string, claim *lock.Lock, err error) {
+	if strings.ContainsRune(parent, os.PathListSeparator) {
+		return "", nil, fmt.Errorf("%s cannot be on the PATH, because of its colon; set DOCKET_HOME to a folder without one", parent)
+	}
+	for n := 1; ; n++ {
+		folder = filepath.Join(parent, shim.FolderPrefix+strconv.Itoa(n))
+		claim = claimOn(folder)
+		if free, err := claim.Try(); err != nil {
+			return "", nil, err
+		} else if free {
+			removeLeftovers(folder)
+			return folder, claim, nil
+		}
+	}
 }
 
-// Open creates, below parent, the shims of a session that works in dir.
-func Open(parent, dir string, lenient bool) (*Channel, error) {
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return nil, err
+func claimOn(folder string) *lock.Lock { return lock.Exclusive(folder + ".lock") }
+
+// removeLeftovers deletes the private folder of the session before, which is
+// still there if that was killed.
+func removeLeftovers(folder string) {
+	if s, err := shim.ReadSession(folder); err == nil && strings.HasPrefix(filepath.Base(filepath.Dir(s.Socket)), shim.FolderPrefix) {
+		_ = os.RemoveAll(filepath.Dir(s.Socket)) // only tidying
 	}
-	folder, err := os.MkdirTemp(parent, shim.FolderPrefix)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := listen()
-	if err != nil {
-		return nil, err
-	}
-	c := &Channel{listener: listener, Env: map[string]string{
-		shim.Marker: folder,
-		"PATH":      folder + ":$PATH",
-	}}
-	if os.Getenv(shim.StartupVariable) == "" { // The user's own comes first.
-		c.Env[shim.StartupVariable] = shim.StartupValue
-	}
-	if err := populate(folder, shim.Session{Socket: listener.Addr().String(), Dir: dir, Lenient: lenient}); err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	return c, nil
 }
 
-// listen opens a socket that only the user can reach.
-func listen() (net.Listener, error) {
+// privateFolder makes one that only the user can reach, for the socket.
+func privateFolder() (string, error) {
 	parent := os.TempDir()
-	if len(parent) > 70 { // A socket's path holds about 100 bytes.
+	if len(parent) > 60 || strings.ContainsRune(parent, os.PathListSeparator) { // A socket's path holds about 100 bytes.
 		parent = "/tmp"
 	}
-	private, err := os.MkdirTemp(parent, "docket-")
-	if err != nil {
-		return nil, err
-	}
-	return net.Listen("unix", filepath.Join(private, "ask"))
+	return os.MkdirTemp(parent, shim.FolderPrefix)
 }
 
-func populate(folder string, s shim.Session) error {
-	self, err := os.Executable()
-	if err != nil {
+// populate makes a folder of shims that run the binary.
+func populate(folder, binary string, s shim.Session) error {
+	if err := makeOwn(folder); err != nil {
 		return err
 	}
+	content, _ := json.Marshal(s) // It holds only strings and numbers.
+	err := errors.Join(os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600),
+		os.WriteFile(filepath.Join(folder, shim.StartupFile), []byte(startup), 0o600))
 	for _, program := range shim.Programs {
 		// A script that checks for gh must not find one that is not there.
 		if _, missing := exec.LookPath(program); missing == nil {
-			err = errors.Join(err, os.Symlink(self, filepath.Join(folder, program)))
+			err = errors.Join(err, link(binary, filepath.Join(folder, program)))
+		} else {
+			_ = os.Remove(filepath.Join(folder, program))
 		}
 	}
-	content, _ := json.Marshal(s) // It holds only strings.
-	return errors.Join(err, os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600),
-		os.WriteFile(filepath.Join(folder, shim.StartupFile), []byte(startup), 0o600))
+	return err
 }
 
-// Close stops listening.
-func (c *Channel) Close() error {
-	return errors.Join(c.listener.Close(), os.RemoveAll(filepath.Dir(c.listener.Addr().String())))
+// makeOwn refuses a folder that someone else has put in the place of a deleted one.
+func makeOwn(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Lstat(folder)
+	if err == nil && (!info.IsDir() || info.Sys().(*syscall.Stat_t).Uid != uint32(os.Getuid())) {
+		return fmt.Errorf("%s is not your own folder: %w", folder, fs.ErrPermission)
+	}
+	return err
+}
+
+// link leaves no moment without a shim, in which a script would find the real program.
+func link(target, name string) error {
+	if current, _ := os.Readlink(name); current == target {
+		return nil
+	}
+	_ = os.Remove(name + ".new")
+	if err := os.Symlink(target, name+".new"); err != nil {
+		return err
+	}
+	return os.Rename(name+".new", name)
+}
+
+// binaries returns this program's file, and a name for it that outlasts the
+// file's deletion where the system has one.
+func binaries() (file, running string, err error) {
+	file, err = os.Executable()
+	running = fmt.Sprintf("/proc/%d/exe", os.Getpid())
+	if !exists(running) {
+		running = file
+	} else if !exists(file) {
+		file = running
+	}
+	return file, running, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -29,6 +29,11 @@ func live(folder string) bool {
 }
 
 func retire(folder string) {
+	claim := claimOn(folder)
+	defer claim.Release()
+	if free, _ := claim.Try(); !free {
+		return
+	}
 	for _, name := range shim.Programs {
 		link := filepath.Join(folder, name)
 		if _, program, err := shim.Locate(link); os.Remove(link) == nil && err == nil {

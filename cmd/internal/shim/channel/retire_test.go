@@ -13,7 +13,7 @@ import (
 
 func TestOnlyOldShimsWithoutASidecarBecomeTheRealProgram(t *testing.T) {
 	git, parent := gittest.Need(t, "git"), t.TempDir()
-	shims, err := channel.Open(parent, t.TempDir(), false)
+	shims, err := channel.Open(parent, shim.Session{Dir: t.TempDir()}, os.Getenv)
 	if err != nil {
 		t.Fatal(err)
 	}

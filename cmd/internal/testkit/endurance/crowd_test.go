@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/feature/guard"
 	"docket/domain/change"
-	"docket/domain/guard"
 	"docket/forge/local/gittest"
 )
 
@@ -85,9 +85,9 @@ func (s *seat) file(n int) string { return fmt.Sprintf("%s.%d.txt", s.session.ID
 func (s *seat) workADay(watched change.Ref) error {
 	s.session.Answer = func(q agent.Question) string {
 		if strings.Contains(q.Title, "unwanted") {
-			return guard.BlockOption
+			return guard.Block
 		}
-		return guard.AllowOption
+		return guard.AllowOnce
 	}
 	if err := s.start(); err != nil {
 		return err

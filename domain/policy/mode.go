@@ -1,6 +1,4 @@
-// Package guard decides whether a command's acts may run without a person's
-// word, and keeps the record of each decision.
-package guard
+package policy
 
 import (
 	"strings"
@@ -12,7 +10,8 @@ import (
 // Mode is how strictly the guard acts.
 type Mode string
 
-// The modes. None of them lifts the blocks of a Herald run.
+// The modes. None of them lifts the blocks of a Herald run, or has a say over
+// what Docket does itself.
 const (
 	// Guarding asks before every act.
 	Guarding Mode = "guard"

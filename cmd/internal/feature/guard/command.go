@@ -1,0 +1,89 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"docket/cmd/internal/engine"
+	"docket/domain"
+	"docket/domain/command/classify"
+	"docket/domain/guard"
+	"docket/domain/policy"
+	"docket/eventstore"
+	"docket/forge/local/git"
+)
+
+// command follows one command from its survey to its outcome.
+type command struct {
+	*survey
+	// id is that of its call, or one of its own if a script runs it.
+	id      string
+	subject guard.Subject
+	stream  *engine.Stream[guard.State, domain.Event]
+	// grant is the PR flow's at the time of the decision, or nil.
+	grant *policy.Grant
+	// head is the commit that was checked out beforehand.
+	head string
+	snapshots
+}
+
+// NewStream returns the stream for a new command, or an undo, in repo, which may be nil.
+func NewStream(eng *engine.Engine, session string, repo *git.Repo) *engine.Stream[guard.State, domain.Event] {
+	scope := eventstore.Scope{Session: session}
+	if repo != nil {
+		scope.Repo = repo.Top
+	}
+	return engine.Open(eng, guard.Machine, engine.NewID("command"), scope)
+}
+
+func (s *surveyor) newCommand(ctx context.Context, session, id string, subject guard.Subject, acts []classify.Act) *command {
+	c := &command{survey: s.survey(ctx, subject.Dir, acts), id: id, subject: subject}
+	c.subject.Acts, c.stream = guard.Weigh(c.findings), NewStream(s.engine, session, c.repoOf(0))
+	return c
+}
+
+func (c *command) key() policy.Command {
+	return policy.Command{Text: c.subject.Command, Dir: c.dir, Started: c.subject.Via == guard.ViaScript}
+}
+
+func (c *command) summary() string { return classify.Summary(policy.Texts(c.subject.Acts)) }
+
+func (c *command) record(ctx context.Context, event domain.Event) error {
+	_, _, err := c.stream.Do(ctx, event)
+	return err
+}
+
+// traceMerges asks the remote where a merge comes from, which only a grant needs to know.
+func (c *command) traceMerges(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	for i, f := range c.findings {
+		if act, repo := &c.subject.Acts[i], c.repoOf(i); f.Merges != "" && f.Plain && repo != nil {
+			act.Brings.URL, act.Brings.Name, _ = repo.Provenance(ctx, f.Merges) // In doubt it asks.
+		}
+	}
+}
+
+// begin prepares for a command that may run. After an error it must not.
+func (g *Guard) begin(ctx context.Context, c *command) error {
+	if c.makesCommits() {
+		c.head, _ = c.repoOf(0).Resolve(ctx, "HEAD") // A repository that cannot say has no reflog to read later.
+	}
+	if err := g.save(ctx, c); err != nil {
+		return errors.Join(err, c.record(context.WithoutCancel(ctx), guard.Finished{Error: "no snapshot could be taken"}))
+	}
+	return nil
+}
+
+func (c *command) makesCommits() bool {
+	return c.repoOf(0) != nil && slices.ContainsFunc(c.findings, func(f guard.Finding) bool { return f.Kind == classify.Commit })
+}
+
+// commits lists those that the command made.
+func (c *command) commits(ctx context.Context) []string {
+	if !c.makesCommits() {
+		return nil
+	}
+	return c.repoOf(0).CommitsSince(ctx, c.head)
+}

@@ -1,0 +1,172 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/engine/rules"
+	"docket/cmd/internal/settings"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/command/classify"
+	"docket/domain/guard"
+	"docket/forge/local/git"
+)
+
+const (
+	// mostSurveyed bounds the acts of one command that are looked up. The rest are unknown.
+	mostSurveyed = 64
+	// remoteTimeout bounds what a decision or a question asks of a remote.
+	remoteTimeout = 5 * time.Second
+	// scanTimeout bounds the search of a commit for secrets. What it leaves unread is flagged.
+	scanTimeout = 10 * time.Second
+)
+
+// surveyor looks up what commands would really do.
+type surveyor struct {
+	engine *engine.Engine
+	rules  *rules.Files
+	// usersFiles lists the files that hold the person's own lines. It may be nil.
+	usersFiles func(context.Context) ([]domain.Path, error)
+	// defaults holds the default branches that remotes have named, by URL.
+	defaults sync.Map
+}
+
+// survey is what one command would do, and the rules that it falls under.
+type survey struct {
+	*surveyor
+	dir      string
+	findings []guard.Finding
+	rules    rules.Found
+	// repos holds, by folder, the working tree there or nil.
+	repos map[string]*git.Repo
+}
+
+func (s *surveyor) survey(ctx context.Context, dir string, acts []classify.Act) *survey {
+	v := &survey{surveyor: s, dir: settings.Canonical(dir), repos: map[string]*git.Repo{}}
+	var ruled []*git.Repo
+	for i, act := range acts {
+		f := guard.Finding{Act: placed(act), Failed: i >= mostSurveyed}
+		if !f.Failed {
+			v.examine(ctx, &f)
+		}
+		v.findings = append(v.findings, f)
+		if repo := v.repoOf(i); !slices.Contains(ruled, repo) && len(ruled) < mostSurveyed {
+			found := s.rules.In(ctx, repo)
+			ruled, v.rules.Rules, v.rules.Problems = append(ruled, repo), append(v.rules.Rules, found.Rules...), append(v.rules.Problems, found.Problems...)
+		}
+	}
+	return v
+}
+
+// placed spells the act's folder in the one way that a shim does.
+func placed(act classify.Act) classify.Act {
+	act.Dir = settings.Canonical(act.Dir)
+	return act
+}
+
+func (v *survey) open(ctx context.Context, dir string) *git.Repo {
+	repo, known := v.repos[dir]
+	if !known {
+		repo, _ = git.Open(ctx, dir) // Forge commands need none.
+		v.repos[dir] = repo
+	}
+	return repo
+}
+
+// repoOf returns the working tree in which an act runs or, if that is not known,
+// in which its command starts. It is nil outside any.
+func (v *survey) repoOf(act int) *git.Repo { return v.repos[cmp.Or(v.findings[act].Dir, v.dir)] }
+
+func (v *survey) examine(ctx context.Context, f *guard.Finding) {
+	v.atStake(ctx, f)
+	repo := v.open(ctx, cmp.Or(f.Dir, v.dir))
+	if repo == nil || f.Dir == "" {
+		return
+	}
+	f.Top, f.Repo = repo.Top, repo.Main()
+	if err := v.read(ctx, repo, f); err != nil {
+		v.engine.Log().Warn("cannot look up what a command would do", "command", f.Command(), "error", err)
+		f.Failed = true
+	}
+}
+
+func (v *survey) read(ctx context.Context, repo *git.Repo, f *guard.Finding) (err error) {
+	if f.Branch = f.Operands.Head; f.Branch == "" {
+		if f.Branch, err = repo.Branch(ctx); err != nil {
+			return err
+		}
+	}
+	switch f.Kind {
+	case classify.Commit:
+		return v.readCommit(ctx, repo, f)
+	case classify.Push, classify.ForcePush:
+		return v.readPush(ctx, repo, f)
+	case classify.CreateRequest, classify.UpdateRequest:
+		clone, err := repo.Clone(ctx, f.Branch)
+		if err == nil {
+			f.URLs, err = repo.PushURLs(ctx, clone.Remote(f.Branch))
+		}
+		return err
+	default:
+		return nil
+	}
+}
+
+func (v *survey) readCommit(ctx context.Context, repo *git.Repo, f *guard.Finding) error {
+	taken, err := repo.WouldCommit(ctx, f.Operands.Staging)
+	var users []domain.Path
+	if err == nil && v.usersFiles != nil {
+		users, err = v.usersFiles(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	byVersion := map[bool][]domain.Path{}
+	for _, t := range taken {
+		if t.Status != "D" {
+			byVersion[t.Staged] = append(byVersion[t.Staged], t.Path)
+		}
+	}
+	flags, err := repo.Flags(ctx, byVersion[true], byVersion[false], scanTimeout)
+	for _, t := range taken {
+		f.Files = append(f.Files, guard.File{Path: t.Path, Status: t.Status, Flag: flags[t.Path], Users: slices.Contains(users, t.Path)})
+	}
+	return err
+}
+
+func (v *survey) readPush(ctx context.Context, repo *git.Repo, f *guard.Finding) error {
+	if f.Operands.Vague {
+		return nil
+	}
+	clone, err := repo.Clone(ctx, f.Branch)
+	if err != nil {
+		return err
+	}
+	f.Push = clone.Resolve(f.Act)
+	if f.URLs, err = repo.PushURLs(ctx, f.Push.Remote); err != nil {
+		return err
+	}
+	f.Default = v.defaultBranches(ctx, repo, f.Push.Remote, f.URLs[0])
+	return nil
+}
+
+// defaultBranches always counts main and master, and the other usual names too
+// if the remote does not say.
+func (s *surveyor) defaultBranches(ctx context.Context, repo *git.Repo, remote, url string) []string {
+	name, _ := s.defaults.Load(url)
+	if name == nil {
+		ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+		defer cancel()
+		found, _ := repo.DefaultBranch(ctx, remote)
+		if found == "" {
+			return change.Trunks
+		}
+		name, _ = s.defaults.LoadOrStore(url, found)
+	}
+	return []string{name.(string), "main", "master"}
+}

@@ -1,0 +1,68 @@
+package settings
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"docket/domain/policy"
+)
+
+// ProjectFile is a repository's own file, at the top of its tree.
+const ProjectFile = ".docket.toml"
+
+const ruleSettings = "verdict, acts, branches and repos under [[rule]]"
+
+// ParseProject returns the rules in the content of a ProjectFile.
+func ParseProject(source string, content []byte) ([]policy.Rule, error) {
+	var project struct {
+		Rules []policy.Rule `toml:"rule"`
+	}
+	text, err := asUTF8(content)
+	if err == nil {
+		err = decodeTOML(source, text, &project, ruleSettings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return cleanRules(source, project.Rules)
+}
+
+func cleanRules(source string, rules []policy.Rule) (_ []policy.Rule, err error) {
+	for i := range rules {
+		rule := &rules[i]
+		rule.Source = fmt.Sprintf("%s, rule %d", source, i+1)
+		if *rule, err = rule.Clean(); err != nil {
+			return nil, fmt.Errorf("%s: %w", rule.Source, err)
+		}
+		for j, pattern := range rule.Repos {
+			if rule.Repos[j], err = repoPattern(pattern); err != nil {
+				return nil, fmt.Errorf("%s: %w", rule.Source, err)
+			}
+		}
+	}
+	return rules, nil
+}
+
+// repoPattern spells a pattern of folders as git spells the top of a working tree.
+func repoPattern(pattern string) (string, error) {
+	if rest, ok := strings.CutPrefix(pattern, "~"); ok {
+		home, _ := os.UserHomeDir()
+		pattern = home + rest
+	}
+	if !filepath.IsAbs(pattern) && !strings.HasPrefix(pattern, "*") {
+		return "", fmt.Errorf(`repos has %q; write a folder from / or ~, such as "~/code/*"`, pattern)
+	}
+	return Canonical(filepath.Clean(pattern)), nil
+}
+
+// Canonical returns a path without symbolic links, as far as it exists.
+func Canonical(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	} else if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(Canonical(filepath.Dir(filepath.Clean(path))), filepath.Base(path))
+}

@@ -1,0 +1,63 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"docket/domain/change"
+	"docket/domain/command/classify"
+)
+
+// Grant is what a person gave away by turning the PR flow on: commits, merges
+// from the target branch, fast-forward pushes and one request, all on one branch.
+type Grant struct {
+	// Top is the top folder of the working tree.
+	Top string
+	// Branch is pushed to URLs, and to nowhere else whatever its remote is called.
+	Branch string
+	URLs   []string
+	// Target is merged into, and is fetched from one of the Sources.
+	Target  string
+	Sources []string
+	// Request is the flow's request. Its Number is 0 until it is opened.
+	Request change.Ref
+	// MayMerge says that Docket merges once its gate is passed. A merge by the
+	// agent is not covered either way.
+	MayMerge bool
+}
+
+func (g *Grant) covers(act Act) bool {
+	if g == nil || g.Branch == "" || g.Branch == g.Target || act.Top != g.Top || !act.Plain {
+		return false
+	}
+	if act.Kind == classify.MergeRequest && act.Step != nil {
+		return g.MayMerge && g.isRequest(act)
+	}
+	onBranch := slices.Equal(act.Branches, []string{g.Branch})
+	switch {
+	case len(act.grave()) > 0:
+		return false
+	case act.Kind == classify.Commit:
+		return onBranch
+	case act.Kind == classify.Push:
+		return onBranch && slices.Equal(act.URLs, g.URLs)
+	case act.Kind == classify.Rewrite:
+		return onBranch && act.Brings.Name == g.Target && slices.Contains(g.Sources, act.Brings.URL)
+	case act.Kind == classify.CreateRequest && act.Step != nil:
+		return onBranch && act.Forge == g.Request.Repo.Key()
+	case act.Kind == classify.CreateRequest, act.Kind == classify.UpdateRequest:
+		return g.isRequest(act) && (act.Step != nil || slices.Equal(act.URLs, g.URLs))
+	}
+	return false
+}
+
+func (g *Grant) isRequest(act Act) bool {
+	names := []string{g.Branch}
+	if number := strconv.Itoa(g.Request.Number); g.Request.Number != 0 {
+		names = append(names, number, "#"+number, "!"+number, g.Request.URL())
+	}
+	repositories := []string{"", g.Request.Project, g.Request.Host + "/" + g.Request.Project}
+	return (slices.Contains(names, act.Request) || act.Request == "" && slices.Equal(act.Branches, []string{g.Branch})) &&
+		slices.ContainsFunc(repositories, func(name string) bool { return strings.EqualFold(name, act.Repository) })
+}

@@ -1,0 +1,89 @@
+package policy
+
+import (
+	"slices"
+
+	"docket/domain"
+	"docket/domain/command/classify"
+	"docket/domain/step"
+)
+
+// Terms are what bears on Docket's own steps in one working tree.
+type Terms struct {
+	// Top and Repo are as in Act.
+	Top, Repo string
+	// Branch is the one being worked on, and Default holds the remotes' default branches.
+	Branch  string
+	Default []string
+	Rules   []Rule
+}
+
+// Act returns a step as the policy weighs it.
+func (t Terms) Act(s step.Step) Act {
+	act := Act{Top: t.Top, Repo: t.Repo, Step: &s, Branches: []string{t.Branch}}
+	act.Effect, act.Dir, act.Plain = s.String(), t.Top, true
+	subject := func(kind classify.Kind, subject step.Subject) {
+		act.Kind, act.Request = kind, subject.Request.URL()
+	}
+	switch s.Kind() {
+	case step.KindCommit:
+		act.Kind, act.Branches = classify.Commit, []string{s.Commit.Branch}
+		if slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" }) {
+			act.Names = []Name{CommitFlagged}
+		}
+	case step.KindPush:
+		act.Kind, act.Branches, act.URLs, act.Names = classify.Push, []string{s.Push.Branch}, s.Push.URLs, []Name{Push}
+		if slices.Contains(t.Default, s.Push.Branch) {
+			act.Names = []Name{PushDefault}
+		}
+	case step.KindRequest:
+		act.Kind, act.Branches, act.Forge = classify.CreateRequest, []string{s.Request.Source}, s.Request.Repo.Key()
+	case step.KindUpdate:
+		subject(classify.UpdateRequest, s.Update.Subject)
+	case step.KindReady:
+		subject(classify.UpdateRequest, s.Ready.Subject)
+	case step.KindAnswer:
+		subject(classify.UpdateRequest, s.Answer.Subject)
+	case step.KindDequeue:
+		subject(classify.UpdateRequest, s.Dequeue.Subject)
+	case step.KindMerge:
+		subject(classify.MergeRequest, s.Merge.Subject)
+	default:
+		act.Kind = classify.Unknown
+	}
+	return act
+}
+
+// Decide is the package's Decide for one step. Rules and Herald runs have no
+// say over one that publishes nothing: taking up a request that is open, or
+// keeping one from being merged.
+func (t Terms) Decide(own step.Step, s Situation) Decision {
+	s.Rules, s.HasUI = t.Rules, true
+	if own.Dequeue != nil || own.Request != nil && own.Request.Existing != nil {
+		s.Rules, s.Herald = nil, false
+	}
+	return Decide([]Act{t.Act(own)}, s)
+}
+
+// Refusal says why one of Docket's own steps may not run, or is nil if it may.
+func (d Decision) Refusal() error {
+	switch {
+	case d.Verdict == Allow:
+		return nil
+	case d.Verdict == Ask:
+		return &Question{d}
+	case d.Ground == ByRule:
+		return domain.Refuse("blocked-by-rule", "A rule forbids this step: %s. The rule is: %s. Do not try it another way or change the rule; tell the user.",
+			d.Act.Effect, domain.Some(d.Rules, 3))
+	case d.Ground == InHerald:
+		return domain.Refuse("herald-running", "The PR flow waits while a Herald run is active. Finish that run first.")
+	}
+	return domain.Refuse("not-granted", "Nothing that the user has allowed covers this step: %s.", d.Act.Effect)
+}
+
+// Question is the refusal of a step for which a rule wants the person's own word.
+type Question struct{ Decision }
+
+func (q *Question) Error() string {
+	return "A rule wants the user's approval for this step: " + q.Act.Effect + ". The rule is: " + domain.Some(q.Rules, 3) + "."
+}
