@@ -47,6 +47,6 @@ func claudeHook(command *cobra.Command, eng *engine.Engine) error {
 	}
 	reason := strings.Join(append([]string{"Docket: " + checked.Reason()}, checked.Problems...), "\n")
 	return json.NewEncoder(command.OutOrStdout()).Encode(map[string]any{"hookSpecificOutput": map[string]string{
-		"hookEventName": inspect.ClaudeEvent, "permissionDecision": answer, "permissionDecisionReason": eng.Secrets.Redact(reason),
+		"hookEventName": inspect.ClaudeEvent, "permissionDecision": answer, "permissionDecisionReason": eng.ForAgent(reason),
 	}})
 }

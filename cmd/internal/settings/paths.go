@@ -60,3 +60,13 @@ func (p Paths) Binary() string { return filepath.Join(p.Data, "bin", "docket") }
 
 // Extension is the folder that Pi loads.
 func (p Paths) Extension() string { return filepath.Join(p.Data, "pi-docket") }
+
+// Canonical returns a path without symbolic links, as far as it exists.
+func Canonical(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	} else if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(Canonical(filepath.Dir(filepath.Clean(path))), filepath.Base(path))
+}

@@ -56,13 +56,3 @@ func repoPattern(pattern string) (string, error) {
 	}
 	return Canonical(filepath.Clean(pattern)), nil
 }
-
-// Canonical returns a path without symbolic links, as far as it exists.
-func Canonical(path string) string {
-	if !filepath.IsAbs(path) {
-		return path
-	} else if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Join(Canonical(filepath.Dir(filepath.Clean(path))), filepath.Base(path))
-}

@@ -23,8 +23,10 @@ type Remote struct {
 }
 
 // Remotes lists the repository's remotes by name.
-func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
-	out, err := r.Output(ctx, Command{Args: []string{"remote", "--verbose"}, Env: []string{inEnglish}})
+func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) { return r.remotesWith(ctx) }
+
+func (r *Repo) remotesWith(ctx context.Context, options ...string) ([]Remote, error) {
+	out, err := r.Output(ctx, Command{Args: append(options, "remote", "--verbose"), Env: []string{inEnglish}})
 	var remotes []Remote
 	for _, line := range lines(out) {
 		name, rest, _ := strings.Cut(line, "\t")
@@ -39,13 +41,6 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 		}
 	}
 	return slices.DeleteFunc(remotes, func(remote Remote) bool { return len(remote.pushTo) == 0 }), err
-}
-
-// RemoteURLs returns where git fetches from and pushes to for the named remote,
-// in the form of Remote's URLs. It refuses a name that no remote has.
-func (r *Repo) RemoteURLs(ctx context.Context, name string) (fetch string, push []string, err error) {
-	remote, err := r.remote(ctx, name)
-	return remote.URL, remote.PushURLs, err
 }
 
 // RemoteSetting returns one of a remote's settings as it was written, or "".

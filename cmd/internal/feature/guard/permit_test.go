@@ -19,7 +19,9 @@ func onTopic(w *testkit.World) (remoteRefs func() string) {
 	remote := w.Repo.AddRemote("origin")
 	w.Repo.Git("push", "-q", "origin", "main")
 	w.Repo.Git("switch", "-qc", "topic")
-	return func() string { return strings.Join(strings.Fields(remote.Git("for-each-ref", "--format=%(refname:short)")), " ") }
+	return func() string {
+		return strings.Join(strings.Fields(remote.Git("for-each-ref", "--format=%(refname:short)")), " ")
+	}
 }
 
 func wantEqual(t *testing.T, got, want string) {

@@ -48,6 +48,7 @@ func TestAYesRunsNothingThatTheLogHasLost(t *testing.T) {
 	}
 	s.pi.Type("yes")
 	s.pi.AwaitNotify("have ended")
+	s.pi.AwaitSettled()
 	s.wantCommits()
 
 	s.propose()

@@ -14,6 +14,7 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/settings"
 	"docket/eventstore/lock"
 )
 
@@ -56,7 +57,7 @@ func (o *Outbox) Feature() agent.Feature {
 }
 
 func (o *Outbox) start(_ context.Context, s agent.Session, _ string) error {
-	o.session, o.dir = s.ID, Canonical(s.Dir)
+	o.session, o.dir = s.ID, settings.Canonical(s.Dir)
 	o.log = open(o.engine, s.ID, "")
 	o.turn = lock.Exclusive(o.engine.LockPath("outbox", o.session+"\n"+o.dir))
 	o.expectPrompt()

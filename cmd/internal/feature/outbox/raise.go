@@ -1,11 +1,10 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
 
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/settings"
 	"docket/domain/notice"
 	"docket/eventstore"
 )
@@ -13,17 +12,8 @@ import (
 // Raise puts a notice in a session's outbox, unless one with its id has ever
 // been there. Any process may call it, whether or not the session is open.
 func Raise(ctx context.Context, eng *engine.Engine, session string, n notice.Notice) error {
-	n.Dir, n.Repo = Canonical(n.Dir), Canonical(n.Repo)
+	n.Dir, n.Repo = settings.Canonical(n.Dir), settings.Canonical(n.Repo)
 	return open(eng, session, n.Repo).Add(ctx, notice.Machine.Stream(session)+"/"+n.ID, notice.Raise{Notice: n})
-}
-
-// Canonical returns dir without symbolic links, or as it is if it has gone.
-func Canonical(dir string) string {
-	if dir == "" {
-		return ""
-	}
-	resolved, _ := filepath.EvalSymlinks(dir)
-	return cmp.Or(resolved, dir)
 }
 
 type stream = engine.Stream[notice.State, notice.Command]

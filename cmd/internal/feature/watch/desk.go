@@ -9,7 +9,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
-	"docket/cmd/internal/feature/outbox"
+	"docket/cmd/internal/settings"
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/notice"
@@ -25,7 +25,7 @@ type desk struct {
 }
 
 func newDesk(eng *engine.Engine, session, dir string) desk {
-	return desk{eng, ownerOf(eng, session), outbox.Canonical(dir)}
+	return desk{eng, ownerOf(eng, session), settings.Canonical(dir)}
 }
 
 // arm starts a watch and returns it as its first check left it, or as it is

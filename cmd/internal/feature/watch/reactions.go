@@ -7,6 +7,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/outbox"
+	"docket/cmd/internal/settings"
 	"docket/domain/change"
 	"docket/domain/notice"
 	"docket/domain/step"
@@ -40,7 +41,7 @@ func Follow(ctx context.Context, eng *engine.Engine, scope eventstore.Scope, ref
 }
 
 func follow(ctx context.Context, eng *engine.Engine, key string, scope eventstore.Scope, ref change.Ref) error {
-	armed := watch.Armed{Change: ref, Place: notice.Place{Repo: outbox.Canonical(scope.Repo)}, At: eng.Now().UTC(), Automatic: true}
+	armed := watch.Armed{Change: ref, Place: notice.Place{Repo: settings.Canonical(scope.Repo)}, At: eng.Now().UTC(), Automatic: true}
 	return ownerOf(eng, scope.Session).arm(ctx, key, scope.Repo, armed)
 }
 
