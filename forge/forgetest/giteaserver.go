@@ -46,6 +46,14 @@ ISSUE_INDEXER_TYPE = db
 TYPE = channel
 [log]
 LEVEL = Warn
+[git.config]
+core.hooksPath = %[2]s
+`
+
+// hook replaces Gitea's own hooks, which start Gitea three times for each push.
+// That is most of a test's cost, and does nothing for Gitea's internal pushes.
+const hook = `#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] || exec gitea hook --config="%s" "${0##*/}"
 `
 
 // supervisor runs Gitea until its own standard input closes, which happens
@@ -82,8 +90,11 @@ func (g *giteaServer) configure() error {
 	if g.dir, err = os.MkdirTemp("", "gitea"); err != nil {
 		return err
 	}
-	conf := filepath.Join(g.dir, "custom", "conf")
-	return errors.Join(os.MkdirAll(conf, 0o700), os.WriteFile(filepath.Join(conf, "app.ini"), fmt.Appendf(nil, giteaSettings, g.url.Port()), 0o600))
+	conf, hooks := filepath.Join(g.dir, "custom", "conf", "app.ini"), filepath.Join(g.dir, "hooks")
+	return errors.Join(os.MkdirAll(filepath.Dir(conf), 0o700), os.Mkdir(hooks, 0o700),
+		os.WriteFile(conf, fmt.Appendf(nil, giteaSettings, g.url.Port(), hooks), 0o600),
+		os.WriteFile(filepath.Join(hooks, "pre-receive"), fmt.Appendf(nil, hook, conf), 0o700),
+		os.Symlink("pre-receive", filepath.Join(hooks, "post-receive")))
 }
 
 func (g *giteaServer) command(program string, args ...string) *exec.Cmd {

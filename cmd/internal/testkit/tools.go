@@ -89,7 +89,7 @@ var startEnv = os.Environ()
 
 var build = sync.OnceValue(func() error {
 	return errors.Join(listSources(), exclusively(buildDir()+".lock", func() error {
-		return run(Root(), nil, "go", "build", fmt.Sprintf("-race=%t", racing()), "-o", filepath.Join(buildDir(), "docket"), "./cmd/docket")
+		return run(Root(), nil, "go", "build", "-ldflags=-s -w", fmt.Sprintf("-race=%t", racing()), "-o", filepath.Join(buildDir(), "docket"), "./cmd/docket")
 	}))
 })
 

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 28, "how many rounds the crash sweep has")
+	rounds    = flag.Int("rounds", 14, "how many rounds the crash sweep has; 14 aim once at each act of each story")
 	firstSeed = flag.Uint64("seed", 1, "the seed of its first round; the others count up from it")
 )
 
