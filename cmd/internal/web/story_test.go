@@ -100,7 +100,7 @@ func TestAfterAPRFlow(t *testing.T) {
 	t.Parallel()
 	w, forge := inprocess.New(t), forgetest.New(t, change.Gitea)
 	w.Repo, w.Env = gittest.At(t, forge.Clone()), append(w.Env, forge.Env()...)
-	w.WriteFile(w.Paths.Config, "poll_interval = \"300ms\"\n"+forge.Config())
+	w.WriteFile(w.Paths.Config, "poll_interval = \"1s\"\n"+forge.Config())
 	write := func(content string) testkit.Turn {
 		return testkit.Call("write", args{"path": "greeting.txt", "content": content})
 	}

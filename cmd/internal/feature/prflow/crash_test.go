@@ -3,6 +3,7 @@ package prflow_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"docket/domain/change"
 	"docket/forge/forgetest"
@@ -10,9 +11,12 @@ import (
 
 func TestAKillKeepsTheDeadline(t *testing.T) {
 	s := onGitHub(t)
-	s.inReview("--review-minutes", "0.1", "--wait-for-checks", "off")
+	s.inReview("--wait-for-checks", "off")
 	end := s.state().Window.End
 	s.crashAndResume()
+	s.time.Skip(20 * time.Minute)
+	s.blocked("review window is open")
+	s.time.Skip(10 * time.Minute)
 	s.awaitMerge()
 	s.equal("windows", len(s.Events("prflow.window_started")), 1)
 	s.equal("merged before the end", s.AwaitEvent("prflow.ended", 1).Time.Before(end), false)

@@ -21,12 +21,15 @@ type story struct {
 	t     *testing.T
 	forge *forgetest.Repo
 	pi    *testkit.Pi
+	time  inprocess.Skipper
 }
 
 func on(t *testing.T, forge *forgetest.Repo) *story {
-	s := &story{World: inprocess.New(t), t: t, forge: forge}
+	s := &story{t: t, forge: forge}
+	s.World = inprocess.New(t, s.time.Install)
 	s.Repo, s.Env = gittest.At(t, forge.Clone()), append(s.Env, forge.Env()...)
-	s.WriteFile(s.Paths.Config, "poll_interval = \"300ms\"\n"+forge.Config())
+	// Each poll runs git several times, so a shorter interval only slows the other tests.
+	s.WriteFile(s.Paths.Config, "poll_interval = \"1s\"\n"+forge.Config())
 	return s
 }
 

@@ -108,7 +108,7 @@ func TestAMergeShowsOneNoticeAndWakesOnce(t *testing.T) {
 
 func TestWithoutWakeAgentNoModelIsCalled(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, inprocess.New(t), change.Gitea)
+	s := newScene(t, inprocess.New(t), change.GitHub)
 	s.configure(`{"wakeAgent": false}`)
 	pi := s.Start()
 	pi.Type("/watch-merge " + s.ref.URL() + "/files#diff-1")
@@ -273,7 +273,7 @@ func TestWithNoLinkTheCurrentBranchIsWatched(t *testing.T) {
 
 func TestARequestThatHeraldOpensIsWatched(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, inprocess.New(t), change.Gitea)
+	s := newScene(t, inprocess.New(t), change.GitHub)
 	s.Repo.Dir = s.forge.Clone()
 	s.Repo.Git("switch", "-c", "letters")
 	s.Repo.Write("sub/a.txt", "alpha\n")
