@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -246,14 +247,24 @@ func TestMergeNeedsTheHeadAndNoConflict(t *testing.T) {
 		ctx, client, n := t.Context(), r.Client(), r.Open("topic").Number
 		old := r.Head("topic")
 		head := r.Push(reviewer, "topic", "README.md", "theirs\n")
+		awaitMergeability(t, client, n, head, change.Mergeable)
 		fails(client.Merge(ctx, n, old, change.MethodMerge))(t, forge.ErrHeadMoved)
 		fails(client.Merge(ctx, n, "", change.MethodMerge))(t, forge.ErrRefused)
 		r.Push(reviewer, "main", "README.md", "ours\n")
-		for must(client.Snapshot(ctx, n))(t).Mergeability != change.Conflicting {
-			t.Log("the forge has not retested the merge yet")
-		}
+		awaitMergeability(t, client, n, head, change.Conflicting)
 		fails(client.Merge(ctx, n, head, change.MethodMerge))(t, forge.ErrRefused)
 	})
+}
+
+// awaitMergeability waits until the forge has retested the merge, of which it gives no signal.
+func awaitMergeability(t *testing.T, client forge.Forge, number int, head string, want change.Mergeability) {
+	t.Helper()
+	for tick, deadline := time.Tick(250*time.Millisecond), time.Now().Add(2*time.Minute); time.Now().Before(deadline); <-tick {
+		if s := must(client.Snapshot(t.Context(), number))(t); s.Head == head && s.Mergeability == want {
+			return
+		}
+	}
+	t.Fatalf("the request never became %v", want)
 }
 
 func TestRequestFromAFork(t *testing.T) {

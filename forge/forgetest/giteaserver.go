@@ -44,6 +44,8 @@ ENABLED = false
 ISSUE_INDEXER_TYPE = db
 [queue]
 TYPE = channel
+BATCH_LENGTH = 1
+MAX_WORKERS = 8
 [log]
 LEVEL = Warn
 [git.config]

@@ -195,7 +195,7 @@ func (s *seat) inspectWreck(before []eventstore.Record) []eventstore.Record {
 func (sw *sweep) length(a act, story story) time.Duration {
 	sw.mu.Lock()
 	defer sw.mu.Unlock()
-	switch a {
+	switch a { //nolint:exhaustive // the others are timed under their own names
 	case anything:
 		a = act(story.name)
 	case recovering:
