@@ -23,10 +23,20 @@ type Request struct {
 	Draft        bool   `json:"draft,omitempty"`
 	SourceBranch string `json:"sourceBranch,omitempty" log:"name"`
 	TargetBranch string `json:"targetBranch" log:"name"`
+	// Fork says that SourceBranch is in another repository.
+	Fork   bool `json:"fork,omitempty"`
+	Author User `json:"author,omitzero"`
 	// Head is the id of the source branch's newest commit.
 	Head string `json:"head" log:"name"`
 	// MergeCommit is the merge or squash commit. Only a Merged request has one.
 	MergeCommit string `json:"mergeCommit,omitempty" log:"name"`
+}
+
+// Overlap is an open request that holds some of the commits asked about.
+type Overlap struct {
+	Request
+	// Commits are those that it holds.
+	Commits []string
 }
 
 // Branches says what a request would merge into the repository that holds it.

@@ -10,7 +10,7 @@ type Snapshot struct {
 	Request
 	Description  string       `json:"description,omitempty"`
 	Mergeability Mergeability `json:"mergeability"`
-	// Blocker is the forge's word for why the request is not Mergeable.
+	// Blocker says why the request is not Mergeable.
 	Blocker string `json:"blocker,omitempty"`
 	// Queued says that the request is waiting in a merge queue.
 	Queued bool `json:"queued,omitempty"`
@@ -19,6 +19,18 @@ type Snapshot struct {
 	Comments []Comment `json:"points,omitempty"`
 	// Checks are those of Head. Just after a push there may be none yet.
 	Checks []Check `json:"checks,omitempty"`
+	// RequiredChecks are the names that the target branch demands. One that is
+	// not among Checks has not reported.
+	RequiredChecks []string `json:"requiredChecks,omitempty"`
+	// HiddenChecks says which checks the token cannot read. If the forge shows
+	// that one of them has not passed, Checks has a pending one for it.
+	HiddenChecks string `json:"hiddenChecks,omitempty"`
+	// NeedsApproval says that the forge will not merge without another approval,
+	// whatever Mergeability says.
+	NeedsApproval bool     `json:"needsApproval,omitempty"`
+	Labels        []string `json:"labels,omitempty"`
+	// Awaited are the reviews that were asked for and have not come.
+	Awaited []ReviewRequest `json:"awaited,omitempty"`
 }
 
 // Mergeability is the forge's own view of whether it would merge.
@@ -34,12 +46,6 @@ const (
 	Behind  Mergeability = "behind"
 	Blocked Mergeability = "blocked"
 )
-
-// User is an account on a forge.
-type User struct {
-	ID    int64  `json:"id"`
-	Login string `json:"login" log:"name"`
-}
 
 // Verdict is a reviewer's opinion.
 type Verdict string
@@ -112,4 +118,6 @@ type Check struct {
 	State   CheckState `json:"state"`
 	URL     string     `json:"url,omitempty" log:"text"`
 	Summary string     `json:"summary,omitempty" log:"text"`
+	// Manual says that a Pending check goes on only once someone approves or starts it.
+	Manual bool `json:"manual,omitempty"`
 }
