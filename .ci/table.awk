@@ -9,7 +9,7 @@ input == 1 && /^Benchmark/ {
 }
 
 input == 2 && /^[^#]/ {
-  unit = ($6 == "MiB" ? " " : "") $6
+  unit = ($6 ~ /^(MiB|ms)$/ ? " " : "") $6
   target = ($4 == "<" ? "at most " : "at least ") $5 unit
   table = table sprintf("| %s | %s | %s | %s |\n", $1, target, cell($2), cell($7))
 }

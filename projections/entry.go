@@ -12,6 +12,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/guard"
 	"docket/domain/herald"
+	"docket/domain/journal"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
@@ -93,7 +94,8 @@ func (e Entry) Tone() Tone {
 		return Asking
 	case herald.Approved, prflow.Granted, watch.Merged:
 		return Good
-	case guard.Blocked, prflow.Declined, prflow.CheckFailed, prflow.Conflicted, watch.Paused, watch.Stalled, domain.ReactionFailed:
+	case guard.Blocked, prflow.Declined, prflow.CheckFailed, prflow.Conflicted, watch.Paused, watch.Stalled, domain.ReactionFailed,
+		journal.Unpermitted:
 		return Trouble
 	case guard.Answered:
 		return judge(event.Answer == guard.Allowed)

@@ -9,6 +9,7 @@ import (
 	"docket/domain"
 	"docket/domain/guard"
 	"docket/domain/herald"
+	"docket/domain/journal"
 	"docket/domain/notice"
 	"docket/domain/policy"
 	"docket/domain/prflow"
@@ -22,6 +23,7 @@ func workflows() []rules {
 		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(guard.Machine), rulesOf(prflow.Machine),
 		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 		rulesOf(policy.Sessions), rulesOf(policy.Rulebooks),
+		rulesOf(journal.Machine),
 	}
 }
 

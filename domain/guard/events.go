@@ -95,7 +95,7 @@ type Blocked struct {
 	Reason string        `json:"reason" log:"text"`
 }
 
-// Saved records a snapshot taken before the command ran.
+// Saved records a snapshot taken before the command ran. Only logs from before the journal have it.
 type Saved struct {
 	Snapshot string `json:"snapshot" log:"name"`
 	Repo     string `json:"repo" log:"name"`
@@ -109,7 +109,7 @@ type Finished struct {
 	Commits []string `json:"commits,omitempty" log:"name"`
 }
 
-// Restored records a use of docket undo.
+// Restored records a use of docket undo. Only logs from before the journal have it.
 type Restored struct {
 	Snapshot string `json:"snapshot" log:"name"`
 	// Saved is the snapshot of what it overwrote.

@@ -146,7 +146,7 @@ func (f Finding) lost() (lost []string) {
 	}{
 		{f.Risk.Has(classify.Ignored), "ignored files"},
 		{f.Risk.Has(classify.Reflogs), "reflog entries"},
-		{f.Risk.Has(classify.Outside), "what it deletes outside this repository's files and refs"},
+		{f.Risk.Has(classify.Outside), "what it deletes"},
 		{f.Risk.Has(classify.Saveable) && f.Dir == "", "its changes to any repository but this one"},
 	} {
 		if limit.applies {

@@ -281,7 +281,7 @@ func TestTheExplanationSaysWhatWillHappen(t *testing.T) {
 		{usual(), "git push --force", "undone: what it overwrites or deletes on the remote", true},
 		{usual(), "git reflog expire --all", "undone: reflog entries", true},
 		{usual(), "git -C $d reset --hard", "any repository but this one", true},
-		{usual(), "git submodule update --force x", "outside this repository", true},
+		{usual(), "git submodule deinit --force x", "undone: what it deletes", true},
 		{usual(), "git -C sub commit", "git commit runs in /repo/sub", false},
 	} {
 		if got := guard.Explain(c.in.findings(c.command), "/repo"); !strings.Contains(got.String(), c.want) || got.Irreversible != c.irreversible {

@@ -38,6 +38,8 @@ type Begin struct {
 	Granted
 	// Default is the name of the repository's default branch.
 	Default string
+	// Includes lists the files whose earlier edits the user lets it publish.
+	Includes []domain.Path
 }
 
 func (c Begin) decide(d *decision) error {

@@ -3,6 +3,7 @@ package prflow
 import (
 	"time"
 
+	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/step"
 )
@@ -41,8 +42,16 @@ type Granted struct {
 	// Existing says that Branch had an open request before the change.
 	Existing bool     `json:"existing,omitempty"`
 	Settings Settings `json:"settings"`
-	// Earlier holds the edits that were there before the session began.
-	Earlier Edits `json:"earlier,omitempty"`
+	// Journaled says that the journal has seen all of the agent's work. A grant from
+	// before the journal has instead, in Earlier, the edits that were there before the session.
+	Journaled bool  `json:"journaled,omitempty"`
+	Earlier   Edits `json:"earlier,omitempty"`
+}
+
+// MayHaveMissed reports whether changes to a file that the journal did not see may be the agent's all the same.
+func (g Granted) MayHaveMissed(file domain.Path) bool {
+	_, earlier := g.Earlier[file.String()]
+	return !g.Journaled && !earlier
 }
 
 // Edits is keyed by domain.Path.String, because JSON would spoil other keys.

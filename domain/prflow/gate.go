@@ -87,7 +87,7 @@ func (f Flow) lasting() (r reasons) {
 func (f Flow) workReasons() (r reasons) {
 	r.add(f.Window == nil || f.Seen.Draft, "draft", Agent, "it has not been marked ready for review")
 	r.add(f.Work.Unpublished, "unpublished", Agent, "the working tree has changes or commits that the request lacks")
-	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap ones from before the session, and are left for you to commit",
+	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap your own, and are left for you to commit",
 		SomeOf(f.Work.Entangled))
 	r.add(f.Work.Rule != "", "rule", Person, "a rule leaves merging to you: %s", f.Work.Rule)
 	r.add(!f.Settings.AutoMerge, "auto-merge-off", Person, "auto-merge is off, so merging is left to you")

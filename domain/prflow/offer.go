@@ -108,7 +108,7 @@ func (o Offer) Answer(choice string) Command {
 	case allowNoMerge:
 		o.Settings.AutoMerge = false
 	case allowEarlier:
-		o.Earlier = nil
+		o.Includes = o.Kept
 	case Deny:
 		return Decline{Why: "the user said no"}
 	default:

@@ -13,10 +13,10 @@ import (
 func credentialsIn(command string) []string {
 	var found credentials
 	return found.follow(command, shell.Start{
-		Trace: func(args []string, stdin string) {
+		Observer: shell.Trace(func(args []string, stdin string) {
 			found = append(found, clientCredentials(args, stdin)...)
 			found = append(found, namedCredentials(args)...)
-		},
+		}),
 		Assign: func(name, value string) {
 			// A plain word goes only where it is assigned, as it does from any text.
 			if takesCredential(name, value) && (gradeOf(value, password) > plain || shell.Quote([]string{value}) != value) {
@@ -30,9 +30,9 @@ func credentialsIn(command string) []string {
 // "--password" can be followed by any word.
 func clientCredentialsIn(text string) []string {
 	var found credentials
-	return found.follow(text, shell.Start{Trace: func(args []string, stdin string) {
+	return found.follow(text, shell.Start{Observer: shell.Trace(func(args []string, stdin string) {
 		found = append(found, clientCredentials(args, stdin)...)
-	}})
+	})})
 }
 
 // credentials are values as the shell's reader gives them.

@@ -22,6 +22,15 @@ type Draft struct {
 	// Whole takes the working version of partly staged files. Otherwise they
 	// give their staged version, and the rest if a later draft names them again.
 	Whole bool `json:"whole,omitempty"`
+	// Versions are committed in place of what their files hold. No model can give them.
+	Versions []Version `json:"-"`
+}
+
+// Version is a file with only some of its changes.
+type Version struct {
+	Path domain.Path
+	// Mode and Blob are as in git's index.
+	Mode, Blob string
 }
 
 // Plan is a chain of commits, ready to be proposed.

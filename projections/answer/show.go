@@ -10,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/guard"
 	"docket/domain/herald"
+	"docket/domain/journal"
 	"docket/domain/prflow"
 	"docket/projections"
 	"docket/projections/query"
@@ -62,6 +63,7 @@ func look(ctx context.Context, l *query.Log, id string) (v Shown, err error) {
 	guesses := []guess{
 		{"run", query.Filter{Streams: []string{herald.Machine.Stream(lower)}}},
 		{"command", query.Filter{Streams: []string{guard.Machine.Stream(lower)}}},
+		{"step", query.Filter{Streams: []string{journal.Machine.Stream(lower)}}},
 		{"stream", query.Filter{Streams: []string{id}}},
 		{"session", query.Filter{Session: id}},
 	}

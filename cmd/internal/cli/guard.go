@@ -43,7 +43,7 @@ type checker struct {
 }
 
 func (k checker) verdictOn(text string) checked {
-	found := k.Check(k.command.Context(), "", guard.Subject{Command: text, Dir: k.dir}, inspect.Classifier(k.dir).Bash(text))
+	found := k.Check(k.command.Context(), "", guard.Subject{Command: text, Dir: k.dir}, guardfeature.Inspector.Classifier(k.dir).Bash(text))
 	for _, problem := range found.Problems {
 		if !k.told[problem] {
 			k.told[problem] = true

@@ -15,16 +15,19 @@ func showCommand(eng *engine.Engine) *cobra.Command {
 	var at int64
 	command := &cobra.Command{
 		Use:   "show ID",
-		Short: "Print a session, run, proposal, guarded command or event",
+		Short: "Print a session, run, proposal, guarded command, step or event",
 		Long: `Show prints where something stands and the events that led there. It takes any
 id or event number that log prints. With --json it includes each stream's whole
-state.`,
+state. A step or a turn of the journal comes with its diff.`,
 		Example: "  docket show proposal-k3x9c2m7qa\n  docket show run-b7d2x4n6pe --at 41\n  docket show 41",
 		Args:    cobra.ExactArgs(1),
 	}
 	newReader(eng, command, func(ctx context.Context, r *reader, args []string) error {
 		if command.Flags().Changed("at") && at < 1 {
 			return usagef("--at is %d; give an event's number as `docket log` prints it", at)
+		}
+		if shown, err := r.showSteps(args[0]); shown {
+			return err
 		}
 		shown, err := answer.Show(ctx, r.log, args[0], at)
 		if err != nil {

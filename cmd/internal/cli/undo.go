@@ -1,111 +1,209 @@
 package cli
 
 import (
-	"encoding/json"
+	"bufio"
+	"cmp"
+	"errors"
 	"fmt"
-	"slices"
+	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"docket/cmd/internal/engine"
-	guardfeature "docket/cmd/internal/feature/guard"
+	feature "docket/cmd/internal/feature/journal"
 	"docket/domain"
-	"docket/domain/guard"
+	"docket/domain/journal"
 	"docket/forge/local/git"
-	"docket/forge/local/snapshot"
+	"docket/forge/local/locate"
+	"docket/forge/local/worktree"
 )
 
 type undoRun struct {
-	*cobra.Command
+	*printer
 	engine *engine.Engine
-	asJSON bool
+	steps  *worktree.Journal
+	// top is that of the working tree, or "" outside one.
+	top string
+
+	json, dryRun, unclear, yes, all bool
+	to                              string
 }
 
 func undoCommand(eng *engine.Engine) *cobra.Command {
-	u := undoRun{engine: eng}
-	u.Command = &cobra.Command{
-		Use:   "undo [SNAPSHOT]",
-		Short: "List this repository's snapshots, or bring back what a command destroyed",
-		Example: `  docket undo                   list the snapshots, newest first
-  docket undo last              undo the latest command that destroyed something
-  docket undo undo-k3x9c2m7qa   restore that one`,
+	u := &undoRun{engine: eng}
+	command := &cobra.Command{
+		Use:   "undo [NAME]",
+		Short: "List what the agent changed here, or undo one step or turn",
+		Long: `Undo reverses one step's change and keeps all that came later. If later work is
+in the way, it changes nothing and says what. NAME is a step, a turn, an earlier
+undo, or "last": the latest step that removed uncommitted lines, or dropped
+commits or stash entries.`,
+		Example: `  docket undo                           list the steps by turn, newest first
+  docket undo last                      bring back the latest loss; repeat to go further back
+  docket undo turn-b7d2x4n6pe --dry-run show what undoing a whole turn would change
+  docket undo step-k3x9c2m7qa --to old  write out the files as they were`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return u.run(args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			u.printer = newPrinter(command)
+			return errors.Join(u.run(args), u.finish())
+		},
 	}
-	u.Flags().BoolVar(&u.asJSON, "json", false, "print JSON")
-	return u.Command
+	flags := command.Flags()
+	flags.BoolVar(&u.json, "json", false, "print JSON")
+	flags.BoolVar(&u.all, "all", false, "list every step, with all of its files")
+	flags.BoolVar(&u.dryRun, "dry-run", false, "print the diff, and change nothing")
+	flags.BoolVar(&u.unclear, "unclear", false, "also undo the changes that may be yours")
+	flags.BoolVarP(&u.yes, "yes", "y", false, "do not ask before undoing a step that is wholly unclear")
+	flags.StringVar(&u.to, "to", "", "write the old copies of the files into this `folder`, and change nothing")
+	command.MarkFlagsMutuallyExclusive("dry-run", "to")
+	return command
 }
 
 func (u *undoRun) run(args []string) error {
-	repo, err := git.Open(u.Context(), ".")
-	if err != nil {
-		return err
+	ctx := u.command.Context()
+	if writes := u.command.Flags().Changed("to"); len(args) == 0 && (u.dryRun || u.unclear || writes) {
+		return usagef("name the step or turn to undo, or give \"last\"")
+	} else if writes && u.to == "" {
+		return usagef("--to needs the name of a folder")
 	}
-	all, err := snapshot.List(u.Context(), repo)
-	if err != nil {
-		return err
-	}
+	outside := u.open()
 	if len(args) == 0 {
-		return u.list(all)
+		return cmp.Or(outside, u.list())
 	}
-	name := strings.ToLower(strings.TrimSpace(args[0]))
-	i := slices.IndexFunc(all, func(s snapshot.Snapshot) bool { return name == "last" && !s.Unneeded || name == s.ID })
-	if i < 0 {
-		return fmt.Errorf("this repository has no snapshot %q; run `docket undo` for the list", args[0])
+	request, err := u.steps.Resolve(ctx, u.top, args[0])
+	if err != nil {
+		return cmp.Or(outside, err)
 	}
-	return u.restore(repo, all[i])
+	request.Unclear = u.unclear
+	if u.to != "" {
+		return u.writeOut(request)
+	}
+	return u.undo(request)
 }
 
-func (u *undoRun) list(all []snapshot.Snapshot) (err error) {
-	for _, s := range all {
-		if u.asJSON {
-			err = json.NewEncoder(u.OutOrStdout()).Encode(s)
-		} else {
-			_, err = fmt.Fprintf(u.OutOrStdout(), "%s  %-15s before %s\n", domain.OneLine(s.ID), humanize.RelTime(s.Time, u.engine.Now(), "ago", "ahead"), occasion(s))
-		}
-		if err != nil {
-			return err
-		}
+// open first settles what dead processes and earlier releases have left. Its error
+// says that this is no working tree.
+func (u *undoRun) open() error {
+	ctx := u.command.Context()
+	u.steps = feature.Open(u.engine)
+	dir := workingFolder()
+	repo, found := locate.Around(dir)
+	u.top = repo.Top
+	recovered, err := u.steps.Recover(ctx, u.top, "")
+	for _, step := range recovered {
+		u.record(step)
 	}
-	if len(all) == 0 {
-		u.PrintErrln("This repository has no snapshots. Docket takes one before each command that can discard work.")
-	} else if !u.asJSON {
-		u.PrintErrln("Restore one with `docket undo SNAPSHOT`, or the latest loss with `docket undo last`.")
+	if err := errors.Join(err, u.steps.MoveSnapshots(ctx, u.top)); err != nil {
+		u.note("docket: %v", err)
+	}
+	if !found {
+		return fmt.Errorf("%s is %w; change to one, or give a step's whole name", cmp.Or(dir, "this folder"), git.ErrNotRepository)
 	}
 	return nil
 }
 
-func occasion(s snapshot.Snapshot) string {
-	text := s.Before
-	if s.Worktree != "" {
-		text += " (in " + s.Worktree + ")"
+// record only warns, because getting work back must not depend on a healthy log.
+func (u *undoRun) record(step journal.Step) {
+	if err := feature.Record(u.command.Context(), u.engine, step, u.top, step.Event(u.top)); err != nil {
+		u.note("docket: %s is not in the log: %v", step.ID, err)
 	}
-	if s.Unneeded {
-		text += " (which destroyed nothing)"
-	}
-	return domain.OneLine(text)
 }
 
-func (u *undoRun) restore(repo *git.Repo, s snapshot.Snapshot) error {
-	backup := guardfeature.Describe(u.engine, "docket undo "+s.ID)
-	report, err := snapshot.Restore(u.Context(), repo, s, backup)
+func (u *undoRun) undo(request worktree.Request) error {
+	ctx := u.command.Context()
+	asks := request.Steps.WhollyUnclear() && !u.yes && !u.unclear && term.IsTerminal(int(os.Stdin.Fd()))
+	if u.dryRun || asks {
+		preview, err := u.steps.Preview(ctx, request)
+		if err != nil {
+			return err
+		} else if u.dryRun {
+			return u.report("Would restore", request, preview)
+		} else if !u.confirm(request, preview) {
+			return errors.New("nothing was changed")
+		}
+	}
+	outcome, err := u.steps.Undo(ctx, request)
 	if err != nil {
 		return err
 	}
-	if _, _, err := guardfeature.NewStream(u.engine, "", repo).Do(u.Context(), guard.Restored{Snapshot: s.ID, Saved: backup.ID}); err != nil {
-		// Getting work back must not depend on a healthy log.
-		u.PrintErrln("docket: the restore is not in the log:", domain.Visible(err.Error()))
-	}
-	for _, path := range report.Unsaved {
-		u.PrintErrln("docket: the snapshot lacks", path)
-	}
-	u.PrintErrf("To reverse this, run `docket undo %s`.\n", backup.ID)
-	if u.asJSON {
-		return json.NewEncoder(u.OutOrStdout()).Encode(report)
-	}
-	_, err = fmt.Fprintf(u.OutOrStdout(), "Restored %s, %s and %s from before %s\n", domain.Count(len(report.Files), "file"),
-		domain.Count(len(report.Refs), "ref"), domain.Count(report.Stash, "stashed change"), occasion(s))
+	u.record(outcome.Step)
+	err = u.report("Restored", request, outcome)
+	u.note("To reverse this, run `docket undo %s`.", outcome.Step.ID)
 	return err
+}
+
+func (u *undoRun) confirm(request worktree.Request, preview worktree.Outcome) bool {
+	u.note("Undoing %s would change:", u.engine.Secrets.RedactCommand(request.Brief()))
+	for _, line := range preview.Lines(u.top) {
+		u.note("  %s", line)
+	}
+	u.command.PrintErr(feature.UnclearWarning + " Undo them? [y/N] ")
+	answer, _ := bufio.NewReader(u.command.InOrStdin()).ReadString('\n') // The end of the input is no.
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}
+
+// undoReport is the JSON of an undo.
+type undoReport struct {
+	ID      string        `json:"id,omitempty"`
+	Undoes  []string      `json:"undoes,omitempty"`
+	Top     string        `json:"top"`
+	Files   []domain.Path `json:"files"`
+	Refs    []domain.Path `json:"refs"`
+	Stash   int           `json:"stash"`
+	Unsaved []domain.Path `json:"unsaved,omitempty"`
+	// Unclear lists the files that were left.
+	Unclear []domain.Path `json:"unclear,omitempty"`
+	Notes   []string      `json:"notes,omitempty"`
+}
+
+func (u *undoRun) report(verb string, request worktree.Request, o worktree.Outcome) error {
+	r := undoReport{ID: o.Step.ID, Undoes: o.Step.Undoes, Top: u.top, Unsaved: o.Unsaved, Notes: o.Notes}
+	r.Files, r.Refs, r.Stash = changed(o.Step.Parts, u.top)
+	r.Unclear, _, _ = changed(o.Left, u.top)
+	if u.json {
+		return u.encode(r)
+	}
+	u.line(u.paint(bold, fmt.Sprintf("%s %s, %s and %s from before %s", verb, domain.Count(len(r.Files), "file"),
+		domain.Count(len(r.Refs), "ref"), domain.Count(r.Stash, "stashed change"), u.engine.Secrets.RedactCommand(request.Brief()))))
+	u.block("  ", plain, strings.Join(append(o.Lines(u.top), o.Notes...), "\n"))
+	if u.dryRun {
+		return u.diff(u.steps, o.Step, u.top)
+	} else if len(o.Left) > 0 {
+		u.note("To undo the unclear changes too, run `docket undo %s --unclear`.", request.Name)
+	}
+	return nil
+}
+
+func changed(parts []journal.Part, top string) (files, refs []domain.Path, stash int) {
+	files, refs = []domain.Path{}, []domain.Path{}
+	for _, p := range parts {
+		for _, c := range p.FilesFrom(top) {
+			files = append(files, c.Path)
+		}
+		for _, m := range p.Refs {
+			refs = append(refs, m.Name)
+		}
+		stash += len(p.Stash)
+	}
+	return files, refs, stash
+}
+
+func (u *undoRun) writeOut(request worktree.Request) error {
+	written, unsaved, err := u.steps.WriteOut(request, u.to)
+	if err != nil {
+		return err
+	} else if u.json {
+		return u.encode(undoReport{Top: u.to, Files: append([]domain.Path{}, written...), Refs: []domain.Path{}, Unsaved: unsaved})
+	}
+	u.line(u.paint(bold, fmt.Sprintf("Wrote %s to %s", domain.Count(len(written), "file"), u.to)))
+	for _, p := range written {
+		u.line("  " + p.String())
+	}
+	for _, p := range unsaved {
+		u.note("docket: %s was too large to save, or unreadable", p)
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package demo walks the reader through a Herald run: a scratch repository and
+// Package demo walks the reader through a Herald run and an undo: a scratch repository and
 // the real sidecar, with a script in the place of Pi and its model.
 package demo
 
@@ -47,10 +47,7 @@ func (d *Demo) Run(ctx context.Context) error {
 	if err := d.converse(ctx); err != nil {
 		return err
 	}
-	if err := d.showGit(ctx, "log --oneline", d.git().ShortLog); err != nil {
-		return err
-	}
-	for _, command := range []string{"log", "verify"} {
+	for _, command := range []string{"undo", "undo last", "log", "verify"} {
 		if err := d.showDocket(ctx, command); err != nil {
 			return err
 		}
@@ -89,7 +86,15 @@ func (d *Demo) converse(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, link.Close(ctx)) }()
+	if err := d.herald(ctx, session, link); err != nil {
+		return err
+	} else if err := d.showGit(ctx, "log --oneline", d.git().ShortLog); err != nil {
+		return err
+	}
+	return d.mishap(ctx, link)
+}
 
+func (d *Demo) herald(ctx context.Context, session *client.Session, link *client.Link) error {
 	d.say("In Pi you would now type /herald commit. A script stands in for the model.\n")
 	if err := link.Command(ctx, "herald", "commit"); err != nil {
 		return err
@@ -140,7 +145,7 @@ func (d *Demo) read(ctx context.Context) (string, error) {
 func (d *Demo) git() gitcli.Git { return gitcli.Git{Dir: d.dir, Env: d.env} }
 
 func (d *Demo) docket(ctx context.Context, name string) *exec.Cmd {
-	command := exec.CommandContext(ctx, d.Docket, name)
+	command := exec.CommandContext(ctx, d.Docket, strings.Fields(name)...)
 	command.Dir, command.Env = d.dir, d.env
 	return command
 }

@@ -8,6 +8,7 @@ import (
 	"docket/cmd/internal/feature/audit"
 	"docket/cmd/internal/feature/guard"
 	"docket/cmd/internal/feature/herald"
+	"docket/cmd/internal/feature/journal"
 	"docket/cmd/internal/feature/outbox"
 	"docket/cmd/internal/feature/prflow"
 	"docket/cmd/internal/feature/summary"
@@ -16,12 +17,14 @@ import (
 
 // All returns the features of one session. Their hooks run in this order.
 func All(eng *engine.Engine, host agent.Host) []agent.Feature {
+	steps := journal.New(eng, host)
 	runs := herald.New(eng, host)
-	flow := prflow.New(eng, host, runs)
-	gate := guard.New(eng, host, runs, flow)
+	flow := prflow.New(eng, host, runs, steps)
+	gate := guard.New(eng, host, runs, flow, steps)
 	flow.Confirm = gate.Confirm
 	features := []agent.Feature{
 		tellLosses(eng, host),
+		steps.First(),
 		runs.Feature(),
 		flow.Feature(),
 		gate.Feature(),
@@ -29,5 +32,6 @@ func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 		outbox.New(eng, host).Feature(),
 		summary.New(eng, host).Feature(),
 	}
+	features = append(features, steps.Last(features))
 	return append(features, audit.New(eng, host).Feature(features))
 }

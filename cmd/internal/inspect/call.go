@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"docket/domain/command/classify"
+	"docket/domain/command/footprint"
 	"docket/domain/command/shell"
 )
 
@@ -27,16 +28,53 @@ type Call struct {
 	// Session is set for a call of Claude Code's.
 	Session string
 
+	// words is the command, if it came as such.
+	words      []string
 	powerShell bool
+}
+
+// Inspector classifies commands.
+type Inspector struct {
+	// TooLarge is as for classify.Classifier. What it takes is too slow to start for a hook.
+	TooLarge func(footprint.Patterns) string
+}
+
+// Classifier returns one for commands that start in dir.
+func (in Inspector) Classifier(dir string) classify.Classifier {
+	classifier := Classifier(dir)
+	classifier.TooLarge = in.TooLarge
+	return classifier
+}
+
+// Tool is that of the zero Inspector.
+func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bool) {
+	return Inspector{}.Tool(tool, input, dir)
 }
 
 // Tool classifies a call of any tool that takes a shell command, as text or
 // as words: Pi's own, and those of extensions and MCP servers.
-func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bool) {
-	var fields map[string]json.RawMessage // A struct would match "Command" too.
-	if json.Unmarshal(input, &fields) != nil {
-		return call, false
+func (in Inspector) Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bool) {
+	call, isShell = commandIn(tool, fieldsOf(input), dir)
+	switch classifier := in.Classifier(call.Dir); {
+	case !isShell:
+	case call.words != nil:
+		call.Acts = classifier.Args(call.words)
+	case call.powerShell:
+		call.Acts = classifier.PowerShell(call.Command)
+	default:
+		call.Acts = classifier.Bash(call.Command)
 	}
+	return call, isShell
+}
+
+// fieldsOf returns a map, because a struct would match "Command" too.
+func fieldsOf(input json.RawMessage) (fields map[string]json.RawMessage) {
+	_ = json.Unmarshal(input, &fields) // Other input has none.
+	return fields
+}
+
+// commandIn returns a call without its acts.
+func commandIn(tool string, fields map[string]json.RawMessage, dir string) (call Call, isShell bool) {
 	call = Call{Dir: dir}
 	if cwd, ok := field[string](fields, "cwd", "workdir"); ok {
 		call.Dir = cwd
@@ -44,25 +82,16 @@ func Tool(tool string, input json.RawMessage, dir string) (call Call, isShell bo
 			call.Dir = filepath.Join(dir, cwd)
 		}
 	}
-	classifier := Classifier(call.Dir)
 	if words, ok := field[[]string](fields, "command", "cmd"); ok {
-		call.Command, call.Acts = shell.Quote(words), classifier.Args(words)
+		call.Command, call.words = shell.Quote(words), words
 		return call, true
 	}
 	call.Command, isShell = field[string](fields, "command", "cmd")
-	if !isShell {
-		return call, false
-	}
-	if words, ok := field[[]string](fields, "args"); ok {
+	if words, ok := field[[]string](fields, "args"); ok && isShell {
 		call.Command += " " + shell.Quote(words)
 	}
 	call.powerShell = strings.Contains(strings.ToLower(tool), "powershell")
-	if call.powerShell {
-		call.Acts = classifier.PowerShell(call.Command)
-	} else {
-		call.Acts = classifier.Bash(call.Command)
-	}
-	return call, true
+	return call, isShell
 }
 
 // field returns the first of the named fields that is a T.

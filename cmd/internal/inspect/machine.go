@@ -12,11 +12,12 @@ import (
 	"docket/domain/command/classify"
 	"docket/forge/cliconfig"
 	"docket/forge/local/gitcli"
+	"docket/forge/local/locate"
 )
 
 // Classifier returns one for commands that start in dir.
 func Classifier(dir string) classify.Classifier {
-	return classify.Classifier{Dir: dir, Env: []string{"HOME=" + os.Getenv("HOME")}, Lookup: machine{dir}}
+	return classify.Classifier{Dir: dir, Env: []string{"HOME=" + os.Getenv("HOME")}, Lookup: machine{dir}, Disk: locate.Disk{}}
 }
 
 // machine answers "" or false when it cannot tell, which errs towards asking.

@@ -52,6 +52,9 @@ func (p Paths) Diagnostics() string { return filepath.Join(p.Data, "diagnostics.
 // Locks is the folder of the files that live processes hold.
 func (p Paths) Locks() string { return filepath.Join(p.Data, "locks") }
 
+// Journal is the folder of the journal's store.
+func (p Paths) Journal() string { return filepath.Join(p.Data, "journal") }
+
 // Shims holds a folder of shims for git, gh and glab for each session.
 func (p Paths) Shims() string { return filepath.Join(p.Data, "shims") }
 

@@ -125,7 +125,7 @@ func (s Session) connect(fd int) error {
 }
 
 // report waits until the outcome is recorded, so that the script's next
-// command cannot get into this one's snapshot.
+// command cannot get into this one's record.
 func report(conn *os.File, failure string) {
 	if json.NewEncoder(conn).Encode(Outcome{failure}) == nil {
 		_, _ = io.Copy(io.Discard, conn)

@@ -36,15 +36,15 @@ const (
 	Edits Risk = 1 << iota
 	// Untracked files are those that git neither tracks nor ignores.
 	Untracked
-	// Ignored files are never saved.
+	// Ignored files are those that git ignores.
 	Ignored
 	// Refs are branches, tags and stash entries.
 	Refs
-	// Reflogs are git's record of where refs were, which also holds snapshots.
+	// Reflogs are git's record of where refs were.
 	Reflogs
 	// Published is anything on a remote or a forge.
 	Published
-	// Outside is anything else beyond a snapshot's reach.
+	// Outside is anything else beyond the journal's reach.
 	Outside
 )
 
@@ -98,7 +98,7 @@ const Endless = -1
 // Command returns the act's arguments as one line.
 func (a Act) Command() string { return strings.Join(a.Args, " ") }
 
-// Saveable is what a snapshot protects.
+// Saveable is what the journal protects.
 const Saveable = Edits | Untracked | Refs
 
 // The effects that Counted makes exact.

@@ -2,11 +2,11 @@ package classify
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"docket/domain/command/argv"
+	"docket/domain/command/footprint"
 	"docket/domain/command/shell"
 )
 
@@ -30,6 +30,10 @@ type Classifier struct {
 	// Env holds the variables whose values may be relied on, as NAME=value.
 	Env    []string
 	Lookup Lookup
+	// Disk may be nil, and then deletions are judged by name.
+	Disk Disk
+	// TooLarge, if set, describes the uncommitted work at the paths that is more than can be saved.
+	TooLarge func(deleted footprint.Patterns) string
 }
 
 // Bash returns the acts of a shell command.
@@ -49,7 +53,7 @@ func (c Classifier) Args(args []string) []Act {
 
 func (c Classifier) collect(walk func(shell.Start) error) []Act {
 	r := &reader{Classifier: c, seen: map[string]bool{}, index: map[string]int{}, settings: map[string]string{}}
-	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit}); err != nil {
+	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit, Observer: r.observer()}); err != nil {
 		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
 	}
 	return r.acts
@@ -114,14 +118,6 @@ func (r *reader) unnamed(call shell.Call, name string) {
 		r.git(call, call.Args[1:])
 		if argv.In(argv.At(call.Args, 1), "pr mr") {
 			r.forge(call, map[string]string{"pr": "gh", "mr": "glab"}[call.Args[1]], call.Args[1:])
-		}
-	}
-}
-
-func (r *reader) remove(call shell.Call) {
-	for _, name := range argv.Spec("").Parse(call.Args[1:]).Words() {
-		if path.Base(name) == ".git" {
-			r.add(call, call.Args, &Act{Kind: Discard, Effect: "deletes a repository's whole history", Risk: Outside})
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (r *reader) docket(call shell.Call) {
 	case verb == "sidecar":
 		act = control("starts a Docket sidecar, through which it could answer in your place")
 	case verb == "undo":
-		act = control("can overwrite files and branches from a snapshot")
+		act = control("can overwrite files and branches from the journal")
 	case verb == "uninstall":
 		act = control("removes Docket, and this guard with it")
 	case !argv.Known(verb):

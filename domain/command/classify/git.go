@@ -187,9 +187,6 @@ func (g *gitCall) apply(name string, rule gitRule) {
 		act = unknown("runs git " + name + " with options that are only decided as it runs")
 	}
 	if act != nil {
-		if act.Risk.Has(Edits) && g.Has("recurse-submodules") {
-			act.Risk |= Outside
-		}
 		g.locate(name, act)
 	}
 	g.add(g.call, append([]string{"git", name}, g.words...), act)

@@ -153,7 +153,7 @@ func submodule(g *gitCall) *Act {
 		return nil
 	}
 	if g.Has("force") && argv.In(g.verb(), "update deinit") {
-		return &Act{Kind: Discard, Risk: Outside, Effect: "discards edits inside submodules"}
+		return &Act{Kind: Discard, Risk: map[string]Risk{"update": Edits, "deinit": Outside}[g.verb()], Effect: "discards edits inside submodules"}
 	}
 	if g.verb() == "update" {
 		return with("rebase merge", Rewrite, Outside, "changes branches inside submodules")(g)

@@ -27,8 +27,8 @@ func (w *walker) exec(args []string, stdin string) string {
 	if len(args) == 0 || !w.spend(stepCost+size(args)) {
 		return ""
 	}
-	if w.trace != nil {
-		w.trace(args, stdin)
+	if out, known := w.observe(args, stdin); known {
+		return out
 	}
 	name := argv.Program(args[0])
 	if out, ok := w.filter(name, args[1:], stdin); ok {

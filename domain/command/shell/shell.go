@@ -84,8 +84,8 @@ type Start struct {
 	Env []string
 	// Visit is called for each program that would run.
 	Visit func(Call)
-	// Trace, if set, sees those programs and also the ones that only run another.
-	Trace func(args []string, stdin string)
+	// Observer may be nil.
+	Observer Observer
 	// Assign, if set, sees each value that a variable is given.
 	Assign func(name, value string)
 }
@@ -111,7 +111,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 	}
 	w := &walker{
 		visit:    s.Visit,
-		trace:    s.Trace,
+		observer: s.Observer,
 		assigned: s.Assign,
 		vars:     map[string][]string{"PWD": {s.Dir}},
 		funcs:    map[string]*function{},
@@ -128,7 +128,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 // standard input and return the standard output.
 type walker struct {
 	visit    func(Call)
-	trace    func(args []string, stdin string)
+	observer Observer
 	assigned func(name, value string)
 	vars     map[string][]string
 	journal  []change

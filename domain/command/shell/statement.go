@@ -245,6 +245,7 @@ func (w *walker) output(redirects []*syntax.Redirect, out string) string {
 			continue
 		}
 		target := w.text(r.Word, out)
+		w.observeOutput(r, target)
 		if r.Op != syntax.DplOut && (r.N == nil || r.N.Value == "1") {
 			w.write(target, out, r.Op == syntax.AppOut || r.Op == syntax.AppAll)
 			out = ""

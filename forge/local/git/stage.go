@@ -27,6 +27,9 @@ func (p *planner) stage(ctx context.Context, draft step.Draft) (map[domain.Path]
 		return nil, err
 	}
 	fromIndex := entries{}
+	for _, v := range draft.Versions {
+		fromIndex[v.Path], hunked[v.Path], p.partial = entry{v.Mode, v.Blob}, true, true
+	}
 	var fromDisk status
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		c := chosen[name]
@@ -84,10 +87,10 @@ func (p *planner) choose(ctx context.Context, names []domain.Path) (map[domain.P
 
 func (p *planner) stageHunks(ctx context.Context, diff string) (map[domain.Path]bool, error) {
 	patch, err := step.ParsePatch(diff)
-	if len(patch) == 0 {
-		return nil, err
-	}
 	hunked := map[domain.Path]bool{}
+	if len(patch) == 0 {
+		return hunked, err
+	}
 	for i := range patch {
 		if patch[i].Path, err = p.checkHunks(ctx, patch[i]); err != nil {
 			return nil, err

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"docket/cmd/internal/agent"
-	"docket/cmd/internal/inspect"
 	"docket/domain/guard"
 	"docket/domain/policy"
 )
@@ -23,7 +22,7 @@ type call struct {
 
 func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.ToolCall) (err error) {
 	c := &call{}
-	found, isShell := inspect.Tool(tool.Name, tool.Input, s.Dir)
+	found, isShell := Inspector.Tool(tool.Name, tool.Input, s.Dir)
 	if isShell {
 		g.repairShims()
 		c.isShell = true
@@ -32,6 +31,7 @@ func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.Tool
 	if err != nil {
 		return err
 	}
+	g.journal.Allowed(tool.ID, found.Acts)
 	if c.end, err = g.rules.Call(ctx); err != nil {
 		g.engine.Log().Warn("cannot note the rules before a call", "error", err)
 	}

@@ -93,8 +93,8 @@ func TestTheClaudeHookAsksOrStaysSilent(t *testing.T) {
 
 func TestUndoExplainsWhatIsMissing(t *testing.T) {
 	w := testkit.NewWithoutPi(t)
-	wantText(t, w.Docket("undo").Stderr, "no snapshots")
-	if result := w.Docket("undo", "last"); result.Status != 1 || !strings.Contains(result.Stderr, "run `docket undo`") {
+	wantText(t, w.Docket("undo").Stderr, "no steps")
+	if result := w.Docket("undo", "last"); result.Status != 1 || !strings.Contains(result.Stderr, "Run `docket undo`") {
 		t.Errorf("got %+v", result)
 	}
 }

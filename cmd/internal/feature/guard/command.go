@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"docket/cmd/internal/engine"
@@ -25,10 +24,9 @@ type command struct {
 	grant *policy.Grant
 	// head is the commit that was checked out beforehand.
 	head string
-	snapshots
 }
 
-// NewStream returns the stream for a new command, or an undo, in repo, which may be nil.
+// NewStream returns the stream for a new command in repo, which may be nil.
 func NewStream(eng *engine.Engine, session string, repo *git.Repo) *engine.Stream[guard.State, domain.Event] {
 	scope := eventstore.Scope{Session: session}
 	if repo != nil {
@@ -65,15 +63,11 @@ func (c *command) traceMerges(ctx context.Context) {
 	}
 }
 
-// begin prepares for a command that may run. After an error it must not.
-func (g *Guard) begin(ctx context.Context, c *command) error {
+// begin prepares for a command that may run.
+func (c *command) begin(ctx context.Context) {
 	if c.makesCommits() {
 		c.head, _ = c.repoOf(0).Resolve(ctx, "HEAD") // A repository that cannot say has no reflog to read later.
 	}
-	if err := g.save(ctx, c); err != nil {
-		return errors.Join(err, c.record(context.WithoutCancel(ctx), guard.Finished{Error: "no snapshot could be taken"}))
-	}
-	return nil
 }
 
 func (c *command) makesCommits() bool {

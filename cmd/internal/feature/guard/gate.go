@@ -31,15 +31,13 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 		decision, listedBy = g.decide(ctx, s, c)
 	}
 	if decision.Verdict == policy.Allow && (listedBy != nil || decision.Ground == policy.Unguarded) {
-		return nil, g.unlessWarning(g.saveAgain(ctx, listedBy, c))
+		return nil, nil
 	}
 	ground, err := g.carryOut(ctx, c, decision)
-	if err == nil {
-		err = g.unlessWarning(g.begin(ctx, c))
-	}
 	if err != nil {
 		return nil, err
 	}
+	c.begin(ctx)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.permits = g.permits.Issue(id, c.key(), ground, c.subject.Acts)
@@ -135,5 +133,5 @@ func (g *Guard) finish(ctx context.Context, c *command, outcome policy.Outcome, 
 	if c.stream.State().Stage != guard.Running {
 		return nil
 	}
-	return errors.Join(c.seal(ctx), c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx)}))
+	return c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx)})
 }

@@ -25,8 +25,6 @@ type Herald interface{ Mode() string }
 type Flow interface {
 	// Grant is nil without a flow.
 	Grant(ctx context.Context) (*policy.Grant, error)
-	// KeptOut lists the files with edits that the grant leaves out.
-	KeptOut(ctx context.Context) ([]domain.Path, error)
 }
 
 // Host is what the feature needs of the agent.
@@ -39,9 +37,10 @@ type Host interface {
 // Guard is the feature's state in one session.
 type Guard struct {
 	*surveyor
-	host   Host
-	herald Herald
-	flow   Flow
+	host    Host
+	herald  Herald
+	flow    Flow
+	journal Journal
 
 	session agent.Session
 	mode    policy.Mode
@@ -60,9 +59,9 @@ type Guard struct {
 }
 
 // New returns the feature for one session.
-func New(eng *engine.Engine, host Host, herald Herald, flow Flow) *Guard {
+func New(eng *engine.Engine, host Host, herald Herald, flow Flow, journal Journal) *Guard {
 	return &Guard{
-		surveyor: &surveyor{engine: eng, rules: rules.New(eng), usersFiles: flow.KeptOut}, host: host, herald: herald, flow: flow,
+		surveyor: &surveyor{engine: eng, rules: rules.New(eng), owners: journal}, host: host, herald: herald, flow: flow, journal: journal,
 		dialog: make(chan struct{}, 1), calls: map[string]*call{}, said: map[string]bool{},
 	}
 }

@@ -87,11 +87,13 @@ func dirty(t *testing.T, w *testkit.World) (unchanged func()) {
 func TestBlockLeavesTheRepositoryUntouched(t *testing.T) {
 	t.Parallel()
 	w := inprocess.New(t)
+	w.Repo.Write(".git/info/exclude", "env/\n")
+	w.Repo.Write("env/pyvenv.cfg", "")
 	unchanged := dirty(t, w)
 	pi := w.Start()
 	run(w, pi, "git reset --hard && git clean -fdx # \x1b[2J", commit)
 	dialog := answer(pi, "Block")
-	wantText(t, dialog.Text, "discards edits in 1 file", "Cannot be saved or undone: ignored files", "\n\ngit reset --hard && git clean -fdx # \\x1b[2J")
+	wantText(t, dialog.Text, "discards edits in 1 file", "Cannot be saved or undone: what tools have put in env", "\n\ngit reset --hard && git clean -fdx # \\x1b[2J")
 	if diff := cmp.Diff([]string{"Allow once", "Block", "Block with a reason"}, dialog.Options); diff != "" {
 		t.Error(diff)
 	}
@@ -148,7 +150,7 @@ func TestAllowOnceRunsOnceWithOneDialog(t *testing.T) {
 	answer(pi, "Block")
 	wantDialogs(t, pi, 2)
 	wantCommits(t, w, "2")
-	wantEvents(t, w, "asked answered saved finished asked answered")
+	wantEvents(t, w, "asked answered finished asked answered")
 }
 
 func TestAFailedCommandMayBeRetriedOnce(t *testing.T) {
@@ -278,8 +280,8 @@ func TestUndoBringsBackWhatWasDestroyed(t *testing.T) {
 		wantText(t, w.Docket("undo", newest.ID).Stdout, "Restored")
 		unchanged()
 	}
-	wantText(t, w.Docket("undo").Stdout, "before git reset --hard; git clean -fd")
-	wantEvents(t, w, strings.Repeat("asked answered saved finished restored ", 2))
+	wantText(t, w.Docket("undo").Stdout, "git reset --hard")
+	wantEvents(t, w, strings.Repeat("asked answered finished ", 2))
 }
 
 func TestWarnModeRecordsSavesAndNotifies(t *testing.T) {
@@ -291,7 +293,7 @@ func TestWarnModeRecordsSavesAndNotifies(t *testing.T) {
 	run(w, pi, "git reset --hard", "git restore tracked") // The second has nothing left to destroy.
 	wantDialogs(t, pi, 0)
 	pi.AwaitNotify("warn mode: git reset --hard")
-	wantEvents(t, w, "passed saved finished passed saved finished")
+	wantEvents(t, w, "passed finished passed finished")
 	wantText(t, w.Docket("undo", "last").Stdout, "Restored 1 file")
 	unchanged()
 }

@@ -58,8 +58,12 @@ func (g *Guard) judgeScript(ctx context.Context, s agent.Session, q shim.Questio
 		return nil, nil
 	}
 	c, err := g.gate(ctx, s, engine.NewID("script"), guard.Subject{Via: guard.ViaScript, Command: shell.Quote(q.Args), Dir: q.Dir}, q.Acts)
-	if c == nil {
+	if err != nil {
 		return nil, err
+	} else if err := g.journal.Starting(ctx, q.Acts); err != nil {
+		return nil, errors.Join(err, g.finish(ctx, c, policy.Stopped, "what it discards could not be saved"))
+	} else if c == nil {
+		return nil, nil
 	}
 	return func(failure string) {
 		outcome := policy.Succeeded

@@ -30,8 +30,8 @@ const (
 type surveyor struct {
 	engine *engine.Engine
 	rules  *rules.Files
-	// usersFiles lists the files that hold the person's own lines. It may be nil.
-	usersFiles func(context.Context) ([]domain.Path, error)
+	// owners is nil for an agent whose calls the journal does not see.
+	owners Owners
 	// defaults holds the default branches that remotes have named, by URL.
 	defaults sync.Map
 }
@@ -120,8 +120,8 @@ func (v *survey) read(ctx context.Context, repo *git.Repo, f *guard.Finding) (er
 func (v *survey) readCommit(ctx context.Context, repo *git.Repo, f *guard.Finding) error {
 	taken, err := repo.WouldCommit(ctx, f.Operands.Staging)
 	var users []domain.Path
-	if err == nil && v.usersFiles != nil {
-		users, err = v.usersFiles(ctx)
+	if err == nil && len(taken) > 0 {
+		users, err = v.usersFiles(ctx, repo.Top)
 	}
 	if err != nil {
 		return err

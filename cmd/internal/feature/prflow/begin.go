@@ -3,30 +3,24 @@ package prflow
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/domain"
+	"docket/domain/prflow"
 	"docket/forge/local/git"
+	"docket/forge/local/locate"
 )
 
-// beginIfChanged starts a flow and opens its draft, if the agent has changed a
-// file or made a commit.
-func (f *Flow) beginIfChanged(ctx context.Context, s agent.Session, call agent.ToolCall) {
-	for _, t := range f.watched() {
+// beginIfChanged starts a flow and opens its draft, if one of the trees has work
+// of the agent's or a new commit.
+func (f *Flow) beginIfChanged(ctx context.Context, s agent.Session, call agent.ToolCall, trees []tree) {
+	for _, t := range trees {
 		if t.stalled || f.state().Live() || !f.on() {
 			continue
 		}
-		work, err := t.repo.Since(ctx, t.edits)
-		changed := len(work.Paths) > 0 || committedSince(ctx, t.repo, t.head)
-		if len(work.Entangled) > 0 && !changed && f.usable(s) {
-			f.mentionLeftOut(work)
-		}
-		if err == nil && changed {
-			err = f.begin(ctx, s, t, work, opensRequest(s, call))
-		}
-		t.untouched, t.stalled = err == nil && !changed && len(work.Entangled)+len(work.Flagged) == 0, err != nil
+		err := f.beginIn(ctx, s, call, t)
+		t.stalled = err != nil
 		f.keep(t)
 		f.cannotStart(err)
 		if f.state().Live() {
@@ -34,6 +28,26 @@ func (f *Flow) beginIfChanged(ctx context.Context, s agent.Session, call agent.T
 			return
 		}
 	}
+}
+
+func (f *Flow) beginIn(ctx context.Context, s agent.Session, call agent.ToolCall, t tree) error {
+	if _, found := locate.At(t.top); !found { // The call has removed it.
+		return nil
+	}
+	repo, err := git.Open(ctx, t.top)
+	if err != nil {
+		return err
+	}
+	work, err := f.workIn(ctx, repo, nil)
+	switch {
+	case err != nil:
+		return err
+	case len(work.Paths) > 0 || t.committed && justCommitted(ctx, repo):
+		return f.begin(ctx, s, repo, t.head, work, opensRequest(s, call))
+	case len(work.Entangled) > 0 && f.usable(s):
+		f.mentionLeftOut(work)
+	}
+	return nil
 }
 
 func (f *Flow) openDraft(ctx context.Context, s agent.Session) {
@@ -47,41 +61,50 @@ func (f *Flow) openDraft(ctx context.Context, s agent.Session) {
 // beginOnRequest serves work that no tool call has just changed, such as edits
 // from before the flow was switched on.
 func (f *Flow) beginOnRequest(ctx context.Context, s agent.Session) error {
-	if err := f.lookBefore(ctx, s, agent.ToolCall{}); err != nil {
-		return err
-	}
-	trees := slices.DeleteFunc(f.watched(), func(t tree) bool { return t.untouched })
-	if len(trees) == 0 {
+	dir := s.Dir
+	f.locked(func() {
+		if changed := innermostFirst(f.trees); len(changed) > 0 {
+			dir = changed[0].top
+		}
+	})
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNotRepository) {
 		return domain.Refuse("no-clone", "Pi's folder is in no clone, and the session has changed none. Change a file in one first.")
-	}
-	work, err := trees[0].repo.Since(ctx, trees[0].edits)
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
-	return f.begin(ctx, s, trees[0], work, false)
+	head, err := repo.Resolve(ctx, "HEAD")
+	work, failed := f.workIn(ctx, repo, nil)
+	if err := errors.Join(err, failed); err != nil {
+		return err
+	}
+	return f.begin(ctx, s, repo, head, work, false)
 }
 
-// committedSince tells a new commit from a pull or a switch of branches.
-func committedSince(ctx context.Context, repo *git.Repo, old string) bool {
+// justCommitted tells a new commit from a merge or a rebase.
+func justCommitted(ctx context.Context, repo *git.Repo) bool {
 	last := repo.Moves(ctx, 1)
-	return len(last) > 0 && last[0].Commit != old && strings.HasPrefix(last[0].Action, "commit")
+	return len(last) > 0 && strings.HasPrefix(last[0].Action, "commit")
 }
 
-// begin asks for the grant, and records the answer. Opened says that the change
-// itself has opened the branch's request.
-func (f *Flow) begin(ctx context.Context, s agent.Session, t tree, work git.Work, opened bool) error {
+// begin asks for the grant, and records the answer. Before is the commit from before the
+// change, and opened says that the change itself has opened the branch's request.
+func (f *Flow) begin(ctx context.Context, s agent.Session, repo *git.Repo, before string, work work, opened bool) error {
 	if !s.HasUI && !flagged(s) {
 		return domain.Refuse("no-ui", "With no UI, only the flag --pr-flow grants it. The changes stay uncommitted.")
 	}
-	offer, err := f.makeOffer(ctx, t, work)
+	offer, err := f.makeOffer(ctx, repo, before, work)
 	if err != nil {
 		return err
 	}
-	if offer.NewBranch && len(work.Paths)+offer.Unpushed == 0 && (offer.Fresh || t.head == offer.Start) && (!s.HasUI || len(work.Earlier) == 0) {
+	if offer.NewBranch && len(work.Paths)+offer.Unpushed == 0 && (offer.Fresh || before == offer.Start) && (!s.HasUI || len(work.Users) == 0) {
 		return domain.Refuse("no-change", "The session has changed nothing, so there is nothing to publish.")
 	}
 	offer.Existing = offer.Existing && !opened
 	command, err := f.ask(ctx, s, offer)
+	if granted, ok := command.(prflow.Begin); ok && err == nil {
+		err = f.journal.Give(ctx, repo.Top, granted.Includes)
+	}
 	if err == nil {
 		_, err = f.do(ctx, command)
 	}

@@ -61,10 +61,12 @@ func TestThePersonsEditsBetweenRunsAreEarlierEdits(t *testing.T) {
 func TestWorkFromBeforeTheFlowWasOnCanBeIncluded(t *testing.T) {
 	s := onGitHub(t)
 	s.pi = s.Start()
-	s.say(write("a.txt", "a\n"), write(".env", "KEY=1\n"))
+	s.Repo.Write("a.txt", "a\n")
+	s.Repo.Write(".env", "KEY=1\n")
+	s.say(write("b.txt", "b\n"))
 	s.pi.Type("/pr-flow on")
 	s.change("Allow, and include the earlier edits", flow("publish", "message", "Add a"))
-	s.equal("published", s.published(), "a.txt")
+	s.equal("published", s.published(), "a.txt\nb.txt")
 }
 
 func TestTheNextChangeAfterAMergeStartsAfresh(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"docket/cmd/internal/agent"
@@ -35,25 +34,6 @@ func TestACommandIsReadAsTheShellReadsIt(t *testing.T) {
 	} {
 		if opens, publishes := opensRequest(s, bashCall(command)), mayPublish(s, bashCall(command)); opens != want.opens || publishes != want.publishes {
 			t.Errorf("%q: opens a request: %v, may publish: %v", command, opens, publishes)
-		}
-	}
-}
-
-func TestTheFlowLooksWhereACommandGoes(t *testing.T) {
-	s := agent.Session{Dir: t.TempDir()}
-	other := filepath.Join(s.Dir, "other clone")
-	if err := os.Mkdir(other, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	for command, goes := range map[string]bool{
-		`cd "other clone" && echo x > f`:           true,
-		`D='other clone'; (cd -- "$D"; touch f)`:   true,
-		`cd /; cd "$OLDPWD/other clone/new"; make`: true,
-		`env -C 'other clone' touch f`:             true,
-		`echo cd 'other clone'`:                    false,
-	} {
-		if folders := foldersOf(s, bashCall(command)); slices.Contains(folders, other) != goes {
-			t.Errorf("%q goes to %q", command, folders)
 		}
 	}
 }

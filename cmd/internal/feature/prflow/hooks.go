@@ -2,7 +2,6 @@ package prflow
 
 import (
 	"context"
-	"slices"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -80,34 +79,27 @@ func (f *Flow) usable(s agent.Session) bool {
 func (f *Flow) offerTool(s agent.Session) { f.host.SetTools(f.usable(s), toolName) }
 
 func (f *Flow) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
-	f.lookAnew()
+	f.retryStalled()
 	if !f.usable(s) {
 		return nil, nil
 	}
 	return map[string]string{toolName: promptSection}, nil
 }
 
-// awaitsChange reports whether the call could be the one that starts a flow.
-func (f *Flow) awaitsChange(call agent.ToolCall) bool {
-	reads := slices.Contains([]string{"read", "grep", "find", "ls", toolName}, call.Name)
-	return f.on() && !reads && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
-}
-
-// beforeTool never blocks a call: trouble only keeps the flow from starting.
-func (f *Flow) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
-	if f.awaitsChange(call) {
-		f.cannotStart(f.alone(ctx, s, func() error { return f.lookBefore(ctx, s, call) }))
-	}
-	return nil
+// awaitsChange reports whether a change would start a flow.
+func (f *Flow) awaitsChange() bool {
+	return f.on() && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
 }
 
 func (f *Flow) afterTool(ctx context.Context, s agent.Session, call agent.ToolCall) (note string, err error) {
 	switch {
-	case f.awaitsChange(call):
-		f.cannotStart(f.alone(ctx, s, func() error {
-			f.beginIfChanged(ctx, s, call)
-			return nil
-		}))
+	case f.awaitsChange():
+		if trees := f.changedBy(s, call); len(trees) > 0 {
+			f.cannotStart(f.alone(ctx, s, func() error {
+				f.beginIfChanged(ctx, s, call, trees)
+				return nil
+			}))
+		}
 	case f.state().Live() && mayPublish(s, call):
 		err = f.syncAlone(ctx, s, agentBusy)
 	}

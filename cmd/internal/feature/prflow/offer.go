@@ -14,27 +14,27 @@ import (
 	"docket/forge/local/git"
 )
 
-func (f *Flow) makeOffer(ctx context.Context, t tree, work git.Work) (o prflow.Offer, err error) {
-	actor, err := f.enter(ctx, t.repo.Top)
+func (f *Flow) makeOffer(ctx context.Context, repo *git.Repo, before string, work work) (o prflow.Offer, err error) {
+	actor, err := f.enter(ctx, repo.Top)
 	if err != nil {
 		return o, err
 	}
-	head, err := t.repo.Head(ctx)
+	head, err := repo.Head(ctx)
 	if err != nil {
 		return o, err
 	} else if head.Commit == "" {
 		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
 	}
-	o.Top, o.Start, o.Settings = t.repo.Top, head.Commit, f.chosen().Settings
-	o.Earlier, o.Changed, o.Kept = t.edits, work.Paths, work.Earlier
+	o.Top, o.Start, o.Settings = repo.Top, head.Commit, f.chosen().Settings
+	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
 	if err := chooseBranches(ctx, actor, head, &o); err != nil || o.Fresh {
 		return o, err
 	}
-	o.Unpushed, err = t.repo.CountUnpushed(ctx, cmp.Or(t.head, head.Commit))
+	o.Unpushed, err = repo.CountUnpushed(ctx, cmp.Or(before, head.Commit))
 	if err != nil || o.Existing {
 		return o, err
 	}
-	own, err := t.repo.MadeHere(ctx, head.Commit, "refs/remotes/"+o.Remote+"/"+o.Target, o.Target)
+	own, err := repo.MadeHere(ctx, head.Commit, "refs/remotes/"+o.Remote+"/"+o.Target, o.Target)
 	o.Shared = !own
 	return o, err
 }

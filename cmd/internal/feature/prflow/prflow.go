@@ -40,10 +40,11 @@ type Flow struct {
 	// Confirm returns nil if the person allows a step that a rule asks about.
 	Confirm func(context.Context, *policy.Question) error
 
-	engine *engine.Engine
-	host   Host
-	herald *herald.Herald
-	poller *engine.Poller
+	engine  *engine.Engine
+	host    Host
+	herald  *herald.Herald
+	journal Journal
+	poller  *engine.Poller
 	// turn is alone's within this process, where it outlasts the deletion of a lock's file.
 	turn *semaphore.Weighted
 
@@ -53,7 +54,7 @@ type Flow struct {
 	log    *stream
 	actor  *executor.Actor
 	choice choice
-	// trees holds, by top folder, the working trees that await their first change.
+	// trees holds, by top folder, the working trees that have changed while there was no flow.
 	trees map[string]tree
 	// notes wait for the next tool result.
 	notes []string
@@ -65,8 +66,8 @@ type Flow struct {
 }
 
 // New returns the feature for one session.
-func New(eng *engine.Engine, host Host, herald *herald.Herald) *Flow {
-	return &Flow{engine: eng, host: host, herald: herald, turn: semaphore.NewWeighted(1), trees: map[string]tree{}, said: map[string]bool{}}
+func New(eng *engine.Engine, host Host, herald *herald.Herald, journal Journal) *Flow {
+	return &Flow{engine: eng, host: host, herald: herald, journal: journal, turn: semaphore.NewWeighted(1), trees: map[string]tree{}, said: map[string]bool{}}
 }
 
 // Feature returns what it adds to the agent.
@@ -78,7 +79,7 @@ func (f *Flow) Feature() agent.Feature {
 			Completions: []string{"on", "off", "status"}, Run: f.command,
 		}},
 		Flags: flags(), MessageKinds: []string{name},
-		Start: f.start, Run: f.poll, Prompt: f.prompt, BeforeTool: f.beforeTool, AfterTool: f.afterTool, Settled: f.settled,
+		Start: f.start, Run: f.poll, Prompt: f.prompt, AfterTool: f.afterTool, Settled: f.settled,
 	}.With(advice)
 }
 
@@ -93,20 +94,6 @@ func (f *Flow) Grant(ctx context.Context) (*policy.Grant, error) {
 		return nil, err
 	}
 	return s.Allowance(), nil
-}
-
-// KeptOut lists the files with edits from before a live flow.
-func (f *Flow) KeptOut(ctx context.Context) ([]domain.Path, error) {
-	s := f.state()
-	if !s.Live() {
-		return nil, nil
-	}
-	repo, err := git.Open(ctx, s.Grant.Top)
-	if err != nil {
-		return nil, err
-	}
-	work, err := repo.Since(ctx, s.Grant.Earlier)
-	return work.Earlier, err
 }
 
 func (f *Flow) stream() *stream {

@@ -69,7 +69,7 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	if err := checkOut(ctx, actor.Repo, state); err != nil {
 		return err
 	}
-	work, err := actor.Repo.Since(ctx, state.Grant.Earlier)
+	work, err := f.workIn(ctx, actor.Repo, state.Grant)
 	f.mentionLeftOut(work)
 	if err != nil || len(work.Paths) == 0 {
 		return err
@@ -112,17 +112,17 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 
 // makeCommit refuses a commit into which a hook or a staged rename has brought
 // something that must stay out.
-func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work git.Work) error {
+func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work) error {
 	for _, file := range plan.Commits[0].Files {
 		for _, name := range file.Paths() {
-			_, earlier := slices.BinarySearch(work.Earlier, name)
+			_, users := slices.BinarySearch(work.Users, name)
 			_, chosen := slices.BinarySearch(work.Paths, name)
-			if file.MayLeak() || !chosen && (earlier || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
+			if file.MayLeak() || !chosen && (users || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
 				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
 			}
 		}
 	}
-	return f.perform(ctx, step.Commits(plan.Commits))
+	return f.journal.During(ctx, f.state().Grant.Top, "the hooks of the PR flow's commit", func() error { return f.perform(ctx, step.Commits(plan.Commits)) })
 }
 
 // push returns the commit that it has published.
@@ -149,13 +149,13 @@ func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.Sta
 }
 
 // mentionLeftOut tells the person and the agent, once, of changes that stay uncommitted.
-func (f *Flow) mentionLeftOut(work git.Work) {
+func (f *Flow) mentionLeftOut(work work) {
 	groups := map[string][]domain.Path{}
 	for _, name := range slices.Sorted(maps.Keys(work.Flagged)) {
 		why := work.Flagged[name] + "; if it belongs in the change, commit it with git"
 		groups[why] = append(groups[why], name)
 	}
-	groups["the new edits overlap ones from before the session, so the user must commit it"] = work.Entangled
+	groups["the new edits overlap the user's own, so the user must commit it"] = work.Entangled
 	for _, why := range slices.Sorted(maps.Keys(groups)) {
 		if paths := groups[why]; len(paths) > 0 {
 			if text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why); f.firstTime(text) {

@@ -90,7 +90,7 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	}
 	o, err := read(ctx, client, state)
 	if err == nil && o.Snapshot.State == change.Open {
-		o.Foreign, o.Work, err = compare(ctx, actor.Repo, state, o.Snapshot.Head)
+		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, o.Snapshot.Head)
 	}
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prfl
 }
 
 // compare sets the request's head against the working tree.
-func compare(ctx context.Context, repo *git.Repo, state prflow.State, head string) (foreign bool, _ prflow.Worked, err error) {
+func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, head string) (foreign bool, _ prflow.Worked, err error) {
 	if head != state.Head.ID {
 		if foreign, err = pushedByOthers(ctx, repo, state, head); err != nil {
 			return false, prflow.Worked{}, err
@@ -131,7 +131,7 @@ func compare(ctx context.Context, repo *git.Repo, state prflow.State, head strin
 	if err != nil {
 		return false, prflow.Worked{}, err
 	}
-	work, err := uncommitted(ctx, repo, state)
+	work, err := f.uncommitted(ctx, repo, state)
 	differs := tip != "" && tip != head && !foreign && !state.Foreign
 	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled}, err
 }
@@ -149,9 +149,9 @@ func pushedByOthers(ctx context.Context, repo *git.Repo, state prflow.State, hea
 
 // uncommitted returns the work on the flow's branch, which has none while
 // another is checked out.
-func uncommitted(ctx context.Context, repo *git.Repo, state prflow.State) (git.Work, error) {
+func (f *Flow) uncommitted(ctx context.Context, repo *git.Repo, state prflow.State) (work, error) {
 	if head, err := repo.Head(ctx); err != nil || head.Branch != state.Grant.Branch {
-		return git.Work{}, err
+		return work{}, err
 	}
-	return repo.Since(ctx, state.Grant.Earlier)
+	return f.workIn(ctx, repo, state.Grant)
 }

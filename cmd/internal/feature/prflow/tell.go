@@ -126,7 +126,7 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 	if err != nil {
 		return err
 	}
-	if _, work, err := compare(ctx, actor.Repo, state, state.Head.ID); err != nil || !work.Unpublished {
+	if _, work, err := f.compare(ctx, actor.Repo, state, state.Head.ID); err != nil || !work.Unpublished {
 		return err
 	}
 	return f.send(ctx, s, notice.Notice{

@@ -1,93 +1,61 @@
 package prflow
 
 import (
-	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"docket/cmd/internal/agent"
-	"docket/domain/prflow"
-	"docket/forge/local/git"
+	"docket/domain/journal"
+	"docket/forge/local/locate"
 )
 
-// tree is a working tree as it was before the agent changed it.
+// tree is a working tree that the agent has changed while there was no flow.
 type tree struct {
-	repo  *git.Repo
-	edits prflow.Edits
-	// head is the commit at the start of the latest tool call.
-	head string
-	// untouched says that the latest tool call left none of the agent's work in it.
-	untouched bool
+	top string
+	// head is the commit from before the latest change, and committed says that the change was a commit.
+	head      string
+	committed bool
 	// stalled says that starting a flow in it has failed in this run of the agent.
 	stalled bool
 }
 
-func (f *Flow) keep(t tree) { f.locked(func() { f.trees[t.repo.Top] = t }) }
+func (f *Flow) keep(t tree) { f.locked(func() { f.trees[t.top] = t }) }
 
-// forgetTrees makes the next change start from what is there by then.
 func (f *Flow) forgetTrees() { f.locked(func() { clear(f.trees) }) }
 
-// watched returns the trees, each before any that holds it.
-func (f *Flow) watched() (trees []tree) {
-	f.locked(func() {
-		trees = slices.SortedFunc(maps.Values(f.trees), func(a, b tree) int { return strings.Compare(b.repo.Top, a.repo.Top) })
-	})
-	return trees
-}
-
-// lookAnew makes what the person has edited between the agent's runs count as
-// earlier edits, and lets a start that failed be tried again.
-func (f *Flow) lookAnew() {
+// retryStalled lets a start that failed be tried again.
+func (f *Flow) retryStalled() {
 	f.locked(func() {
 		for top, t := range f.trees {
 			t.stalled = false
 			f.trees[top] = t
-			if t.untouched {
-				delete(f.trees, top)
-			}
 		}
 	})
 }
 
-// lookBefore notes, in each clone that the call may change, the edits that are
-// there already, once, and HEAD every time.
-func (f *Flow) lookBefore(ctx context.Context, s agent.Session, call agent.ToolCall) error {
-	repos, err := clones(ctx, s, call)
-	for _, repo := range repos {
-		var t tree
-		var known bool
-		f.locked(func() { t, known = f.trees[repo.Top] })
-		if !known {
-			if t.edits, err = repo.Edits(ctx); err != nil {
-				return err
+// changedBy returns the trees whose files a call has changed, or in which it has committed,
+// each before any that holds it.
+func (f *Flow) changedBy(s agent.Session, call agent.ToolCall) []tree {
+	changed := map[string]tree{}
+	for _, step := range f.journal.StepsOf(call.ID) {
+		for _, part := range step.Parts {
+			if len(part.Files)+len(part.Commits) > 0 && mayStartIn(s, part) {
+				t := tree{top: part.Top, head: part.From.Commit, committed: len(part.Commits) > 0 || changed[part.Top].committed}
+				f.locked(func() { t.stalled = f.trees[t.top].stalled })
+				changed[t.top] = t
 			}
 		}
-		if t.head, err = repo.Resolve(ctx, "HEAD"); err != nil {
-			return err
-		}
-		t.repo, t.untouched = repo, false
-		f.keep(t)
 	}
-	return err
+	return innermostFirst(changed)
 }
 
-// clones returns the session's working tree and those that the call names.
-// With nobody to ask, a session in a clone keeps to that one.
-func clones(ctx context.Context, s agent.Session, call agent.ToolCall) (repos []*git.Repo, _ error) {
-	if own, err := git.Open(ctx, s.Dir); err == nil {
-		repos = append(repos, own)
-	} else if !errors.Is(err, git.ErrNotRepository) {
-		return nil, err
-	}
-	for _, dir := range foldersOf(s, call) {
-		if dir == s.Dir || !s.HasUI && len(repos) > 0 {
-			continue
-		}
-		if other, err := git.Open(ctx, dir); err == nil {
-			repos = append(repos, other)
-		}
-	}
-	return repos, nil
+// mayStartIn keeps a session in a clone to that one, if there is nobody to ask.
+func mayStartIn(s agent.Session, part journal.Part) bool {
+	own, found := locate.Around(s.Dir)
+	return s.HasUI || !found || own.Top == part.Top
+}
+
+func innermostFirst(trees map[string]tree) []tree {
+	return slices.SortedFunc(maps.Values(trees), func(a, b tree) int { return strings.Compare(b.top, a.top) })
 }

@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+
+	"docket/cmd/internal/inspect"
+	"docket/domain"
+	"docket/domain/command/classify"
+	"docket/domain/guard"
+	"docket/forge/local/worktree"
+)
+
+// Journal saves what commands destroy, and knows whose the uncommitted changes are.
+type Journal interface {
+	Owners
+	// Allowed says that the acts of a call have been let through.
+	Allowed(callID string, acts []classify.Act)
+	// Starting says that a script is about to run such acts. An error blocks them.
+	Starting(ctx context.Context, acts []classify.Act) error
+}
+
+// Owners tells whose the uncommitted changes of a working tree are.
+type Owners interface {
+	Work(ctx context.Context, top string) (worktree.Work, error)
+}
+
+// Inspector classifies commands, and knows which deletions are too large for the journal.
+var Inspector = inspect.Inspector{TooLarge: worktree.TooLarge}
+
+// atStake notes what an act would destroy, and what of that cannot be saved.
+func (v *survey) atStake(ctx context.Context, f *guard.Finding) {
+	const files = classify.Edits | classify.Untracked | classify.Ignored
+	if !f.Risk.Has(classify.Saveable | files) {
+		return
+	}
+	dir := cmp.Or(f.Worktree, f.Dir, v.dir)
+	if v.open(ctx, dir) == nil {
+		f.Unsaved = []string{"its changes in " + dir}
+		return
+	} else if !f.Risk.Has(files) || f.Kind != classify.Discard {
+		return
+	}
+	stake, err := worktree.AtStake(ctx, worktree.Call{Dir: dir, Footprint: inspect.Act(f.Act)})
+	if err != nil { // It recurs when the journal saves.
+		return
+	}
+	if f.Risk.Has(classify.Ignored) { // Those that are not saved are named.
+		f.Risk = f.Risk&^classify.Ignored | classify.Untracked
+	}
+	if stake.Unsaved != "" {
+		f.Unsaved = append(f.Unsaved, stake.Unsaved)
+	}
+	if len(stake.Folders) > 0 {
+		f.Unsaved = append(f.Unsaved, "what tools have put in "+domain.Some(stake.Folders, 3))
+	}
+	if f.Dir != "" {
+		f.Act = f.Counted(stake.Edited, stake.Untracked)
+	}
+}
+
+// usersFiles lists the files that are known to hold the user's own lines.
+func (s *surveyor) usersFiles(ctx context.Context, top string) ([]domain.Path, error) {
+	if s.owners == nil {
+		return nil, nil
+	}
+	var paths []domain.Path
+	work, err := s.owners.Work(ctx, top)
+	for _, file := range work.Files {
+		if file.User {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths, err
+}

@@ -1,0 +1,189 @@
+package journal_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"docket/cmd/internal/testkit"
+	"docket/domain"
+	"docket/domain/journal"
+	"docket/forge/local/gittest"
+)
+
+func TestWhatAnyToolDestroysComesBackInPi(t *testing.T) {
+	t.Parallel()
+	s := newStory(t, testkit.New(t), "mkdir -m 700 notes; echo idea > notes/n; echo mine >> a.txt; echo mine >> b.txt; echo draft > c.txt; echo KEY=1 > .env")
+	const inventory = "find .git/objects -type f | sort; git for-each-ref; ls .git"
+	before := s.sh(inventory)
+	s.turn("Tidy up, privately", write("c.txt", "confidential\n"), testkit.Bash("rm -rf notes; exit 1"), testkit.Bash("cat a.txt"),
+		testkit.Together(testkit.Bash("sed -i /mine/d a.txt"), testkit.Bash("git show HEAD:b.txt > b.txt")), testkit.Bash("echo classified > .env"))
+	s.docket("undo", "Tidy up, privately", "write c.txt", "rm -rf notes", "deleted  notes/n", "changed  a.txt", "changed  b.txt", "changed  .env")
+	s.docket("show "+s.latest().ID, "> Tidy up, privately", "-KEY=1", "+classified")
+	s.docket("undo last --dry-run", "Would restore 1 file", "+KEY=1")
+	for range 5 {
+		s.docket("undo last", "Restored 1 file")
+	}
+	s.prints("cat notes/n a.txt b.txt c.txt .env; find notes -maxdepth 0 -perm 700", "idea one mine one mine draft KEY=1 notes")
+	s.prints(inventory, before)
+	for _, e := range s.Events() {
+		if text := string(e.Data); strings.Contains(text, "privately") || strings.Contains(text, "confidential") || strings.Contains(text, "classified") {
+			t.Errorf("the log holds %s", text)
+		}
+	}
+}
+
+func TestCallsThatAreBlockedStoppedOrOrphanedInPi(t *testing.T) {
+	t.Parallel()
+	s := newStory(t, testkit.New(t), "echo first > n1; echo second > n2")
+	s.BlockAfterDocket("forbidden")
+	gate := testkit.NewGate()
+	s.begin("Try", testkit.Bash("make forbidden"), gate.Before(testkit.Bash("ls")))
+	<-gate.Reached
+	s.sh("echo mine >> a.txt")
+	close(gate.Open)
+	s.pi.AwaitSettled()
+	if out := s.docket("undo"); out != "" {
+		t.Errorf("a blocked call left a step:\n%s", out)
+	}
+
+	wait, reached, _ := s.pause()
+	s.Model.Script(testkit.Bash("rm n1; " + wait))
+	s.pi.Type("Be stopped")
+	reached()
+	s.pi.Abort()
+	s.pi.AwaitSettled()
+
+	wait, reached, resume := s.pause()
+	s.begin("Lose the sidecar", testkit.Bash("rm n2; "+wait))
+	reached()
+	s.pi.KillSidecar()
+	resume()
+	s.pi.AwaitSettled()
+	s.docket("undo last", "n2")
+	s.docket("undo last", "n1")
+	s.prints("cat n1 n2 a.txt", "first second one mine")
+}
+
+func TestUndoInsideTheSessionTellsTheModel(t *testing.T) {
+	s := inProcess(t, "echo mine >> a.txt")
+	s.turn("Rewrite both", write("a.txt", "new\n"), write("b.txt", "new\n"))
+	s.pi.Send(testkit.Args{"type": "prompt", "message": "/docket undo"})
+	picker := s.pi.AwaitDialog()
+	s.contains(strings.Join(picker.Options, "\n"), "1. The whole turn: Rewrite both", "2. write b.txt", "3. write a.txt")
+	s.pi.Answer(picker, picker.Options[0])
+	preview := s.pi.AwaitDialog()
+	s.contains(preview.Text, "+mine")
+	s.prints("cat a.txt", "new")
+	s.pi.Answer(preview, "Undo")
+	s.contains(s.pi.AwaitMessage("The user undid").Text, "a.txt", "b.txt")
+	s.prints("cat a.txt b.txt", "one mine one")
+}
+
+func TestASaveDuringACommandIsLeft(t *testing.T) {
+	s := inProcess(t, "echo lost > a.txt")
+	wait, reached, resume := s.pause()
+	s.begin("Test", testkit.Bash("git restore a.txt && "+wait))
+	s.pi.Answer(s.pi.AwaitDialog(), "Allow once")
+	reached()
+	s.sh("echo saved > b.txt")
+	resume()
+	s.pi.AwaitSettled()
+	s.docket("undo last", "changed  a.txt", "left     b.txt (unclear)")
+	s.prints("cat a.txt b.txt", "lost saved")
+}
+
+func TestWhatAScriptWritesAndDiscardsIsSaved(t *testing.T) {
+	s := inProcess(t, "")
+	s.allowed("echo fresh > a.txt; echo fresh > n; git checkout a.txt")
+	s.docket("undo last")
+	s.prints("cat a.txt", "fresh")
+}
+
+func TestChangesAreUnclearOnlyWhileAJobLives(t *testing.T) {
+	s := inProcess(t, "")
+	wait, reached, resume := s.pause()
+	s.turn("Serve", testkit.Bash("("+wait+"; rm b.txt) >/dev/null 2>&1 &"))
+	reached()
+	resume()
+	s.AwaitEvent(journal.Stepped{}.Type(), 1)
+	s.sh("echo mine >> a.txt")
+	s.turn("Look", testkit.Bash("make -v"))
+	if out := s.docket("undo", "background job", "deleted  b.txt (unclear)"); strings.Contains(out, "a.txt") {
+		t.Errorf("an edit after the job's end is a step:\n%s", out)
+	}
+}
+
+func TestACommitWithoutPermissionIsReported(t *testing.T) {
+	s := inProcess(t, "")
+	s.allowed("git commit -q --allow-empty -m allowed")
+	s.Repo.Script("sneak", gittest.Need(t, "git")+" commit -q --allow-empty -m unseen")
+	s.turn("Release", testkit.Bash("./sneak"))
+	if events := s.Events(journal.Unpermitted{}.Type()); len(events) != 1 || !strings.Contains(string(events[0].Data), s.Repo.Head()) || s.notices(domain.ShortID(s.Repo.Head())) != 1 {
+		t.Errorf("got %v", events)
+	}
+	s.docket("undo "+s.latest().ID, "moved    branch main")
+	s.prints("git log -1 --format=%s", "allowed")
+}
+
+func TestAFailingStoreBlocksOnlyWhatDiscardsWork(t *testing.T) {
+	s := inProcess(t, "echo mine >> a.txt; echo idea > n; mkdir dist; touch dist/x")
+	s.WriteFile(s.Paths.Journal(), "not a folder")
+	s.turn("Go", write("new", "x"), testkit.Bash("rm n"), testkit.Bash("rm -rf dist"))
+	s.allowed("git reset --hard")
+	s.prints("cat a.txt n; LC_ALL=C ls", "one mine idea README.md a.txt b.txt n new")
+	if told := s.notices("cannot record"); told != 1 {
+		t.Errorf("the user was told %d times", told)
+	}
+	if err := os.Remove(s.Paths.Journal()); err != nil {
+		t.Fatal(err)
+	}
+	s.turn("Again", testkit.Bash("rm n"))
+	s.docket("undo last", "restored n")
+}
+
+func TestTheJournalStaysOnWithTheGuardOff(t *testing.T) {
+	s := inProcess(t, "echo mine >> a.txt")
+	s.Env = append(s.Env, "PI_GIT_SAFEGUARD=off")
+	s.turn("Go", testkit.Bash("git commit -q --allow-empty -m x; git reset -q --hard"))
+	s.docket("undo last")
+	s.prints("cat a.txt", "one mine")
+	if s.notices("permission") > 0 {
+		t.Error("a commit was reported with the guard off")
+	}
+}
+
+// Nothing here runs: docket check only reads the commands.
+func TestOnlyWhatCannotComeBackAsks(t *testing.T) {
+	s := inProcess(t, `mkdir -p src node_modules dist data; echo '{}' > package.json; truncate -s 1G node_modules/x dist/x data/x; ln -s .git meta`)
+	temporary := gittest.New(t).Dir
+	asking := []string{
+		"rm -rf .git", "rm -rf ./.g*", "rm -r src/../.git/objects", "cd .git && rm -f index", "rm -rf meta/refs", "mv .git /tmp/x", "rm -rf .[!.]*",
+		`rm -rf "$PWD"`, "rm -rf ..", "cd .. && mv " + s.Repo.Dir + " x", "rm -rf $(git rev-parse --show-toplevel)", "sudo rm -rf /", "find . -delete",
+		"find .git -name '*.pack' -delete", "find . -name .git -exec rm -rf {} +", `python3 -c "import shutil; shutil.rmtree('.git')"`,
+		"rsync -a --delete /tmp/empty/ ./", `rm -rf "$dir/.git"`, "rm -rf data", "rm -rf *",
+	}
+	for _, command := range append(asking, "rm -rf node_modules dist", "rm -rf src a.txt", "rm meta", "rm -rf "+temporary, "rm -rf "+temporary+"/.git",
+		"mv data elsewhere", "find . -name '*.pyc' -delete", "rm .gitignore", "cp -r .git /tmp/x", "d=$(mktemp -d); rm -rf $d", "echo rm -rf .git") {
+		if result := s.Docket("check", command); (result.Status == 3) != slices.Contains(asking, command) {
+			t.Errorf("%s: %s%s", command, result.Stdout, result.Stderr)
+		}
+	}
+	s.begin("Clean", testkit.Bash("git clean -fd"))
+	dialog := s.pi.AwaitDialog()
+	s.contains(dialog.Text, "data/x")
+	s.pi.Answer(dialog, "Block")
+}
+
+// The archive is a repository in which the first release took three snapshots.
+func TestSnapshotsOfTheFirstReleaseBecomeSteps(t *testing.T) {
+	s := inProcess(t, "rm -rf .git; tar --no-same-owner -xzf "+testkit.Root()+"/testdata/snapshots.tar.gz")
+	s.docket("undo", "undo-pnm4limbym", "undo-6rel274z55", "undo-kfugx7qpzh")
+	s.prints("find .git -name 'DOCKET*'; git reflog expire --expire=now --all; git gc -q --prune=now", "")
+	s.docket("undo undo-kfugx7qpzh", "git reset --hard HEAD~; git clean -fd")
+	s.prints("git log -1 --format=%s; cat a.txt b.txt notes; git show :a.txt; git status --short", "two edited two note staged MM a.txt ?? notes")
+	s.docket("undo last")
+	s.docket("undo last")
+	s.prints("git stash list; git log -1 --format=%s side", "stash@{0}: On main: kept side")
+}

@@ -1,0 +1,69 @@
+package journal
+
+import (
+	"context"
+
+	"docket/domain"
+	"docket/domain/journal"
+	"docket/forge/local/worktree"
+)
+
+// Work sorts the uncommitted changes of a working tree by whose they are.
+func (j *Journal) Work(ctx context.Context, top string) (worktree.Work, error) {
+	j.mu.Lock()
+	j.catchUp(ctx)
+	j.mu.Unlock()
+	return j.steps.Work(ctx, top, j.session.ID)
+}
+
+// Claim makes the unclear changes that the files have so far the agent's. Lines
+// that are known to be the user's stay theirs.
+func (j *Journal) Claim(ctx context.Context, top string, paths []domain.Path) error {
+	return j.hand(ctx, top, journal.Claimed{Paths: paths})
+}
+
+// Give makes all the changes that the files have so far the agent's. Call it only on the user's word.
+func (j *Journal) Give(ctx context.Context, top string, paths []domain.Path) error {
+	return j.hand(ctx, top, journal.Claimed{Paths: paths, Given: true})
+}
+
+func (j *Journal) hand(ctx context.Context, top string, event journal.Claimed) error {
+	if len(event.Paths) == 0 {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.catchUp(ctx)
+	claim := j.steps.Claim
+	if event.Given {
+		claim = j.steps.Give
+	}
+	step, err := claim(ctx, top, j.session.ID, event.Paths)
+	if err != nil {
+		return err
+	}
+	return Record(ctx, j.engine, step, top, event)
+}
+
+// StepsOf returns what a call of the agent's present run has changed. It does no I/O.
+func (j *Journal) StepsOf(callID string) []journal.Step {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.made[callID]
+}
+
+// During runs work of Docket's own that can change files, as a commit's hooks do.
+// Those changes become an unclear step, where they would otherwise be the user's.
+func (j *Journal) During(ctx context.Context, top, what string, work func() error) error {
+	j.mu.Lock()
+	made := journal.Step{Session: j.session.ID, Turn: j.turn, Call: journal.Call{Tool: "docket", Text: what}}
+	recording, err := j.steps.Begin(ctx, worktree.Call{Step: made, Dir: top, FilesOnly: true})
+	j.trouble(err)
+	j.mu.Unlock()
+	defer func() {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.endRecording(context.WithoutCancel(ctx), recording)
+	}()
+	return work()
+}

@@ -1,0 +1,109 @@
+package footprint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"docket/domain/command/argv"
+)
+
+// readers write no file and run no program, whatever their arguments.
+const readers = ": true false cd pwd echo ls cat head tail wc grep egrep fgrep cut tr nl tac rev paste column fold " +
+	"comm cmp diff stat du df basename dirname realpath readlink which whoami id uname date seq sleep jq od " +
+	"md5sum sha1sum sha256sum shasum cksum printenv ps"
+
+// gitReaders are the subcommands that only report, unless an option sends the report elsewhere.
+const gitReaders = "status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file " +
+	"for-each-ref show-ref show-branch merge-base name-rev check-ignore check-attr diff-tree diff-files diff-index " +
+	"count-objects cherry range-diff whatchanged version"
+
+// reachOf returns how far a list of simple commands can reach.
+func reachOf(commands [][]string) Reach {
+	reach := Nothing
+	for _, command := range commands {
+		reach = min(reach, reachOfOne(command[0], command[1:]))
+	}
+	return reach
+}
+
+func reachOfOne(program string, args []string) Reach {
+	switch {
+	case argv.In(program, readers):
+		return Nothing
+	case !argv.Known(strings.Join(args, "")):
+		return Anything
+	case program == "git":
+		return reachOfGit(args)
+	case readsWith(program, args):
+		return Nothing
+	}
+	return Anything
+}
+
+// printsLines matches the sed scripts that print or drop some lines by number or by pattern.
+var printsLines = sync.OnceValue(func() *regexp.Regexp {
+	const address = `(\d+|\$|/[^/\\\[\n]*/)`
+	return regexp.MustCompile(`^(\s*(` + address + `(,(` + address + `|\+\d+))?)?\s*[pdq=]\s*(;|$))+$`)
+})
+
+// readsWith reports whether a program that can write does not with these arguments.
+func readsWith(program string, args []string) bool {
+	switch program {
+	case "sed":
+		a := argv.Spec("n|quiet E|r|regexp-extended").Parse(args)
+		return a.Only("quiet regexp-extended") && printsLines().MatchString(argv.At(a.Words(), 0))
+	case "find":
+		return !slices.ContainsFunc(args, func(arg string) bool {
+			return argv.In(arg, "-delete -exec -execdir -ok -okdir -fls") || strings.HasPrefix(arg, "-fprint")
+		})
+	case "rg":
+		return !hasOption(args, "--pre --hostname-bin")
+	case "sort":
+		return argv.Spec("k= t=").Parse(args).Only("k t n r u h V f b s")
+	case "uniq":
+		return len(argv.Spec("").Parse(args).Words()) <= 1
+	case "tree":
+		return argv.Spec("L= I= P=").Parse(args).Only("L I P a d f F dirsfirst gitignore noreport")
+	case "file":
+		return argv.Spec("").Parse(args).Only("b i L mime mime-type")
+	case "test", "[":
+		return !slices.Contains(args, "-v") // It evaluates a subscript.
+	case "printf":
+		return !strings.HasPrefix(argv.At(args, 0), "-")
+	}
+	return false
+}
+
+// hasOption also finds a long option that is abbreviated, or has its value attached.
+func hasOption(args []string, options string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		given, _, _ := strings.Cut(arg, "=")
+		return len(given) > 3 && slices.ContainsFunc(strings.Fields(options), func(option string) bool { return strings.HasPrefix(option, given) })
+	})
+}
+
+func reachOfGit(args []string) Reach {
+	global := argv.Spec("C=").Leading(args)
+	verb, words := argv.At(global.Operands, 0), argv.From(global.Operands, 1)
+	opensPager := verb == "grep" && argv.Spec("e= f= A= B= C= m=").Parse(words).Has("O")
+	if !global.Only("C P no-pager no-optional-locks") || opensPager || hasOption(words, "--output --ext-diff --open-files-in-pager --edit-description") {
+		return Anything
+	}
+	a := argv.Spec("contains= no-contains= points-at= sort= format=").Parse(words)
+	first := argv.At(a.Words(), 0)
+	const lists = "a all r remotes v verbose l list n show-current contains no-contains merged no-merged points-at sort format color no-color"
+	switch {
+	case argv.In(verb, gitReaders),
+		argv.In(verb, "branch tag") && a.Only(lists) && (first == "" || a.Has("l list merged no-merged")),
+		argv.In(verb, "stash worktree") && argv.In(argv.At(words, 0), "list show"),
+		verb == "remote" && (first == "" || first == "get-url"),
+		verb == "reflog" && (first == "" || first == "show"),
+		verb == "config" && a.Only("get get-all get-regexp l list local global show-origin") && (a.Has("get get-all get-regexp l list") || len(a.Words()) == 1 && strings.Contains(first, ".")):
+		return Nothing
+	case argv.In(verb, "branch tag") && !a.Has("recurse-submodules"):
+		return Refs
+	}
+	return Anything
+}
