@@ -12,11 +12,11 @@ func (r *Repo) MadeHere(ctx context.Context, commit, since, target string) (bool
 	if id, err := r.Resolve(ctx, commit+"^{commit}"); id == "" {
 		return false, err
 	}
-	user, err := r.Git(ctx, "var", "GIT_COMMITTER_IDENT")
+	user, err := r.git(ctx, "var", "GIT_COMMITTER_IDENT")
 	if err != nil {
 		return false, err
 	}
-	committers, err := r.Git(ctx, "rev-list", "--ignore-missing", "--no-commit-header", "--format=<%ce>", commit, "--not", since, "--remotes=*/"+target, "--")
+	committers, err := r.git(ctx, "rev-list", "--ignore-missing", "--no-commit-header", "--format=<%ce>", commit, "--not", since, "--remotes=*/"+target, "--")
 	return !slices.ContainsFunc(lines(committers), func(address string) bool { return !strings.Contains(user, address) }), err
 }
 
@@ -27,11 +27,11 @@ func (r *Repo) Fetched(ctx context.Context, remote, branch, commit, since string
 	if id, err := r.Resolve(ctx, tracking); id == "" {
 		return false, err
 	}
-	updates, err := r.Git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", tracking, "--")
+	updates, err := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", tracking, "--")
 	if err != nil {
 		return false, err
 	}
-	added, err := r.Git(ctx, "rev-list", "--ignore-missing", commit, "--not", since, "--")
+	added, err := r.git(ctx, "rev-list", "--ignore-missing", commit, "--not", since, "--")
 	return slices.ContainsFunc(lines(updates), func(update string) bool {
 		id, how, _ := strings.Cut(update, " ")
 		return how != "update by push" && strings.Contains(added, id)

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Built is a commit object that no branch has yet.
@@ -36,7 +37,7 @@ func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, 
 		return Built{}, err
 	}
 	if head.Branch != c.Branch {
-		if _, err := r.Run(ctx, Command{Args: c.SwitchArgs()}); err != nil {
+		if _, err := r.Run(ctx, raw.Command{Args: c.SwitchArgs()}); err != nil {
 			return Built{}, err
 		}
 	}
@@ -49,7 +50,7 @@ func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, 
 			return Built{}, err
 		}
 	}
-	built.ID, err = r.line(ctx, Command{Args: c.BuildArgs(parent), Stdin: strings.NewReader(built.Message + "\n"), Env: author})
+	built.ID, err = r.Line(ctx, raw.Command{Args: c.BuildArgs(parent), Stdin: strings.NewReader(built.Message + "\n"), Env: author})
 	if c.Sign && ExitCode(err) > 0 {
 		err = fmt.Errorf("the commit could not be signed, so none was made; unlock your signing key in a terminal or load it into its agent, then try again: %w", err)
 	}
@@ -131,7 +132,7 @@ func (r *Repo) checkStaged(ctx context.Context, c step.Commit) error {
 
 // author returns the variables by which git commit tells hooks who writes.
 func (r *Repo) author(ctx context.Context) ([]string, error) {
-	ident, err := r.Git(ctx, "var", "GIT_AUTHOR_IDENT")
+	ident, err := r.git(ctx, "var", "GIT_AUTHOR_IDENT")
 	if ExitCode(err) > 0 {
 		return nil, domain.Refuse("no-identity", "Git does not know who you are. Set user.name and user.email with git config, then propose again.")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // carry brings the change that c makes into an index, and returns the paths at
@@ -70,7 +71,7 @@ func (r *Repo) merge(ctx context.Context, d delta, current entry) (entry, bool, 
 	if err != nil {
 		return entry{}, false, err
 	}
-	text, err := r.Output(ctx, Command{Args: append([]string{"merge-file", "--stdout"}, files...)})
+	text, err := r.Output(ctx, raw.Command{Args: append([]string{"merge-file", "--stdout"}, files...)})
 	if ExitCode(err) > 0 {
 		return entry{}, false, nil
 	} else if err != nil {
@@ -79,7 +80,7 @@ func (r *Repo) merge(ctx context.Context, d delta, current entry) (entry, bool, 
 	if d.before.mode != d.after.mode {
 		current.mode = d.after.mode
 	}
-	current.id, err = r.line(ctx, Command{Args: []string{"hash-object", "-w", "--stdin"}, Stdin: strings.NewReader(text)})
+	current.id, err = r.Line(ctx, raw.Command{Args: []string{"hash-object", "-w", "--stdin"}, Stdin: strings.NewReader(text)})
 	return current, true, err
 }
 

@@ -38,7 +38,7 @@ func (r *Repo) Clone(ctx context.Context, branch string) (refspec.Clone, error) 
 	if err != nil {
 		return refspec.Clone{}, err
 	}
-	names, err := r.Git(ctx, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes")
+	names, err := r.git(ctx, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags", "refs/remotes")
 	clone := refspec.Clone{Branch: branch, Config: c, Refs: map[string]bool{step.BranchRef(branch): branch != ""}}
 	for _, name := range lines(names) {
 		clone.Refs[name] = true
@@ -62,10 +62,10 @@ func (r *Repo) PushURLs(ctx context.Context, remote string) ([]string, error) {
 // none. It asks the remote only if the clone has no record.
 func (r *Repo) DefaultBranch(ctx context.Context, remote string) (string, error) {
 	prefix := "refs/remotes/" + remote + "/"
-	if ref, err := r.Git(ctx, "symbolic-ref", "--quiet", "--", prefix+"HEAD"); err == nil {
+	if ref, err := r.git(ctx, "symbolic-ref", "--quiet", "--", prefix+"HEAD"); err == nil {
 		return strings.TrimPrefix(ref, prefix), nil
 	}
-	out, err := r.Git(ctx, "ls-remote", "--symref", "--", remote, "HEAD")
+	out, err := r.git(ctx, "ls-remote", "--symref", "--", remote, "HEAD")
 	ref, _, _ := strings.Cut(strings.TrimPrefix(out, "ref: "), "\t")
 	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 		return branch, err
@@ -76,7 +76,7 @@ func (r *Repo) DefaultBranch(ctx context.Context, remote string) (string, error)
 // Provenance returns the URL and the name of the remote's branch that a revision
 // stands for, if the remote confirms that its branch holds that commit.
 func (r *Repo) Provenance(ctx context.Context, revision string) (url, branch string, err error) {
-	ref, _ := r.Git(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
+	ref, _ := r.git(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision)
 	remotes, err := r.Remotes(ctx)
 	for _, remote := range remotes {
 		branch, ok := strings.CutPrefix(ref, "refs/remotes/"+remote.Name+"/")

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // config holds every value of each of git's settings. A key's section and name
@@ -16,7 +17,7 @@ import (
 type config map[string][]string
 
 func (r *Repo) config(ctx context.Context) (config, error) {
-	out, err := r.Output(ctx, Command{Args: []string{"config", "-z", "--list"}})
+	out, err := r.Output(ctx, raw.Command{Args: []string{"config", "-z", "--list"}})
 	c := config{}
 	for _, record := range split(out, nul) {
 		key, value, hasValue := strings.Cut(record, "\n")
@@ -51,7 +52,7 @@ func (c config) hasHook(name string) bool {
 }
 
 func (r *Repo) hookFolder(ctx context.Context) (string, error) {
-	return r.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	return r.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 }
 
 // installed returns those of the named hooks that git would run.

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 const (
@@ -31,7 +32,7 @@ type delta struct {
 // deltas runs a diff command with --raw, and reads --numstat too if it is asked for.
 func (r *Repo) deltas(ctx context.Context, env []string, command string, args ...string) ([]delta, error) {
 	args = append([]string{command, "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args...)
-	out, err := r.Output(ctx, Command{Args: append(args, "--"), Env: env})
+	out, err := r.Output(ctx, raw.Command{Args: append(args, "--"), Env: env})
 	if err != nil {
 		return nil, err
 	}
@@ -125,5 +126,5 @@ func (r *Repo) catFile(ctx context.Context, format string, ids []string) (string
 	if len(ids) == 0 {
 		return "", nil
 	}
-	return r.Output(ctx, Command{Args: []string{"cat-file", "--buffer", format}, Stdin: strings.NewReader(strings.Join(ids, "\n") + "\n")})
+	return r.Output(ctx, raw.Command{Args: []string{"cat-file", "--buffer", format}, Stdin: strings.NewReader(strings.Join(ids, "\n") + "\n")})
 }

@@ -96,7 +96,7 @@ func (r *Repo) checkSubmodules(ctx context.Context, tree string, deltas []delta)
 	if len(added) == 0 {
 		return nil
 	}
-	registered, err := r.Git(ctx, "config", "-z", "--blob", tree+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
+	registered, err := r.git(ctx, "config", "-z", "--blob", tree+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	if ExitCode(err) < 0 {
 		return err
 	}

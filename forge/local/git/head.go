@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/forge/local/internal/raw"
 )
 
 // Head says what is checked out.
@@ -29,7 +30,7 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 
 // Branch returns the short name of the one that is checked out, or "" if HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
-	ref, err := r.Git(ctx, "symbolic-ref", "--quiet", "HEAD")
+	ref, err := r.git(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if ExitCode(err) == 1 {
 		return "", nil
 	}
@@ -38,7 +39,7 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 
 // Resolve returns the id that a revision names, or "" if it names nothing.
 func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
-	id, err := r.Git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)
+	id, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)
 	if ExitCode(err) == 1 {
 		return "", nil
 	}
@@ -56,7 +57,7 @@ func (r *Repo) IsAncestor(ctx context.Context, ancestor, descendant string) (boo
 
 // holds runs a command that answers no by exiting with 1.
 func (r *Repo) holds(ctx context.Context, args ...string) (bool, error) {
-	_, err := r.Run(ctx, Command{Args: args})
+	_, err := r.Run(ctx, raw.Command{Args: args})
 	if ExitCode(err) == 1 {
 		return false, nil
 	}
@@ -66,9 +67,9 @@ func (r *Repo) holds(ctx context.Context, args ...string) (bool, error) {
 // treeOf returns a commit's tree, or the empty tree for "".
 func (r *Repo) treeOf(ctx context.Context, commit string) (string, error) {
 	if commit == "" {
-		return r.Git(ctx, "hash-object", "-t", "tree", "--stdin")
+		return r.git(ctx, "hash-object", "-t", "tree", "--stdin")
 	}
-	return r.Git(ctx, "rev-parse", "--verify", commit+"^{tree}")
+	return r.git(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
 // refuseMidOperation stops a commit that would conclude or disturb a merge,
@@ -90,7 +91,7 @@ func (r *Repo) operation(ctx context.Context) (string, error) {
 		}
 	}
 	// These two are refs, which need not be files.
-	found, err := r.Git(ctx, "rev-list", "--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--")
+	found, err := r.git(ctx, "rev-list", "--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--")
 	if found == "" {
 		return "", err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // HookChange says that the hooks passed but altered the commit, so that it is
@@ -81,7 +82,7 @@ func (r *Repo) passHooks(ctx context.Context, c step.Commit, env []string) (Buil
 	}
 	var output tail
 	for _, hook := range c.HooksBefore() {
-		printed, err := r.Run(ctx, Command{Args: step.HookArgs(hook, file), Env: env})
+		printed, err := r.Run(ctx, raw.Command{Args: step.HookArgs(hook, file), Env: env})
 		if err != nil {
 			return Built{}, fmt.Errorf("the %s hook did not pass, so nothing was committed: %w", hook, err)
 		}

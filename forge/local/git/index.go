@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"docket/domain"
+	"docket/forge/local/internal/raw"
 )
 
 // index is a staging area: the repository's own, or a private copy.
@@ -73,7 +74,7 @@ func (x index) discard() { _ = os.RemoveAll(x.scratch) }
 func (x index) env() []string { return []string{"GIT_INDEX_FILE=" + x.file} }
 
 func (x index) git(ctx context.Context, stdin string, args ...string) (string, error) {
-	return x.repo.line(ctx, Command{Args: args, Stdin: strings.NewReader(stdin), Env: x.env()})
+	return x.repo.Line(ctx, raw.Command{Args: args, Stdin: strings.NewReader(stdin), Env: x.env()})
 }
 
 func (x index) reset(ctx context.Context, tree string) error {

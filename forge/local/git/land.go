@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Result is what a step that succeeded has to add.
@@ -36,7 +37,7 @@ func (r *Repo) Land(ctx context.Context, c step.Commit, parent, id string) (Resu
 	}
 	result := Result{Warnings: r.updateIndex(finish, c)}
 	if slices.Contains(c.Hooks, step.PostCommit) {
-		printed, err := r.Run(ctx, Command{Args: step.HookArgs(step.PostCommit, "")})
+		printed, err := r.Run(ctx, raw.Command{Args: step.HookArgs(step.PostCommit, "")})
 		result.Output = printed.String()
 		if err != nil {
 			result.Warnings = append(result.Warnings, "The commit was made, but its post-commit hook did not finish well.")

@@ -77,7 +77,7 @@ func (r *Repo) explainUnchanged(ctx context.Context, name domain.Path) error {
 			return domain.Refuse("nested-repository", "%s belongs to the repository in %s. Commit it there.", name, domain.Path(dir))
 		}
 	}
-	tracked, err := r.Git(ctx, "--literal-pathspecs", "ls-files", "-t", "--", string(name))
+	tracked, err := r.git(ctx, "--literal-pathspecs", "ls-files", "-t", "--", string(name))
 	if err != nil {
 		return err
 	}

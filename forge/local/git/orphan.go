@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"docket/eventstore/lock"
+	"docket/forge/local/internal/raw"
 )
 
 // patience bounds the wait for another process.
@@ -16,11 +17,11 @@ var patience = 10 * time.Second
 // act runs a command that publishes the commit id, locally or remotely. Git
 // outlives a parent that is killed, so it inherits a lock for awaitOrphan.
 func (r *Repo) act(ctx context.Context, id string, args []string) (Printed, error) {
-	acting, command := lock.Shared(r.actLock(id)), Command{Args: args}
+	acting, command := lock.Shared(r.actLock(id)), raw.Command{Args: args}
 	defer acting.Release()
 	// Where files cannot be locked, a crash is settled without the wait.
 	if held, _ := acting.Try(); held {
-		command.inherit = []*os.File{acting.File()}
+		command.Inherit = []*os.File{acting.File()}
 	}
 	return r.Run(ctx, command)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/forge/local/internal/raw"
 )
 
 // diffArgs starts a git diff whose form no setting changes, and that runs no
@@ -31,10 +32,10 @@ type section struct {
 // marker, and visits the sections until visit returns false. Only limit bytes
 // of each are kept, so that memory stays bounded.
 func (r *Repo) eachSection(ctx context.Context, args []string, marker string, limit int, visit func(section) bool) error {
-	return r.eachSectionOf(ctx, Command{Args: args}, marker, limit, visit)
+	return r.eachSectionOf(ctx, raw.Command{Args: args}, marker, limit, visit)
 }
 
-func (r *Repo) eachSectionOf(ctx context.Context, c Command, marker string, limit int, visit func(section) bool) error {
+func (r *Repo) eachSectionOf(ctx context.Context, c raw.Command, marker string, limit int, visit func(section) bool) error {
 	return r.Stream(ctx, c, func(output io.Reader) error {
 		in, start := bufio.NewReaderSize(output, 64<<10), []byte(marker)
 		var text []byte

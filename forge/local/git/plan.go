@@ -134,12 +134,12 @@ func (r *Repo) firstCommit(ctx context.Context, newBranch string) (step.Commit, 
 
 func (r *Repo) checkNewBranch(ctx context.Context, name string) error {
 	// Git expands a name such as @{-1}, so a valid one comes back unchanged.
-	if valid, _ := r.Git(ctx, "check-ref-format", "--branch", name); valid != name || strings.HasPrefix(name, "refs/") {
+	if valid, _ := r.git(ctx, "check-ref-format", "--branch", name); valid != name || strings.HasPrefix(name, "refs/") {
 		return domain.Refuse("bad-branch", "%q is not a valid branch name. Use letters, digits, dashes and slashes.", name)
 	}
 	// Branches are named like files, so fix and fix/typo cannot both exist.
 	first, _, _ := strings.Cut(name, "/")
-	related, err := r.Git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", step.BranchRef(first))
+	related, err := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", step.BranchRef(first))
 	for _, other := range lines(related) {
 		if strings.HasPrefix(name+"/", other+"/") || strings.HasPrefix(other, name+"/") {
 			return domain.Refuse("branch-exists", "The branch %s already exists, so the name %s is not free. Choose another.", domain.OneLine(other), domain.OneLine(name))

@@ -10,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/command/classify"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Taken is a file that a commit would take.
@@ -25,7 +26,7 @@ type Taken struct {
 // carried out: that would copy the files into the repository.
 func (r *Repo) WouldCommit(ctx context.Context, staging []classify.Staging) ([]Taken, error) {
 	taken := map[domain.Path]Taken{}
-	out, err := r.Output(ctx, Command{Args: []string{"diff", "--cached", "--name-status", "-z", "--no-renames", "--ignore-submodules=dirty"}})
+	out, err := r.Output(ctx, raw.Command{Args: []string{"diff", "--cached", "--name-status", "-z", "--no-renames", "--ignore-submodules=dirty"}})
 	for pair := range slices.Chunk(split(out, nul), 2) {
 		path := domain.Path(pair[len(pair)-1])
 		taken[path] = Taken{Path: path, Status: pair[0], Staged: true}
@@ -46,7 +47,7 @@ func (r *Repo) imagine(ctx context.Context, s classify.Staging, taken map[domain
 	if s.Ignored {
 		args = append(args, "--ignored")
 	}
-	out, err := r.Output(ctx, Command{Args: slices.Concat(args, []string{"--"}, s.Paths)})
+	out, err := r.Output(ctx, raw.Command{Args: slices.Concat(args, []string{"--"}, s.Paths)})
 	for _, record := range split(out, nul) {
 		letters, path := record[:2], domain.Path(strings.TrimSuffix(record[len("XY "):], "/"))
 		switch {
@@ -85,11 +86,11 @@ func (r *Repo) Beyond(ctx context.Context, tip string, others ...string) (step.S
 
 // WouldDrop lists the commits that a rebase or a reset would take off its branch.
 func (r *Repo) WouldDrop(ctx context.Context, replay classify.Replay) (step.Span, error) {
-	leaving, err := r.Git(ctx, "rev-list", "--no-merges", "--end-of-options", replay.Tip, "^"+replay.Onto, "--")
+	leaving, err := r.git(ctx, "rev-list", "--no-merges", "--end-of-options", replay.Tip, "^"+replay.Onto, "--")
 	if err != nil || leaving == "" {
 		return step.Span{}, err
 	}
-	replayed, err := r.Git(ctx, "rev-list", "--cherry-pick", "--right-only", "--end-of-options", replay.Upstream+"..."+replay.Tip, "--")
+	replayed, err := r.git(ctx, "rev-list", "--cherry-pick", "--right-only", "--end-of-options", replay.Upstream+"..."+replay.Tip, "--")
 	kept := map[string]bool{}
 	for _, id := range lines(replayed) {
 		kept[id] = true
@@ -108,7 +109,7 @@ const maxListed = 50
 // span lists and counts the commits that git rev-list finds for the arguments.
 func (r *Repo) span(ctx context.Context, args ...string) (c step.Span, err error) {
 	format := []string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H %<(200,trunc)%s", "--max-count=" + strconv.Itoa(maxListed)}
-	listed, err := r.Git(ctx, slices.Concat(format, args, []string{"--"})...)
+	listed, err := r.git(ctx, slices.Concat(format, args, []string{"--"})...)
 	for _, line := range lines(listed) {
 		id, subject, _ := strings.Cut(line, " ")
 		c.Newest = append(c.Newest, step.Summary{ID: id, Subject: strings.TrimSpace(subject)})
@@ -117,7 +118,7 @@ func (r *Repo) span(ctx context.Context, args ...string) (c step.Span, err error
 	if err != nil || c.Count < maxListed {
 		return c, err
 	}
-	count, err := r.Git(ctx, slices.Concat([]string{"rev-list", "--count"}, args, []string{"--"})...)
+	count, err := r.git(ctx, slices.Concat([]string{"rev-list", "--count"}, args, []string{"--"})...)
 	if err == nil {
 		c.Count, err = strconv.Atoi(count)
 	}

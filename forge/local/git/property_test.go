@@ -9,7 +9,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/forge/local/git"
+	"docket/forge/local/internal/raw"
 )
 
 func quickly(t *testing.T, checks string) {
@@ -23,7 +23,7 @@ func TestMessagesAreCleanedAsGitDoes(t *testing.T) {
 	f := newFixture(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		message := rapid.StringOf(rapid.SampledFrom([]rune("a# \t\r\n\n"))).Draw(rt, "message")
-		want, err := f.repo.Output(t.Context(), git.Command{Args: []string{"stripspace"}, Stdin: strings.NewReader(message)})
+		want, err := f.repo.Output(t.Context(), raw.Command{Args: []string{"stripspace"}, Stdin: strings.NewReader(message)})
 		if got := step.CleanMessage(message); err != nil || got != strings.TrimSuffix(want, "\n") {
 			rt.Fatalf("got %q, want %q (%v)", got, want, err)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Target is the branch that work is to be merged into.
@@ -52,7 +53,7 @@ func (r *Repo) PlanPush(ctx context.Context, remote, branch string, target Targe
 
 func (r *Repo) branchTip(ctx context.Context, branch string) (string, error) {
 	// Unlike rev-parse, show-ref takes no name such as main~1 for a branch.
-	id, err := r.Git(ctx, "show-ref", "--verify", "--hash", step.BranchRef(branch))
+	id, err := r.git(ctx, "show-ref", "--verify", "--hash", step.BranchRef(branch))
 	if ExitCode(err) > 0 {
 		return "", domain.Refuse("no-branch", "There is no local branch %q with commits to push. Commit on a branch first.", branch)
 	}
@@ -160,13 +161,13 @@ func (r *Repo) prePush(ctx context.Context, p step.Push, url string) error {
 	if err := os.WriteFile(file, []byte(refs), 0o600); err != nil {
 		return err
 	}
-	if _, err = r.Run(ctx, Command{Args: p.HookArgs(file, url)}); ExitCode(err) != 129 || !said(err, "to-stdin") {
+	if _, err = r.Run(ctx, raw.Command{Args: p.HookArgs(file, url)}); ExitCode(err) != 129 || !said(err, "to-stdin") {
 		return err
 	}
 	// Before 2.40, git hook run cannot give a hook input.
 	folder, err := r.hookFolder(ctx)
 	if hook := filepath.Join(folder, step.PrePush); err == nil && executable(hook) {
-		_, err = r.Run(ctx, Command{hook: hook, Args: []string{p.Remote, url}, Stdin: strings.NewReader(refs)})
+		_, err = r.Run(ctx, raw.Command{Hook: hook, Args: []string{p.Remote, url}, Stdin: strings.NewReader(refs)})
 	}
 	return err
 }
@@ -174,7 +175,7 @@ func (r *Repo) prePush(ctx context.Context, p step.Push, url string) error {
 // track returns warnings.
 func (r *Repo) track(ctx context.Context, p step.Push) []string {
 	for _, args := range p.TrackArgs() {
-		if _, err := r.Run(ctx, Command{Args: args}); err != nil {
+		if _, err := r.Run(ctx, raw.Command{Args: args}); err != nil {
 			return []string{fmt.Sprintf("The branch was pushed, but does not track its destination. Set that with git branch --set-upstream-to. The cause: %v", err)}
 		}
 	}

@@ -17,7 +17,7 @@ type Move struct {
 
 // Moves returns HEAD's last moves, newest first. Without commits there are none.
 func (r *Repo) Moves(ctx context.Context, limit int) []Move {
-	out, _ := r.Git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(limit), "--format=%H %gs", "HEAD", "--")
+	out, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(limit), "--format=%H %gs", "HEAD", "--")
 	var moves []Move
 	for _, line := range lines(out) {
 		id, action, _ := strings.Cut(line, " ")

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Remote is a named remote. Its URLs have insteadOf and pushInsteadOf applied,
@@ -26,7 +27,7 @@ type Remote struct {
 func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) { return r.remotesWith(ctx) }
 
 func (r *Repo) remotesWith(ctx context.Context, options ...string) ([]Remote, error) {
-	out, err := r.Output(ctx, Command{Args: append(options, "remote", "--verbose"), Env: []string{inEnglish}})
+	out, err := r.Output(ctx, raw.Command{Args: append(options, "remote", "--verbose"), Env: []string{inEnglish}})
 	var remotes []Remote
 	for _, line := range lines(out) {
 		name, rest, _ := strings.Cut(line, "\t")
@@ -45,7 +46,7 @@ func (r *Repo) remotesWith(ctx context.Context, options ...string) ([]Remote, er
 
 // RemoteSetting returns one of a remote's settings as it was written, or "".
 func (r *Repo) RemoteSetting(ctx context.Context, remote, name string) string {
-	value, _ := r.Git(ctx, "config", "--get", "remote."+remote+"."+name)
+	value, _ := r.git(ctx, "config", "--get", "remote."+remote+"."+name)
 	return value
 }
 
@@ -146,7 +147,7 @@ func (c config) wantsTracking(branch string) bool {
 // "" if there is no such branch.
 func (r *Repo) remoteTip(ctx context.Context, address, branch string) (string, error) {
 	ref := step.BranchRef(branch)
-	out, err := r.Git(ctx, "ls-remote", "--heads", "--", address, ref)
+	out, err := r.git(ctx, "ls-remote", "--heads", "--", address, ref)
 	for _, line := range lines(out) {
 		if id, found := strings.CutSuffix(line, "\t"+ref); found {
 			return id, err
@@ -165,7 +166,7 @@ func (r *Repo) fetchTip(ctx context.Context, address, branch string) (string, er
 	if have, err := r.Resolve(ctx, tip+"^{commit}"); have != "" || err != nil {
 		return tip, err
 	}
-	_, err = r.Run(ctx, Command{Args: []string{
+	_, err = r.Run(ctx, raw.Command{Args: []string{
 		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=",
 		"--", address, step.BranchRef(branch),
 	}})

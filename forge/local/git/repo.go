@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"docket/forge/local/internal/raw"
 )
 
 // ErrNotRepository says that a folder lies in no git working tree.
@@ -30,7 +32,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("open repository: %w", err)
 	}
-	out, err := (&Repo{Top: dir}).Output(ctx, Command{
+	out, err := (&Repo{Top: dir}).Output(ctx, raw.Command{
 		Args: []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"},
 		Env:  []string{inEnglish},
 	})

@@ -11,6 +11,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // report is Markdown for a model, in which the repository's text is fenced.
@@ -40,7 +41,7 @@ func readUpTo(in io.Reader, limit int) (section, error) {
 
 // addOutput adds the first limit bytes that git prints.
 func (r *Repo) addOutput(ctx context.Context, b *report, title string, limit int, args ...string) error {
-	return r.Stream(ctx, Command{Args: args}, func(out io.Reader) error {
+	return r.Stream(ctx, raw.Command{Args: args}, func(out io.Reader) error {
 		text, err := readUpTo(out, limit)
 		b.add(title, text.String())
 		return err

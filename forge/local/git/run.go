@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"docket/forge/local/internal/raw"
 )
 
 const (
@@ -25,35 +27,18 @@ var grace = 4 * time.Second
 
 var errDeadline = fmt.Errorf("no result after %.0f seconds: %w", Deadline.Seconds(), context.DeadlineExceeded)
 
-// Command is one run of git at the top of the working tree. It uses no shell,
-// has no terminal to prompt on and takes no optional lock. When its context
-// ends or Deadline passes, it is stopped along with every process it started.
-type Command struct {
-	// Args follow the word "git".
-	Args []string
-	// Stdin is empty when nil.
-	Stdin io.Reader
-	// Env holds NAME=value pairs that are added to this process's environment.
-	Env []string
-
-	// hook is a hook's file, which runs in place of git.
-	hook string
-	// inherit stays open in the command and its children.
-	inherit []*os.File
+func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
+	return r.Line(ctx, raw.Command{Args: args})
 }
 
-// Git returns what git prints for args, without the final line feed.
-func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {
-	return r.line(ctx, Command{Args: args})
-}
-
-func (r *Repo) line(ctx context.Context, c Command) (string, error) {
+// Line returns c's standard output without the final line feed.
+func (r *Repo) Line(ctx context.Context, c raw.Command) (string, error) {
 	out, err := r.Output(ctx, c)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
 // Output returns all of c's standard output, even when c fails.
-func (r *Repo) Output(ctx context.Context, c Command) (string, error) {
+func (r *Repo) Output(ctx context.Context, c raw.Command) (string, error) {
 	var out strings.Builder
 	err := r.Stream(ctx, c, func(stdout io.Reader) error {
 		_, err := io.Copy(&out, stdout)
@@ -64,7 +49,7 @@ func (r *Repo) Output(ctx context.Context, c Command) (string, error) {
 
 // Run runs c for its effect and returns the end of what it printed. A failure
 // is an *Error.
-func (r *Repo) Run(ctx context.Context, c Command) (Printed, error) {
+func (r *Repo) Run(ctx context.Context, c raw.Command) (Printed, error) {
 	p := r.prepare(ctx, c)
 	defer p.release()
 	p.Stdout = &p.stdout
@@ -74,7 +59,7 @@ func (r *Repo) Run(ctx context.Context, c Command) (Printed, error) {
 
 // Stream hands c's standard output to read as it arrives. If read returns
 // before the end, git is stopped and read's result is Stream's.
-func (r *Repo) Stream(ctx context.Context, c Command, read func(io.Reader) error) error {
+func (r *Repo) Stream(ctx context.Context, c raw.Command, read func(io.Reader) error) error {
 	p := r.prepare(ctx, c)
 	defer p.release()
 	pipe, err := p.StdoutPipe()
@@ -117,12 +102,12 @@ type process struct {
 	stdout, stderr tail
 }
 
-func (r *Repo) prepare(ctx context.Context, c Command) *process {
-	p := &process{name: c.name()}
+func (r *Repo) prepare(ctx context.Context, c raw.Command) *process {
+	p := &process{name: nameOf(c)}
 	p.ctx, p.stop = context.WithTimeoutCause(ctx, Deadline, errDeadline)
-	argv := c.argv()
+	argv := argvOf(c)
 	p.Cmd = exec.CommandContext(p.ctx, argv[0], argv[1:]...)
-	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.inherit
+	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.Inherit
 	p.Env = slices.Concat(p.Environ(), r.environment(), c.Env)
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p.WaitDelay = linger
@@ -153,12 +138,12 @@ func (p *process) release() {
 	}
 }
 
-func (c Command) argv() []string {
+func argvOf(c raw.Command) []string {
 	switch {
-	case c.hook != "":
+	case c.Hook != "":
 		// Like git, sh also runs a script that has no #! line.
-		return append([]string{"sh", "-c", `exec "$0" "$@"`, c.hook}, c.Args...)
-	case c.name() == "git diff":
+		return append([]string{"sh", "-c", `exec "$0" "$@"`, c.Hook}, c.Args...)
+	case nameOf(c) == "git diff":
 		// git diff rewrites the index despite GIT_OPTIONAL_LOCKS. The setting is
 		// kept from other commands because their hooks would inherit it.
 		return append([]string{"git", "-c", "diff.autoRefreshIndex=false"}, c.Args...)
@@ -166,10 +151,10 @@ func (c Command) argv() []string {
 	return append([]string{"git"}, c.Args...)
 }
 
-// name is the command without its options and operands, such as "git push".
-func (c Command) name() string {
-	if c.hook != "" {
-		return c.hook
+// nameOf is the command without its options and operands, such as "git push".
+func nameOf(c raw.Command) string {
+	if c.Hook != "" {
+		return c.Hook
 	}
 	for i, arg := range c.Args {
 		if !strings.HasPrefix(arg, "-") && (i == 0 || c.Args[i-1] != "-c") {

@@ -15,6 +15,7 @@ import (
 
 	"docket/forge/local/git"
 	"docket/forge/local/gittest"
+	"docket/forge/local/internal/raw"
 )
 
 func TestMain(m *testing.M) {
@@ -42,8 +43,8 @@ func check(tb testing.TB, err error) {
 }
 
 // shell has git run a script, as it does for an alias or a hook.
-func shell(script string) git.Command {
-	return git.Command{Args: []string{"-c", "alias.script=!" + script, "script"}}
+func shell(script string) raw.Command {
+	return raw.Command{Args: []string{"-c", "alias.script=!" + script, "script"}}
 }
 
 func TestOpenFindsTheTopFromALinkedSubfolder(t *testing.T) {
@@ -119,7 +120,7 @@ func TestReadsLeaveTheIndexAlone(t *testing.T) {
 	check(t, os.Chtimes(r.Path("a"), time.Time{}, time.Unix(1e9, 0)))
 	before := r.Read(".git/index")
 	for _, read := range []string{"status", "diff", "diff --stat HEAD"} {
-		_, err := open(t, r.Dir).Git(t.Context(), strings.Fields(read)...)
+		_, err := open(t, r.Dir).Line(t.Context(), raw.Git(strings.Fields(read)...))
 		check(t, err)
 		if r.Read(".git/index") != before {
 			t.Fatalf("git %s rewrote the index", read)

@@ -10,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/secret"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 const (
@@ -32,7 +33,7 @@ type search struct {
 // newSearch takes the allow-list from HEAD, so that no change can excuse itself.
 func (r *Repo) newSearch(ctx context.Context) search {
 	committed := func(name string) string {
-		text, _ := r.Output(ctx, Command{Args: []string{"cat-file", "blob", "HEAD:" + name}}) // A missing file allows nothing.
+		text, _ := r.Output(ctx, raw.Command{Args: []string{"cat-file", "blob", "HEAD:" + name}}) // A missing file allows nothing.
 		return text
 	}
 	return search{r, secret.New(os.Environ()), sync.OnceValues(func() (secret.AllowList, error) {
@@ -68,7 +69,7 @@ func (s search) markSome(ctx context.Context, files []*step.File, env, operands 
 			args = append(args, string(name))
 		}
 	}
-	err := s.repo.eachSectionOf(ctx, Command{Args: args, Env: env}, fileMarker, longestDiff, func(diff section) bool {
+	err := s.repo.eachSectionOf(ctx, raw.Command{Args: args, Env: env}, fileMarker, longestDiff, func(diff section) bool {
 		if f := byPath[diff.path()]; f != nil && f.SecretLine == 0 {
 			s.markFile(ctx, f, diff.text)
 			tooLong[f.Path] = diff.cut

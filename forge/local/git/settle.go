@@ -66,7 +66,7 @@ func (r *Repo) commitOutcome(ctx context.Context, c step.Commit, id string) (Out
 			return Done, err
 		}
 	}
-	logged, err := r.Git(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", ref, "HEAD", "--")
+	logged, err := r.git(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", ref, "HEAD", "--")
 	if err != nil || slices.Contains(lines(logged), id) {
 		return Undone, err
 	}

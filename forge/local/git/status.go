@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"docket/domain"
+	"docket/forge/local/internal/raw"
 )
 
 const nul = "\x00"
@@ -41,7 +42,7 @@ func (c change) conflicted() bool {
 type status []change
 
 func (r *Repo) status(ctx context.Context) (status, error) {
-	out, err := r.Output(ctx, Command{Args: []string{
+	out, err := r.Output(ctx, raw.Command{Args: []string{
 		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty",
 	}})
 	if err != nil {

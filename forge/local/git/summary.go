@@ -8,6 +8,7 @@ import (
 	"docket/domain"
 	"docket/domain/step"
 	"docket/domain/summary"
+	"docket/forge/local/internal/raw"
 )
 
 // recentCommits is the length of a log for which no range is given.
@@ -52,7 +53,7 @@ func (r *Repo) diffOperands(ctx context.Context, ref string) (operands []string,
 }
 
 func (r *Repo) numstat(ctx context.Context, operands []string) ([]step.File, error) {
-	out, err := r.Output(ctx, Command{Args: diffArgs(append([]string{"-M", "--numstat", "-z"}, operands...)...)})
+	out, err := r.Output(ctx, raw.Command{Args: diffArgs(append([]string{"-M", "--numstat", "-z"}, operands...)...)})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (r *Repo) unreadable(ctx context.Context, files []step.File) (map[domain.Pa
 	for _, f := range files {
 		paths = append(paths, f.Path)
 	}
-	out, err := r.Output(ctx, Command{Args: []string{"check-attr", "-z", "--stdin", "linguist-generated"}, Stdin: strings.NewReader(nulList(paths))})
+	out, err := r.Output(ctx, raw.Command{Args: []string{"check-attr", "-z", "--stdin", "linguist-generated"}, Stdin: strings.NewReader(nulList(paths))})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+
+	"docket/forge/local/internal/raw"
 )
 
 // ErrTreesGone says that the repository no longer has the trees to compare.
@@ -14,11 +16,11 @@ var ErrTreesGone = errors.New("the repository no longer has those trees")
 func (r *Repo) TreeDiff(ctx context.Context, from, to string, limit int64) (patch []byte, err error) {
 	offline := []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 	for _, tree := range []string{from, to} {
-		if _, err := r.Output(ctx, Command{Args: []string{"cat-file", "-e", "--", tree}, Env: offline}); ExitCode(err) > 0 {
+		if _, err := r.Output(ctx, raw.Command{Args: []string{"cat-file", "-e", "--", tree}, Env: offline}); ExitCode(err) > 0 {
 			return nil, ErrTreesGone
 		}
 	}
-	err = r.Stream(ctx, Command{Args: diffArgs("-M", "--end-of-options", from, to, "--"), Env: offline}, func(output io.Reader) (err error) {
+	err = r.Stream(ctx, raw.Command{Args: diffArgs("-M", "--end-of-options", from, to, "--"), Env: offline}, func(output io.Reader) (err error) {
 		patch, err = io.ReadAll(io.LimitReader(output, limit))
 		return err
 	})

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"docket/forge/local/internal/raw"
 )
 
 // Version is a file as one revision has it.
@@ -30,7 +32,7 @@ func (r *Repo) Versions(ctx context.Context, name string, usual []string) (versi
 	}
 	revisions = append([]string{"HEAD"}, revisions...)
 	questions := strings.NewReader(strings.Join(revisions, ":"+name+"\n") + ":" + name + "\n")
-	err = r.Stream(ctx, Command{Args: []string{"cat-file", "--batch=%(objectsize)", "--follow-symlinks"}, Stdin: questions}, func(out io.Reader) error {
+	err = r.Stream(ctx, raw.Command{Args: []string{"cat-file", "--batch=%(objectsize)", "--follow-symlinks"}, Stdin: questions}, func(out io.Reader) error {
 		answers := bufio.NewReader(out)
 		for _, revision := range revisions {
 			content, err := readAnswer(answers)
@@ -79,7 +81,7 @@ func (r *Repo) defaultRefs(ctx context.Context, usual []string) (refs []string, 
 	for _, name := range usual {
 		args = append(args, "refs/remotes/*/"+name)
 	}
-	out, err := r.Git(ctx, args...)
+	out, err := r.git(ctx, args...)
 	var recorded []string // HEAD sorts before the names in lower case.
 	for _, line := range lines(out) {
 		ref, target, _ := strings.Cut(line, " ")

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // Portion is a changed file that is to be committed.
@@ -83,7 +84,7 @@ func (r *Repo) takePart(ctx context.Context, work *Work, p Portion) error {
 
 // storeText writes a blob as git's filters for the path make it.
 func (r *Repo) storeText(ctx context.Context, name domain.Path, text string) (string, error) {
-	return r.line(ctx, Command{Args: []string{"hash-object", "-w", "--stdin", "--path=" + string(name)}, Stdin: strings.NewReader(text)})
+	return r.Line(ctx, raw.Command{Args: []string{"hash-object", "-w", "--stdin", "--path=" + string(name)}, Stdin: strings.NewReader(text)})
 }
 
 // versionOf returns the portion as an entry, and its difference from HEAD.
@@ -98,7 +99,7 @@ func (r *Repo) versionOf(ctx context.Context, p Portion, blob string) (v step.Ve
 	if err != nil {
 		return v, "", err
 	}
-	diff, err := r.Output(ctx, Command{Args: []string{"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--unified=3", from, blob}})
+	diff, err := r.Output(ctx, raw.Command{Args: []string{"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--unified=3", from, blob}})
 	if at := strings.Index(diff, "\n@@"); at >= 0 {
 		hunks = diff[at+1:]
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"docket/forge/local/internal/raw"
 )
 
 // Worktrees returns the top folder of every working tree of the repository,
 // this one first.
 func (r *Repo) Worktrees(ctx context.Context) ([]string, error) {
-	out, err := r.Output(ctx, Command{Args: []string{"worktree", "list", "--porcelain", "-z"}})
+	out, err := r.Output(ctx, raw.Command{Args: []string{"worktree", "list", "--porcelain", "-z"}})
 	folders := []string{r.Top}
 	for _, field := range split(out, "\x00") {
 		if folder, ok := strings.CutPrefix(field, "worktree "); ok && !slices.Contains(folders, folder) {

@@ -13,6 +13,7 @@ import (
 
 	"docket/domain"
 	"docket/forge/local/git"
+	"docket/forge/local/internal/raw"
 	"docket/forge/local/journalstore"
 )
 
@@ -42,8 +43,8 @@ func (t *tree) relative(path string) (domain.Path, bool) {
 }
 
 // command runs no hook: the journal's own use of git is nobody's business.
-func command(stdin io.Reader, env []string, args ...string) git.Command {
-	return git.Command{Args: append([]string{"-c", "core.hooksPath=/dev/null"}, args...), Stdin: stdin, Env: env}
+func command(stdin io.Reader, env []string, args ...string) raw.Command {
+	return raw.Command{Args: append([]string{"-c", "core.hooksPath=/dev/null"}, args...), Stdin: stdin, Env: env}
 }
 
 func (t *tree) git(ctx context.Context, args ...string) (string, error) {
