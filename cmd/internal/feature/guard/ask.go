@@ -85,7 +85,7 @@ func question(c *command, e guard.Explanation, d policy.Decision) agent.Question
 		for _, permission := range d.Offer {
 			covered = append(covered, permission.What())
 		}
-		q.Title += "\nFor this session covers, in this repository: " + domain.Some(covered, 4) + "."
+		q.Title += "\nAllowing it for this session covers " + domain.Some(covered, 4) + " in this repository."
 		q.Options = slices.Insert(q.Options, 1, agent.Option{Label: AllowForSession, Approves: true})
 	}
 	return q
