@@ -116,7 +116,7 @@ func TestFromPushToMerge(t *testing.T) {
 		equal(t, "second preview", client.Preview(p), preview)
 		want := change.Request{
 			Ref: r.Ref(1), URL: r.Ref(1).URL(), Title: "Add a file", State: change.Open, Draft: true,
-			SourceBranch: "topic/a", TargetBranch: "main", Head: head,
+			SourceBranch: "topic/a", TargetBranch: "main", Head: head, Author: change.User{ID: map[bool]int64{true: 2, false: 1}[r.Kind == change.Gitea], Login: author},
 		}
 		equal(t, "created", must(client.Create(ctx, p))(t), want)
 		equal(t, "calls to open a request", len(r.Calls()), 3)
@@ -201,7 +201,7 @@ func TestCommentsAndAnswers(t *testing.T) {
 		const marker = "\n\n<!-- marker -->"
 		for _, comment := range before.Comments {
 			succeeds(t, client.Answer(ctx, n, comment, "re "+comment.Body+marker))
-			equal(t, comment.Body+" by a writer", must(client.CanWrite(ctx, comment.Author))(t), comment.Body != "whole")
+			equal(t, comment.Body+" by a writer", must(client.Access(ctx, comment.Author))(t), change.Access{Write: change.Confirm(comment.Body != "whole")})
 		}
 		after, ids := must(client.Snapshot(ctx, n))(t), map[string]bool{}
 		for _, comment := range before.Comments {
@@ -217,7 +217,7 @@ func TestCommentsAndAnswers(t *testing.T) {
 		equal(t, "place", []any{line.Path, line.Line, line.Thread != ""}, []any{"topic.txt", 1, true})
 		succeeds(t, client.Answer(ctx, n, commentSaying(t, after, "re line"+marker), "a reply to a reply"))
 		equal(t, "thread of a reply's reply", commentSaying(t, r.Request(n), "a reply to a reply").Thread, line.Thread)
-		equal(t, "an unknown bot can write", must(client.CanWrite(ctx, change.User{ID: 4040, Login: "lint[bot]"}))(t), false)
+		equal(t, "an unknown bot can write", must(client.Access(ctx, change.User{ID: 4040, Login: "lint[bot]"}))(t).Write, change.No)
 	})
 }
 
@@ -279,7 +279,7 @@ func TestRequestFromAFork(t *testing.T) {
 		p.SourceProject = fork.Project
 		equal(t, "upstream's branch of the same name", must(client.Find(ctx, p.Branches))(t), nil)
 		created := must(client.Create(ctx, p))(t)
-		equal(t, "head", created.Head, head)
+		equal(t, "head and fork", []any{created.Head, created.Fork}, []any{head, true})
 		equal(t, "the fork's", must(client.Find(ctx, p.Branches))(t), []change.Request{created})
 		equal(t, "upstream's", must(client.Find(ctx, proposal("topic").Branches))(t), []change.Request{upstream.Request(own.Number).Request})
 		upstream.Close(created.Ref.Number)

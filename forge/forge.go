@@ -27,6 +27,9 @@ type Opener interface {
 	// Find returns the open and merged requests for the branches, newest
 	// first. An empty Target matches every target.
 	Find(ctx context.Context, branches change.Branches) ([]change.Request, error)
+	// Holding returns the open requests that hold any of the commits, which come
+	// oldest first. It may cost a call for each commit, so it looks at the oldest fifty.
+	Holding(ctx context.Context, commits []string) ([]change.Overlap, error)
 	// Preview says what Create would send, without calling the forge.
 	Preview(proposal change.Proposal) Preview
 	// Create opens a request, or fails with ErrDuplicate. Where drafts are not
@@ -40,8 +43,9 @@ type Reviews interface {
 	Snapshot(ctx context.Context, number int) (change.Snapshot, error)
 	// Self returns the account that the client acts as.
 	Self(ctx context.Context) (change.User, error)
-	// CanWrite reports whether the user is known to have write access.
-	CanWrite(ctx context.Context, user change.User) (bool, error)
+	// Access says whether the user can write, and is a bot. It may draw on the
+	// reviews that Snapshot has read.
+	Access(ctx context.Context, user change.User) (change.Access, error)
 	// Answer posts body in the comment's thread, or on the request as a whole if
 	// the comment has none. An HTML comment in body is kept but not displayed.
 	Answer(ctx context.Context, number int, comment change.Comment, body string) error
@@ -52,6 +56,8 @@ type Finisher interface {
 	// Update replaces the title and the description, each unless it is empty.
 	// A draft stays a draft.
 	Update(ctx context.Context, number int, title, description string) error
+	// Retarget makes an open request target another branch of its repository.
+	Retarget(ctx context.Context, number int, target string) error
 	// MarkReady ends a draft. It does nothing to a request that is ready.
 	MarkReady(ctx context.Context, number int) error
 	// Merge merges the request, or puts it in the target's merge queue. It

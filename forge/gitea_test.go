@@ -41,7 +41,7 @@ func TestGiteaWriteAccessInAnOrganization(t *testing.T) {
 	for _, asker := range []string{author, "owner"} {
 		for who, want := range map[string]bool{"owner": true, author: true, reviewer: true, outsider: false} {
 			user := must(clientAs(t, r, who).Self(t.Context()))(t)
-			equal(t, asker+" asks about "+who, must(clientAs(t, r, asker).CanWrite(t.Context(), user))(t), want)
+			equal(t, asker+" asks about "+who, must(clientAs(t, r, asker).Access(t.Context(), user))(t).Write, change.Confirm(want))
 		}
 	}
 }

@@ -71,8 +71,8 @@ func TestGitHubTellsAContributorWhichReviewersCanWrite(t *testing.T) {
 	r.RequestChanges(reviewer, n, "No.")
 	r.RequestChanges(outsider, n, "No.")
 	must(client.Snapshot(t.Context(), n))(t)
-	for who, want := range map[string]bool{reviewer: true, outsider: false, "owner": true, "stranger": false} {
-		equal(t, who, must(client.CanWrite(t.Context(), change.User{Login: who}))(t), want)
+	for who, want := range map[string]change.Confirmation{reviewer: change.Yes, outsider: change.No, "owner": change.Yes, "stranger": change.Unconfirmed} {
+		equal(t, who, must(client.Access(t.Context(), change.User{Login: who}))(t).Write, want)
 	}
 }
 

@@ -120,4 +120,7 @@ type Check struct {
 	Summary string     `json:"summary,omitempty" log:"text"`
 	// Manual says that a Pending check goes on only once someone approves or starts it.
 	Manual bool `json:"manual,omitempty"`
+	// Provisional says that the check stands for jobs that have not shown up or
+	// cannot be read. Once they do, nothing reports under its name.
+	Provisional bool `json:"provisional,omitempty"`
 }

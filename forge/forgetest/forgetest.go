@@ -20,7 +20,7 @@ import (
 // Account is the login of someone on the forge.
 type Account = string
 
-// The accounts on every forge.
+// The accounts.
 const (
 	// Author is the account that Docket acts as. It can write, but is no admin.
 	Author Account = fake.Author
@@ -28,6 +28,10 @@ const (
 	Reviewer Account = fake.Reviewer
 	// Outsider can read and comment.
 	Outsider Account = fake.Outsider
+	// Bot is on the fakes only, and can write. On GitHub it is an app, whose login ends in "[bot]".
+	Bot Account = fake.Bot
+	// Copilot is on GitHub only.
+	Copilot Account = fake.Copilot
 )
 
 // TokenEnv is the variable that holds Author's token.
@@ -42,7 +46,10 @@ type backend interface {
 	Rename(project, name string) string
 	Head(project, branch string) string
 	Numbers(project string) []int
-	Open(project, branch string) int
+	Open(project string, who Account, branch, target string, draft bool) int
+	SetLabels(project string, number int, labels []string)
+	RequestReview(project string, number int, by, who Account)
+	Protect(project, branch string, rules Protection)
 	SetDraft(project string, number int, draft bool)
 	Merge(project string, number int)
 	Close(project string, number int)
@@ -101,6 +108,14 @@ func New(tb testing.TB, kind change.Kind) *Repo {
 	s.front = &front{next: s.backend, done: tb.Context().Done()}
 	s.root, s.aside = serve(tb, s.front)+fake.Root(kind), serve(tb, s.backend)+fake.Root(kind)
 	return s.Sibling()
+}
+
+// NewInOrganization is New for a Gitea whose teams hide their members from each
+// other: Author and Reviewer write through one each, and Outsider reads through a third.
+func NewInOrganization(tb testing.TB) *Repo {
+	tb.Helper()
+	r := New(tb, change.Gitea)
+	return r.repo(r.backend.(*gitea).createInOrganization())
 }
 
 func serve(tb testing.TB, handler http.Handler) string {

@@ -21,6 +21,8 @@ import (
 
 var giteaRepos atomic.Int64
 
+var giteaAccess = map[Account]api.AccessMode{Author: api.AccessModeWrite, Reviewer: api.AccessModeWrite, Outsider: api.AccessModeRead}
+
 // gitea is one test's view of the shared Gitea.
 type gitea struct {
 	http.Handler
@@ -55,7 +57,7 @@ func (g *gitea) Token(who Account) string { return g.tokens[who] }
 func (g *gitea) Create() string {
 	name := fmt.Sprintf("project-%d", giteaRepos.Add(1))
 	g.check(g.as(owner).CreateRepo(api.CreateRepoOption{Name: name, Private: true, AutoInit: true, Readme: "Default", DefaultBranch: "main"}))
-	for who, mode := range map[Account]api.AccessMode{Author: api.AccessModeWrite, Reviewer: api.AccessModeWrite, Outsider: api.AccessModeRead} {
+	for who, mode := range giteaAccess {
 		g.check(g.as(owner).AddCollaborator(owner, name, who, api.AddCollaboratorOption{Permission: &mode}))
 	}
 	return owner + "/" + name
@@ -102,13 +104,17 @@ func (g *gitea) Numbers(project string) (numbers []int) {
 	return numbers
 }
 
-func (g *gitea) Open(project, branch string) (number int) {
+func (g *gitea) Open(project string, who Account, branch, target string, draft bool) (number int) {
 	account, name := split(project)
+	title := "Change " + branch
+	if draft {
+		title = "WIP: " + title
+	}
 	var pr *api.PullRequest
 	var err error
 	g.check(eventually(func() error {
 		var resp *api.Response
-		pr, resp, err = g.as(Author).CreatePullRequest(account, name, api.CreatePullRequestOption{Head: branch, Base: "main", Title: "Change " + branch})
+		pr, resp, err = g.as(who).CreatePullRequest(account, name, api.CreatePullRequestOption{Head: branch, Base: target, Title: title})
 		if resp != nil && resp.StatusCode == http.StatusNotFound {
 			return err
 		}

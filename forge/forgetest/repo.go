@@ -82,11 +82,46 @@ func (r *Repo) Push(who Account, branch, path, content string) string {
 // not exist is pushed first.
 func (r *Repo) Open(branch string) change.Ref {
 	r.tb.Helper()
-	if r.Head(branch) == "" {
-		r.Push(Author, branch, branch+".txt", branch+"\n")
-	}
-	return r.Ref(r.backend.Open(r.present, branch))
+	return r.OpenAs(Author, branch, "main", false)
 }
+
+// OpenAs is Open for any account that can write, and any target.
+func (r *Repo) OpenAs(who Account, branch, target string, draft bool) change.Ref {
+	r.tb.Helper()
+	if r.Head(branch) == "" {
+		r.Push(who, branch, branch+".txt", branch+"\n")
+	}
+	return r.Ref(r.backend.Open(r.present, who, branch, target, draft))
+}
+
+// Label replaces a request's labels.
+func (r *Repo) Label(number int, names ...string) { r.backend.SetLabels(r.present, number, names) }
+
+// Unlabel removes a request's labels.
+func (r *Repo) Unlabel(number int) { r.Label(number) }
+
+// RequestReview asks someone for a review. On GitHub, a name that is no account's is a team's.
+func (r *Repo) RequestReview(by Account, number int, who Account) {
+	r.backend.RequestReview(r.present, number, by, who)
+}
+
+// CodeOwner makes someone the owner of every file, whom GitHub and Gitea then ask
+// for a review once a request is ready. On Gitea it pushes to main.
+func (r *Repo) CodeOwner(who Account) {
+	r.tb.Helper()
+	if r.Kind == change.Gitea {
+		r.Push(Reviewer, "main", ".gitea/CODEOWNERS", ".* @"+who+"\n")
+		return
+	}
+	r.fake().EditProject(r.present, func(p *fake.Project) { p.CodeOwner = who })
+}
+
+// Protection is what a branch demands of a request. GitLab cannot name checks,
+// and demands a pipeline instead.
+type Protection = fake.Protection
+
+// Protect sets what a branch demands. Call it once for a branch.
+func (r *Repo) Protect(branch string, rules Protection) { r.backend.Protect(r.present, branch, rules) }
 
 // SetDraft makes a request a draft, or ready.
 func (r *Repo) SetDraft(number int, draft bool) { r.backend.SetDraft(r.present, number, draft) }
@@ -152,53 +187,4 @@ func (r *Repo) observer() forge.Forge {
 func (r *Repo) Answers(number int) []change.Comment {
 	r.tb.Helper()
 	return slices.DeleteFunc(r.Request(number).Comments, func(p change.Comment) bool { return p.Author.Login != Author })
-}
-
-func (s *Server) fake() *fake.Forge {
-	s.tb.Helper()
-	f, ok := s.backend.(*fake.Forge)
-	if !ok {
-		s.tb.Fatal("only a fake forge can do that")
-	}
-	return f
-}
-
-// OpenMany quickly opens n requests that share one commit. Fakes only.
-func (r *Repo) OpenMany(n int) (refs []change.Ref) {
-	for _, number := range r.fake().OpenMany(r.present, n) {
-		refs = append(refs, r.Ref(number))
-	}
-	return refs
-}
-
-// DisableDrafts makes GitHub refuse drafts, as on some plans.
-func (r *Repo) DisableDrafts() {
-	r.fake().EditProject(r.present, func(p *fake.Project) { p.NoDrafts = true })
-}
-
-// EnableMergeQueue gives main a merge queue on GitHub, or a merge train on
-// GitLab. A queued request stays there until Merge.
-func (r *Repo) EnableMergeQueue() {
-	r.fake().EditProject(r.present, func(p *fake.Project) { p.MergeQueue = true })
-}
-
-// Lock puts a request in GitLab's state "locked", until it is merged or closed.
-func (r *Repo) Lock(number int) {
-	r.fake().EditPull(r.present, number, func(p *fake.Pull) { p.Locked = true })
-}
-
-// SetConflict makes a fake report a conflict. Fakes also notice real ones.
-func (r *Repo) SetConflict(number int, conflict bool) {
-	r.fake().EditPull(r.present, number, func(p *fake.Pull) { p.Conflict = conflict })
-}
-
-// SetMergeStatus makes a fake report this mergeable_state or
-// detailed_merge_status. An empty status restores the true one.
-func (r *Repo) SetMergeStatus(number int, status string) {
-	r.fake().EditPull(r.present, number, func(p *fake.Pull) { p.Status = status })
-}
-
-// ResolveThreads marks every thread of a request resolved. Fakes only.
-func (r *Repo) ResolveThreads(number int) {
-	r.fake().EditPull(r.present, number, (*fake.Pull).ResolveThreads)
 }

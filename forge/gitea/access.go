@@ -13,66 +13,105 @@ import (
 	"docket/forge/internal/wire"
 )
 
-// CanWrite implements forge.Reviews.
-func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
+// Access implements forge.Reviews. Gitea's API marks no account as a bot.
+func (c *Client) Access(ctx context.Context, who change.User) (change.Access, error) {
 	if who.ID <= 0 {
-		return false, nil // A deleted account, or Gitea Actions.
+		return change.Access{Write: change.No, Bot: who.ID == actionsID}, nil // Or a deleted account.
 	}
-	sdk, owner, repo := c.api(ctx)
-	result, _, err := sdk.CollaboratorPermission(owner, repo, who.Login)
-	if !answered(err) {
-		return false, c.conn.ReadError(ctx, err)
+	write, err := c.writeAccess(ctx, who)
+	if err != nil && !wire.Denied(err) {
+		return change.Access{}, c.conn.ReadError(ctx, err)
 	}
-	if err == nil && result != nil && writable(result.Permission) {
-		return true, nil
+	if _, official := c.official.Load(who.ID); official && write == change.Unconfirmed {
+		write = change.Yes
 	}
-	// Only admins may ask about others, and the answer overlooks most teams.
-	can, err := c.inferWriteAccess(ctx, who)
-	return can, c.conn.ReadError(ctx, err)
+	return change.Access{Write: write}, nil
 }
 
-// answered is true also when Gitea says "no such thing" or "not for you to know".
-func answered(err error) bool {
-	return err == nil || errors.Is(err, forge.ErrNotFound) || wire.Status(err) == http.StatusForbidden
+const actionsID = -2
+
+// writeAccess is Unconfirmed whenever it fails.
+func (c *Client) writeAccess(ctx context.Context, who change.User) (change.Confirmation, error) {
+	sdk, owner, repo := c.api(ctx)
+	// Only admins may ask about others, and the answer overlooks most teams.
+	result, _, err := sdk.CollaboratorPermission(owner, repo, who.Login)
+	if err != nil && !wire.Denied(err) {
+		return change.Unconfirmed, err
+	} else if err == nil && result != nil && writable(result.Permission) {
+		return change.Yes, nil
+	}
+	return c.inferWriteAccess(ctx, who)
 }
 
 // inferWriteAccess starts from the possible assignees: everyone who can write,
 // and the members of teams that can only read.
-func (c *Client) inferWriteAccess(ctx context.Context, who change.User) (bool, error) {
+func (c *Client) inferWriteAccess(ctx context.Context, who change.User) (change.Confirmation, error) {
 	sdk, owner, repo := c.api(ctx)
 	assignees, _, err := sdk.GetAssignees(owner, repo)
-	if err != nil || !slices.ContainsFunc(assignees, func(u *api.User) bool { return user(u).ID == who.ID }) {
-		return false, err
+	if err != nil {
+		return change.Unconfirmed, err
+	} else if !among(assignees, who) {
+		return change.No, nil
 	}
 	teams, _, err := sdk.GetRepoTeams(owner, repo)
 	if wire.Status(err) == http.StatusMethodNotAllowed {
-		return true, nil // Only organizations have teams.
-	}
-	if err != nil {
-		return false, err
+		return change.Yes, nil // Only organizations have teams.
+	} else if err != nil {
+		return change.Unconfirmed, err
 	}
 	writers := slices.DeleteFunc(slices.Clone(teams), func(team *api.Team) bool {
 		return !writable(team.Permission) && !writable(api.AccessMode(team.UnitsMap["repo.code"]))
 	})
 	if len(writers) == len(teams) {
-		return true, nil
+		return change.Yes, nil
 	}
-	return amongWriters(sdk, owner, writers, who.Login)
+	return c.amongWriters(ctx, writers, who)
 }
 
-// amongWriters looks for login in the teams, which hide their members from
-// those outside them, and among the organization's owners.
-func amongWriters(sdk *api.Client, org string, teams []*api.Team, login string) (bool, error) {
-	for _, team := range teams {
-		if _, _, err := sdk.GetTeamMember(team.ID, login); err == nil || !answered(err) {
-			return err == nil, err
+func (c *Client) amongWriters(ctx context.Context, writers []*api.Team, who change.User) (change.Confirmation, error) {
+	answer := change.No
+	for _, team := range writers {
+		member, err := c.inTeam(ctx, team, who)
+		switch {
+		case wire.Denied(err):
+			answer = change.Unconfirmed
+		case err != nil:
+			return change.Unconfirmed, err
+		case member:
+			return change.Yes, nil
 		}
 	}
-	role, _, err := sdk.GetOrgPermissions(org, login)
-	if !answered(err) {
-		return false, err
+	if answer == change.No {
+		return c.unlessCollaborator(ctx, who)
 	}
-	return err == nil && role.IsOwner, nil
+	return answer, nil
+}
+
+// inTeam is denied to those outside the team, unless it is that of the owners.
+func (c *Client) inTeam(ctx context.Context, team *api.Team, who change.User) (bool, error) {
+	sdk, org, _ := c.api(ctx)
+	if team.Permission == api.AccessModeOwner {
+		role, _, err := sdk.GetOrgPermissions(org, who.Login)
+		return err == nil && role.IsOwner, err
+	}
+	members, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.User, *api.Response, error) {
+		return sdk.ListTeamMembers(team.ID, api.ListTeamMembersOptions{ListOptions: page})
+	}))
+	return among(members, who), err
+}
+
+// unlessCollaborator is No, except for a collaborator, whose access only admins see.
+func (c *Client) unlessCollaborator(ctx context.Context, who change.User) (change.Confirmation, error) {
+	sdk, owner, repo := c.api(ctx)
+	collaborator, _, err := sdk.IsCollaborator(owner, repo, who.Login)
+	if errors.Is(err, forge.ErrNotFound) || err == nil && !collaborator {
+		return change.No, nil
+	}
+	return change.Unconfirmed, err
+}
+
+func among(users []*api.User, who change.User) bool {
+	return slices.ContainsFunc(users, func(u *api.User) bool { return user(u).ID == who.ID })
 }
 
 func writable(mode api.AccessMode) bool {

@@ -3,6 +3,8 @@ package gitea
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -34,6 +36,12 @@ type Client struct {
 	project atomic.Pointer[string]
 	// conflicts holds, by request, the two commits whose merge test was waited for in vain.
 	conflicts sync.Map
+	// official holds the ids of those whose reviews Gitea counts, which takes write access.
+	official sync.Map
+	// asked holds each change.ReviewRequest by its id.
+	asked sync.Map
+	// commits holds the heldCommits of each request, by its number.
+	commits sync.Map
 }
 
 // New returns the client for repo.
@@ -70,6 +78,19 @@ func list[T any](ctx context.Context, c *Client, call func(api.ListOptions) ([]*
 		more := resp.NextPage != 0 || resp.Header.Get("Link") == "" && len(items) > 0 && total > page*len(items)
 		return slices.DeleteFunc(items, func(item *T) bool { return item == nil }), more, nil
 	}
+}
+
+// listRaw reads a list for which the SDK lacks something, up to its first empty
+// page. The path is below the repository, and ends in "?" or "&".
+func listRaw[T any](ctx context.Context, c *Client, path string) ([]T, error) {
+	_, owner, repo := c.api(ctx)
+	return wire.All(c.conn, func(page int) (items []T, more bool, err error) {
+		body, err := c.conn.Get(ctx, fmt.Sprintf("repos/%s/%s/%slimit=%d&page=%d", owner, repo, path, pageSize, page))
+		if err == nil {
+			err = json.Unmarshal(body, &items)
+		}
+		return items, len(items) > 0, c.conn.ReadError(ctx, err)
+	})
 }
 
 // Describe implements forge.Opener.

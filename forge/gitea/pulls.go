@@ -27,6 +27,7 @@ func (c *Client) request(pr *api.PullRequest) change.Request {
 		Ref: c.repo.Ref(int(pr.Index)), URL: pr.HTMLURL, Title: drafts.Strip(pr.Title), State: change.Open,
 		// Ref stops naming the branch once that is deleted.
 		SourceBranch: pr.Head.Name, TargetBranch: pr.Base.Name, Head: pr.Head.Sha,
+		Author: user(pr.Poster), Fork: pr.Head.RepoID != pr.Base.RepoID,
 	}
 	request.Draft = pr.Draft || request.Title != strings.TrimSpace(pr.Title)
 	if pr.HasMerged {
@@ -175,6 +176,22 @@ func (c *Client) Update(ctx context.Context, number int, title, description stri
 		title = drafts.Title(title, request.Draft)
 	}
 	return c.edit(ctx, number, api.EditPullRequestOption{Title: title, Body: wire.Optional(description)})
+}
+
+// Retarget implements forge.Finisher. Gitea ignores the call for a request that has merged.
+func (c *Client) Retarget(ctx context.Context, number int, target string) error {
+	return c.write(ctx, func(sdk *api.Client, owner, repo string) error {
+		pr, _, err := sdk.EditPullRequest(owner, repo, int64(number), api.EditPullRequestOption{Base: target})
+		switch {
+		case err != nil:
+			return err
+		case !complete(pr):
+			return wire.ErrIncomplete
+		case pr.Base.Name != target:
+			return c.conn.Fail(forge.ErrRefused, "the request still targets "+pr.Base.Name)
+		}
+		return nil
+	})
 }
 
 // MarkReady implements forge.Finisher.

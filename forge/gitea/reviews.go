@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	api "code.gitea.io/sdk/gitea"
 
@@ -28,6 +27,9 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 		snapshot.Mergeability, snapshot.Blocker = change.Blocked, "draft"
 	case !pr.Mergeable:
 		snapshot.Mergeability, snapshot.Blocker = change.Conflicting, "not mergeable"
+	}
+	for _, label := range pr.Labels {
+		snapshot.Labels = append(snapshot.Labels, label.Name)
 	}
 	for _, add := range []func(context.Context, *change.Snapshot) error{c.addChecks, c.addReviews, c.addComments} {
 		if err := add(ctx, &snapshot); err != nil {
@@ -56,6 +58,9 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 		if r.State == api.ReviewStatePending {
 			continue
 		}
+		if r.Official && r.Reviewer != nil {
+			c.official.Store(r.Reviewer.ID, true)
+		}
 		addReview(snapshot, r)
 		if r.CodeCommentsCount > 0 {
 			comments, _, err := sdk.ListPullReviewComments(owner, repo, number, r.ID)
@@ -65,7 +70,13 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 			snapshot.Comments = append(snapshot.Comments, lineComments(comments)...)
 		}
 	}
-	return nil
+	if snapshot.State != change.Open {
+		return nil
+	}
+	if err := c.addAwaited(ctx, snapshot, reviews); err != nil {
+		return err
+	}
+	return c.addProtection(ctx, snapshot, reviews)
 }
 
 func addReview(snapshot *change.Snapshot, r *api.PullReview) {
@@ -108,29 +119,6 @@ func (c *Client) addComments(ctx context.Context, snapshot *change.Snapshot) err
 	for _, comment := range comments {
 		snapshot.Comments = append(snapshot.Comments, change.Comment{
 			ID: "comment-" + id(comment.ID), Author: user(comment.Poster), Body: comment.Body, URL: comment.HTMLURL, Time: comment.Created,
-		})
-	}
-	return err
-}
-
-// addChecks keeps the newest status of each name.
-func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) error {
-	if snapshot.Head == "" {
-		return nil
-	}
-	sdk, owner, repo := c.api(ctx)
-	statuses, err := wire.All(c.conn, list(ctx, c, func(page api.ListOptions) ([]*api.Status, *api.Response, error) {
-		return sdk.ListStatuses(owner, repo, snapshot.Head, api.ListStatusesOption{ListOptions: page})
-	}))
-	slices.SortFunc(statuses, func(a, b *api.Status) int { return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(b.ID, a.ID)) })
-	states := map[api.StatusState]change.CheckState{api.StatusPending: change.Pending, api.StatusSuccess: change.Passed, "skipped": change.Passed}
-	for _, status := range slices.CompactFunc(statuses, func(a, b *api.Status) bool { return a.Context == b.Context }) {
-		link := status.TargetURL
-		if strings.HasPrefix(link, "/") {
-			link = c.conn.API.Scheme + "://" + c.conn.API.Host + link // Gitea Actions gives only a path.
-		}
-		snapshot.Checks = append(snapshot.Checks, change.Check{
-			Name: status.Context, State: cmp.Or(states[status.State], change.Failed), URL: link, Summary: status.Description,
 		})
 	}
 	return err

@@ -13,6 +13,11 @@ import (
 	"docket/forge/internal/wire"
 )
 
+func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) (err error) {
+	snapshot.Checks, err = c.checks(ctx, snapshot.Head)
+	return err
+}
+
 // checks reads both of GitHub's systems: check runs and commit statuses.
 func (c *Client) checks(ctx context.Context, head string) ([]change.Check, error) {
 	commit := c.path("/commits/%s", url.PathEscape(head))

@@ -37,6 +37,8 @@ type Client struct {
 	repo change.Repo
 	// reviewers says, by login, whether those whose reviews were read can push.
 	reviewers sync.Map
+	// graphs holds, by request, the last graphRead that may be used again.
+	graphs sync.Map
 
 	mu sync.Mutex
 	// project is the repository's present name, once a reply has given it.
@@ -103,28 +105,6 @@ func repository(repo *api.Repository) *forge.Repository {
 		return nil
 	}
 	return &forge.Repository{Project: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch(), Parent: repository(repo.Parent)}
-}
-
-// Self implements forge.Reviews.
-func (c *Client) Self(ctx context.Context) (change.User, error) {
-	self, _, err := c.api.Users.Get(ctx, "")
-	return user(self), c.conn.ReadError(ctx, err)
-}
-
-// CanWrite implements forge.Reviews. A comment's author_association would be
-// cheaper, but says nothing about permission.
-func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
-	owner, repo := c.name()
-	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, owner, repo, url.PathEscape(who.Login))
-	if wire.Status(err) == http.StatusNotFound {
-		return false, nil // Bots have no entry.
-	}
-	// Only those who can write may ask, which someone who works in a fork cannot.
-	if wire.Says(err, "must have push access") {
-		canPush, _ := c.reviewers.Load(who.Login)
-		return canPush == true || strings.EqualFold(who.Login, owner), nil
-	}
-	return level.GetPermission() == "write" || level.GetPermission() == "admin", c.conn.ReadError(ctx, err)
 }
 
 func user(u *api.User) change.User { return change.User{ID: u.GetID(), Login: u.GetLogin()} }

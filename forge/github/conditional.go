@@ -78,6 +78,15 @@ func pages[Reply, T any](ctx context.Context, c *Client, path string, convert fu
 	}
 }
 
+// optionalList reads a whole list, and reports whether the token may read such things as what.
+func optionalList[Reply, T any](ctx context.Context, c *Client, what, path string, convert func(*Reply) ([]T, error)) (items []T, allowed bool, err error) {
+	allowed, err = c.conn.IfAllowed(ctx, what, func() (err error) {
+		items, err = wire.All(c.conn, pages(ctx, c, path, convert))
+		return err
+	})
+	return items, allowed, err
+}
+
 // each makes a converter of lists from a converter of items.
 func each[Item, T any](convert func(*Item) (T, error)) func(*[]Item) ([]T, error) {
 	return func(items *[]Item) ([]T, error) {

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
+	"docket/domain/change"
 	"docket/forge"
 	"docket/forge/internal/wire"
 )
@@ -15,7 +17,8 @@ const (
 	pullQuery = `query Pull($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
-      id isDraft headRefOid isMergeQueueEnabled isInMergeQueue
+      id isDraft headRefOid isMergeQueueEnabled isInMergeQueue reviewDecision
+      reviewRequests(first: 100) { nodes { asCodeOwner requestedReviewer { ... on User { databaseId } } } }
       reviews(last: 100) { nodes { authorCanPushToRepository author { login } } }
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
@@ -37,9 +40,10 @@ const (
 
 // graphPull holds the facts about a pull request that REST lacks.
 type graphPull struct {
-	ID, HeadRefOid                               string
+	ID, HeadRefOid, ReviewDecision               string
 	IsDraft, IsMergeQueueEnabled, IsInMergeQueue bool
 	Reviews                                      struct{ Nodes []graphReview }
+	ReviewRequests                               struct{ Nodes []graphRequest }
 	ReviewThreads                                struct {
 		PageInfo struct {
 			HasNextPage bool
@@ -54,6 +58,15 @@ type graphReview struct {
 	Author                    struct{ Login string }
 }
 
+type graphRequest struct {
+	AsCodeOwner       bool
+	RequestedReviewer struct{ DatabaseID int64 }
+}
+
+func (p graphPull) asksCodeOwner(who change.User) bool {
+	return slices.ContainsFunc(p.ReviewRequests.Nodes, func(r graphRequest) bool { return r.AsCodeOwner && r.RequestedReviewer.DatabaseID == who.ID })
+}
+
 type graphThread struct {
 	IsResolved bool
 	Comments   struct {
@@ -63,6 +76,7 @@ type graphThread struct {
 
 // graph reads a pull request with all of its threads.
 func (c *Client) graph(ctx context.Context, number int) (graphPull, error) {
+	c.graphs.Delete(number)
 	owner, repo := c.name()
 	var pull graphPull
 	threads, err := wire.All(c.conn, func(int) ([]graphThread, bool, error) {
@@ -96,6 +110,16 @@ func (c *Client) mutate(ctx context.Context, mutation string, variables map[stri
 	return c.conn.WriteError(ctx, c.graphQL(ctx, mutation, variables, new(struct{})))
 }
 
+type graphError struct {
+	Type, Message string
+	Path          []any
+}
+
+// hidesTeam is true of what an app is told about a team that was asked for a review.
+func (e graphError) hidesTeam() bool {
+	return e.Type == "FORBIDDEN" && slices.Contains(e.Path, any("reviewRequests"))
+}
+
 // graphQL makes one call. Its failures arrive with status 200, perhaps beside
 // a partial result, which is not used.
 func (c *Client) graphQL(ctx context.Context, query string, variables map[string]any, data any) error {
@@ -106,12 +130,13 @@ func (c *Client) graphQL(ctx context.Context, query string, variables map[string
 	}
 	var reply struct {
 		Data   json.RawMessage
-		Errors []struct{ Type, Message string }
+		Errors []graphError
 	}
 	resp, err := c.api.Do(ctx, req, &reply)
 	if err != nil {
 		return err
 	}
+	reply.Errors = slices.DeleteFunc(reply.Errors, graphError.hidesTeam)
 	if len(reply.Errors) == 0 {
 		return json.Unmarshal(reply.Data, data)
 	}

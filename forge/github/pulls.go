@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	api "github.com/google/go-github/v66/github"
@@ -22,6 +23,7 @@ func (c *Client) request(pr *api.PullRequest) (change.Request, error) {
 	request := change.Request{
 		Ref: c.repo.Ref(pr.GetNumber()), URL: pr.GetHTMLURL(), Title: pr.GetTitle(), State: change.Open, Draft: pr.GetDraft(),
 		SourceBranch: pr.GetHead().GetRef(), TargetBranch: pr.GetBase().GetRef(), Head: pr.GetHead().GetSHA(),
+		Author: user(pr.User), Fork: pr.GetHead().GetRepo().GetID() != pr.GetBase().GetRepo().GetID(),
 	}
 	// Lists lack "merged", and an open request's merge commit is only a trial.
 	if pr.MergedAt != nil {
@@ -70,6 +72,21 @@ func (c *Client) Find(ctx context.Context, branches change.Branches) ([]change.R
 		}
 	}
 	return found, err
+}
+
+// Holding implements forge.Opener.
+func (c *Client) Holding(ctx context.Context, commits []string) ([]change.Overlap, error) {
+	repo, err := c.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// GitHub also lists the requests that a commit has in other forks.
+	own := func(pulls *[]api.PullRequest) ([]change.Request, error) {
+		return each(c.request)(new(slices.DeleteFunc(*pulls, func(pr api.PullRequest) bool { return pr.GetBase().GetRepo().GetFullName() != repo.Project })))
+	}
+	return wire.Holding(commits, func(commit string) ([]change.Request, error) {
+		return wire.All(c.conn, pages(ctx, c, c.path("/commits/%s/pulls", url.PathEscape(commit)), own))
+	})
 }
 
 // source returns the present name of the repository that holds the source branch.
@@ -133,6 +150,16 @@ func (c *Client) Create(ctx context.Context, p change.Proposal) (change.Request,
 func (c *Client) Update(ctx context.Context, number int, title, description string) error {
 	owner, repo := c.name()
 	_, _, err := c.api.PullRequests.Edit(ctx, owner, repo, number, &api.PullRequest{Title: wire.Optional(title), Body: wire.Optional(description)})
+	return c.conn.WriteError(ctx, err)
+}
+
+// Retarget implements forge.Finisher.
+func (c *Client) Retarget(ctx context.Context, number int, target string) error {
+	owner, repo := c.name()
+	pr, _, err := c.api.PullRequests.Edit(ctx, owner, repo, number, &api.PullRequest{Base: &api.PullRequestBranch{Ref: &target}})
+	if err == nil && pr.GetBase().GetRef() != target {
+		err = wire.ErrIncomplete
+	}
 	return c.conn.WriteError(ctx, err)
 }
 

@@ -14,56 +14,20 @@ import (
 	"docket/forge/internal/wire"
 )
 
-// Snapshot implements forge.Reviews.
-func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, error) {
-	snapshot, _, err := get(ctx, c, c.path("/pulls/%d", number), c.snapshot)
-	if err != nil {
-		return change.Snapshot{}, err
-	}
-	pull, err := c.graph(ctx, number)
-	if err != nil {
-		return change.Snapshot{}, err
-	}
-	snapshot.Queued = pull.IsInMergeQueue
-	// The state is about a direct merge, which a queue forbids. The queue itself
-	// refuses what it cannot take.
-	if pull.IsMergeQueueEnabled && !snapshot.Draft && (snapshot.Mergeability == change.Blocked || snapshot.Mergeability == change.Behind) {
-		snapshot.Mergeability, snapshot.Blocker = change.Mergeable, ""
-	}
-	for _, r := range pull.Reviews.Nodes {
-		c.reviewers.Store(r.Author.Login, r.AuthorCanPushToRepository)
-	}
-	if snapshot.Checks, err = c.checks(ctx, snapshot.Head); err != nil {
-		return change.Snapshot{}, err
-	}
+func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) error {
+	number := snapshot.Ref.Number
 	reviews, err := wire.All(c.conn, pages(ctx, c, c.path("/pulls/%d/reviews", number), each(newReview)))
 	if err != nil {
-		return change.Snapshot{}, err
+		return err
 	}
-	if snapshot.Comments, err = c.comments(ctx, number, pull.resolved()); err != nil {
-		return change.Snapshot{}, err
+	if snapshot.Comments, err = c.comments(ctx, number); err != nil {
+		return err
 	}
 	for _, r := range reviews {
-		r.addTo(&snapshot)
+		r.addTo(snapshot)
 	}
 	wire.SortComments(snapshot.Comments)
-	return snapshot, nil
-}
-
-func (c *Client) snapshot(pr *api.PullRequest) (change.Snapshot, error) {
-	request, err := c.request(pr)
-	snapshot := change.Snapshot{Request: request, Description: pr.GetBody(), Mergeability: change.Blocked, Blocker: pr.GetMergeableState()}
-	switch state := pr.GetMergeableState(); {
-	case pr.Mergeable == nil, state == "unknown":
-		snapshot.Mergeability = change.Undecided
-	case !pr.GetMergeable(), state == "dirty":
-		snapshot.Mergeability = change.Conflicting
-	case state == "behind":
-		snapshot.Mergeability = change.Behind
-	case state == "clean", state == "has_hooks", state == "unstable":
-		snapshot.Mergeability, snapshot.Blocker = change.Mergeable, ""
-	}
-	return snapshot, err
+	return nil
 }
 
 // review is a verdict, a text or both.
@@ -97,13 +61,10 @@ func (r review) addTo(snapshot *change.Snapshot) {
 	}
 }
 
-func (c *Client) comments(ctx context.Context, number int, resolved map[string]bool) ([]change.Comment, error) {
+func (c *Client) comments(ctx context.Context, number int) ([]change.Comment, error) {
 	onLines, err := wire.All(c.conn, pages(ctx, c, c.path("/pulls/%d/comments", number), each(lineComment)))
 	if err != nil {
 		return nil, err
-	}
-	for i, comment := range onLines {
-		onLines[i].Resolved = resolved[comment.Thread]
 	}
 	onWhole, err := wire.All(c.conn, pages(ctx, c, c.path("/issues/%d/comments", number), each(issueComment)))
 	return append(onLines, onWhole...), err

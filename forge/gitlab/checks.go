@@ -12,6 +12,9 @@ import (
 	"docket/domain/change"
 )
 
+// wholePipeline names the check that stands for a pipeline, which is all that GitLab can require.
+const wholePipeline = "pipeline"
+
 // checks returns the jobs and outside statuses of the head's pipeline.
 func (c *Client) checks(ctx context.Context, mr *api.MergeRequest) ([]change.Check, error) {
 	pipeline := mr.HeadPipeline
@@ -34,10 +37,14 @@ func (c *Client) checks(ctx context.Context, mr *api.MergeRequest) ([]change.Che
 		if status.AllowFailure && (check.State == change.Failed || status.Status == "manual") {
 			check.State = change.Passed
 		}
+		check.Manual = status.Status == "manual" && !status.AllowFailure
 		checks = append(checks, check)
 	}
 	// A pipeline can fail or wait for reasons that none of its own jobs shows.
-	whole := change.Check{Name: "pipeline", State: checkState(pipeline.Status), URL: pipeline.WebURL, Summary: pipeline.YamlErrors}
+	whole := change.Check{
+		Name: wholePipeline, State: checkState(pipeline.Status), URL: pipeline.WebURL, Summary: pipeline.YamlErrors,
+		Manual: pipeline.Status == "manual", Provisional: true,
+	}
 	if !slices.ContainsFunc(checks, func(check change.Check) bool { return check.State == whole.State }) {
 		checks = append(checks, whole)
 	}

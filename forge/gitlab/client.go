@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -87,6 +88,15 @@ func all[T any](ctx context.Context, c *Client, call func(...api.RequestOptionFu
 
 var fullPages = api.ListOptions{PerPage: pageSize}
 
+// decode reads a reply of which the library's types lack a part.
+func (c *Client) decode(ctx context.Context, path string, reply any) error {
+	req, err := c.api.NewRequest(http.MethodGet, path, nil, []api.RequestOptionFunc{api.WithContext(ctx)})
+	if err == nil {
+		_, err = c.api.Do(req, reply)
+	}
+	return c.conn.ReadError(ctx, err)
+}
+
 // Describe implements forge.Opener.
 func (c *Client) Describe(ctx context.Context) (forge.Repository, error) {
 	var project struct {
@@ -94,10 +104,7 @@ func (c *Client) Describe(ctx context.Context) (forge.Repository, error) {
 		Parent *projectSummary `json:"forked_from_project"`
 	}
 	// The library's type for a parent lacks its default branch.
-	req, err := c.api.NewRequest(http.MethodGet, "projects/"+api.PathEscape(fmt.Sprint(c.pid())), nil, []api.RequestOptionFunc{api.WithContext(ctx)})
-	if err == nil {
-		_, err = c.api.Do(req, &project)
-	}
+	err := c.decode(ctx, "projects/"+api.PathEscape(fmt.Sprint(c.pid())), &project)
 	if err == nil && project.ID == 0 {
 		err = wire.ErrIncomplete
 	}
@@ -131,11 +138,25 @@ func (c *Client) Self(ctx context.Context) (change.User, error) {
 	return change.User{ID: self.ID, Login: self.Username}, nil
 }
 
-// CanWrite implements forge.Reviews.
-func (c *Client) CanWrite(ctx context.Context, who change.User) (bool, error) {
-	member, _, err := c.api.ProjectMembers.GetInheritedProjectMember(c.pid(), who.ID, api.WithContext(ctx))
-	if errors.Is(err, forge.ErrNotFound) {
-		return false, nil
+// Access implements forge.Reviews. The bots of access tokens are members like
+// any other, and only a profile tells them from people.
+func (c *Client) Access(ctx context.Context, who change.User) (change.Access, error) {
+	profile, _, err := c.api.Users.GetUser(who.ID, api.GetUsersOptions{}, api.WithContext(ctx))
+	if err != nil && !wire.Denied(err) {
+		return change.Access{}, c.conn.ReadError(ctx, err)
 	}
-	return member != nil && member.AccessLevel >= api.DeveloperPermissions, c.conn.ReadError(ctx, err)
+	access := change.Access{Bot: profile != nil && profile.Bot || botName().MatchString(who.Login)}
+	member, _, err := c.api.ProjectMembers.GetInheritedProjectMember(c.pid(), who.ID, api.WithContext(ctx))
+	switch {
+	case err == nil, errors.Is(err, forge.ErrNotFound):
+		access.Write = change.Confirm(member != nil && member.AccessLevel >= api.DeveloperPermissions)
+	case wire.Denied(err):
+		access.Write = change.Unconfirmed
+	default:
+		return change.Access{}, c.conn.ReadError(ctx, err)
+	}
+	return access, nil
 }
+
+// botName is for a profile that cannot be read.
+var botName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((project|group)_\d+_bot|service_account_)`) })

@@ -30,6 +30,7 @@ func (c *Client) request(mr *api.BasicMergeRequest) change.Request {
 	request := change.Request{
 		Ref: c.repo.Ref(int(mr.IID)), URL: mr.WebURL, Title: drafts.Strip(mr.Title), State: change.Open, Draft: mr.Draft,
 		SourceBranch: mr.SourceBranch, TargetBranch: mr.TargetBranch, Head: mr.SHA,
+		Author: user(mr.Author), Fork: mr.SourceProjectID != mr.TargetProjectID,
 	}
 	// The state "locked" is a merge in progress, which can still fail.
 	switch mr.State {
@@ -103,6 +104,23 @@ func (c *Client) Find(ctx context.Context, branches change.Branches) ([]change.R
 	return found, err
 }
 
+// Holding implements forge.Opener.
+func (c *Client) Holding(ctx context.Context, commits []string) ([]change.Overlap, error) {
+	project, err := c.id(ctx, c.repo.Project)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Holding(commits, func(commit string) (requests []change.Request, _ error) {
+		listed, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
+			return c.api.Commits.ListMergeRequestsByCommit(project, commit, page...)
+		})
+		for _, mr := range listed {
+			requests = append(requests, c.request(mr))
+		}
+		return requests, err
+	})
+}
+
 // Preview implements forge.Opener.
 func (c *Client) Preview(p change.Proposal) forge.Preview {
 	source := cmp.Or(p.SourceProject, c.repo.Project)
@@ -147,6 +165,19 @@ func (c *Client) Update(ctx context.Context, number int, title, description stri
 		title = drafts.Title(title, mr.Draft)
 	}
 	return c.edit(ctx, mr, title, description)
+}
+
+// Retarget implements forge.Finisher.
+func (c *Client) Retarget(ctx context.Context, number int, target string) error {
+	project, err := c.id(ctx, c.repo.Project)
+	if err != nil {
+		return err
+	}
+	mr, _, err := c.api.MergeRequests.UpdateMergeRequest(project, int64(number), &api.UpdateMergeRequestOptions{TargetBranch: &target}, api.WithContext(ctx))
+	if err = completed(mr, err); err == nil && mr.TargetBranch != target {
+		return c.conn.Fail(forge.ErrRefused, "the request still targets "+mr.TargetBranch)
+	}
+	return c.conn.WriteError(ctx, err)
 }
 
 // MarkReady implements forge.Finisher.

@@ -27,28 +27,37 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	if snapshot.Checks, err = c.checks(ctx, mr); err != nil {
 		return change.Snapshot{}, err
 	}
-	discussions, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.Discussion, *api.Response, error) {
-		return c.api.Discussions.ListMergeRequestDiscussions(mr.ProjectID, mr.IID, &api.ListMergeRequestDiscussionsOptions{ListOptions: fullPages}, page...)
-	})
+	if mr.DetailedMergeStatus == "ci_must_pass" && len(snapshot.Checks) == 0 {
+		snapshot.RequiredChecks = []string{wholePipeline}
+	}
+	snapshot.Labels = append(snapshot.Labels, mr.Labels...)
+	var history []*api.Note
+	if snapshot.Comments, history, err = c.notes(ctx, mr); err == nil {
+		err = c.addReviews(ctx, &snapshot, mr, history)
+	}
 	if err != nil {
 		return change.Snapshot{}, err
 	}
-	var history []*api.Note
+	return snapshot, nil
+}
+
+// notes returns what people wrote and what GitLab noted, each oldest first.
+func (c *Client) notes(ctx context.Context, mr *api.MergeRequest) (comments []change.Comment, history []*api.Note, _ error) {
+	discussions, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.Discussion, *api.Response, error) {
+		return c.api.Discussions.ListMergeRequestDiscussions(mr.ProjectID, mr.IID, &api.ListMergeRequestDiscussionsOptions{ListOptions: fullPages}, page...)
+	})
 	for _, discussion := range discussions {
 		for _, note := range discussion.Notes {
 			if note.System {
 				history = append(history, note)
 			} else {
-				snapshot.Comments = append(snapshot.Comments, noteComment(mr, discussion.ID, note))
+				comments = append(comments, noteComment(mr, discussion.ID, note))
 			}
 		}
 	}
-	wire.SortComments(snapshot.Comments)
+	wire.SortComments(comments)
 	slices.SortFunc(history, func(a, b *api.Note) int { return cmp.Compare(a.ID, b.ID) })
-	if snapshot.Reviews, err = c.reviews(ctx, mr, history); err != nil {
-		return change.Snapshot{}, err
-	}
-	return snapshot, nil
+	return comments, history, err
 }
 
 func noteComment(mr *api.MergeRequest, thread string, note *api.Note) change.Comment {
@@ -86,4 +95,11 @@ func (c *Client) Answer(ctx context.Context, number int, comment change.Comment,
 		err = wire.ErrIncomplete
 	}
 	return c.conn.WriteError(ctx, err)
+}
+
+func user(u *api.BasicUser) change.User {
+	if u == nil {
+		return change.User{}
+	}
+	return change.User{ID: u.ID, Login: u.Username}
 }

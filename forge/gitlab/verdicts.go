@@ -15,23 +15,23 @@ import (
 	"docket/forge/internal/wire"
 )
 
-// reviews pieces verdicts together, since GitLab keeps no list of them. The
+// addReviews pieces verdicts together, since GitLab keeps no list of them. The
 // system notes say who gave which and when, the versions say what the head was
 // then, and the present approvers and reviewers say what still stands.
-func (c *Client) reviews(ctx context.Context, mr *api.MergeRequest, history []*api.Note) ([]change.Review, error) {
+func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot, mr *api.MergeRequest, history []*api.Note) error {
 	approvals, _, err := c.api.MergeRequestApprovals.GetConfiguration(mr.ProjectID, mr.IID, api.WithContext(ctx))
 	if err != nil || approvals == nil {
-		return nil, c.conn.ReadError(ctx, cmp.Or(err, wire.ErrIncomplete))
+		return c.conn.ReadError(ctx, cmp.Or(err, wire.ErrIncomplete))
 	}
 	reviewers, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.MergeRequestReviewer, *api.Response, error) {
 		return c.api.MergeRequests.GetMergeRequestReviewers(mr.ProjectID, mr.IID, page...)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reviews := noted(history)
 	if err := c.addCommits(ctx, mr, reviews); err != nil {
-		return nil, err
+		return err
 	}
 	approvers := map[int64]bool{}
 	for _, approver := range approvals.ApprovedBy {
@@ -50,7 +50,9 @@ func (c *Client) reviews(ctx context.Context, mr *api.MergeRequest, history []*a
 			reviews = ensure(reviews, reviewer.User, change.ChangesRequested)
 		}
 	}
-	return reviews, nil
+	snapshot.Reviews, snapshot.Awaited = reviews, awaited(reviewers, history, reviews)
+	snapshot.NeedsApproval = approvals.ApprovalsLeft > 0 || mr.DetailedMergeStatus == "not_approved"
+	return nil
 }
 
 // noted reads verdicts from system notes. A request for changes outlasts the

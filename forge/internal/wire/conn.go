@@ -53,6 +53,9 @@ type Conn struct {
 	// quietFor is the login that was limited. Another has a quota of its own.
 	quietFor  Login
 	nextWrite time.Time
+
+	// denials says, by denial, when to try again.
+	denials sync.Map
 }
 
 // Client returns an HTTP client that sends everything through c.

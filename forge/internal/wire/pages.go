@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -99,4 +100,30 @@ func Pause(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// maxHeld is how many commits Holding asks about. Those that a branch took from
+// another are its oldest.
+const maxHeld = 50
+
+// Holding gathers, lowest number first, the open requests among those that
+// holders gives for each commit.
+func Holding(commits []string, holders func(commit string) ([]change.Request, error)) (overlaps []change.Overlap, _ error) {
+	found := map[int]change.Overlap{}
+	for _, commit := range commits[:min(len(commits), maxHeld)] {
+		requests, err := holders(commit)
+		// A commit that has not been pushed is a 404, or on GitHub a 422.
+		if err != nil && !errors.Is(err, forge.ErrNotFound) && Status(err) != http.StatusUnprocessableEntity {
+			return nil, err
+		}
+		for _, r := range requests {
+			if r.State == change.Open {
+				found[r.Ref.Number] = change.Overlap{Request: r, Commits: append(found[r.Ref.Number].Commits, commit)}
+			}
+		}
+	}
+	for _, number := range slices.Sorted(maps.Keys(found)) {
+		overlaps = append(overlaps, found[number])
+	}
+	return overlaps, nil
 }

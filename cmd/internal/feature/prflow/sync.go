@@ -113,9 +113,11 @@ func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prfl
 	}
 	o.Writers = map[change.User]bool{}
 	for _, user := range state.Strangers(o.Snapshot, o.Self) {
-		if o.Writers[user], err = client.CanWrite(ctx, user); err != nil {
+		access, err := client.Access(ctx, user)
+		if err != nil {
 			return o, fmt.Errorf("find out whether %q has write access: %w", user.Login, err)
 		}
+		o.Writers[user] = access.Write == change.Yes && !access.Bot
 	}
 	return o, nil
 }

@@ -44,7 +44,7 @@ func (f *Forge) ghQuery(c *call, in graphInput) (int, any) {
 		})
 		return data("createPullRequest", object{"pullRequest": object{"id": nodeID(p), "url": c.githubURL(p)}})
 	case is("PullRequestReadyForReview"):
-		f.node(v.Input.PullRequestID).draft = false
+		f.setDraft(f.node(v.Input.PullRequestID), false)
 		return data("markPullRequestReadyForReview", object{"pullRequest": object{"id": v.Input.PullRequestID}})
 	}
 	return 0, nil

@@ -36,6 +36,7 @@ func (f *Forge) git(p *Project, input string, args ...string) string {
 
 func (f *Forge) addProject(name string, parent *Project) *Project {
 	p := &Project{id: 100 + len(f.projects), name: name, parent: parent, checks: map[string][]change.Check{}, trees: map[string]string{}}
+	p.rules, p.Workflows = map[string]Protection{}, map[string][]Workflow{}
 	p.dir = filepath.Join(f.dir, strconv.Itoa(p.id))
 	f.projects = append(f.projects, p)
 	f.git(p, "", "init", "--quiet", "--bare", "--template=", "--initial-branch=main")
@@ -70,7 +71,11 @@ func (f *Forge) follow(pull *Pull) {
 	if pull.state != change.Open || head == "" || len(pull.versions) > 0 && head == pull.head() {
 		return
 	}
-	pull.versions, pull.queued = append(pull.versions, version{head, f.now()}), false
+	pushed := version{commit: head, at: f.now()}
+	if f.kind == change.GitLab && len(pull.versions) > 0 {
+		pushed.subject = f.git(pull.source, "", "log", "-1", "--format=%s", head)
+	}
+	pull.versions, pull.queued = append(pull.versions, pushed), false
 	if pull.source != pull.project {
 		f.git(pull.project, "", "fetch", "--quiet", pull.source.dir, "refs/heads/"+pull.sourceBranch)
 	}
@@ -92,6 +97,13 @@ func (p *Pull) mergedTree() (string, bool) {
 func (p *Pull) conflicts() bool {
 	_, clean := p.mergedTree()
 	return !clean
+}
+
+// holding returns the requests that hold the commit which the call names.
+func (f *Forge) holding(c *call) []*Pull {
+	return c.project.newestFirst(func(p *Pull) bool {
+		return strings.Contains(f.git(c.project, "", "rev-list", p.head(), "^"+p.targetBranch), c.PathValue("commit"))
+	})
 }
 
 // merge lands a request that has no conflict. A rebase lands as one commit.

@@ -21,7 +21,7 @@ const (
 
 func (f *Forge) routeGitHub() {
 	f.route("GET /api/v3/meta", func(*call) (int, any) { return http.StatusOK, object{"verifiable_password_authentication": false} })
-	f.route("GET /api/v3/user", f.loggedIn(func(c *call) (int, any) { return http.StatusOK, githubUser(c.who) }))
+	f.route("GET /api/v3/user", f.loggedIn(githubSelf))
 	f.route("POST /api/graphql", f.loggedIn(f.graphQL))
 	for pattern, handle := range map[string]handler{
 		"GET ":                                          func(c *call) (int, any) { return http.StatusOK, c.githubRepo(c.project) },
@@ -38,6 +38,12 @@ func (f *Forge) routeGitHub() {
 		"POST /issues/{number}/comments":                f.githubComment,
 		"GET /commits/{commit}/check-runs":              githubCheckRuns,
 		"GET /commits/{commit}/status":                  githubStatus,
+		"GET /commits/{commit}/pulls":                   func(c *call) (int, any) { return http.StatusOK, each(f.holding(c), c.githubListed) },
+		"GET /issues/{number}/events":                   githubEvents,
+		"GET /actions/runs":                             githubRuns,
+		"GET /actions/runs/{run}/jobs":                  githubJobs,
+		"GET /branches/{branch...}":                     githubBranch,
+		"GET /rules/branches/{branch...}":               githubRules,
 	} {
 		f.route(strings.Replace(pattern, " ", " /api/v3/repos/{owner}/{repo}", 1), f.inGitHubRepo(handle))
 		f.route(strings.Replace(pattern, " ", " /api/v3/repositories/{id}", 1), f.inGitHubRepo(handle))
@@ -75,6 +81,9 @@ func (f *Forge) inGitHubRepo(next handler) handler {
 			}
 			return http.StatusTemporaryRedirect, message("Moved Permanently")
 		}
+		if slices.ContainsFunc(c.project.Denied, func(part string) bool { return strings.Contains(c.URL.Path, part) }) {
+			return http.StatusForbidden, message("Resource not accessible by personal access token")
+		}
 		c.pull = c.project.pull(number(c.PathValue("number")))
 		if c.pull == nil && c.PathValue("number") != "" {
 			return http.StatusNotFound, message("Not Found")
@@ -83,7 +92,19 @@ func (f *Forge) inGitHubRepo(next handler) handler {
 	}
 }
 
-func githubUser(who string) object { return object{"id": accountID(who), "login": who, "type": "User"} }
+func githubUser(who string) object {
+	if app, ok := map[string]string{Bot: Bot, Copilot: "copilot-pull-request-reviewer"}[who]; ok {
+		return object{"id": accountID(who), "login": app + "[bot]", "type": "Bot"}
+	}
+	return object{"id": accountID(who), "login": who, "type": "User"}
+}
+
+func githubSelf(c *call) (int, any) {
+	if c.who == Bot {
+		return http.StatusForbidden, message("Resource not accessible by integration")
+	}
+	return http.StatusOK, githubUser(c.who)
+}
 
 func (c *call) githubRepo(p *Project) object {
 	repo := object{
@@ -124,7 +145,16 @@ func githubState(p *Pull) string {
 
 // githubListed is a request as lists show it. An open one has a trial merge commit.
 func (c *call) githubListed(p *Pull) object {
+	users, teams := []object{}, []object{}
+	for _, a := range p.unanswered() {
+		if a.team() {
+			teams = append(teams, object{"slug": a.who})
+		} else {
+			users = append(users, githubUser(a.who))
+		}
+	}
 	return object{
+		"requested_reviewers": users, "requested_teams": teams, "labels": each(p.labels, func(name string) object { return object{"name": name} }),
 		"number": p.number, "node_id": nodeID(p), "html_url": c.githubURL(p), "state": githubState(p), "draft": p.draft,
 		"title": p.title, "body": when(p.body != "", p.body), "user": githubUser(p.author),
 		"created_at": stamp(p.created, time.RFC3339), "closed_at": stamp(p.ended, time.RFC3339),
@@ -148,6 +178,8 @@ func githubMergeState(p *Pull) string {
 		return "unknown"
 	case p.conflicts():
 		return "dirty"
+	case p.approvalsLeft() > 0, p.lacksCheck(), p.mustResolve():
+		return "blocked"
 	case slices.ContainsFunc(p.project.checks[p.head()], func(c change.Check) bool { return c.State != change.Passed }):
 		return "unstable"
 	}
@@ -193,7 +225,11 @@ func (f *Forge) githubCreate(c *call) (int, any) {
 }
 
 func githubEdit(c *call) (int, any) {
-	in := input[struct{ Title, Body *string }](c)
+	in := input[struct{ Title, Body, Base *string }](c)
+	if in.Base != nil && (c.project.branches[*in.Base] == "" || c.pull.state != change.Open) {
+		return githubInvalid(object{"field": "base", "code": "invalid", "message": "Proposed base branch '" + *in.Base + "' was not found"})
+	}
+	c.pull.targetBranch = *cmp.Or(in.Base, &c.pull.targetBranch)
 	c.pull.title, c.pull.body = *cmp.Or(in.Title, &c.pull.title), *cmp.Or(in.Body, &c.pull.body)
 	return http.StatusOK, c.githubPull(c.pull)
 }

@@ -20,11 +20,15 @@ const (
 func (f *Forge) routeGitLab() {
 	f.route("GET /api/v4/version", f.loggedIn(func(*call) (int, any) { return http.StatusOK, object{"version": "18.0.0", "revision": "fake"} }))
 	f.route("GET /api/v4/user", f.loggedIn(func(c *call) (int, any) { return http.StatusOK, gitlabUser(c.who) }))
+	f.route("GET /api/v4/users/{user}", f.loggedIn(gitlabProfile))
+	f.route("POST /api/graphql", f.loggedIn(f.gitlabChangeRequesters))
 	const request = "/merge_requests/{number}"
 	for pattern, handle := range map[string]handler{
 		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
 		"GET /members/all/{user}": gitlabMember,
 		"GET /repository/commits/{commit}/statuses":                gitlabStatuses,
+		"GET /repository/commits/{commit}/merge_requests":          func(c *call) (int, any) { return http.StatusOK, each(f.holding(c), c.gitlabListed) },
+		"POST " + request + "/pipelines":                           f.gitlabStartPipeline,
 		"GET /merge_requests":                                      gitlabList,
 		"POST /merge_requests":                                     f.gitlabCreate,
 		"GET " + request:                                           func(c *call) (int, any) { return http.StatusOK, c.gitlabRequest(c.pull) },
@@ -71,10 +75,21 @@ func gitlabUser(who string) object {
 	return object{"id": accountID(who), "username": who, "name": who, "state": "active"}
 }
 
+// gitlabProfile is the only place that says whether an account is a bot.
+func gitlabProfile(c *call) (int, any) {
+	id := number(c.PathValue("user"))
+	if id < 1 || id > len(accounts) {
+		return http.StatusNotFound, message("404 User Not Found")
+	}
+	profile := gitlabUser(accounts[id-1])
+	profile["bot"] = accounts[id-1] == Bot
+	return http.StatusOK, profile
+}
+
 func (c *call) gitlabProject(p *Project) object {
 	project := object{
 		"id": p.id, "path": path.Base(p.name), "path_with_namespace": p.name, "default_branch": "main", "web_url": c.root + "/" + p.name,
-		"http_url_to_repo":            c.root + "/" + p.name + ".git",
+		"http_url_to_repo": c.root + "/" + p.name + ".git", "squash_option": cmp.Or(p.Squash, "default_off"),
 		"merge_requests_access_level": "enabled", "merge_requests_enabled": true, "merge_method": "merge", "merge_trains_enabled": p.MergeQueue,
 	}
 	if p.parent != nil {
@@ -116,7 +131,7 @@ func (c *call) gitlabListed(p *Pull) object {
 		"id": p.project.id*10000 + p.number, "iid": p.number, "project_id": p.project.id, "title": title, "description": p.body,
 		"state": gitlabState(p), "draft": p.draft, "author": gitlabUser(p.author), "sha": p.head(),
 		"source_project_id": p.source.id, "source_branch": p.sourceBranch, "target_project_id": p.project.id, "target_branch": p.targetBranch,
-		"merge_commit_sha": when(p.state == change.Merged, p.mergeCommit), "squash": p.method == change.MethodSquash,
+		"merge_commit_sha": when(p.state == change.Merged, p.mergeCommit), "squash": p.Squash, "labels": append([]string{}, p.labels...),
 		"merge_when_pipeline_succeeds": p.queued, "force_remove_source_branch": p.removeSource, "detailed_merge_status": "unchecked", "created_at": stamp(p.created, gitlabTime),
 		"merged_at": when(p.state == change.Merged, stamp(p.ended, gitlabTime)), "closed_at": when(p.state == change.Closed, stamp(p.ended, gitlabTime)),
 		"web_url":    fmt.Sprintf("%s/%s/-/merge_requests/%d", c.root, p.project.name, p.number),
@@ -141,32 +156,14 @@ func gitlabMergeStatus(p *Pull) string {
 		return "draft_status"
 	case p.conflicts():
 		return "conflict"
+	case p.approvalsLeft() > 0:
+		return "not_approved"
+	case p.mustResolve():
+		return "discussions_not_resolved"
+	case p.lacksCheck():
+		return "ci_must_pass"
 	}
 	return "mergeable"
-}
-
-var gitlabCheckWords = map[change.CheckState]string{change.Pending: "running", change.Passed: "success", change.Failed: "failed"}
-
-// gitlabPipeline returns the newest pipeline, which after a push is that of an earlier head.
-func (c *call) gitlabPipeline(p *Pull) any {
-	pipeline := object{"id": 1, "project_id": p.project.id, "web_url": c.root + "/" + p.project.name + "/-/pipelines/1"}
-	if p.queued {
-		pipeline["sha"], pipeline["status"], pipeline["ref"] = strings.Repeat("7", 40), "running", fmt.Sprintf("refs/merge-requests/%d/train", p.number)
-		return pipeline
-	}
-	for _, v := range slices.Backward(p.versions) {
-		if checks := p.project.checks[v.commit]; len(checks) > 0 {
-			pipeline["sha"], pipeline["status"], pipeline["ref"] = v.commit, gitlabCheckWords[worst(checks)], p.sourceBranch
-			return pipeline
-		}
-	}
-	return nil
-}
-
-func gitlabStatuses(c *call) (int, any) {
-	return http.StatusOK, each(paged(c, gitlabPage, c.project.checks[c.PathValue("commit")]), func(check change.Check) object {
-		return object{"id": 1, "name": check.Name, "status": gitlabCheckWords[check.State], "target_url": when(check.URL != "", check.URL), "description": check.Summary}
-	})
 }
 
 func gitlabList(c *call) (int, any) {
@@ -179,8 +176,10 @@ func gitlabList(c *call) (int, any) {
 	return http.StatusOK, each(paged(c, gitlabPage, pulls), c.gitlabListed)
 }
 
-func (p *Pull) setGitLabTitle(title string) {
-	p.title, p.draft = strings.CutPrefix(title, "Draft: ")
+func (f *Forge) setGitLabTitle(p *Pull, title string) {
+	title, draft := strings.CutPrefix(title, "Draft: ")
+	p.title = title
+	f.setDraft(p, draft)
 }
 
 // quickActions obeys the lines of text that close or merge, and returns the rest.
@@ -215,15 +214,23 @@ func (f *Forge) gitlabCreate(c *call) (int, any) {
 	if other := p.duplicate(); other != nil {
 		return http.StatusConflict, message([]string{fmt.Sprintf("Another open merge request already exists for this source branch: !%d", other.number)})
 	}
-	p.setGitLabTitle(in.Title)
+	f.setGitLabTitle(p, in.Title)
 	p.body = f.quickActions(f.open(p), in.Description)
 	return http.StatusCreated, c.gitlabRequest(p)
 }
 
 func (f *Forge) gitlabEdit(c *call) (int, any) {
-	in := input[struct{ Title, Description *string }](c)
+	in := input[struct {
+		Title, Description *string
+		Target             *string `json:"target_branch"`
+		Squash             *bool
+	}](c)
+	if in.Target != nil && c.project.branches[*in.Target] == "" {
+		return http.StatusBadRequest, message(object{"target_branch": []string{"does not exist"}})
+	}
+	c.pull.targetBranch, c.pull.Squash = *cmp.Or(in.Target, &c.pull.targetBranch), *cmp.Or(in.Squash, &c.pull.Squash)
 	if in.Title != nil {
-		c.pull.setGitLabTitle(*in.Title)
+		f.setGitLabTitle(c.pull, *in.Title)
 	}
 	if in.Description != nil {
 		c.pull.body = f.quickActions(c.pull, *in.Description)
@@ -231,13 +238,16 @@ func (f *Forge) gitlabEdit(c *call) (int, any) {
 	return http.StatusOK, c.gitlabRequest(c.pull)
 }
 
-// gitlabMerge merges, or for a POST joins the merge train.
+// gitlabMerge merges, or for a POST joins the merge train. It ignores a squash that is false.
 func (f *Forge) gitlabMerge(c *call) (int, any) {
 	in, p := input[struct {
 		SHA    string
 		Squash bool
 	}](c), c.pull
-	method := map[bool]change.MergeMethod{true: change.MethodSquash, false: change.MethodMerge}[in.Squash]
+	method := map[bool]change.MergeMethod{true: change.MethodSquash, false: change.MethodMerge}[in.Squash || p.Squash || c.project.Squash == "always"]
+	if p.Rechecks {
+		p.Status, p.Rechecks = "checking", false
+	}
 	switch {
 	case !canWrite(c.who):
 		return http.StatusUnauthorized, message("401 Unauthorized")

@@ -2,8 +2,11 @@ package fake
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"path"
 	"slices"
+	"strconv"
 	"time"
 
 	"docket/domain/change"
@@ -19,21 +22,40 @@ func (p *Pull) lastBy(keep func(*note) bool) (last []*note) {
 	return last
 }
 
-// gitlabApprovals says "approved" whoever has approved, since no approval is required.
 func gitlabApprovals(c *call) (int, any) {
-	verdicts := c.pull.lastBy(func(n *note) bool { return n.verdict != "" })
-	approvals := slices.DeleteFunc(verdicts, func(n *note) bool { return n.verdict != change.Approved })
-	return http.StatusOK, object{"approved": true, "approved_by": each(approvals, func(n *note) object { return object{"user": gitlabUser(n.who)} })}
+	left := c.pull.approvalsLeft()
+	return http.StatusOK, object{"approved": left == 0, "approvals_left": left, "approved_by": each(c.pull.approvals(), func(n *note) object {
+		return object{"user": gitlabUser(n.who), "approved_at": stamp(n.at, gitlabTime)}
+	})}
 }
 
 // gitlabReviewers shows only the last thing that each did: a review that just
 // comments replaces a request for changes.
 func gitlabReviewers(c *call) (int, any) {
-	reviews := c.pull.lastBy(func(n *note) bool { return n.who != c.pull.author && (n.verdict != "" || n.path != "") })
-	states := map[change.Verdict]string{change.Approved: "approved", change.ChangesRequested: "requested_changes", "": "reviewed"}
-	return http.StatusOK, each(slices.DeleteFunc(reviews, func(n *note) bool { return !n.dismissed.IsZero() }), func(n *note) object {
-		return object{"user": gitlabUser(n.who), "state": states[n.verdict]}
+	words := map[change.Verdict]string{change.Approved: "approved", change.ChangesRequested: "requested_changes", "": "reviewed"}
+	states := map[string]string{}
+	for _, n := range c.pull.lastBy(func(n *note) bool { return n.who != c.pull.author && (n.verdict != "" || n.path != "") }) {
+		if n.withdrawn {
+			states[n.who] = "unreviewed"
+		} else if n.dismissed.IsZero() {
+			states[n.who] = words[n.verdict]
+		}
+	}
+	for _, a := range c.pull.unanswered() {
+		states[a.who] = "unreviewed"
+	}
+	return http.StatusOK, each(slices.Sorted(maps.Keys(states)), func(who string) object { return object{"user": gitlabUser(who), "state": states[who]} })
+}
+
+// gitlabChangeRequesters is the one query of GitLab's GraphQL that Docket sends.
+func (f *Forge) gitlabChangeRequesters(c *call) (int, any) {
+	id := number(path.Base(input[graphInput](c).Variables.ID))
+	p := f.project(strconv.Itoa(id / 10000)).pull(id % 10000)
+	wanting := slices.DeleteFunc(p.lastBy(func(n *note) bool { return n.verdict != "" }), func(n *note) bool {
+		return n.verdict != change.ChangesRequested || n.withdrawn || !n.dismissed.IsZero()
 	})
+	nodes := each(wanting, func(n *note) object { return object{"username": n.who} })
+	return http.StatusOK, object{"data": object{"mergeRequest": object{"changeRequesters": when(!p.project.Free, object{"nodes": nodes})}}}
 }
 
 func gitlabVersions(c *call) (int, any) {
@@ -47,10 +69,10 @@ func gitlabVersions(c *call) (int, any) {
 func threadID(id int64) string { return fmt.Sprintf("%040x", id) }
 
 // gitlabNote numbers notes by their time, so that system notes fall in between.
-func gitlabNote(n *note) object {
+func (p *Pull) gitlabNote(n *note) object {
 	return object{
 		"id": 2 * n.at.UnixMilli(), "body": n.body, "author": gitlabUser(n.who), "created_at": stamp(n.at, gitlabTime),
-		"system": false, "resolvable": n.path != "", "resolved": n.resolved,
+		"system": false, "resolvable": p.resolvable(n), "resolved": n.resolved,
 		"position": when(n.path != "", object{"position_type": "text", "new_path": n.path, "new_line": n.line}),
 	}
 }
@@ -61,23 +83,38 @@ func systemNote(who, body string, at time.Time) object {
 	return object{"id": threadID(id), "individual_note": true, "notes": []object{note}}
 }
 
+// notedAt says when the background job wrote the system note of a verdict.
+func (p *Pull) notedAt(n *note) (at time.Time, written bool) {
+	if !n.late {
+		return n.at, true
+	}
+	pushed := p.versions[len(p.versions)-1].at
+	return pushed.Add(time.Millisecond), pushed.After(n.at)
+}
+
 func gitlabDiscussions(c *call) (int, any) {
 	words := map[change.Verdict]string{change.Approved: "approved this merge request", change.ChangesRequested: "requested changes"}
 	var discussions []object
 	for _, n := range c.pull.notes {
 		if n.thread == n.id && n.body != "" {
 			thread := c.pull.notesThat(func(reply *note) bool { return reply.thread == n.id })
-			discussions = append(discussions, object{"id": threadID(int64(n.id)), "individual_note": n.path == "" && len(thread) == 1, "notes": each(thread, gitlabNote)})
+			discussions = append(discussions, object{"id": threadID(int64(n.id)), "individual_note": n.path == "" && len(thread) == 1, "notes": each(thread, c.pull.gitlabNote)})
 		}
-		if n.verdict != "" {
-			discussions = append(discussions, systemNote(n.who, words[n.verdict], n.at))
+		if at, written := c.pull.notedAt(n); n.verdict != "" && written {
+			discussions = append(discussions, systemNote(n.who, words[n.verdict], at))
 		}
 		if !n.dismissed.IsZero() {
 			discussions = append(discussions, systemNote(Author, "removed review request for @"+n.who, n.dismissed))
 		}
 	}
 	for _, v := range c.pull.versions[1:] {
-		discussions = append(discussions, systemNote(Author, "added 1 commit", v.at))
+		discussions = append(discussions, systemNote(Author, fmt.Sprintf("added 1 commit\n\n<ul><li>%.8s - %s</li></ul>", v.commit, v.subject), v.at))
+	}
+	for _, a := range c.pull.asked {
+		discussions = append(discussions, systemNote(a.by, "requested review from @"+a.who, a.at))
+	}
+	if !c.pull.readied.IsZero() {
+		discussions = append(discussions, systemNote(Author, "marked this merge request as **ready**", c.pull.readied))
 	}
 	return http.StatusOK, each(paged(c, gitlabPage, discussions), func(discussion object) object { return discussion })
 }
@@ -92,5 +129,5 @@ func (f *Forge) gitlabComment(c *call) (int, any) {
 		reply.thread, reply.path, reply.line = first[0].id, first[0].path, first[0].line
 	}
 	reply.body = f.quickActions(c.pull, input[struct{ Body string }](c).Body)
-	return http.StatusCreated, gitlabNote(f.addNote(c.pull, reply))
+	return http.StatusCreated, c.pull.gitlabNote(f.addNote(c.pull, reply))
 }

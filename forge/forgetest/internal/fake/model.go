@@ -17,18 +17,22 @@ import (
 	"docket/domain/change"
 )
 
-// The accounts. All but Outsider can write.
+// The accounts. All but Outsider and Copilot can write.
 const (
 	Author   = "author"
 	Reviewer = "reviewer"
 	Outsider = "outsider"
+	// Bot is an app on GitHub and a service account on GitLab.
+	Bot = "assistant"
+	// Copilot reviews on GitHub, under two names.
+	Copilot = "copilot"
 )
 
-var accounts = []string{Author, Reviewer, Outsider}
+var accounts = []string{Author, Reviewer, Outsider, Bot, Copilot}
 
 func accountID(who string) int { return slices.Index(accounts, who) + 1 }
 
-func canWrite(who string) bool { return who == Author || who == Reviewer }
+func canWrite(who string) bool { return who == Author || who == Reviewer || who == Bot }
 
 // Root returns the relative root that a kind of forge is served below.
 func Root(kind change.Kind) string {
@@ -53,6 +57,18 @@ type Forge struct {
 // Project is a repository.
 type Project struct {
 	NoDrafts, MergeQueue bool
+	// CodeOwner owns every file.
+	CodeOwner string
+	// Denied holds parts of the paths that no token may read.
+	Denied []string
+	// Workflows are GitHub's runs that have no jobs, by commit.
+	Workflows map[string][]Workflow
+	// SkipsDrafts gives GitLab a job that runs only for requests that are ready.
+	SkipsDrafts bool
+	// Squash is GitLab's squash_option.
+	Squash string
+	// Free is the tier of GitLab that does not track who wants changes.
+	Free bool
 
 	id       int
 	name     string
@@ -62,6 +78,7 @@ type Project struct {
 	branches map[string]string
 	pulls    []*Pull
 	checks   map[string][]change.Check
+	rules    map[string]Protection
 	// trees remembers trial merges.
 	trees map[string]string
 }
@@ -71,7 +88,17 @@ type Pull struct {
 	Locked, Conflict bool
 	// Status overrides the forge's word for whether it can merge.
 	Status string
+	// Squash is GitLab's tick box.
+	Squash bool
+	// MergesMidRead makes the queue merge just before the next GraphQL read.
+	MergesMidRead bool
+	// Rechecks makes GitLab work out the status anew when it is asked to merge.
+	Rechecks bool
 
+	labels []string
+	asked  []ask
+	// readied and piped are when a draft ended, and when a pipeline was asked for.
+	readied, piped             time.Time
 	number                     int
 	project, source            *Project
 	author, title, body        string
@@ -88,8 +115,8 @@ type Pull struct {
 
 // version is a head that a request has had.
 type version struct {
-	commit string
-	at     time.Time
+	commit, subject string
+	at              time.Time
 }
 
 // note is a review or a comment.
@@ -105,6 +132,10 @@ type note struct {
 	at        time.Time
 	dismissed time.Time
 	resolved  bool
+	// withdrawn says that its author took back a request for changes.
+	withdrawn bool
+	// late says that the note of an approval is written only at the next push.
+	late bool
 }
 
 // New returns an empty forge.
@@ -179,6 +210,7 @@ func (f *Forge) open(pull *Pull) *Pull {
 	pull.state, pull.created = change.Open, f.now()
 	pull.project.pulls = append(pull.project.pulls, pull)
 	f.follow(pull)
+	f.askCodeOwner(pull)
 	return pull
 }
 
@@ -200,6 +232,11 @@ func (p *Pull) notesThat(keep func(*note) bool) []*note {
 // ResolveThreads marks every thread resolved.
 func (p *Pull) ResolveThreads() {
 	for _, n := range p.notes {
-		n.resolved = n.path != ""
+		n.resolved = p.resolvable(n)
 	}
+}
+
+// resolvable reports whether the note is in a thread, which on GitLab a reply makes of any comment.
+func (p *Pull) resolvable(n *note) bool {
+	return n.path != "" || slices.ContainsFunc(p.notes, func(other *note) bool { return other.thread == n.thread && other != n })
 }

@@ -59,10 +59,10 @@ func (f *Forge) Numbers(project string) (numbers []int) {
 	return numbers
 }
 
-// Open opens a request into main as Author.
-func (f *Forge) Open(project, branch string) (number int) {
+// Open opens a request.
+func (f *Forge) Open(project, who, branch, target string, draft bool) (number int) {
 	f.EditProject(project, func(p *Project) {
-		number = f.open(&Pull{project: p, source: p, author: Author, title: "Change " + branch, sourceBranch: branch, targetBranch: "main"}).number
+		number = f.open(&Pull{project: p, source: p, author: who, title: "Change " + branch, sourceBranch: branch, targetBranch: target, draft: draft}).number
 	})
 	return number
 }
@@ -80,12 +80,12 @@ func (f *Forge) OpenMany(project string, n int) []int {
 		f.git(p, updates.String(), "update-ref", "--stdin")
 		f.readBranches(p)
 	})
-	return each(branches, func(branch string) int { return f.Open(project, branch) })
+	return each(branches, func(branch string) int { return f.Open(project, Author, branch, "main", false) })
 }
 
 // SetDraft makes a request a draft, or ready.
 func (f *Forge) SetDraft(project string, number int, draft bool) {
-	f.EditPull(project, number, func(p *Pull) { p.draft = draft })
+	f.EditPull(project, number, func(p *Pull) { f.setDraft(p, draft) })
 }
 
 // Merge merges a request.
@@ -123,3 +123,28 @@ func (f *Forge) SetCheck(project, commit string, check change.Check) {
 		p.checks[commit] = append(slices.DeleteFunc(p.checks[commit], func(c change.Check) bool { return c.Name == check.Name }), check)
 	})
 }
+
+// SetLabels replaces a request's labels.
+func (f *Forge) SetLabels(project string, number int, labels []string) {
+	f.EditPull(project, number, func(p *Pull) { p.labels = labels })
+}
+
+// RequestReview asks an account, or on GitHub a team, for a review.
+func (f *Forge) RequestReview(project string, number int, by, who string) {
+	f.EditPull(project, number, func(p *Pull) { f.ask(p, ask{by: by, who: who}) })
+}
+
+// Protect sets what a branch demands.
+func (f *Forge) Protect(project, branch string, rules Protection) {
+	f.EditProject(project, func(p *Project) { p.rules[branch] = rules })
+}
+
+// WithdrawVerdict takes back someone's requests for changes, as they can on GitLab.
+func (p *Pull) WithdrawVerdict(who string) {
+	for _, n := range p.notes {
+		n.withdrawn = n.withdrawn || n.who == who && n.verdict == change.ChangesRequested
+	}
+}
+
+// DelayLastNote keeps GitLab from noting the last approval until after the next push.
+func (p *Pull) DelayLastNote() { p.notes[len(p.notes)-1].late = true }
