@@ -222,8 +222,9 @@ func TestAHeldIndexLockIsRespected(t *testing.T) {
 }
 
 func TestLandWaitsForTheIndexLock(t *testing.T) {
-	f := started(t)
-	f.Hook("reference-transaction", `[ "$1" = committed ] || exit 0; touch .git/index.lock; (sleep 0.2; rm .git/index.lock) >/dev/null 2>&1 &`)
+	f := newFixture(t)
+	f.Hook("reference-transaction", `[ "$1" = committed ] || exit 0; touch .git/index.lock`)
+	git.WhileWaiting(t, func() { f.Remove(".git/index.lock") })
 	f.Write("a", "edited\n")
 	f.commit(draft("a"))
 	equal(t, f.Status(), "")

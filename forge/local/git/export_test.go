@@ -11,3 +11,10 @@ func Impatient(t *testing.T) {
 	patience, grace = 50*time.Millisecond, 200*time.Millisecond
 	t.Cleanup(func() { patience, grace = usualPatience, usualGrace })
 }
+
+// WhileWaiting calls do whenever another process is waited for, in a test that is not parallel.
+func WhileWaiting(t *testing.T, do func()) {
+	usual := nextLook
+	nextLook = func() <-chan time.Time { do(); return usual() }
+	t.Cleanup(func() { nextLook = usual })
+}

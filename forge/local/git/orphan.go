@@ -14,6 +14,9 @@ import (
 // patience bounds the wait for another process.
 var patience = 10 * time.Second
 
+// nextLook paces that wait.
+var nextLook = func() <-chan time.Time { return time.After(20 * time.Millisecond) }
+
 // act runs a command that publishes the commit id, locally or remotely. Git
 // outlives a parent that is killed, so it inherits a lock for awaitOrphan.
 func (r *Repo) act(ctx context.Context, id string, args []string) (Printed, error) {
@@ -46,7 +49,7 @@ func await(ctx context.Context, ready func() bool) bool {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(20 * time.Millisecond):
+		case <-nextLook():
 		}
 	}
 	return true

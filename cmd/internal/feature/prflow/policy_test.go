@@ -10,6 +10,7 @@ import (
 
 func TestAGrantIsForTheRemotesURLsNotItsName(t *testing.T) {
 	s := onGitHub(t)
+	s.UseRealPi()
 	s.draft()
 	branch, url := s.state().Grant.Branch, s.Repo.Git("remote", "get-url", "origin")
 	other := gittest.New(t)
