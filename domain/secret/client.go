@@ -41,6 +41,8 @@ var clients = []client{
 	{programs: "gh", verbs: "auth login", stdin: true},
 	{programs: "glab", verbs: "auth login", options: "t|secret=", stdin: true},
 	{programs: "glab", verbs: "variable", options: "v|value|secret= R|repo= g|group= s|scope= t|type= d|description=", stdin: true, operands: from(3)},
+	{programs: "tea", verbs: "login add", options: "t|pwd|secret="},
+	{programs: "tea", verbs: "actions secrets", options: "r|repo= R|remote= l|login= file=", stdin: true, operands: from(4)},
 	{programs: "kubectl oc", verbs: "create secret", options: "from-literal|secret=", after: "="},
 	{programs: "aws", verbs: "put-parameter", options: "value|secret="},
 	{programs: "az", verbs: "secret set", options: "value|secret="},

@@ -27,7 +27,7 @@ const (
 )
 
 // Guarded lists the programs whose mention is kept as a clue.
-var Guarded = []string{"git", "gh", "glab", "docket"}
+var Guarded = []string{"git", "gh", "glab", "tea", "docket"}
 
 // Unknown stands for text that cannot be known, with clues to what it holds.
 func Unknown(clues ...string) string {

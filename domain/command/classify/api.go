@@ -41,7 +41,7 @@ func api(f *forgeCall) *Act {
 	return act
 }
 
-// curl reads a request to the API of github.com or of a GitLab as a call of api.
+// curl reads a request to the API of github.com, a GitLab or a Gitea as a call of api.
 func (r *reader) curl(call shell.Call) {
 	a := argv.Spec("X|request= d|data|data-raw|data-binary|data-urlencode|json|body= F|form= T|upload-file= G|get H|header= o|output= u|user=").Parse(call.Args[1:])
 	for _, url := range append(a.Words(), a.Values("url")...) {
@@ -49,6 +49,8 @@ func (r *reader) curl(call shell.Call) {
 		_, endpoint, found := strings.Cut(url, "//api.github.com/")
 		if host, rest, _ := strings.Cut(url, "/api/"); !found && strings.Contains(host, "//gitlab.") {
 			program, endpoint = "glab", rest
+		} else if strings.HasPrefix(rest, "v1/repos/") {
+			program, endpoint = "tea", rest
 		}
 		if endpoint == "" || a.Has("get") {
 			continue

@@ -84,7 +84,7 @@ func (r *reader) visit(call shell.Call) {
 	switch name := argv.Program(call.Args[0]); {
 	case name == "git":
 		r.git(call, call.Args[1:])
-	case name == "gh" || name == "glab":
+	case argv.In(name, "gh glab tea"):
 		r.forge(call, name, call.Args[1:])
 	case name == "hub":
 		r.hub(call)

@@ -9,7 +9,7 @@ import (
 	"docket/domain/command/shell"
 )
 
-// forgeCall is one run of gh or glab.
+// forgeCall is one run of a forge's program.
 type forgeCall struct {
 	argv.Args
 	*reader
@@ -20,7 +20,7 @@ type forgeCall struct {
 	words []string
 }
 
-// forge finds the subcommand as both programs do: the first words that are
+// forge finds the subcommand as the programs do: the first words that are
 // neither options nor their values.
 func (r *reader) forge(call shell.Call, program string, args []string) {
 	tool := forgeTools()[program]
@@ -29,16 +29,16 @@ func (r *reader) forge(call shell.Call, program string, args []string) {
 	if f.expandAlias(name) {
 		return
 	}
-	f.path = cmp.Or(tool.synonyms[name], name)
+	f.path = tool.named(program, name)
 	for tool.isGroup(f.path) {
 		verb := f.next()
-		if verb == "" {
+		if verb == "" || tool.shows != nil && tool.shows(f.path, tool.named(f.path, verb)) {
 			break
 		}
 		if f.expandAlias(f.path + " " + verb) {
 			return
 		}
-		f.path += " " + cmp.Or(tool.synonyms[verb], verb)
+		f.path += " " + tool.named(f.path, verb)
 	}
 	rule := tool.rules[f.path]
 	f.Args = (rule.options + " " + tool.options + " h|help").Parse(f.words)
@@ -56,13 +56,13 @@ func (f *forgeCall) locate(act *Act) *Act {
 		return nil
 	}
 	act.Subcommand, act.Repository = argv.Show(f.program+" "+f.path), f.Value("repo")
-	if operand := argv.At(f.Words(), 0); act.Request == "" && (strings.Contains(operand, "://") || strings.HasPrefix(f.path, "repo ")) {
+	if operand := argv.At(f.Words(), 0); act.Request == "" && (strings.Contains(operand, "://") || strings.HasPrefix(f.path, "repo ") || strings.HasPrefix(f.path, "repos ")) {
 		act.Repository = cmp.Or(act.Repository, operand)
 	}
 	if act.Request == "" && strings.HasPrefix(f.path, f.requests+" ") {
 		act.Operands.Branches = []string{Current}
 	}
-	act.Operands.Vague = act.Operands.Vague || f.Unsure || sets(f.call, forgeVariables+" "+redirectingVariables)
+	act.Operands.Vague = act.Operands.Vague || f.Unsure || f.Has(f.redirects) || sets(f.call, forgeVariables+" GIT_CONFIG_PARAMETERS "+redirectingVariables)
 	return act
 }
 
@@ -73,7 +73,7 @@ func (f *forgeCall) next() string {
 		case !strings.HasPrefix(word, "-"):
 			f.words = slices.Concat(f.words[:i], f.words[i+1:])
 			return word
-		case argv.In(word, "-h --help --version"), strings.Contains(word, "="):
+		case argv.In(word, "-h --help --version "+f.switches), strings.Contains(word, "="):
 		case len(word) == 2 || strings.HasPrefix(word, "--"):
 			i++
 		}
@@ -83,7 +83,7 @@ func (f *forgeCall) next() string {
 
 // expandAlias follows name if it is one of the user's aliases.
 func (f *forgeCall) expandAlias(name string) bool {
-	if name == "" || f.knows(name) && name != "co" || !argv.Known(name) || f.call.Guessed {
+	if _, hasAliases := f.rules["alias set"]; !hasAliases || name == "" || f.knows(name) && name != "co" || !argv.Known(name) || f.call.Guessed {
 		return false
 	}
 	alias := f.settings[f.program+" "+name]

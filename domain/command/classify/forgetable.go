@@ -1,13 +1,14 @@
 package classify
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
 	"docket/domain/command/argv"
 )
 
-// forgeTool describes gh or glab. Within a group, every command that is not
+// forgeTool describes gh, glab or tea. Within a group, every command that is not
 // listed as a read is a write, so a newer release errs towards asking.
 type forgeTool struct {
 	program, site string
@@ -16,8 +17,14 @@ type forgeTool struct {
 	// local lists the commands that, with all below them, leave the forge alone.
 	local string
 	// groups holds each group's reads, besides readVerbs.
-	groups   map[string]string
+	groups map[string]string
+	// shows, if set, tells an operand of a group from a command in it.
+	shows func(group, word string) bool
+	// synonyms holds other names. A key that starts with a group, or with the
+	// program, holds only there.
 	synonyms map[string]string
+	// switches take no value, and redirects send a command to another forge.
+	switches, redirects string
 	// options lists the common options that take a value.
 	options argv.Spec
 	rules   map[string]forgeRule
@@ -31,6 +38,11 @@ type forgeRule struct {
 }
 
 const readVerbs = "list view get status download help"
+
+// named returns the usual name of a word that follows parent.
+func (t forgeTool) named(parent, word string) string {
+	return cmp.Or(t.synonyms[parent+" "+word], t.synonyms[word], word)
+}
 
 func (t forgeTool) isGroup(path string) bool {
 	_, ok := t.groups[path]
@@ -50,7 +62,7 @@ func (t forgeTool) knows(path string) bool {
 }
 
 var forgeTools = sync.OnceValue(func() map[string]forgeTool {
-	return map[string]forgeTool{"gh": gh(), "glab": glab()}
+	return map[string]forgeTool{"gh": gh(), "glab": glab(), "tea": tea()}
 })
 
 func gh() forgeTool {

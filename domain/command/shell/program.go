@@ -43,6 +43,7 @@ func (w *walker) exec(args []string, stdin string) string {
 	w.scoped(func() string {
 		w.visit(Call{Args: args, Dir: w.dir(), Stdin: stdin, Guessed: w.vars[guessing] != nil, w: w})
 		if !slices.Contains(argv.Guarded, name) && mayWrap(name) {
+			w.startUp(w.sourcing(bourne.variable), stdin) // It may be a script, or start one.
 			w.guess(args[1:], stdin)
 		}
 		return ""
@@ -166,28 +167,4 @@ func (w *walker) printf(a argv.Args) string {
 		return ""
 	}
 	return out.String()
-}
-
-// shell runs sh, bash or a relative.
-func (w *walker) shell(args []string, stdin string) string {
-	args = slices.Clone(args)
-	for i := 0; i < len(args) && args[i] != "-c"; i++ {
-		if argv.In(args[i], "+o +O +e +x +u") { // The negative forms read like the positive.
-			args[i] = "-" + args[i][1:]
-		}
-	}
-	a := argv.Spec("c|command o= O= rcfile= init-file=").Leading(args)
-	operands := a.Operands
-	switch {
-	case a.Has("n version help") || a.Value("o") == "noexec":
-		return ""
-	case a.Has("command"):
-		if len(operands) > 1 {
-			w.set("0", operands[1])
-		}
-		return w.child(argv.At(operands, 0), argv.From(operands, 2), stdin)
-	case a.Has("s") || len(operands) == 0:
-		return w.child(stdin, operands, argv.Unknown())
-	}
-	return w.child(w.read(operands[0], stdin), operands[1:], argv.Unknown())
 }

@@ -12,22 +12,28 @@ import (
 // specialRunners lists the programs that run commands in a way of their own.
 func specialRunners() map[string]runner {
 	return map[string]runner{
-		shells:                   (*walker).shell,
-		"env genv":               (*walker).env,
-		"xargs gxargs":           (*walker).xargs,
-		"parallel":               (*walker).parallel,
-		"find gfind":             (*walker).find,
-		"fd fdfind":              (*walker).fd,
-		"go nix":                 (*walker).packaged,
-		"rtk":                    (*walker).rtk,
-		"docker podman nerdctl":  (*walker).container,
-		"sed gsed":               (*walker).sed,
-		"tmux":                   (*walker).tmux,
-		"make gmake":             (*walker).make,
-		"hyperfine concurrently": (*walker).eachArgument,
-		"vi vim nvim ex sqlite3": (*walker).escapes,
-		"pwsh powershell":        (*walker).pwsh,
-		"cmd":                    (*walker).cmd,
+		"sh bash dash ash ksh mksh yash rbash": bourne.run,
+		"zsh":                                  zsh.run,
+		"fish":                                 fish.run,
+		"csh tcsh":                             csh.run,
+		"env genv":                             (*walker).env,
+		"xargs gxargs":                         (*walker).xargs,
+		"parallel":                             (*walker).parallel,
+		"sem":                                  (*walker).semaphore,
+		"env_parallel":                         (*walker).parallelWithFunctions,
+		"parset":                               (*walker).parset,
+		"find gfind":                           (*walker).find,
+		"fd fdfind":                            (*walker).fd,
+		"go nix":                               (*walker).packaged,
+		"rtk":                                  (*walker).rtk,
+		"docker podman nerdctl":                (*walker).container,
+		"sed gsed":                             (*walker).sed,
+		"tmux":                                 (*walker).tmux,
+		"make gmake":                           (*walker).make,
+		"hyperfine concurrently":               (*walker).eachArgument,
+		"vi vim nvim ex sqlite3":               (*walker).escapes,
+		"pwsh powershell":                      (*walker).pwsh,
+		"cmd":                                  (*walker).cmd,
 	}
 }
 
@@ -96,30 +102,6 @@ func (w *walker) batches(a argv.Args, stdin string) []string {
 		batches = append(batches, Quote(batch))
 	}
 	return batches
-}
-
-func (w *walker) parallel(args []string, stdin string) string {
-	a := argv.Spec("j|P|jobs= n|N|max-args= a|arg-file= S|sshlogin= I= colsep= delay= timeout= halt= joblog= retries= q|quote dry-run").Leading(args)
-	command, items := a.Operands, lines(stdin)
-	if i := slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, ":::") }); i >= 0 {
-		command, items = command[:i], command[i+1:]
-	}
-	text := strings.Join(command, " ")
-	if a.Has("quote") {
-		text = Quote(command)
-	}
-	if a.Has("dry-run") {
-		return w.derived(text)
-	}
-	if !strings.Contains(text, "{}") {
-		text += " {}"
-	}
-	return w.loop(items, func(item string) string {
-		if len(command) > 0 {
-			item = Quote([]string{item})
-		}
-		return w.child(w.replaceAll([]string{text}, "{}", item)[0], nil, argv.Unknown())
-	})
 }
 
 func (w *walker) find(args []string, stdin string) string {

@@ -33,7 +33,7 @@ var (
 	ErrSize   = errors.New("it is longer than 1 MiB")
 	ErrDepth  = errors.New("it is nested more than 64 deep")
 	ErrWork   = errors.New("it expands to too many commands")
-	ErrSyntax = errors.New("it does not parse, and it mentions git, gh, glab or docket")
+	ErrSyntax = errors.New("it does not parse, and it mentions git, gh, glab, tea or docket")
 )
 
 // Call is one run of a program. Its methods work only during the visit.
@@ -189,10 +189,16 @@ func (w *walker) script(text, stdin string) string {
 
 // child runs text in a new shell with the given positional parameters.
 func (w *walker) child(text string, args []string, stdin string) string {
+	return w.childAfter(nil, text, args, stdin)
+}
+
+// childAfter is child for a shell that first runs the start-up texts.
+func (w *walker) childAfter(startup []string, text string, args []string, stdin string) string {
 	w.generation++
 	defer func() { w.generation-- }()
 	return w.scoped(func() string {
 		w.set("@", args...)
+		w.startUp(startup, stdin)
 		return w.toExit(text, stdin)
 	})
 }

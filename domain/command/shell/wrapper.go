@@ -151,7 +151,7 @@ func (p wrapper) run(w *walker, args []string, stdin string) string {
 
 // guardedFirst tells "flock f git -c …", whose -c is git's, from "flock f -c …".
 func guardedFirst(command []string) bool {
-	return len(command) > 1 && argv.In(argv.Program(command[0]), "git gh glab "+shells)
+	return len(command) > 1 && argv.In(argv.Program(command[0]), "git gh glab tea "+shells)
 }
 
 // read finds the command. Options may follow the verb and each skipped operand.

@@ -18,7 +18,7 @@ type Manifest struct {
 	Suspect string `json:"suspect"`
 }
 
-const suspect = `(?<![\w.-])(git(?! +(status|diff|log|show|blame|grep|rev-parse|ls-files)(\s|$))|gh|glab|docket)(?![\w./])`
+const suspect = `(?<![\w.-])(git(?! +(status|diff|log|show|blame|grep|rev-parse|ls-files)(\s|$))|gh|glab|tea|docket)(?![\w./])`
 
 // Describe lists what the features add to Pi.
 func Describe(features []agent.Feature) Manifest {
