@@ -31,7 +31,16 @@ if ((${#conda[@]})); then
   done
 fi
 
-# The tests keep the same stamp, so they do not install again.
-if ! cmp -s testdata/pi/package-lock.json testdata/pi/node_modules/.installed-lock; then
-  (cd testdata/pi && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed-lock)
+# A git that takes hooks from its settings, under a name of its own.
+if missing newest-git; then
+  micromamba create -qy -p "$PWD/.ci/tools/git" -c conda-forge 'git>=2.56'
+  mkdir -p .ci/tools/bin
+  ln -sf ../git/bin/git .ci/tools/bin/newest-git
 fi
+
+# The tests keep the same stamp, so they do not install again.
+for tools in testdata/pi testdata/hooks; do
+  if ! cmp -s $tools/package-lock.json $tools/node_modules/.installed-lock; then
+    (cd $tools && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed-lock)
+  fi
+done

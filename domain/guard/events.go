@@ -26,6 +26,8 @@ type Subject struct {
 // The ways in which a command arrives, other than as a call of a tool.
 const (
 	ViaScript = "script"
+	// ViaHook is for a git that passed the shims by.
+	ViaHook   = "git-hook"
 	ViaFlow   = "pr-flow"
 	ViaClaude = "claude-code"
 )
@@ -107,6 +109,8 @@ type Finished struct {
 	Error string `json:"error,omitempty" log:"text"`
 	// Commits are those that it made.
 	Commits []string `json:"commits,omitempty" log:"name"`
+	// Unseen says that Docket could not see whether it succeeded.
+	Unseen bool `json:"unseen,omitempty"`
 }
 
 // Restored records a use of docket undo. Only logs from before the journal have it.
@@ -180,6 +184,8 @@ func (e Finished) String() string {
 		return "the command did not succeed: " + e.Error
 	case len(e.Commits) > 0:
 		return "the command made " + domain.Count(len(e.Commits), "commit")
+	case e.Unseen:
+		return "the command ended"
 	}
 	return "the command succeeded"
 }

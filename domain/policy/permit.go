@@ -17,6 +17,8 @@ type Command struct {
 	// Started says that a shim has caught it as it starts. Otherwise it is the
 	// text of a call, whose programs have yet to.
 	Started bool
+	// Unshimmed says that it was git's own hook that caught it.
+	Unshimmed bool
 }
 
 // Permits is what the commands that were let through may still do. It is kept
@@ -43,8 +45,8 @@ func (ps Permits) Issue(call string, command Command, ground Ground, acts []Act)
 	ps = slices.Clip(ps)
 	for _, act := range acts {
 		p := permit{call: call, command: command, act: act, ground: ground, left: runsOf(act)}
-		if command.Started || act.Operands.Unshimmed {
-			p.left = 0 // No shim will come for this run, so another must not take its place.
+		if command.Started {
+			p.left = 0 // This is the run, and another must not take its place.
 		}
 		ps = append(ps, p)
 	}
@@ -155,7 +157,8 @@ func (p permit) isFor(command Command) bool {
 	if p.call == "" && p.ground == AsRetry {
 		return p.command == command
 	}
-	return command.Started
+	// No shim will come for an unshimmed act, so what one brings is another run.
+	return command.Started && (command.Unshimmed || !p.act.Operands.Unshimmed)
 }
 
 // covers holds the act, as it is about to run, against what the question said.

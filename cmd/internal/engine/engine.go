@@ -40,6 +40,7 @@ type Engine struct {
 	log     func() *slog.Logger
 	forges  atomic.Pointer[hosts.Registry]
 	process atomic.Pointer[lock.Lock]
+	hookEnv atomic.Pointer[HookEnv]
 	folds   folds
 	swept   atomic.Int64
 	// configured says that there has been a config.toml.

@@ -14,15 +14,16 @@ const standardPath = "/usr/local/bin:/usr/bin:/bin"
 
 func isShims(dir string) bool { return strings.HasPrefix(filepath.Base(dir), FolderPrefix) }
 
-// Leave takes the shims out of this process's environment, so that nothing which
-// it runs, such as a hook or the git behind docket undo, is asked about again.
-func Leave() {
-	if path := filepath.SplitList(os.Getenv("PATH")); slices.ContainsFunc(path, isShims) {
-		_ = os.Setenv("PATH", strings.Join(slices.DeleteFunc(path, isShims), ":")) // It was valid before.
+// withoutShims gives git's own folder back its place.
+func withoutShims(path []string) (rest []string) {
+	for _, dir := range path {
+		if original := mirroredBy(dir); original != "" {
+			rest = append(rest, original)
+		} else if !isShims(dir) {
+			rest = append(rest, dir)
+		}
 	}
-	if os.Getenv(StartupVariable) == StartupValue {
-		_ = os.Unsetenv(StartupVariable)
-	}
+	return rest
 }
 
 // Locate returns the folder of the shim that was started as called, and the
@@ -33,13 +34,16 @@ func Locate(called string) (folder, program string, err error) {
 	folder = filepath.Dir(called)
 	if first := slices.IndexFunc(path, isShims); first >= 0 {
 		// A wrapper earlier on the PATH may be what called the shim.
-		folder, path = path[first], path[first+1:]
+		folder, path = path[first], path[first:]
+	}
+	if mirroredBy(folder) != "" {
+		folder = filepath.Dir(folder)
 	}
 	self, _ := os.Executable()
 	own, _ := os.Stat(self)
-	for _, dir := range path {
+	for _, dir := range withoutShims(path) {
 		program = filepath.Join(dir, name)
-		if info, err := os.Stat(program); err == nil && !isShims(dir) && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
+		if info, err := os.Stat(program); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
 			return folder, program, nil
 		}
 	}

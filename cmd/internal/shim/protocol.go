@@ -22,20 +22,35 @@ const (
 	Marker        = "DOCKET_SHIMS"
 	agentVariable = "PI_SESSION_ID"
 
-	// SessionVariable holds the Session too, as it was when the command started.
-	SessionVariable = "DOCKET_SESSION"
+	// sessionVariable holds the Session too, as it was when the command started.
+	sessionVariable = "DOCKET_SESSION"
 
 	// StartupFile lies beside the shims. Bash reads it after the profile, which
 	// often replaces the PATH.
 	StartupFile = "startup.bash"
-	// StartupVariable tells bash of the file.
-	StartupVariable = "BASH_ENV"
-	// StartupValue is what that variable is set to.
-	StartupValue = "$" + Marker + "/" + StartupFile
+	// startupVariable tells bash of the file.
+	startupVariable = "BASH_ENV"
+	// startupValue is what that variable is set to.
+	startupValue = "$" + Marker + "/" + StartupFile
 )
 
 // Programs lists the programs that have a shim.
-var Programs = []string{"git", "gh", "glab"}
+var Programs = []string{"git", "gh", "glab", "tea"}
+
+// Helpers lists the programs beside the shims that git is told to run.
+var Helpers = []string{hookProgram, editorProgram}
+
+const (
+	hookProgram   = "docket-hook"
+	editorProgram = "docket-editor"
+)
+
+// Given ProbeOption, a shim that has reached its sidecar prints one of the two answers.
+const (
+	ProbeOption   = "--docket-probe"
+	ProbeGuarding = "docket: writes are guarded"
+	ProbeLenient  = "docket: writes are let through"
+)
 
 // Session is what the shims of one folder know. It is in a file because scripts
 // often clear the environment and keep only the PATH.
@@ -44,7 +59,9 @@ type Session struct {
 	// Process is the sidecar, which listens on Socket.
 	Process int    `json:"process"`
 	Socket  string `json:"socket"`
-	// Env holds the user's own values of classify.Variables, which are no script's doing.
+	// Folders hold its shims.
+	Folders []string `json:"folders"`
+	// Env holds the user's own values of the variables that a script could set.
 	Env map[string]string `json:"env,omitempty"`
 	Dir string            `json:"dir"`
 	// Lenient is set in warn and off modes, where writes need no sidecar.
@@ -65,7 +82,7 @@ func ReadSession(folder string) (s Session, err error) {
 func ownSession(folder string) (Session, error) {
 	current, err := ReadSession(folder)
 	var own Session
-	if json.Unmarshal([]byte(os.Getenv(SessionVariable)), &own) == nil && own.ID != current.ID {
+	if decodeVariable(sessionVariable, &own) && own.ID != current.ID {
 		return own, nil
 	}
 	return current, err
@@ -82,12 +99,17 @@ type Question struct {
 	Anonymous bool `json:"anonymous"`
 	// Elsewhere is set if git is aimed at a repository other than the session's.
 	Elsewhere bool `json:"elsewhere"`
+	// Callers is set if git's hook asks, and no shim. It holds that git, and then
+	// the processes that started it.
+	Callers []Process `json:"callers,omitempty"`
 }
 
 // Reply is the sidecar's decision.
 type Reply struct {
 	// Refusal is empty if the program may run.
 	Refusal string `json:"refusal"`
+	// Ignored says that the command is none of the guard's business, nor is what it starts.
+	Ignored bool `json:"ignored,omitempty"`
 	// Report asks for the Outcome.
 	Report bool `json:"report"`
 }

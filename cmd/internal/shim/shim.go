@@ -1,105 +1,85 @@
-// Package shim stands in for git, gh and glab on the PATH of the agent's
-// commands, to catch the writes that scripts make. Reads become the real
-// program at once; writes first ask the session's sidecar.
+// Package shim catches the writes that the agent's scripts make. Shims take the
+// place of git and the forges' programs on the PATH: reads become the real program
+// at once, and writes first ask the session's sidecar. A hook does the same for a
+// git that passes them by.
 package shim
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 	"syscall"
 
-	"docket/cmd/internal/inspect"
+	"docket/domain/command/argv"
 	"docket/domain/command/classify"
 	"docket/forge/local/gitcli"
 )
 
-// Invoked reports whether the binary was started under a shim's name.
+// Invoked reports whether the binary was started under the name of a shim or a helper.
 func Invoked(args []string) bool {
-	return len(args) > 0 && slices.Contains(Programs, filepath.Base(args[0]))
+	return len(args) > 0 && (slices.Contains(Programs, filepath.Base(args[0])) || slices.Contains(Helpers, filepath.Base(args[0])))
 }
 
-// Main runs the shim. It returns an exit status unless it becomes the program.
+// Main runs the shim or helper. It returns an exit status unless it becomes another program.
 func Main(args []string) int {
+	switch filepath.Base(args[0]) {
+	case hookProgram:
+		return hook(filepath.Dir(args[0]), argv.At(args, 1))
+	case editorProgram:
+		return edit(filepath.Dir(args[0]), args[1:])
+	}
 	folder, program, err := Locate(args[0])
 	args = append([]string{filepath.Base(args[0])}, args[1:]...)
-	if err != nil {
-		return fail(127, err)
-	}
-	Leave()
-	_, marked := os.LookupEnv(Marker)
-	_, byAgent := os.LookupEnv(agentVariable)
-	if marked && !byAgent {
-		return become(program, args)
-	}
-	dir, _ := syscall.Getwd() // The program will complain if there is none.
-	classifier := inspect.Classifier(dir)
-	classifier.Env = append(classifier.Env, scriptsVariables(folder)...)
-	acts := classifier.Args(args)
-	if len(acts) == 0 {
-		return become(program, args)
-	}
-	return write(folder, program, Question{Args: args, Dir: dir, Acts: acts, Anonymous: !byAgent})
-}
-
-// scriptsVariables returns, as NAME=value, those that change how a command is read
-// and that a script has set.
-func scriptsVariables(folder string) (set []string) {
-	session := sync.OnceValues(func() (Session, error) { return ownSession(folder) })
-	for _, name := range classify.Variables() {
-		if value := os.Getenv(name); value != "" {
-			if s, _ := session(); value != s.Env[name] {
-				set = append(set, name+"="+value)
-			}
-		}
-	}
-	return set
-}
-
-func write(folder, program string, q Question) int {
-	s, err := ownSession(folder)
-	q.Elsewhere = err == nil && q.Args[0] == "git" && !inSession(program, s.Dir, &q)
-	conn, answer, err := ask(s, q)
 	switch {
-	case err != nil && (s.Lenient || q.Elsewhere):
 	case err != nil:
-		return fail(1, errors.New("refused, because the Pi session that could approve it is out of reach. "+
-			classify.Summary(q.Acts)+" Run it again from a live session, or from your own terminal."))
-	case answer.Refusal != "":
-		return fail(1, errors.New(answer.Refusal))
-	case answer.Report:
-		status, failure := run(program, q.Args)
-		report(conn, failure)
-		return status
+		return fail(127, err)
+	case argv.At(args, 1) == ProbeOption:
+		return probe(folder)
+	case startedByUser():
+		Leave()
+		return become(program, args)
 	}
-	return become(program, q.Args)
+	return guard(folder, program, args)
 }
 
-// inSession reports whether the git command is aimed at the session's
-// repository, a worktree of it or a submodule. If so, it fills in the working
-// tree for the acts whose folder is not known.
-func inSession(git, sessionDir string, q *Question) bool {
-	plain := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
-	})
-	home, _ := gitcli.Git{Program: git, Env: plain}.Locate(context.Background(), "-C", sessionDir)
-	target, top := gitcli.Git{Program: git}.Locate(context.Background(), classify.GitOptions(q.Args[1:])...)
-	if home == "" || !strings.HasPrefix(target+"/", home+"/") {
-		return false
+func guard(folder, program string, args []string) int {
+	outer := enclosing()
+	leaveGuard()
+	dir, _ := syscall.Getwd() // The program will complain if there is none.
+	q := newQuestion(folder, dir, args)
+	if len(q.Acts) == 0 && (args[0] != "git" || !classify.GitMayRunScripts(args[1:])) {
+		return become(program, args)
 	}
-	for i, act := range q.Acts {
-		if (act.Dir == "" || len(plain) < len(os.Environ())) && target != "" {
-			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = top, nil, false
-		}
+	p, err := seekPermission(folder, program, outer, q)
+	if err != nil {
+		return fail(1, err)
 	}
-	return true
+	switch s, _ := ownSession(folder); {
+	case p.within == nil:
+	case args[0] == "git":
+		s.watch(gitcli.Git{Program: program}, *p.within, prePush).export()
+	default: // The pushes of a forge's program are its own, which a hook could not tell.
+		s.watch(gitcli.Git{}, *p.within).export()
+	}
+	if p.report == nil {
+		return become(program, args)
+	}
+	status, failure := run(program, args)
+	report(p.report, failure)
+	return status
+}
+
+// probe shows that a shim is first on the PATH, and that its sidecar answers.
+func probe(folder string) int {
+	s, _ := ownSession(folder) // Without one there is no socket either.
+	if _, _, err := ask(s, Question{}); err != nil {
+		return fail(1, fmt.Errorf("the shim cannot reach the sidecar: %w", err))
+	}
+	fmt.Println(map[bool]string{false: ProbeGuarding, true: ProbeLenient}[s.Lenient])
+	return 0
 }
 
 func become(program string, args []string) int {

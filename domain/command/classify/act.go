@@ -1,8 +1,9 @@
 // Package classify finds what a command would do to repositories and forges.
-// gittable.go and forgetable.go say how each command of git, gh and glab is read.
+// gittable.go, forgetable.go and tea.go say how each command of git, gh, glab and tea is read.
 package classify
 
 import (
+	"slices"
 	"strings"
 
 	"docket/domain"
@@ -97,6 +98,12 @@ const Endless = -1
 
 // Command returns the act's arguments as one line.
 func (a Act) Command() string { return strings.Join(a.Args, " ") }
+
+// Publishes reports whether the act changes a remote or a forge, or may.
+func (a Act) Publishes() bool {
+	byForgeProgram := len(a.Args) > 0 && forgeTools()[a.Args[0]].program != ""
+	return slices.Contains([]Kind{Push, ForcePush, CreateRequest, UpdateRequest, MergeRequest, ForgeWrite}, a.Kind) || a.Kind == Unknown && byForgeProgram
+}
 
 // Saveable is what the journal protects.
 const Saveable = Edits | Untracked | Refs

@@ -13,8 +13,9 @@ import (
 const (
 	gitOptions argv.Spec = "C= c= git-dir= work-tree= namespace= config-env= super-prefix= attr-source= h|help v|version"
 
-	// redirectingVariables send git to another repository or configuration.
-	redirectingVariables = "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_INDEX_FILE GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS " +
+	// redirectingVariables send git to another repository or configuration. Those
+	// that git sets for its hooks are weighed one by one.
+	redirectingVariables = "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_NAMESPACE GIT_CONFIG_COUNT " +
 		"GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_SSH GIT_SSH_COMMAND"
 	// commandVariables and the settings that end in commandSettings hold shell
 	// text that git runs.
@@ -232,4 +233,12 @@ func hasExtension(word string) bool {
 // GitOptions returns those of git's arguments that come before the subcommand.
 func GitOptions(args []string) []string {
 	return slices.Clone(args[:len(args)-len(gitOptions.Leading(args).Operands)])
+}
+
+// GitMayRunScripts reports whether git, given arguments that are no act themselves,
+// may still start the repository's hooks or a script, as an alias does.
+func GitMayRunScripts(args []string) bool {
+	name := argv.At(gitOptions.Leading(args).Operands, 0)
+	_, familiar := gitRuleFor(name)
+	return name != "" && !familiar || argv.In(name, "checkout switch worktree bisect hook submodule")
 }

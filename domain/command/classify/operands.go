@@ -77,7 +77,7 @@ func Variables() []string {
 func (g *gitCall) locate(name string, act *Act) {
 	o := &act.Operands
 	o.Vague = o.Vague || g.Unsure || !g.onlyHarmlessSettings() || sets(g.call, redirectingVariables)
-	o.Vague = o.Vague || argv.In(name, "send-pack http-push")
+	o.Vague = o.Vague || argv.In(name, "send-pack http-push") || name != "push" && sets(g.call, "GIT_INDEX_FILE")
 	if o.Branches == nil && argv.In(name, onCurrentBranch) {
 		o.Branches = []string{Current}
 	}

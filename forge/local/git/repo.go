@@ -25,6 +25,24 @@ type Repo struct {
 	CommonDir string
 	// Folder is where it was opened, relative to Top, and empty at the top.
 	Folder string
+
+	watcher HookWatcher
+}
+
+// HookWatcher has a say in what a repository's hooks do.
+type HookWatcher interface {
+	// HookEnv returns, as NAME=value, the variables for a command that runs them.
+	HookEnv(top string, args []string) []string
+}
+
+// WatchedBy returns a copy whose commits and pushes run their hooks under the watcher.
+func (r *Repo) WatchedBy(watcher HookWatcher) *Repo {
+	if r == nil {
+		return nil
+	}
+	watched := *r
+	watched.watcher = watcher
+	return &watched
 }
 
 // Open finds the working tree that contains dir, or returns ErrNotRepository.

@@ -109,6 +109,9 @@ func (r *Repo) prepare(ctx context.Context, c raw.Command) *process {
 	p.Cmd = exec.CommandContext(p.ctx, argv[0], argv[1:]...)
 	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.Inherit
 	p.Env = slices.Concat(p.Environ(), r.environment(), c.Env)
+	if r.watcher != nil && (c.Hook != "" || slices.Contains([]string{"git hook", "git push", "git switch"}, p.name)) {
+		p.Env = append(p.Env, r.watcher.HookEnv(r.Top, c.Args)...)
+	}
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p.WaitDelay = linger
 	p.Cancel = func() error {
@@ -141,8 +144,8 @@ func (p *process) release() {
 func argvOf(c raw.Command) []string {
 	switch {
 	case c.Hook != "":
-		// Like git, sh also runs a script that has no #! line.
-		return append([]string{"sh", "-c", `exec "$0" "$@"`, c.Hook}, c.Args...)
+		// Like git, sh also runs a script that has no #! line, and git's folder comes first.
+		return append([]string{"sh", "-c", `PATH=${GIT_EXEC_PATH:+$GIT_EXEC_PATH:}$PATH; exec "$0" "$@"`, c.Hook}, c.Args...)
 	case nameOf(c) == "git diff":
 		// git diff rewrites the index despite GIT_OPTIONAL_LOCKS. The setting is
 		// kept from other commands because their hooks would inherit it.

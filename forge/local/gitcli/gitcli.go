@@ -41,6 +41,17 @@ func (g Git) Version(ctx context.Context) (string, error) {
 	return strings.TrimPrefix(out, "git version "), err
 }
 
+// ExecPath returns the folder of git's own programs.
+func (g Git) ExecPath(ctx context.Context) (string, error) { return g.run(ctx, "--exec-path") }
+
+// RunsConfiguredHooks reports whether git runs a hook that only its settings name.
+func (g Git) RunsConfiguredHooks(ctx context.Context) bool {
+	g.Dir = "/" // A repository's own hook would run too.
+	_, err := g.run(ctx, "-c", "hook.trial.event=pre-push", "-c", "hook.trial.command=exit 42;", "hook", "run", "pre-push")
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	return failed && exit.ExitCode() == 42
+}
+
 // Setting returns the value of a setting, or "" if it has none or git cannot say.
 func (g Git) Setting(ctx context.Context, key string) string {
 	value, _ := g.run(ctx, "config", "--get", key)

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -73,4 +74,15 @@ func Isolate() {
 		name, value, _ := strings.Cut(pair, "=")
 		_ = os.Setenv(name, value) // The names are valid.
 	}
+}
+
+// Newest returns the path of a git that takes hooks from its settings, which
+// .ci/tools.sh links to as newest-git.
+func Newest(tb testing.TB) string {
+	tb.Helper()
+	path, err := filepath.EvalSymlinks(Need(tb, "newest-git"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
 }

@@ -26,7 +26,7 @@ type Actor struct {
 
 // New returns an actor for repo.
 func New(eng *engine.Engine, repo *git.Repo) *Actor {
-	return &Actor{Repo: repo, engine: eng}
+	return &Actor{Repo: repo.WatchedBy(eng), engine: eng}
 }
 
 // CheckText refuses steps that the log would have to redact: what is approved

@@ -74,7 +74,7 @@ func question(c *command, e guard.Explanation, d policy.Decision) agent.Question
 	if e.Undoable {
 		q.Title += " Docket saves first, for docket undo."
 	}
-	if c.subject.Via == guard.ViaScript {
+	if c.started() {
 		q.Title += "\nA script that the agent started is running it, in " + domain.OneLine(c.dir) + "."
 	}
 	for _, rule := range d.Rules {

@@ -80,6 +80,7 @@ func (g *Guard) endCall(ctx context.Context, id string, outcome policy.Outcome, 
 		return nil, nil
 	}
 	defer c.end()
+	g.finishUnshimmed(ctx)
 	err = g.finish(ctx, c.command, outcome, failure)
 	changed, noteErr := g.rules.Note(ctx, true)
 	return changed, errors.Join(err, noteErr)

@@ -42,7 +42,12 @@ func (s *surveyor) newCommand(ctx context.Context, session, id string, subject g
 }
 
 func (c *command) key() policy.Command {
-	return policy.Command{Text: c.subject.Command, Dir: c.dir, Started: c.subject.Via == guard.ViaScript}
+	return policy.Command{Text: c.subject.Command, Dir: c.dir, Started: c.started(), Unshimmed: c.subject.Via == guard.ViaHook}
+}
+
+// started tells a program that was caught running from the text of a call.
+func (c *command) started() bool {
+	return c.subject.Via == guard.ViaScript || c.subject.Via == guard.ViaHook
 }
 
 func (c *command) summary() string { return classify.Summary(policy.Texts(c.subject.Acts)) }

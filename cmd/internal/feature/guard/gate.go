@@ -133,5 +133,5 @@ func (g *Guard) finish(ctx context.Context, c *command, outcome policy.Outcome, 
 	if c.stream.State().Stage != guard.Running {
 		return nil
 	}
-	return c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx)})
+	return c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx), Unseen: c.subject.Via == guard.ViaHook})
 }

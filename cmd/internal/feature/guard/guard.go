@@ -1,5 +1,5 @@
 // Package guard gates the agent's commands: the text of each tool call, and
-// through the shims whatever git, gh and glab its scripts then run.
+// through the shims whatever git and forge programs its scripts then run.
 package guard
 
 import (
@@ -10,6 +10,7 @@ import (
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/rules"
+	"docket/cmd/internal/shim"
 	"docket/cmd/internal/shim/channel"
 	"docket/domain"
 	"docket/domain/command/classify"
@@ -54,6 +55,8 @@ type Guard struct {
 	permits policy.Permits
 	// calls holds those in progress, by id.
 	calls map[string]*call
+	// unshimmed holds the gits that their hook was let through for, until they end.
+	unshimmed map[shim.Process]*command
 	// said holds the problems that the person has been told of.
 	said map[string]bool
 }
@@ -62,7 +65,7 @@ type Guard struct {
 func New(eng *engine.Engine, host Host, herald Herald, flow Flow, journal Journal) *Guard {
 	return &Guard{
 		surveyor: &surveyor{engine: eng, rules: rules.New(eng), owners: journal}, host: host, herald: herald, flow: flow, journal: journal,
-		dialog: make(chan struct{}, 1), calls: map[string]*call{}, said: map[string]bool{},
+		dialog: make(chan struct{}, 1), calls: map[string]*call{}, unshimmed: map[shim.Process]*command{}, said: map[string]bool{},
 	}
 }
 

@@ -23,6 +23,7 @@ func (g *Guard) openShims(s agent.Session) (err error) {
 		return fmt.Errorf("git inside scripts is not guarded: %w; run `docket doctor`", err)
 	}
 	g.host.SetEnv(g.shims.Env)
+	g.engine.WatchHooks(g.shims.Session.WatchOwn)
 	return nil
 }
 
@@ -34,9 +35,16 @@ func (g *Guard) serveShims(ctx context.Context, s agent.Session) error {
 	go func() {
 		for g.engine.Sleep(ctx, engine.Heartbeat) == nil {
 			g.repairShims()
+			g.finishUnshimmed(ctx)
 		}
 	}()
-	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) { return g.judgeScript(ctx, s, q) })
+	return g.shims.Serve(ctx, func(ctx context.Context, q shim.Question) (func(string), error) {
+		finish, err := g.judgeScript(ctx, s, q)
+		if err != nil && !errors.Is(err, channel.ErrIgnored) {
+			err = errors.New(g.engine.ForAgent(err.Error())) // The shim prints it.
+		}
+		return finish, err
+	})
 }
 
 func (g *Guard) repairShims() {
@@ -54,16 +62,16 @@ func (g *Guard) repairShims() {
 
 // judgeScript is a channel.Judge.
 func (g *Guard) judgeScript(ctx context.Context, s agent.Session, q shim.Question) (finish func(failure string), _ error) {
-	if !g.concerns(q) {
-		return nil, nil
+	g.finishUnshimmed(ctx)
+	switch {
+	case !g.concerns(q):
+		return nil, channel.ErrIgnored
+	case len(q.Callers) > 0:
+		return nil, g.judgeUnshimmed(ctx, s, q)
 	}
-	c, err := g.gate(ctx, s, engine.NewID("script"), guard.Subject{Via: guard.ViaScript, Command: shell.Quote(q.Args), Dir: q.Dir}, q.Acts)
-	if err != nil {
+	c, err := g.admit(ctx, s, guard.ViaScript, q)
+	if c == nil {
 		return nil, err
-	} else if err := g.journal.Starting(ctx, q.Acts); err != nil {
-		return nil, errors.Join(err, g.finish(ctx, c, policy.Stopped, "what it discards could not be saved"))
-	} else if c == nil {
-		return nil, nil
 	}
 	return func(failure string) {
 		outcome := policy.Succeeded
@@ -74,6 +82,17 @@ func (g *Guard) judgeScript(ctx context.Context, s agent.Session, q shim.Questio
 			g.host.Notify(agent.Error, "Docket: "+err.Error())
 		}
 	}, nil
+}
+
+// admit is gate for a program that is already running.
+func (g *Guard) admit(ctx context.Context, s agent.Session, via string, q shim.Question) (*command, error) {
+	c, err := g.gate(ctx, s, engine.NewID("script"), guard.Subject{Via: via, Command: shell.Quote(q.Args), Dir: q.Dir}, q.Acts)
+	if err != nil {
+		return nil, err
+	} else if err := g.journal.Starting(ctx, q.Acts); err != nil {
+		return nil, errors.Join(err, g.finish(ctx, c, policy.Stopped, "what it discards could not be saved"))
+	}
+	return c, nil
 }
 
 // concerns leaves out the person's commands, and those in other repositories

@@ -4,16 +4,13 @@ package channel
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"docket/cmd/internal/shim"
-	"docket/domain/command/classify"
 	"docket/eventstore/lock"
 )
 
@@ -22,9 +19,9 @@ import (
 // session and then refuses writes, and in a private one beside the socket.
 type Channel struct {
 	// Env, given to agent.Toolbox.SetEnv, puts the shims first on the PATH.
-	Env map[string]string
+	Env     map[string]string
+	Session shim.Session
 
-	session shim.Session
 	// lasting is empty, with the cause in trouble, if no such folder could be had.
 	lasting, private string
 	trouble          error
@@ -43,23 +40,11 @@ func Open(parent string, session shim.Session, getenv func(string) string) (c *C
 		return nil, err
 	}
 	c.lasting, c.claim, c.trouble = claimFolder(parent)
-	session.Socket, session.Process, session.Env = filepath.Join(c.private, "ask"), os.Getpid(), map[string]string{}
-	for _, name := range classify.Variables() {
-		if value := getenv(name); value != "" {
-			session.Env[name] = value
-		}
-	}
-	c.session = session
+	session.Socket, session.Process = filepath.Join(c.private, "ask"), os.Getpid()
+	session.Folders, session.Env = c.folders(), shim.UsersVariables(getenv)
+	c.Session, c.Env = session, session.Enter(getenv)
 	if err := c.build(); err != nil {
 		return nil, errors.Join(err, c.Close())
-	}
-	described, _ := json.Marshal(session) // It holds only strings and numbers.
-	c.Env = map[string]string{
-		shim.Marker: c.folders()[0], shim.SessionVariable: string(described),
-		"PATH": strings.Join(c.folders(), ":") + ":$PATH",
-	}
-	if getenv(shim.StartupVariable) == "" { // The user's own comes first.
-		c.Env[shim.StartupVariable] = shim.StartupValue
 	}
 	return c, nil
 }
@@ -74,9 +59,9 @@ func (c *Channel) folders() []string {
 func (c *Channel) build() error {
 	file, running, err := binaries()
 	if err == nil {
-		err = populate(c.private, running, c.session)
+		err = populate(c.private, running, c.Session)
 	}
-	if err == nil && !exists(c.session.Socket) {
+	if err == nil && !exists(c.Session.Socket) {
 		err = c.listen()
 	}
 	if err != nil || c.lasting == "" {
@@ -86,11 +71,11 @@ func (c *Channel) build() error {
 	if own, err := c.claim.Try(); !own {
 		return err
 	}
-	return populate(c.lasting, file, c.session)
+	return populate(c.lasting, file, c.Session)
 }
 
 func (c *Channel) listen() error {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: c.session.Socket, Net: "unix"})
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: c.Session.Socket, Net: "unix"})
 	if err != nil {
 		return err
 	}
@@ -118,7 +103,7 @@ func (c *Channel) Repair() (missing string, _ error) {
 	if c.listener == nil {
 		return "", nil
 	}
-	for _, path := range []string{c.session.Socket, c.private + "/git", c.folders()[0] + "/git", c.folders()[0] + "/" + shim.SessionFile} {
+	for _, path := range []string{c.Session.Socket, c.private + "/git", c.folders()[0] + "/git", c.folders()[0] + "/" + shim.SessionFile} {
 		if !exists(path) {
 			if err := c.build(); err != nil || exists(path) {
 				return path, err

@@ -3,6 +3,7 @@ package channel
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 
@@ -12,7 +13,10 @@ import (
 // maxQuestion bounds what is read from one connection.
 const maxQuestion = 32 << 20
 
-// Judge decides a question. An error refuses it. Otherwise, if finish is not
+// ErrIgnored is a Judge's answer for a command that is none of its business.
+var ErrIgnored = errors.New("the command is not guarded")
+
+// Judge decides a question. Any other error refuses it. Otherwise, if finish is not
 // nil, it is called with why the program failed, or "" if it succeeded.
 type Judge func(ctx context.Context, q shim.Question) (finish func(failure string), err error)
 
@@ -34,8 +38,8 @@ func converse(ctx context.Context, conn net.Conn, judge Judge) {
 		hangUp()
 	}()
 	finish, err := judge(ctx, q)
-	answer := shim.Reply{Report: finish != nil}
-	if err != nil {
+	answer := shim.Reply{Report: finish != nil, Ignored: errors.Is(err, ErrIgnored)}
+	if err != nil && !answer.Ignored {
 		answer.Refusal = err.Error()
 	}
 	_ = json.NewEncoder(conn).Encode(answer) // A failure shows as a missing outcome.

@@ -37,6 +37,15 @@ func claimFolder(parent string) (folder string, claim *lock.Lock, err error) {
 	}
 }
 
+// Check says why a session could not have its shims below parent, if it could not.
+func Check(parent string) error {
+	_, claim, err := claimFolder(parent)
+	if err == nil {
+		claim.Release()
+	}
+	return err
+}
+
 func claimOn(folder string) *lock.Lock { return lock.Exclusive(folder + ".lock") }
 
 // removeLeftovers deletes the private folder of the session before, which is
@@ -64,6 +73,9 @@ func populate(folder, binary string, s shim.Session) error {
 	content, _ := json.Marshal(s) // It holds only strings and numbers.
 	err := errors.Join(os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600),
 		os.WriteFile(filepath.Join(folder, shim.StartupFile), []byte(startup), 0o600))
+	for _, helper := range shim.Helpers {
+		err = errors.Join(err, link(binary, filepath.Join(folder, helper)))
+	}
 	for _, program := range shim.Programs {
 		// A script that checks for gh must not find one that is not there.
 		if _, missing := exec.LookPath(program); missing == nil {

@@ -40,6 +40,7 @@ func retire(folder string) {
 			_ = os.Symlink(program, link)
 		}
 	}
-	_ = os.Remove(filepath.Join(folder, shim.StartupFile))
-	_ = os.Remove(filepath.Join(folder, shim.SessionFile))
+	for _, name := range append([]string{shim.StartupFile, shim.SessionFile}, shim.Helpers...) {
+		_ = os.Remove(filepath.Join(folder, name))
+	}
 }

@@ -1,0 +1,100 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"docket/cmd/internal/inspect"
+	"docket/domain/command/classify"
+	"docket/forge/local/gitcli"
+)
+
+func newQuestion(folder, dir string, args []string) Question {
+	classifier := inspect.Classifier(dir)
+	classifier.Env = append(classifier.Env, scriptsVariables(folder)...)
+	return Question{Args: args, Dir: dir, Acts: classifier.Args(args)}
+}
+
+// scriptsVariables returns, as NAME=value, those that change how a command is read
+// and that a script has set.
+func scriptsVariables(folder string) (set []string) {
+	session := sync.OnceValues(func() (Session, error) { return ownSession(folder) })
+	for _, name := range classify.Variables() {
+		if value := os.Getenv(name); value != "" {
+			if s, _ := session(); value != s.Env[name] {
+				set = append(set, name+"="+value)
+			}
+		}
+	}
+	return set
+}
+
+// permission lets a program run.
+type permission struct {
+	// within is for what it starts, and nil if that is of no concern.
+	within *within
+	// report is open if the sidecar wants to hear how it ends.
+	report *os.File
+}
+
+// seekPermission asks the sidecar about the acts that go beyond the outer command,
+// if there is one. An error is a refusal.
+func seekPermission(folder, program string, outer *within, q Question) (p permission, _ error) {
+	acts, top := q.Acts, ""
+	s, err := ownSession(folder)
+	q.Acts = slices.DeleteFunc(slices.Clone(acts), func(act classify.Act) bool { return !outer.mayConcern(act) })
+	if err == nil && q.Args[0] == "git" && (len(q.Acts) > 0 || slices.ContainsFunc(acts, classify.Act.Publishes)) {
+		top = q.place(program, s.Dir)
+	}
+	q.Acts = slices.DeleteFunc(q.Acts, func(act classify.Act) bool { return outer.lists(top, act) })
+	p.within = new(inside(top, acts))
+	if len(q.Acts) == 0 {
+		p.within.Wraps = p.within.Wraps && len(p.within.Publishes) > 0
+		p.within.Allowed = outer != nil && outer.Allowed
+		return p, nil
+	}
+	q.Anonymous = outer == nil && !startedByAgent()
+	conn, answer, err := ask(s, q)
+	switch {
+	case err != nil && (s.Lenient || q.Elsewhere):
+		p.within = nil
+	case err != nil:
+		return p, errors.New("refused, because the Pi session that could approve it is out of reach. " +
+			classify.Summary(q.Acts) + " Run it again from a live session, or from your own terminal.")
+	case answer.Refusal != "":
+		return p, errors.New(answer.Refusal)
+	case answer.Ignored:
+		p.within = nil
+	case answer.Report:
+		p.report = conn
+	}
+	return p, nil
+}
+
+// place returns the working tree at which the git command is aimed, and notes
+// whether that is the session's, a worktree of it or a submodule. If so, it fills
+// it in for the acts whose folder is not known.
+func (q *Question) place(git, sessionDir string) (top string) {
+	ctx, options := context.Background(), classify.GitOptions(q.Args[1:])
+	plain := gitcli.Git{Program: git, Env: slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
+	})}
+	home, _ := plain.Locate(ctx, "-C", sessionDir)
+	target, top := gitcli.Git{Program: git}.Locate(ctx, options...)
+	q.Elsewhere = home == "" || !strings.HasPrefix(target+"/", home+"/")
+	redirected := len(plain.Env) < len(os.Environ())
+	if redirected && !q.Elsewhere { // Git sets them for the hooks of a linked worktree, to no effect.
+		plainTarget, plainTop := plain.Locate(ctx, options...)
+		redirected = plainTarget != target || plainTop != top
+	}
+	for i, act := range q.Acts {
+		if (act.Dir == "" || redirected) && !q.Elsewhere {
+			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = top, nil, false
+		}
+	}
+	return top
+}
