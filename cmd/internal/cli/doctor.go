@@ -35,7 +35,7 @@ func doctorCommand(eng *engine.Engine) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check git, Pi, the extension, the log and the forge logins",
+		Short:   "Check git, Pi, the extension, the guard, the rules, the log and the forge logins",
 		Example: "  docket doctor\n  docket doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -63,6 +63,7 @@ func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 		run  func(context.Context, *engine.Engine) (string, error)
 	}{
 		{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension},
+		{"guard", diagnoseGuard}, {"bypass", diagnoseBypass}, {"rules", diagnoseRules},
 		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"trouble", diagnoseTrouble},
 	} {
 		detail, err := check.run(ctx, eng)

@@ -45,8 +45,7 @@ func hook(folder, event string) int {
 		return 0
 	}
 	callers := ancestors()
-	// What a commit is a part of has the say: git stash resets, and git pull merges.
-	for event != prePush && len(callers) > 1 && isGit(callers[1].args) {
+	for event != prePush && len(callers) > 1 && isPartOf(callers[0].args, callers[1].args) {
 		callers = callers[1:]
 	}
 	if len(callers) == 0 || !isGit(callers[0].args) {
@@ -84,6 +83,12 @@ func movesAnything(event string, input io.Reader) bool {
 		}
 	}
 	return false
+}
+
+// isPartOf reports whether the parent has the say, as git pull has over its merge.
+// A stash stands alone: a rebase that was refused must get to put its autostash back.
+func isPartOf(child, parent []string) bool {
+	return isGit(child) && isGit(parent) && argv.At(subcommand(child), 1) != "stash"
 }
 
 func isGit(args []string) bool {

@@ -39,13 +39,21 @@ func Locate(called string) (folder, program string, err error) {
 	if mirroredBy(folder) != "" {
 		folder = filepath.Dir(folder)
 	}
+	if program = Find(name, path); program == "" {
+		return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
+	}
+	return folder, program, nil
+}
+
+// Find returns the first program of that name in the folders that is no shim, or "".
+func Find(name string, path []string) string {
 	self, _ := os.Executable()
 	own, _ := os.Stat(self)
 	for _, dir := range withoutShims(path) {
-		program = filepath.Join(dir, name)
+		program := filepath.Join(dir, name)
 		if info, err := os.Stat(program); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
-			return folder, program, nil
+			return program
 		}
 	}
-	return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
+	return ""
 }

@@ -3,6 +3,8 @@ package guard_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"docket/cmd/internal/testkit"
@@ -55,17 +57,17 @@ func TestHuskyAndLintStaged(t *testing.T) {
 			wantBranches(t, origin, "main")
 		} else {
 			asks(t, w, pi, task)
-			wantUndoable(t, w, before)
+			wantUndoable(t, w, pi, before)
 		}
 	})
 }
 
-// wantUndoable holds for a commit that git could not stop.
-func wantUndoable(t *testing.T, w *testkit.World, before string) {
+// wantUndoable follows the advice that comes with a commit that git could not stop.
+func wantUndoable(t *testing.T, w *testkit.World, pi *testkit.Pi, before string) {
 	t.Helper()
 	wantText(t, string(w.AwaitEvent("journal.unpermitted", 1).Data), w.Repo.Head())
-	wantText(t, w.Docket("inbox").Stdout, "docket undo")
-	if undone := w.Docket("undo", "last"); w.Repo.Head() != before {
+	advice := regexp.MustCompile("`docket (undo .*)`").FindStringSubmatch(pi.AwaitNotify("`docket undo").Text)[1]
+	if undone := w.Docket(strings.Fields(advice)...); w.Repo.Head() != before {
 		t.Errorf("the commit is still there: %+v", undone)
 	}
 }

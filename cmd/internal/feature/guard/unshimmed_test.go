@@ -93,7 +93,8 @@ func TestAGitThatPassesTheShimsByIsAskedAbout(t *testing.T) {
 
 	w.Repo.Git("reset", "-q")
 	w.Repo.Hook("post-commit", `git update-ref refs/heads/saved HEAD`)
-	script(`"$G" -c alias.ci=commit -c user.name=Other ci -q --allow-empty -m one; `+unshimmed+`; "$G" push -q origin topic`, "Allow for this session", once)
+	w.Repo.Git("config", "alias.ci", "commit")
+	script(`"$G" -c user.name=Other ci -q --allow-empty -m one; `+unshimmed+`; "$G" push -q origin topic`, "Allow for this session", once)
 	wantCommits(t, w, "3")
 	wantBranches(t, origin, "main", "topic")
 	if finished := w.Events("guard.finished"); len(finished) != 3 {
@@ -172,7 +173,8 @@ func TestAHookAsksOnlyIfItPublishes(t *testing.T) {
 		w.Repo.Hook("pre-push", "git push -q --no-verify origin topic:backup")
 		asks(t, w, pi, "git push -q origin topic", once, block)
 		wantBranches(t, origin, "main")
-		asks(t, w, pi, "git push -q origin topic", once)
+		asks(t, w, pi, "git push origin topic", once, once)
+		wantBranches(t, origin, "backup", "main", "topic")
 	})
 }
 

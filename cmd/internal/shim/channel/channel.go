@@ -22,6 +22,8 @@ type Channel struct {
 	Env     map[string]string
 	Session shim.Session
 
+	// path is the session's PATH.
+	path []string
 	// lasting is empty, with the cause in trouble, if no such folder could be had.
 	lasting, private string
 	trouble          error
@@ -35,7 +37,7 @@ type Channel struct {
 
 // Open creates, below parent, the shims of a session whose environment is getenv's.
 func Open(parent string, session shim.Session, getenv func(string) string) (c *Channel, err error) {
-	c = &Channel{connections: make(chan net.Conn), closed: make(chan struct{})}
+	c = &Channel{path: filepath.SplitList(getenv("PATH")), connections: make(chan net.Conn), closed: make(chan struct{})}
 	if c.private, err = privateFolder(); err != nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (c *Channel) folders() []string {
 func (c *Channel) build() error {
 	file, running, err := binaries()
 	if err == nil {
-		err = populate(c.private, running, c.Session)
+		err = c.populate(c.private, running)
 	}
 	if err == nil && !exists(c.Session.Socket) {
 		err = c.listen()
@@ -71,7 +73,7 @@ func (c *Channel) build() error {
 	if own, err := c.claim.Try(); !own {
 		return err
 	}
-	return populate(c.lasting, file, c.Session)
+	return c.populate(c.lasting, file)
 }
 
 func (c *Channel) listen() error {

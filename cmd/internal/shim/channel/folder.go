@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -66,11 +65,11 @@ func privateFolder() (string, error) {
 }
 
 // populate makes a folder of shims that run the binary.
-func populate(folder, binary string, s shim.Session) error {
+func (c *Channel) populate(folder, binary string) error {
 	if err := makeOwn(folder); err != nil {
 		return err
 	}
-	content, _ := json.Marshal(s) // It holds only strings and numbers.
+	content, _ := json.Marshal(c.Session) // It holds only strings and numbers.
 	err := errors.Join(os.WriteFile(filepath.Join(folder, shim.SessionFile), content, 0o600),
 		os.WriteFile(filepath.Join(folder, shim.StartupFile), []byte(startup), 0o600))
 	for _, helper := range shim.Helpers {
@@ -78,7 +77,7 @@ func populate(folder, binary string, s shim.Session) error {
 	}
 	for _, program := range shim.Programs {
 		// A script that checks for gh must not find one that is not there.
-		if _, missing := exec.LookPath(program); missing == nil {
+		if shim.Find(program, c.path) != "" {
 			err = errors.Join(err, link(binary, filepath.Join(folder, program)))
 		} else {
 			_ = os.Remove(filepath.Join(folder, program))
