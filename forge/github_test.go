@@ -43,7 +43,7 @@ func TestGitHubChecksAreFreshThoughTheRequestIsUnchanged(t *testing.T) {
 	r.SetCheck(r.Head("topic"), change.Check{Name: "build", State: change.Passed})
 	before := r.QuotaSpent()
 	equal(t, "checks", len(must(client.Snapshot(t.Context(), n))(t).Checks), 1)
-	equal(t, "quota for GraphQL and the check runs", r.QuotaSpent()-before, 2)
+	equal(t, "quota for GraphQL, the check runs and their workflow", r.QuotaSpent()-before, 3)
 }
 
 func TestGitHubWithoutDraftsOpensAnOrdinaryRequest(t *testing.T) {

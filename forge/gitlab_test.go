@@ -74,7 +74,8 @@ func TestGitLabVerdictsWithoutTheirUsualTraces(t *testing.T) {
 	}
 	r.Approve(reviewer, n)
 	equal(t, "an approval that was reset", verdictsWith("/approvals", `{"approved":true,"approved_by":[]}`), nil)
-	equal(t, "an approval with no note", verdictsWith("/discussions", `[]`), []string{"reviewer approved "})
+	equal(t, "an approval with no note", verdictsWith("/discussions", `[]`), []string{"reviewer approved " + r.Head("topic")})
+	equal(t, "an approval with no time", verdictsWith("/approvals", `{"approved_by":[{"user":{"id":2}}]}`), []string{"reviewer approved " + r.Head("topic")})
 	r.RequestChanges(reviewer, n, "No.")
 	equal(t, "changes requested with no note", verdictsWith("/discussions", `[]`), []string{"reviewer changes-requested "})
 	r.Comment(reviewer, n, "approved this merge request")

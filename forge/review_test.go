@@ -53,7 +53,8 @@ func TestGitHubForgetsAFailureOnlyIfItsWorkflowRanAgain(t *testing.T) {
 			{"name":"build","status":"completed","conclusion":"cancelled","check_suite":{"id":1}},
 			{"name":"build","status":"completed","conclusion":"` + conclusion + `","check_suite":{"id":2}}]}`})()
 		defer r.Inject(fault{Path: "/actions/runs", Body: `{"workflow_runs":[
-			{"check_suite_id":1,"workflow_id":7,"event":"pull_request"},{"check_suite_id":2,` + workflow + `}]}`})()
+			{"check_suite_id":1,"workflow_id":7,"event":"pull_request","status":"completed","conclusion":"cancelled"},
+			{"check_suite_id":2,"status":"completed","conclusion":"` + conclusion + `",` + workflow + `}]}`})()
 		return checkStates(must(r.Client().Snapshot(t.Context(), n))(t))
 	}
 	const same = `"workflow_id":7,"event":"pull_request"`
@@ -61,7 +62,7 @@ func TestGitHubForgetsAFailureOnlyIfItsWorkflowRanAgain(t *testing.T) {
 	equal(t, "skipped", after("skipped", same), "failed passed")
 	equal(t, "another workflow", after("success", `"workflow_id":8,"event":"pull_request"`), "failed passed")
 	equal(t, "another event", after("success", `"workflow_id":7,"event":"push"`), "failed passed")
-	equal(t, "unreadable", after("success", "!"), "failed passed")
+	equal(t, "not listed", after("success", `"check_suite_id":3`), "failed passed")
 }
 
 func TestGitHubTellsAContributorWhichReviewersCanWrite(t *testing.T) {

@@ -150,3 +150,21 @@ func TestGiteaWriterInAHiddenTeam(t *testing.T) {
 	r.RequestChanges(outsider, n, "No.")
 	equal(t, "a reader stays unconfirmed", slices.Contains(access(), change.Unconfirmed), true)
 }
+
+// The gate must see what an approval of an older head would otherwise clear.
+func TestAnApprovalLeavesTheEarlierVerdictInTheList(t *testing.T) {
+	t.Parallel()
+	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
+		n := r.Open("topic").Number
+		r.RequestChanges(reviewer, n, "No.")
+		r.RequestChanges(outsider, n, "No.")
+		r.Dismiss(outsider, n)
+		r.Approve(reviewer, n)
+		r.Approve(outsider, n)
+		var verdicts []change.Verdict
+		for _, review := range r.Request(n).Reviews {
+			verdicts = append(verdicts, review.Verdict)
+		}
+		equal(t, "verdicts", verdicts, []change.Verdict{change.ChangesRequested, change.Dismissed, change.Approved, change.Approved})
+	})
+}

@@ -2,10 +2,8 @@ package gitea
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	api "code.gitea.io/sdk/gitea"
 
@@ -14,10 +12,7 @@ import (
 )
 
 // addAwaited adds the requests for a review, which Gitea lists among the reviews.
-func (c *Client) addAwaited(ctx context.Context, snapshot *change.Snapshot, reviews []*api.PullReview) error {
-	timeline := sync.OnceValues(func() ([]event, error) {
-		return listRaw[event](ctx, c, fmt.Sprintf("issues/%d/timeline?", snapshot.Ref.Number))
-	})
+func (c *Client) addAwaited(ctx context.Context, snapshot *change.Snapshot, reviews []*api.PullReview, timeline timeline) error {
 	for _, r := range reviews {
 		if r.State != api.ReviewStateRequestReview || superseded(r, reviews) {
 			continue
@@ -44,14 +39,6 @@ func superseded(request *api.PullReview, reviews []*api.PullReview) bool {
 	return request.Reviewer != nil && slices.ContainsFunc(reviews, func(r *api.PullReview) bool {
 		return r.ID > request.ID && r.State != api.ReviewStatePending && user(r.Reviewer) == user(request.Reviewer)
 	})
-}
-
-// event is an entry of a request's timeline.
-type event struct {
-	Type           string
-	User, Assignee *api.User
-	Team           *api.Team `json:"assignee_team"`
-	OldTitle       string    `json:"old_title"`
 }
 
 func (e event) asks(request change.ReviewRequest) bool {

@@ -40,6 +40,8 @@ type Client struct {
 	official sync.Map
 	// asked holds each change.ReviewRequest by its id.
 	asked sync.Map
+	// dismissed says, by id, whether someone had dismissed a review that was since replaced.
+	dismissed sync.Map
 	// commits holds the heldCommits of each request, by its number.
 	commits sync.Map
 }

@@ -54,6 +54,10 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 	if err != nil {
 		return err
 	}
+	timeline := c.timeline(ctx, number)
+	if err := c.restoreReplaced(reviews, timeline); err != nil {
+		return err
+	}
 	for _, r := range reviews {
 		if r.State == api.ReviewStatePending {
 			continue
@@ -73,7 +77,7 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 	if snapshot.State != change.Open {
 		return nil
 	}
-	if err := c.addAwaited(ctx, snapshot, reviews); err != nil {
+	if err := c.addAwaited(ctx, snapshot, reviews, timeline); err != nil {
 		return err
 	}
 	return c.addProtection(ctx, snapshot, reviews)

@@ -13,10 +13,41 @@ import (
 	"docket/forge/internal/wire"
 )
 
+const viewerQuery = `query Viewer { viewer { databaseId login } }`
+
 // Self implements forge.Reviews.
-func (c *Client) Self(ctx context.Context) (change.User, error) {
-	self, _, err := c.api.Users.Get(ctx, "")
-	return user(self), c.conn.ReadError(ctx, err)
+func (c *Client) Self(ctx context.Context) (self change.User, err error) {
+	allowed, err := c.conn.IfAllowed(ctx, "user", func() (err error) {
+		self, _, err = get(ctx, c, "user", func(u *api.User) (change.User, error) { return user(u), nil })
+		return err
+	})
+	if allowed || err != nil {
+		return self, err
+	}
+	return c.viewer(ctx)
+}
+
+// viewer names the account of an app's or a workflow's token, which REST will not.
+func (c *Client) viewer(ctx context.Context) (change.User, error) {
+	if known, ok := c.viewers.Load(c.conn.Login(ctx)); ok {
+		return known.(change.User), nil
+	}
+	var data struct {
+		Viewer struct {
+			DatabaseID int64
+			Login      string
+		}
+	}
+	err := c.graphQL(wire.Reading(ctx), viewerQuery, nil, &data)
+	if err == nil && data.Viewer.Login == "" {
+		err = wire.ErrIncomplete
+	}
+	if err != nil {
+		return change.User{}, c.conn.ReadError(ctx, err)
+	}
+	self := change.User{ID: data.Viewer.DatabaseID, Login: data.Viewer.Login}
+	c.viewers.Store(c.conn.Login(ctx), self)
+	return self, nil
 }
 
 // Access implements forge.Reviews. A comment's author_association would be

@@ -5,7 +5,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"sync"
+	"strings"
 
 	api "github.com/google/go-github/v66/github"
 
@@ -13,20 +13,62 @@ import (
 	"docket/forge/internal/wire"
 )
 
-func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) (err error) {
-	snapshot.Checks, err = c.checks(ctx, snapshot.Head)
+// addChecks reads all that GitHub has: check runs, commit statuses, and the runs
+// of Actions, which have no check runs until their jobs start.
+func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) error {
+	commit := c.path("/commits/%s", url.PathEscape(snapshot.Head))
+	workflows, seesActions, err := optionalList(ctx, c, c.path("/actions"), c.path("/actions/runs?head_sha=%s", url.QueryEscape(snapshot.Head)), workflowRuns)
+	if err != nil {
+		return err
+	}
+	runs, seesRuns, err := optionalList(ctx, c, c.path("/check-runs"), commit+"/check-runs", checkRuns)
+	if err == nil && !seesRuns {
+		runs, err = c.jobs(ctx, workflows)
+	}
+	if err != nil {
+		return err
+	}
+	statuses, seesStatuses, err := optionalList(ctx, c, c.path("/status"), commit+"/status", commitStatuses)
+	snapshot.Checks = slices.Concat(latest(runs, workflows), unshown(workflows, runs), statuses)
+	var hidden []string
+	switch {
+	case !seesRuns && !seesActions:
+		hidden = append(hidden, "check runs, including those of GitHub Actions")
+	case !seesRuns:
+		hidden = append(hidden, "the check runs of apps other than GitHub Actions")
+	case !seesActions:
+		hidden = append(hidden, "workflows that have not started their jobs")
+	}
+	if !seesStatuses {
+		hidden = append(hidden, "commit statuses")
+	}
+	snapshot.HiddenChecks = strings.Join(hidden, ", and ")
+	if !seesRuns || !seesStatuses {
+		inferHidden(snapshot)
+	}
 	return err
 }
 
-// checks reads both of GitHub's systems: check runs and commit statuses.
-func (c *Client) checks(ctx context.Context, head string) ([]change.Check, error) {
-	commit := c.path("/commits/%s", url.PathEscape(head))
-	runs, err := wire.All(c.conn, pages(ctx, c, commit+"/check-runs", checkRuns))
-	if err != nil {
-		return nil, err
+// inferHidden draws on the merge state, which covers the checks that the token cannot read.
+func inferHidden(snapshot *change.Snapshot) {
+	if snapshot.Mergeability == change.Mergeable {
+		snapshot.RequiredChecks = slices.DeleteFunc(snapshot.RequiredChecks, func(name string) bool { return !reported(snapshot, name) })
 	}
-	statuses, err := wire.All(c.conn, pages(ctx, c, commit+"/status", commitStatuses))
-	return append(c.latest(ctx, head, runs), statuses...), err
+	explained := slices.ContainsFunc(snapshot.Checks, func(check change.Check) bool { return check.State != change.Passed })
+	if !explained && (snapshot.Blocker == "unstable" || snapshot.Mergeability == change.Blocked && len(missingChecks(snapshot)) > 0) {
+		snapshot.Checks = append(snapshot.Checks, change.Check{
+			Name: "hidden checks", State: change.Pending, Provisional: true, URL: snapshot.URL + "/checks",
+			Summary: "A check that this token cannot read has not passed",
+		})
+	}
+}
+
+func reported(snapshot *change.Snapshot, name string) bool {
+	return slices.ContainsFunc(snapshot.Checks, func(check change.Check) bool { return check.Name == name })
+}
+
+func missingChecks(snapshot *change.Snapshot) []string {
+	return slices.DeleteFunc(slices.Clone(snapshot.RequiredChecks), func(name string) bool { return reported(snapshot, name) })
 }
 
 // run is a check run in its suite. A workflow gets a new suite each time it starts.
@@ -36,51 +78,24 @@ type run struct {
 	skipped bool
 }
 
+func newRun(name, link, status, conclusion string, suite int64) run {
+	check := change.Check{Name: name, State: change.Pending, URL: link, Manual: status == "waiting" || status == "action_required"}
+	if status == "completed" {
+		check.State = checkState(conclusion)
+	}
+	return run{check, suite, conclusion == "skipped"}
+}
+
 func checkRuns(list *api.ListCheckRunsResults) (runs []run, _ error) {
 	if list.Total == nil {
 		return nil, wire.ErrIncomplete
 	}
 	for _, r := range list.CheckRuns {
-		check := change.Check{
-			Name: r.GetName(), State: change.Pending, URL: cmp.Or(r.GetHTMLURL(), r.GetDetailsURL()),
-			Summary: cmp.Or(r.GetOutput().GetSummary(), r.GetOutput().GetTitle()),
-		}
-		if r.GetStatus() == "completed" {
-			check.State = checkState(r.GetConclusion())
-		}
-		runs = append(runs, run{check, r.GetCheckSuite().GetID(), r.GetConclusion() == "skipped"})
+		found := newRun(r.GetName(), cmp.Or(r.GetHTMLURL(), r.GetDetailsURL()), r.GetStatus(), r.GetConclusion(), r.GetCheckSuite().GetID())
+		found.Summary = cmp.Or(r.GetOutput().GetSummary(), r.GetOutput().GetTitle())
+		runs = append(runs, found)
 	}
 	return runs, nil
-}
-
-// latest drops the failed or cancelled jobs that the same workflow has run again
-// on the same commit, as it may when a request is retitled or readied. GitHub
-// lists them for ever.
-func (c *Client) latest(ctx context.Context, head string, runs []run) (checks []change.Check) {
-	workflows := sync.OnceValue(func() map[int64]string { return c.workflows(ctx, head) })
-	for _, r := range runs {
-		replaced := r.State == change.Failed && slices.ContainsFunc(runs, func(later run) bool {
-			return later.Name == r.Name && later.suite > r.suite && !later.skipped &&
-				workflows()[r.suite] != "" && workflows()[r.suite] == workflows()[later.suite]
-		})
-		if !replaced {
-			checks = append(checks, r.Check)
-		}
-	}
-	return checks
-}
-
-// workflows names, by suite, the workflow and the event that started it. If they
-// cannot be read there are none, and so every failure stands.
-func (c *Client) workflows(ctx context.Context, head string) map[int64]string {
-	names, _, _ := get(ctx, c, c.path("/actions/runs?per_page=%d&head_sha=%s", pageSize, url.QueryEscape(head)), func(list *api.WorkflowRuns) (map[int64]string, error) {
-		names := map[int64]string{}
-		for _, r := range list.WorkflowRuns {
-			names[r.GetCheckSuiteID()] = id(r.GetWorkflowID()) + " " + r.GetEvent()
-		}
-		return names, nil
-	})
-	return names
 }
 
 // commitStatuses ignores the combined state, which is pending when there are none.

@@ -39,6 +39,8 @@ type Client struct {
 	reviewers sync.Map
 	// graphs holds, by request, the last graphRead that may be used again.
 	graphs sync.Map
+	// viewers holds the account of each wire.Login that only GraphQL would name.
+	viewers sync.Map
 
 	mu sync.Mutex
 	// project is the repository's present name, once a reply has given it.

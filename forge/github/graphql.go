@@ -17,7 +17,7 @@ const (
 	pullQuery = `query Pull($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
-      id isDraft headRefOid isMergeQueueEnabled isInMergeQueue reviewDecision
+      id state mergeCommit { oid } isDraft headRefOid isMergeQueueEnabled isInMergeQueue reviewDecision
       reviewRequests(first: 100) { nodes { asCodeOwner requestedReviewer { ... on User { databaseId } } } }
       reviews(last: 100) { nodes { authorCanPushToRepository author { login } } }
       reviewThreads(first: 100, after: $after) {
@@ -40,7 +40,8 @@ const (
 
 // graphPull holds the facts about a pull request that REST lacks.
 type graphPull struct {
-	ID, HeadRefOid, ReviewDecision               string
+	MergeCommit                                  struct{ Oid string }
+	ID, State, HeadRefOid, ReviewDecision        string
 	IsDraft, IsMergeQueueEnabled, IsInMergeQueue bool
 	Reviews                                      struct{ Nodes []graphReview }
 	ReviewRequests                               struct{ Nodes []graphRequest }

@@ -23,8 +23,14 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot) erro
 	if snapshot.Comments, err = c.comments(ctx, number); err != nil {
 		return err
 	}
+	authors := map[string]change.User{}
 	for _, r := range reviews {
 		r.addTo(snapshot)
+		authors[r.ID] = r.Author
+	}
+	// Copilot signs a review and its comments on lines with different names.
+	for i, comment := range snapshot.Comments {
+		snapshot.Comments[i].Author = cmp.Or(authors[comment.Review], comment.Author)
 	}
 	wire.SortComments(snapshot.Comments)
 	return nil

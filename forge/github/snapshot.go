@@ -41,20 +41,6 @@ func (c *Client) snapshot(pr *api.PullRequest) (change.Snapshot, error) {
 	return snapshot, err
 }
 
-func mergeability(pr *api.PullRequest) change.Mergeability {
-	switch state := pr.GetMergeableState(); {
-	case pr.Mergeable == nil, state == "unknown":
-		return change.Undecided
-	case !pr.GetMergeable(), state == "dirty":
-		return change.Conflicting
-	case state == "behind":
-		return change.Behind
-	case state == "clean", state == "has_hooks", state == "unstable":
-		return change.Mergeable
-	}
-	return change.Blocked
-}
-
 // addAskers says who asked for each awaited review, and when.
 func (c *Client) addAskers(ctx context.Context, snapshot *change.Snapshot) error {
 	if len(snapshot.Awaited) == 0 {
@@ -96,18 +82,6 @@ func (c *Client) addGraph(ctx context.Context, snapshot *change.Snapshot) error 
 	snapshot.Queued, snapshot.NeedsApproval = pull.IsInMergeQueue, pull.ReviewDecision == "REVIEW_REQUIRED"
 	settle(snapshot, pull)
 	return nil
-}
-
-func settle(snapshot *change.Snapshot, pull graphPull) {
-	stopped := snapshot.Mergeability == change.Blocked || snapshot.Mergeability == change.Behind
-	switch {
-	case snapshot.Mergeability == change.Mergeable:
-		snapshot.Blocker = ""
-	// The state is about a direct merge, which a queue forbids. The queue itself
-	// refuses what it cannot take.
-	case stopped && pull.IsMergeQueueEnabled && !snapshot.Draft:
-		snapshot.Mergeability, snapshot.Blocker = change.Mergeable, ""
-	}
 }
 
 // graphRead is a GraphQL read, with a digest of what REST said at the time.

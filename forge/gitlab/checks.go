@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
 	api "gitlab.com/gitlab-org/api/client-go"
 
 	"docket/domain/change"
+	"docket/forge"
+	"docket/forge/internal/wire"
 )
 
 // wholePipeline names the check that stands for a pipeline, which is all that GitLab can require.
@@ -79,4 +82,31 @@ func checkState(status string) change.CheckState {
 		return change.Failed
 	}
 	return change.Pending
+}
+
+// startPipeline runs the jobs that skip drafts, since ending a draft starts none.
+// A project with no jobs for merge requests refuses.
+func (c *Client) startPipeline(ctx context.Context, mr *api.MergeRequest) (started bool, _ error) {
+	_, _, err := c.api.MergeRequests.CreateMergeRequestPipeline(mr.ProjectID, mr.IID, api.WithContext(ctx))
+	if status := wire.Status(err); status == http.StatusBadRequest || status == http.StatusMethodNotAllowed {
+		return false, nil
+	}
+	return err == nil, c.conn.WriteError(ctx, err)
+}
+
+// testEndedDraft puts off the merge of a request whose only pipelines are those
+// of its draft, as when someone ended that on GitLab.
+func (c *Client) testEndedDraft(ctx context.Context, mr *api.MergeRequest) error {
+	_, history, err := c.notes(ctx, mr)
+	untested := slices.ContainsFunc(history, func(note *api.Note) bool {
+		return note.Body == "marked this merge request as **ready**" && (mr.HeadPipeline == nil || when(mr.HeadPipeline.CreatedAt).Before(when(note.CreatedAt)))
+	})
+	if err != nil || !untested {
+		return err
+	}
+	started, err := c.startPipeline(ctx, mr)
+	if started {
+		return c.conn.Fail(forge.ErrTransient, "no pipeline had run since the draft ended, so Docket has started one")
+	}
+	return unmerged(err)
 }

@@ -2,6 +2,7 @@ package gitlab
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	api "gitlab.com/gitlab-org/api/client-go"
@@ -21,9 +22,11 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	if err != nil {
 		return forge.Merge{}, err
 	}
-	if method == change.MethodRebase && project.MergeMethod == api.NoFastForwardMerge {
-		return forge.Merge{}, c.conn.Fail(forge.ErrRefused,
-			"this project merges with merge commits, so it cannot rebase. Choose squash or merge, or change the project's merge method")
+	if err := c.allows(project, method); err != nil {
+		return forge.Merge{}, err
+	}
+	if err := c.prepare(ctx, number, head, method == change.MethodSquash); err != nil {
+		return forge.Merge{}, err
 	}
 	merge := c.accept
 	if project.MergeTrainsEnabled {
@@ -33,6 +36,8 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	switch wire.Status(err) {
 	case http.StatusConflict:
 		err = wire.As(forge.ErrHeadMoved, err)
+	case http.StatusMethodNotAllowed, http.StatusUnprocessableEntity:
+		err = c.explain(ctx, number, err)
 	case http.StatusUnauthorized:
 		// Here it also means that a good login may not merge.
 		if _, selfErr := c.Self(ctx); selfErr == nil {
@@ -40,6 +45,61 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 		}
 	}
 	return result, c.conn.WriteError(ctx, err)
+}
+
+func (c *Client) allows(project *api.Project, method change.MergeMethod) error {
+	switch {
+	case method == change.MethodRebase && project.MergeMethod == api.NoFastForwardMerge:
+		return c.conn.Fail(forge.ErrRefused,
+			"this project merges with merge commits, so it cannot rebase. Choose squash or merge, or change the project's merge method")
+	case method != change.MethodSquash && project.SquashOption == api.SquashOptionAlways:
+		return c.conn.Fail(forge.ErrRefused, "this project always squashes. Choose squash, or change the project's squash option")
+	}
+	return nil
+}
+
+// prepare does what GitLab leaves out, if the merge is going to be accepted.
+func (c *Client) prepare(ctx context.Context, number int, head string, squash bool) error {
+	mr, err := c.get(ctx, number)
+	if err != nil || mr.SHA != head || mr.State != "opened" || mr.Draft {
+		return err
+	}
+	if err := c.testEndedDraft(ctx, mr); err != nil {
+		return err
+	}
+	// A merge can turn squashing on, but not off.
+	if mr.Squash && !squash {
+		_, _, err = c.api.MergeRequests.UpdateMergeRequest(mr.ProjectID, mr.IID, &api.UpdateMergeRequestOptions{Squash: &squash}, api.WithContext(ctx))
+	}
+	return unmerged(c.conn.WriteError(ctx, err))
+}
+
+// unmerged is for a write before the merge. Whatever came of it, nothing has merged.
+func unmerged(err error) error {
+	if errors.Is(err, forge.ErrUnknownOutcome) {
+		return wire.As(forge.ErrTransient, err)
+	}
+	return err
+}
+
+// explain looks behind a refusal that gives no reason, which GitLab also sends
+// while it checks the request anew.
+func (c *Client) explain(ctx context.Context, number int, refusal error) error {
+	if !wire.Says(refusal, "method not allowed", "branch cannot be merged") {
+		return refusal
+	}
+	mr, err := c.get(ctx, number)
+	if err != nil {
+		return wire.As(forge.ErrTransient, refusal)
+	}
+	state, blocker := mergeability(mr)
+	switch {
+	case state == change.Undecided, state == change.Mergeable && wire.Status(refusal) == http.StatusMethodNotAllowed:
+		return c.conn.Fail(forge.ErrTransient, "it is checking anew whether the request can merge")
+	case state == change.Mergeable:
+		return refusal
+	}
+	return c.conn.Report(ctx, forge.ErrRefused, "its merge status is "+blocker)
 }
 
 func (c *Client) accept(ctx context.Context, project, number int64, head string, squash bool) (forge.Merge, error) {

@@ -186,7 +186,11 @@ func (c *Client) MarkReady(ctx context.Context, number int) error {
 	if err != nil || !mr.Draft {
 		return err
 	}
-	return c.edit(ctx, mr, drafts.Strip(mr.Title), "")
+	if err := c.edit(ctx, mr, drafts.Strip(mr.Title), ""); err != nil {
+		return err
+	}
+	_, _ = c.startPipeline(ctx, mr) // If this fails, Merge makes up for it.
+	return nil
 }
 
 func (c *Client) edit(ctx context.Context, mr *api.MergeRequest, title, description string) error {

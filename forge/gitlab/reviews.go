@@ -51,7 +51,7 @@ func (c *Client) notes(ctx context.Context, mr *api.MergeRequest) (comments []ch
 			if note.System {
 				history = append(history, note)
 			} else {
-				comments = append(comments, noteComment(mr, discussion.ID, note))
+				comments = append(comments, noteComment(mr, discussion, note))
 			}
 		}
 	}
@@ -60,10 +60,14 @@ func (c *Client) notes(ctx context.Context, mr *api.MergeRequest) (comments []ch
 	return comments, history, err
 }
 
-func noteComment(mr *api.MergeRequest, thread string, note *api.Note) change.Comment {
+func noteComment(mr *api.MergeRequest, discussion *api.Discussion, note *api.Note) change.Comment {
 	p := change.Comment{
-		ID: "note-" + strconv.FormatInt(note.ID, 10), Thread: thread, Author: author(note), Body: note.Body,
+		ID: "note-" + strconv.FormatInt(note.ID, 10), Author: author(note), Body: note.Body,
 		URL: fmt.Sprintf("%s#note_%d", mr.WebURL, note.ID), Resolved: note.Resolved, Time: when(note.CreatedAt),
+	}
+	// A reply would turn a lone comment into an unresolved thread, which can block the merge.
+	if !discussion.IndividualNote {
+		p.Thread = discussion.ID
 	}
 	if at := note.Position; at != nil {
 		p.Path, p.Line = cmp.Or(at.NewPath, at.OldPath), int(cmp.Or(at.NewLine, -at.OldLine))
@@ -77,7 +81,7 @@ func author(note *api.Note) change.User {
 
 func when(t *time.Time) time.Time { return *cmp.Or(t, &time.Time{}) }
 
-// Answer implements forge.Reviews. On GitLab every comment can take replies.
+// Answer implements forge.Reviews.
 func (c *Client) Answer(ctx context.Context, number int, comment change.Comment, body string) error {
 	project, err := c.id(ctx, c.repo.Project)
 	if err != nil {

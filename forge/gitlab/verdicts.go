@@ -1,27 +1,24 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	api "gitlab.com/gitlab-org/api/client-go"
 
 	"docket/domain/change"
-	"docket/forge/internal/wire"
 )
 
 // addReviews pieces verdicts together, since GitLab keeps no list of them. The
 // system notes say who gave which and when, the versions say what the head was
 // then, and the present approvers and reviewers say what still stands.
 func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot, mr *api.MergeRequest, history []*api.Note) error {
-	approvals, _, err := c.api.MergeRequestApprovals.GetConfiguration(mr.ProjectID, mr.IID, api.WithContext(ctx))
-	if err != nil || approvals == nil {
-		return c.conn.ReadError(ctx, cmp.Or(err, wire.ErrIncomplete))
+	var present approvals
+	if err := c.decode(ctx, fmt.Sprintf("projects/%d/merge_requests/%d/approvals", mr.ProjectID, mr.IID), &present); err != nil {
+		return err
 	}
 	reviewers, err := all(ctx, c, func(page ...api.RequestOptionFunc) ([]*api.MergeRequestReviewer, *api.Response, error) {
 		return c.api.MergeRequests.GetMergeRequestReviewers(mr.ProjectID, mr.IID, page...)
@@ -29,21 +26,12 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot, mr *
 	if err != nil {
 		return err
 	}
-	reviews := noted(history)
+	reviews := present.correct(noted(history))
 	if err := c.addCommits(ctx, mr, reviews); err != nil {
 		return err
 	}
-	approvers := map[int64]bool{}
-	for _, approver := range approvals.ApprovedBy {
-		if approver.User != nil {
-			approvers[approver.User.ID] = true
-			reviews = ensure(reviews, approver.User, change.Approved)
-		}
-	}
-	for i, r := range reviews {
-		if r.Verdict == change.Approved && !approvers[r.Author.ID] {
-			reviews[i].Verdict = change.Dismissed
-		}
+	if err := c.dismissWithdrawn(ctx, mr, reviews); err != nil {
+		return err
 	}
 	for _, reviewer := range reviewers {
 		if reviewer.State == "requested_changes" && reviewer.User != nil {
@@ -51,7 +39,7 @@ func (c *Client) addReviews(ctx context.Context, snapshot *change.Snapshot, mr *
 		}
 	}
 	snapshot.Reviews, snapshot.Awaited = reviews, awaited(reviewers, history, reviews)
-	snapshot.NeedsApproval = approvals.ApprovalsLeft > 0 || mr.DetailedMergeStatus == "not_approved"
+	snapshot.NeedsApproval = present.Left > 0 || mr.DetailedMergeStatus == "not_approved"
 	return nil
 }
 
@@ -63,16 +51,19 @@ func noted(history []*api.Note) (reviews []change.Review) {
 	for _, note := range history {
 		if verdict, ok := verdicts[note.Body]; ok {
 			reviews = append(reviews, change.Review{ID: strconv.FormatInt(note.ID, 10), Author: author(note), Verdict: verdict, Time: when(note.CreatedAt)})
-		} else if _, names, ok := strings.Cut(note.Body, "removed review request for "); ok {
-			removed := strings.Fields(strings.ReplaceAll(names, ",", " "))
-			for i, r := range reviews {
-				if r.Verdict == change.ChangesRequested && slices.Contains(removed, "@"+r.Author.Login) {
-					reviews[i].Verdict = change.Dismissed
-				}
-			}
+		} else if _, removed := reviewerChanges(note); removed != nil {
+			dismiss(reviews, change.ChangesRequested, func(r change.Review) bool { return slices.Contains(removed, r.Author.Login) })
 		}
 	}
 	return reviews
+}
+
+func dismiss(reviews []change.Review, verdict change.Verdict, applies func(change.Review) bool) {
+	for i, r := range reviews {
+		if r.Verdict == verdict && applies(r) {
+			reviews[i].Verdict = change.Dismissed
+		}
+	}
 }
 
 // ensure adds a verdict that stands although no note tells of it. It is given
@@ -83,7 +74,11 @@ func ensure(reviews []change.Review, who *api.BasicUser, verdict change.Verdict)
 	}) {
 		return reviews
 	}
-	return append(reviews, change.Review{ID: fmt.Sprintf("%s-%d", verdict, who.ID), Author: change.User{ID: who.ID, Login: who.Username}, Verdict: verdict})
+	return append(reviews, unnoted(who, verdict))
+}
+
+func unnoted(who *api.BasicUser, verdict change.Verdict) change.Review {
+	return change.Review{ID: fmt.Sprintf("%s-%d", verdict, who.ID), Author: user(who), Verdict: verdict}
 }
 
 // addCommits gives each review the head of the last version before it.

@@ -78,7 +78,7 @@ func (e environment) cliLogin(ctx context.Context, s site) wire.Login {
 	stored, ok := find(e.cliSites(s.kind), func(stored site) bool { return stored.host() == s.host() || stored.alias == s.host() })
 	switch {
 	case !ok:
-		return wire.Login{}
+		return e.keyringLogin(ctx, s)
 	case s.kind == change.GitHub:
 		return wire.Bearer(e.run(ctx, "", "gh", "auth", "token", "--hostname", stored.alias), "gh")
 	case e.cliHosts(s.kind)[stored.alias].OAuth == "true":
@@ -86,7 +86,24 @@ func (e environment) cliLogin(ctx context.Context, s site) wire.Login {
 		reply := e.run(ctx, "protocol=https\nhost="+stored.alias+"\n\n", "glab", "auth", "git-credential", "get")
 		return wire.Bearer(field(reply, "password="), "glab")
 	}
-	return wire.Bearer(e.run(ctx, "", "glab", "config", "get", "token", "--host", stored.alias), "glab")
+	return e.glabLogin(ctx, stored.alias)
+}
+
+func (e environment) glabLogin(ctx context.Context, host string) wire.Login {
+	return wire.Bearer(e.run(ctx, "", "glab", "config", "get", "token", "--host", host), "glab")
+}
+
+// keyringLogin finds a token that glab put in the keyring without an entry for
+// the host. A token that glab would give for any host is bound to none.
+func (e environment) keyringLogin(ctx context.Context, s site) wire.Login {
+	if _, err := os.Stat(cliconfig.Env(e.get).GlabConfig()); err != nil || s.kind != change.GitLab || !s.trusted && s.root.Scheme != "https" {
+		return wire.Login{}
+	}
+	login := e.glabLogin(ctx, s.host())
+	if login == (wire.Login{}) || login == e.glabLogin(ctx, "no-login.invalid") {
+		return wire.Login{}
+	}
+	return login
 }
 
 // field returns the rest of the first line that has the prefix.

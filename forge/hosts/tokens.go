@@ -74,7 +74,7 @@ func (r *Registry) findLogin(ctx context.Context, s site) wire.Login {
 	case s.kind == change.Gerrit:
 		return r.env.netrcLogin(s)
 	case !s.trusted:
-		return wire.Login{}
+		return r.env.keyringLogin(ctx, s)
 	}
 	for _, variable := range tokenVariables(s.kind) {
 		if login := r.env.login(s.kind, variable); login.Secret != "" && r.hostOf(variable) == s.host() {
