@@ -20,6 +20,10 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+      # The shell's operators are many, and most need no case.
+      ignore-enum-types: ^mvdan\.cc/
     revive:
       rules:
         - name: context-as-argument

@@ -108,8 +108,10 @@ func validProject(kind Kind, parts []string) bool {
 		return len(parts) == 2
 	case GitLab:
 		return len(parts) >= 2
+	case Gerrit:
+		return len(parts) >= 1
 	}
-	return kind == Gerrit && len(parts) >= 1
+	return false
 }
 
 func unfit(r rune) bool {

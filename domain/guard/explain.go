@@ -100,10 +100,10 @@ func (f Finding) effect() string {
 func (f Finding) pushEffect() string {
 	var pushed, renamed, deleted []string
 	for _, update := range f.Push.Updates {
-		switch {
-		case update.From == "":
+		switch update.From {
+		case "":
 			deleted = append(deleted, short(update.To))
-		case update.From == update.To:
+		case update.To:
 			pushed = append(pushed, short(update.To))
 		default:
 			renamed = append(renamed, fmt.Sprintf("%s to %s on %s", short(update.From), short(update.To), f.remote()))

@@ -29,7 +29,8 @@ func ParseMode(value string) (Mode, error) {
 		return mode, nil
 	case "":
 		return Guarding, nil
+	default:
+		return Guarding, domain.Refuse("unknown-guard-mode",
+			"%s=%q is neither warn nor off, so the guard stays on. Correct it or unset it.", classify.ModeVariable, value)
 	}
-	return Guarding, domain.Refuse("unknown-guard-mode",
-		"%s=%q is neither warn nor off, so the guard stays on. Correct it or unset it.", classify.ModeVariable, value)
 }

@@ -63,6 +63,8 @@ func permissionsFor(act Act) (needed []Permission) {
 		if act.Subcommand == "" || strings.HasSuffix(act.Subcommand, " api") {
 			return nil
 		}
+		return []Permission{p}
+	default:
+		return []Permission{p}
 	}
-	return []Permission{p}
 }

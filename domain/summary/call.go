@@ -62,6 +62,7 @@ func (k Kind) focus() string {
 		return "Group the commits by theme, and point out breaking changes, fixes and reverts."
 	case Blame:
 		return "Say who last changed which parts of the file, when and why. Blame shows only lines that still exist, so it need not include the file's latest commit."
+	default:
+		return "Say what changed in behaviour and where, the most important first, and point out anything risky."
 	}
-	return "Say what changed in behaviour and where, the most important first, and point out anything risky."
 }

@@ -57,8 +57,9 @@ func (e environment) cliHosts(kind change.Kind) map[string]cliHost {
 		return readYAML[map[string]cliHost](cliconfig.Env(e.get).Gh("hosts.yml"))
 	case change.GitLab:
 		return e.glabConfig().Hosts
+	default:
+		return nil
 	}
-	return nil
 }
 
 // cliSites returns the hosts that gh or glab has been set up for.

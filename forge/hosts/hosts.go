@@ -148,8 +148,10 @@ func newClient(conn *wire.Conn, repo change.Repo) (forge.Poller, error) {
 		return gitlab.New(conn, repo)
 	case change.Gitea:
 		return gitea.New(conn, repo), nil
+	case change.Gerrit:
+		return gerrit.New(conn, repo), nil
 	}
-	return gerrit.New(conn, repo), nil
+	return nil, fmt.Errorf("%q is no kind of forge", repo.Kind)
 }
 
 var _ = []forge.Forge{(*github.Client)(nil), (*gitlab.Client)(nil), (*gitea.Client)(nil)}

@@ -153,8 +153,9 @@ func editOf(cause journal.Cause) edit {
 		return edit{by: Agent, carries: true}
 	case journal.Restored:
 		return edit{by: User, carries: true}
+	default:
+		return edit{by: Unclear}
 	}
-	return edit{by: Unclear}
 }
 
 // Claim makes the unclear changes that a file has so far the agent's.

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -100,9 +101,8 @@ func (a *Actor) Step(ctx context.Context, w Workflow) (Result, error) {
 func explain(finished step.Finished, cause error, stopped bool) Result {
 	if finished.Outcome == step.Done {
 		return Result{Finished: finished}
-	} else if finished.Outcome == "" {
-		finished.Outcome = step.Failed
 	}
+	finished.Outcome = cmp.Or(finished.Outcome, step.Failed)
 	reason := cause.Error()
 	if stopped {
 		reason = "It was stopped."

@@ -114,12 +114,13 @@ func read(ctx context.Context, repo *git.Repo, dir string, kind summary.Kind, ar
 		return repo.ReadDiff(ctx, strings.TrimSpace(args.Ref), reading)
 	case summary.Log:
 		return repo.ReadLog(ctx, strings.TrimSpace(args.Range), reading)
+	default:
+		file := string(domain.ParsePath(args.Path))
+		if file == "" {
+			return summary.Facts{}, domain.Refuse("bad-arguments", "The path is empty. Name a tracked file.")
+		} else if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		return repo.ReadBlame(ctx, domain.Path(file), reading)
 	}
-	file := string(domain.ParsePath(args.Path))
-	if file == "" {
-		return summary.Facts{}, domain.Refuse("bad-arguments", "The path is empty. Name a tracked file.")
-	} else if !filepath.IsAbs(file) {
-		file = filepath.Join(dir, file)
-	}
-	return repo.ReadBlame(ctx, domain.Path(file), reading)
 }

@@ -66,7 +66,7 @@ func (at filling) test(t *testing.T) {
 	s.spareGit()
 	s.connect()
 	fill := sync.OnceFunc(func() { s.limitFiles(0) })
-	switch at.during { //nolint:exhaustive // every other act reaches the forge
+	switch at.during {
 	case "":
 		for _, beat := range at.story.beats[:at.beat] {
 			s.must(beat(s))
