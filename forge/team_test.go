@@ -2,9 +2,12 @@ package forge_test
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
+
+	api "code.gitea.io/sdk/gitea"
 
 	"docket/domain/change"
 	"docket/forge"
@@ -167,4 +170,19 @@ func TestAnApprovalLeavesTheEarlierVerdictInTheList(t *testing.T) {
 		}
 		equal(t, "verdicts", verdicts, []change.Verdict{change.ChangesRequested, change.Dismissed, change.Approved, change.Approved})
 	})
+}
+
+func TestGiteaRefusalRevealsANeededApproval(t *testing.T) {
+	t.Parallel()
+	r := forgetest.New(t, change.Gitea)
+	done(giteaAs(t, r, "owner").CreateBranchProtection("owner", path.Base(r.Project), api.CreateBranchProtectionOption{RuleName: "main", BlockOnOfficialReviewRequests: true}))(t)
+	client, n, head := r.Client(), r.Open("topic").Number, r.Head("topic")
+	read := reader(t, client, n)
+	r.RequestReview(author, n, reviewer)
+	equal(t, "needs approval, as far as can be read", read().NeedsApproval, false)
+	fails(client.Merge(t.Context(), n, head, change.MethodSquash))(t, forge.ErrTransient)
+	equal(t, "needs approval", read().NeedsApproval, true)
+	fails(client.Merge(t.Context(), n, head, change.MethodSquash))(t, forge.ErrRefused)
+	r.Approve(reviewer, n)
+	equal(t, "once approved", read().NeedsApproval, false)
 }

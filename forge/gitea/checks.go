@@ -46,10 +46,7 @@ func (c *Client) addProtection(ctx context.Context, snapshot *change.Snapshot, r
 	} else if err != nil {
 		return c.conn.ReadError(ctx, err)
 	}
-	approvals := slices.DeleteFunc(slices.Clone(reviews), func(r *api.PullReview) bool {
-		return r.State != api.ReviewStateApproved || !r.Official || r.Dismissed
-	})
-	snapshot.NeedsApproval = int64(len(approvals)) < branch.RequiredApprovals
+	snapshot.NeedsApproval = c.needsApproval(snapshot, branch, reviews)
 	if branch.EnableStatusCheck {
 		for _, pattern := range branch.StatusCheckContexts {
 			snapshot.RequiredChecks = append(snapshot.RequiredChecks, matching(pattern, snapshot.Checks)...)

@@ -42,6 +42,8 @@ type Client struct {
 	asked sync.Map
 	// dismissed says, by id, whether someone had dismissed a review that was since replaced.
 	dismissed sync.Map
+	// needs holds the approvalNeed of each request, by its number.
+	needs sync.Map
 	// commits holds the heldCommits of each request, by its number.
 	commits sync.Map
 }

@@ -46,6 +46,9 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 		_, _, err := sdk.MergePullRequest(owner, repo, int64(number), api.MergePullRequestOption{Style: api.MergeStyle(method), HeadCommitId: head})
 		return err
 	})
+	if c.learnNeed(number, err) {
+		return forge.Merge{}, wire.As(forge.ErrTransient, err)
+	}
 	switch {
 	case wire.Status(err) == http.StatusConflict && wire.Says(err, "head out of date"):
 		return forge.Merge{}, wire.As(forge.ErrHeadMoved, err)
