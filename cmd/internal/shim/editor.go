@@ -7,8 +7,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"docket/forge/local/gitcli"
+	"docket/forge/local/locate"
 )
 
 // editorVariables outrank every other way of naming git's editor. Pi gives the
@@ -60,8 +62,11 @@ func anyEditor(source string) string {
 func (s Session) commandsEditor(source string) string {
 	editor, users := anyEditor(source), s.Env[source]
 	if editor != "" && isSetting(source) {
-		env := append(os.Environ(), countVariable+"="+s.Env[countVariable], "GIT_CONFIG_PARAMETERS="+s.Env["GIT_CONFIG_PARAMETERS"])
-		users = gitcli.Git{Env: env}.Setting(context.Background(), source)
+		git := gitcli.Git{Env: append(os.Environ(), countVariable+"="+s.Env[countVariable], "GIT_CONFIG_PARAMETERS="+s.Env["GIT_CONFIG_PARAMETERS"])}
+		if dir, _ := syscall.Getwd(); (locate.Disk{}).IsTemporary(dir) { // A test suite sets editors in its repositories.
+			git.Dir = s.Dir
+		}
+		users = git.Setting(context.Background(), source)
 	}
 	if editor == users {
 		return ""

@@ -51,12 +51,10 @@ func seekPermission(folder, program string, outer *within, q Question) (p permis
 		top = q.place(program, s.Dir)
 	}
 	q.Acts = slices.DeleteFunc(q.Acts, func(act classify.Act) bool { return outer.lists(top, act) })
-	p.within = new(inside(top, acts))
 	if len(q.Acts) == 0 {
-		p.within.Wraps = p.within.Wraps && len(p.within.Publishes) > 0
-		p.within.Allowed = outer != nil && outer.Allowed
-		return p, nil
+		return permission{within: outer.narrowed(inside(top, acts))}, nil
 	}
+	p.within = new(inside(top, acts))
 	q.Anonymous = outer == nil && !startedByAgent()
 	conn, answer, err := ask(s, q)
 	switch {

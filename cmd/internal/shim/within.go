@@ -35,11 +35,21 @@ func inside(top string, acts []classify.Act) within {
 	w := within{Allowed: len(acts) > 0, Top: top}
 	for _, act := range acts {
 		if act.Publishes() {
-			w.Publishes = append(w.Publishes, classify.Act{Kind: act.Kind, Args: act.Args})
+			w.Publishes = append(w.Publishes, classify.Act{Kind: act.Kind, Args: act.Args, Dir: act.Dir})
 		}
 		w.Wraps = w.Wraps || argv.At(act.Args, 0) == "git" && (act.Kind == classify.Unknown || act.Kind == classify.Push && argv.At(act.Args, 1) != "push")
 	}
 	return w
+}
+
+// narrowed returns what holds inside a program that the command runs unasked. One
+// that Docket does not know may be a part of git, and gains and loses nothing.
+func (w *within) narrowed(inner within) *within {
+	if inner.Wraps && len(inner.Publishes) == 0 {
+		return w
+	}
+	inner.Allowed = w != nil && w.Allowed
+	return &inner
 }
 
 // mayConcern reports whether an act can go beyond the command. Git runs nearly any
@@ -52,7 +62,12 @@ func (w *within) mayConcern(act classify.Act) bool {
 // lists reports whether an act in a working tree is one of the command's own, as
 // that of an alias is.
 func (w *within) lists(top string, act classify.Act) bool {
-	return w != nil && (top == "" || top == w.Top) && slices.ContainsFunc(w.Publishes, func(own classify.Act) bool { return own.Matches(act) })
+	return w != nil && slices.ContainsFunc(w.Publishes, func(own classify.Act) bool {
+		if top == "" || top == w.Top { // Git starts an alias at the top.
+			own.Dir = ""
+		}
+		return own.Matches(act)
+	})
 }
 
 // watch returns the variables that show the shims, and git's own hook, what

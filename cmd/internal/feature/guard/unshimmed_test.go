@@ -193,6 +193,42 @@ func TestScriptsThatGitStartsAreSeen(t *testing.T) {
 	})
 }
 
+func TestAPushInASubmoduleIsAnotherPush(t *testing.T) {
+	t.Parallel()
+	w, _ := withRemote(inprocess.New(t), gittest.Need(t, "git"))
+	library := gittest.New(t)
+	library.Commit("Start a library")
+	w.Repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.Dir, "library")
+	w.Repo.Commit("Add the library")
+	w.Repo.Hook("pre-push", "cd library && git push -q origin HEAD:copy")
+	pi := w.Start()
+	asks(t, w, pi, "git push -q origin HEAD:copy", once, block)
+	wantBranches(t, library, "main")
+	asks(t, w, pi, "git submodule foreach git push -q origin HEAD:copy", once)
+	wantBranches(t, library, "copy", "main")
+}
+
+func TestARefusalThatAShimPrintsHoldsNoSecret(t *testing.T) {
+	t.Parallel()
+	w, _ := withRemote(inprocess.New(t), gittest.Need(t, "git"))
+	w.Env = append(w.Env, "DEPLOY_TOKEN=k7Qw2xLp9Zr4Tn6B")
+	w.Repo.Script(".git/script", `git tag -d "$DEPLOY_TOKEN" 2>.git/printed`)
+	asks(t, w, w.Start(), ".git/script", block)
+	if printed := w.Repo.Read(".git/printed"); strings.Contains(printed, "k7Qw2x") || !strings.Contains(printed, "did not allow") {
+		t.Error(printed)
+	}
+}
+
+func TestARuleCoversAGitThatPassesTheShimsByExceptForWhatIsGrave(t *testing.T) {
+	t.Parallel()
+	w, origin := withRemote(inprocess.New(t), gittest.Newest(t))
+	w.WriteFile(w.Paths.Config, "[[rule]]\nverdict = \"allow\"\nacts = [\"commit\", \"push\"]\n")
+	w.Repo.Script(".git/script", unshimmed+`; "$G" push -q origin topic; "$G" push -q origin topic:main`)
+	wantText(t, asks(t, w, w.Start(), ".git/script", block), "default branch")
+	wantBranches(t, origin, "main", "topic")
+	wantEvents(t, w, "passed finished passed finished asked answered")
+}
+
 func TestTheAgentsGitWaitsForNoEditor(t *testing.T) {
 	t.Parallel()
 	w := inprocess.New(t)
@@ -221,6 +257,8 @@ func TestTheAgentsGitWaitsForNoEditor(t *testing.T) {
 		}
 	}
 	wantCommits(t, w, "2")
+	suite := `cd "$(mktemp -d "$HOME/XXXX")" && git init -q && git config core.editor 'echo Scripted >' && git commit --allow-empty`
+	wantText(t, asks(t, w, pi, suite), "] Scripted")
 	for _, git := range []string{"git", `"$G"`} {
 		pi.Do(testkit.Args{"type": "bash", "command": git + " commit --allow-empty"})
 	}
