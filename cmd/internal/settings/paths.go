@@ -55,7 +55,7 @@ func (p Paths) Locks() string { return filepath.Join(p.Data, "locks") }
 // Journal is the folder of the journal's store.
 func (p Paths) Journal() string { return filepath.Join(p.Data, "journal") }
 
-// Shims holds a folder of shims for git, gh and glab for each session.
+// Shims holds a folder of shims for each session.
 func (p Paths) Shims() string { return filepath.Join(p.Data, "shims") }
 
 // Binary is the installed copy of Docket.

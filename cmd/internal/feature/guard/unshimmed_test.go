@@ -196,6 +196,7 @@ func TestScriptsThatGitStartsAreSeen(t *testing.T) {
 func TestAPushInASubmoduleIsAnotherPush(t *testing.T) {
 	t.Parallel()
 	w, _ := withRemote(inprocess.New(t), gittest.Need(t, "git"))
+	w.Env = append(w.Env, "GIT_ALLOW_PROTOCOL=file")
 	library := gittest.New(t)
 	library.Commit("Start a library")
 	w.Repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.Dir, "library")
