@@ -53,8 +53,10 @@ func (c *cutting) cutTree(ctx context.Context, before *state) error {
 	if c.next != nil {
 		call = *c.next
 	}
-	after, err := t.scan(ctx, call, c.next != nil)
-	if err != nil {
+	after, err := t.glance(ctx, call.Reach)
+	if err != nil || c.next == nil && after.unchangedSince(before) {
+		return err
+	} else if err := t.fill(ctx, after, call, c.next != nil); err != nil {
 		return err
 	}
 	if c.next != nil {

@@ -72,7 +72,8 @@ type candidate struct {
 	worth worth
 	// atRisk is set if the command is about to destroy it.
 	atRisk bool
-	stamp  stamp
+	// stamp is read by look, unless it is known.
+	stamp stamp
 }
 
 // look notes in found what is at each path and in the folders above it, and saves

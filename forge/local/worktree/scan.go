@@ -2,8 +2,10 @@ package worktree
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +42,9 @@ type state struct {
 
 	// untracked lists, in order, those that are looked at, and installed the folders that are not.
 	untracked, installed []domain.Path
+	// generation is the status's, or 0 if files that no sweep sees were looked at.
+	generation uint64
+	began      time.Time
 	// tools holds the outermost folders of each kind but journal.Work.
 	tools map[domain.Path]journal.Folder
 }
@@ -88,33 +93,59 @@ func (s *state) overlooked(p domain.Path) bool {
 
 // scan notes the state, and saves the contents that only the working tree has.
 // With before set, it also saves what the call is about to destroy.
-func (t *tree) scan(ctx context.Context, call footprint.Footprint, before bool) (s *state, err error) {
-	s = &state{Repo: t.Repo, Reach: call.Reach, Files: map[domain.Path]file{}}
-	if s.Head, err = t.readHead(ctx); err != nil {
-		return nil, err
-	}
-	switch call.Reach {
-	case footprint.Named:
-		return s, t.look(t.named(call.Writes), s.Files)
-	case footprint.Refs:
-		return s, t.scanRefs(ctx, s)
-	}
-	found, err := t.survey(ctx, s, call, before)
+func (t *tree) scan(ctx context.Context, call footprint.Footprint, before bool) (*state, error) {
+	s, err := t.glance(ctx, call.Reach)
 	if err != nil {
 		return nil, err
 	}
-	s.Inner = slices.DeleteFunc(s.Inner, func(p domain.Path) bool {
-		_, found := at(t.abs(p))
-		return !found
-	})
-	s.Files = make(map[domain.Path]file, len(found))
-	if s.Operation, err = t.readOperation(); err != nil {
-		return nil, err
+	return s, t.fill(ctx, s, call, before)
+}
+
+// glance returns the state without its files.
+func (t *tree) glance(ctx context.Context, reach footprint.Reach) (s *state, err error) {
+	s = &state{Repo: t.Repo, Reach: reach, Files: map[domain.Path]file{}, began: time.Now()}
+	if s.Head, err = t.readHead(ctx); err != nil || reach == footprint.Named {
+		return s, err
 	}
-	if len(s.Operation) > 0 {
+	var reading errgroup.Group
+	reading.Go(func() (err error) { s.Refs, err = t.readRefs(ctx); return err })
+	reading.Go(func() (err error) { s.Config, err = t.readConfig(ctx); return err })
+	if reach == footprint.Anything {
+		reading.Go(func() (err error) { _, err = t.readIndex(ctx); return err })
+		reading.Go(func() error { return t.refresh(ctx, s.Head, s.began) })
+	}
+	err = reading.Wait()
+	s.generation = t.status.generation
+	return s, err
+}
+
+// unchangedSince reports whether a glance shows that all is as it was.
+func (s *state) unchangedSince(before *state) bool {
+	return s.Reach == footprint.Anything && s.generation == before.generation && len(before.Operation) == 0 &&
+		maps.Equal(s.Refs.Refs, before.Refs.Refs) && maps.Equal(s.Refs.Stash, before.Refs.Stash) && maps.Equal(s.Config, before.Config)
+}
+
+// fill adds the files to the state that glance has just returned.
+func (t *tree) fill(ctx context.Context, s *state, call footprint.Footprint, before bool) error {
+	if s.Reach == footprint.Named {
+		return t.look(t.named(call.Writes), s.Files)
+	} else if s.Reach == footprint.Refs {
+		return nil
+	}
+	found, err := t.survey(ctx, s, call, before)
+	if err != nil {
+		t.listings = nil
+		return err
+	}
+	t.cover(s, s.began)
+	if s.Operation, err = t.readOperation(); err != nil {
+		return err
+	} else if len(s.Operation) > 0 {
 		s.Rebasing = t.rebasing()
 	}
-	return s, t.look(found, s.Files)
+	t.stampFromListings(found)
+	s.Files = make(map[domain.Path]file, len(found)+len(t.listings))
+	return t.look(found, s.Files)
 }
 
 func (t *tree) named(paths []string) (wanted []candidate) {
@@ -126,30 +157,17 @@ func (t *tree) named(paths []string) (wanted []candidate) {
 	return wanted
 }
 
-func (t *tree) scanRefs(ctx context.Context, s *state) error {
-	var reading errgroup.Group
-	reading.Go(func() (err error) { s.Refs, err = t.readRefs(ctx); return err })
-	reading.Go(func() (err error) { s.Config, err = t.readConfig(ctx); return err })
-	return reading.Wait()
-}
-
-// survey fills in what git knows, and returns the paths to look at.
+// survey fills in what git has said, and returns the paths to look at.
 func (t *tree) survey(ctx context.Context, s *state, call footprint.Footprint, before bool) ([]candidate, error) {
-	var status string
-	var ix index
-	var reading errgroup.Group
-	reading.Go(func() (err error) { ix, err = t.readIndex(ctx); return err })
-	reading.Go(func() error { return t.scanRefs(ctx, s) })
-	reading.Go(func() (err error) {
-		status, err = t.git(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
-		return err
+	v := newSurvey(t, s, t.index.value, call, before)
+	v.read(t.status.records)
+	s.Inner = slices.DeleteFunc(s.Inner, func(p domain.Path) bool {
+		_, found := at(t.abs(p))
+		return !found
 	})
-	if err := reading.Wait(); err != nil {
-		return nil, err
-	}
-	v := newSurvey(t, s, ix, call, before)
-	v.read(records(status, nul))
-	return v.wanted, v.addNamed(ctx)
+	t.status.inner = slices.DeleteFunc(slices.Clone(s.Inner), s.ignores)
+	err := v.addNamed(ctx)
+	return v.wanted, err
 }
 
 // note takes in git status's record of a tracked path, and returns the path.

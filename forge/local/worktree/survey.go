@@ -73,7 +73,9 @@ func (v *survey) read(status []string) {
 		if isFolder {
 			v.state.Inner = append(v.state.Inner, p)
 		}
-		v.marked[parent(p)] = v.marked[parent(p)] || journal.IsMarker(base(p))
+		if journal.IsMarker(base(p)) {
+			v.marked[parent(p)] = true
+		}
 	}
 	v.addUntracked(others)
 	v.addIgnored(ignoredFiles)
@@ -86,6 +88,7 @@ func (v *survey) want(p domain.Path, w worth, risk footprint.Effect) {
 }
 
 func (v *survey) addUntracked(paths []domain.Path) {
+	slices.Sort(paths)
 	v.state.untracked = paths[:0]
 	for _, p := range paths {
 		switch v.kind(parent(p)) {
@@ -214,6 +217,9 @@ func (v *survey) name(p domain.Path) {
 		}
 	}
 	if _, listed := v.listed[p]; !listed {
+		if v.state.ignores(p) || within(p, v.state.Inner) {
+			v.state.generation = 0
+		}
 		v.listed[p] = len(v.wanted)
 		v.wanted = append(v.wanted, candidate{path: p, worth: v.worthOfUnlisted(p)})
 	}

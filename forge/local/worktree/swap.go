@@ -93,7 +93,7 @@ func (s swap) takeAway(i int, c journal.Change) error {
 func (s swap) setAside(i int, c journal.Change, move func(from, to string) error) error {
 	if err := move(s.abs(c.Path), s.old(i)); err != nil {
 		return err
-	} else if !s.holds(s.old(i), c.Before) {
+	} else if !holds(s.old(i), c.Before) {
 		return changedMeanwhile(c.Path)
 	}
 	return nil
@@ -111,7 +111,8 @@ func linkOrRename(from, to string) error {
 	return os.Rename(from, to)
 }
 
-func (s swap) holds(name string, v journal.Version) bool {
+// holds reports whether a file has a version's content.
+func holds(name string, v journal.Version) bool {
 	if v.Mode == fs.ModeSymlink {
 		target, err := os.Readlink(name)
 		return err == nil && journalstore.Is(v.ID, strings.NewReader(target))
@@ -197,7 +198,7 @@ func (s swap) takeBack() (whole bool, err error) {
 		return true, nil
 	}
 	placed := func(i int, c journal.Change) bool {
-		return c.After.IsFile() && !exists(s.fresh(i)) && s.holds(s.abs(c.Path), c.After)
+		return c.After.IsFile() && !exists(s.fresh(i)) && holds(s.abs(c.Path), c.After)
 	}
 	for i, c := range s.changes {
 		if !c.Before.IsFile() && placed(i, c) {

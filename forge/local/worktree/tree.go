@@ -20,10 +20,13 @@ import (
 // tree is a working tree, with what need not be read again while it stays unchanged.
 type tree struct {
 	git.Repo
-	store *journalstore.Store
-	files map[domain.Path]file
-	index remembered[index]
-	refs  remembered[refs]
+	store  *journalstore.Store
+	files  map[domain.Path]file
+	status status
+	// listings holds the folders that are swept, and is nil before the first scan.
+	listings map[domain.Path]*listing
+	index    remembered[index]
+	refs     remembered[refs]
 	// config holds the settings of branches and remotes.
 	config remembered[names]
 	// bulk is the long list of files that notes refer to.

@@ -70,7 +70,10 @@ func AtStake(ctx context.Context, call Call) (stake Stake, err error) {
 }
 
 func (t *tree) addStake(ctx context.Context, stake *Stake, call footprint.Footprint) error {
-	s := &state{}
+	s, err := t.glance(ctx, footprint.Anything)
+	if err != nil {
+		return err
+	}
 	wanted, err := t.survey(ctx, s, call, true)
 	stake.Folders = append(stake.Folders, t.toolFolders(s, wanted, call)...)
 	wanted = slices.DeleteFunc(wanted, func(c candidate) bool { return !c.atRisk || c.worth >= committed })
