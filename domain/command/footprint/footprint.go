@@ -76,7 +76,7 @@ func Bash(start shell.Start, disk Disk, text string) Footprint {
 		reach = reachOf(commands)
 	}
 	if reach == Nothing {
-		return Footprint{Reach: Nothing}
+		return Footprint{Reach: Nothing, Mentions: filesShown(start.Dir, commands)}
 	}
 	f := read(start, disk, func(s shell.Start) error { return s.Bash(text) })
 	f.Reach = reach

@@ -28,6 +28,19 @@ func reachOf(commands [][]string) Reach {
 	return reach
 }
 
+// filesShown lists the words that may be files whose text the commands print.
+func filesShown(dir string, commands [][]string) (files Patterns) {
+	for _, command := range commands {
+		switch words := argv.Spec("").Parse(command[1:]).Words(); {
+		case command[0] == "cd":
+			dir = argv.Join(dir, argv.At(words, 0))
+		case argv.In(command[0], "cat head tail sed nl") && len(words) > 0:
+			add(&files, argv.Join(dir, words[len(words)-1]))
+		}
+	}
+	return files
+}
+
 func reachOfOne(program string, args []string) Reach {
 	switch {
 	case argv.In(program, readers):

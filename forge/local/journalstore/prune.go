@@ -60,6 +60,9 @@ func (s *Store) overdue(now time.Time, limits Limits) bool {
 	total := int64(len(steps)) * block
 	for _, info := range s.contents() {
 		total += footprint(info)
+		if now.Sub(info.ModTime()) > limits.Age {
+			return true
+		}
 	}
 	return total > limits.Bytes
 }
@@ -129,18 +132,22 @@ func (p *pruning) dropSteps(now time.Time, limits Limits) error {
 }
 
 func (p *pruning) dropContents(now time.Time, limits Limits) error {
-	if err := os.RemoveAll(p.path("edition")); err != nil {
-		return err
-	}
-	var errs []error
+	var doomed []string
 	for id, info := range p.contents {
-		switch {
-		case p.kept[id]:
-		case now.Sub(info.ModTime()) < spareFor && p.bytes+footprint(info) <= limits.room():
+		if !p.kept[id] && now.Sub(info.ModTime()) < spareFor && p.bytes+footprint(info) <= limits.room() {
 			p.keep([]string{id})
-		default:
-			errs = append(errs, os.Remove(p.Path(id)))
+		} else if !p.kept[id] {
+			doomed = append(doomed, id)
 		}
 	}
-	return errors.Join(errs...)
+	if len(doomed) == 0 {
+		return nil
+	}
+	err := os.RemoveAll(p.path("edition"))
+	for _, id := range doomed {
+		if err == nil {
+			err = os.Remove(p.Path(id))
+		}
+	}
+	return err
 }

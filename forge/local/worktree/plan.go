@@ -183,7 +183,11 @@ func (o *Outcome) refusal(name string) error {
 		if more := len(o.obstacles) - most; more > 0 {
 			shown = append(shown, "and "+domain.Count(more, "more obstacle"))
 		}
-		return domain.Refuse("in-the-way", "Nothing was changed, because later work is in the way:\n  %s\nTo get the old copies of the files, run `docket undo %s --to DIR`.", strings.Join(shown, "\n  "), name)
+		next := "To get the old copies of the files, run `docket undo " + name + " --to DIR`."
+		if len(o.Left) > 0 {
+			next += " If unclear changes are in the way, --unclear undoes them too."
+		}
+		return domain.Refuse("in-the-way", "Nothing was changed, because later work is in the way:\n  %s\n%s", strings.Join(shown, "\n  "), next)
 	case len(o.Step.Parts) > 0:
 		return nil
 	case len(o.Unsaved) > 0:

@@ -237,3 +237,41 @@ func TestAnUndoIsAllOrNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestOfAHomeFolderOnlyTrackedAndNamedFilesAreSaved(t *testing.T) {
+	s := newScene(t, "echo edit > a; mkdir photos; echo private > photos/p; echo named > n")
+	t.Setenv("HOME", s.Dir)
+	s.agent("rm n; git restore a")
+	s.undo("last")
+	s.prints("cat a n; grep -rl private "+s.store+" || true", "edit named")
+}
+
+func TestAFullDiskStopsAnUndoBeforeItChangesAnything(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "echo edit > a; yes | head -c 1000000 > z")
+	step := s.agent("git reset -q --hard HEAD~; git clean -qfd")
+	after := s.everything()
+	self, err := os.Executable()
+	s.check(err)
+	if out := s.sh(fmt.Sprintf("trap '' XFSZ; ulimit -f 500; %s=%s %s %s", undoerVariable, s.store, self, step)); !strings.Contains(out, "nothing was changed") {
+		t.Errorf("got %q", out)
+	}
+	s.want(after)
+}
+
+func TestAnUndoThatIsKilledAmongItsRenamesIsTakenBack(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "mkdir m; for i in {100..699}; do echo $i > m/$i; done; git add m/[1-3]*; git commit -qm many; sed -i s/$/x/ m/[1-3]*")
+	step := s.agent("git reset -q --hard; git clean -qfd; touch m/{1..30}")
+	after := s.everything()
+	self, err := os.Executable()
+	s.check(err)
+	s.sh(fmt.Sprintf("%s=%s %s %s & while test -e m/1 && kill -0 $!; do :; done; kill -9 $! || true; wait", undoerVariable, s.store, self, step))
+	_, err = s.journal.Recover(t.Context(), s.Dir, "")
+	s.check(err)
+	if len(s.steps()) == 1 { // Otherwise it had finished.
+		s.want(after)
+		s.undo(step)
+	}
+	s.prints("cat m/100 m/699; ls -A . m | wc -l", "100x 699 610")
+}

@@ -127,10 +127,12 @@ func (s *state) unchangedSince(before *state) bool {
 
 // fill adds the files to the state that glance has just returned.
 func (t *tree) fill(ctx context.Context, s *state, call footprint.Footprint, before bool) error {
-	if s.Reach == footprint.Named {
+	switch s.Reach {
+	case footprint.Named:
 		return t.look(t.named(call.Writes), s.Files)
-	} else if s.Reach == footprint.Refs {
+	case footprint.Refs, footprint.Nothing:
 		return nil
+	case footprint.Anything:
 	}
 	found, err := t.survey(ctx, s, call, before)
 	if err != nil {

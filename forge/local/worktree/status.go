@@ -69,7 +69,12 @@ func outermost(paths []domain.Path) []domain.Path {
 
 // ask replaces the records of the paths or, with none, all of them.
 func (t *tree) ask(ctx context.Context, paths []domain.Path) error {
-	args := []string{"--literal-pathspecs", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty", "--"}
+	args := []string{"--literal-pathspecs", "status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=dirty"}
+	if t.trackedOnly {
+		args = append(args, "--untracked-files=no", "--")
+	} else {
+		args = append(args, "--untracked-files=all", "--ignored=matching", "--")
+	}
 	asked := map[domain.Path]bool{}
 	for _, p := range paths {
 		args, asked[p] = append(args, string(p)), true

@@ -96,7 +96,7 @@ func (v *survey) addUntracked(paths []domain.Path) {
 			continue
 		case journal.Output:
 			v.want(p, output, footprint.Cleans)
-		default:
+		case journal.Work:
 			v.want(p, untracked, footprint.Cleans)
 		}
 		v.state.untracked = append(v.state.untracked, p)

@@ -131,7 +131,7 @@ func (t *tree) cover(s *state, began time.Time) {
 			}
 			p := join(folder, e.name)
 			_, unseen := s.Unseen[p]
-			if (!unseen || t.index.value.folders[p]) && e.name != ".git" && !slices.Contains(s.Inner, p) {
+			if (!unseen && !t.trackedOnly || t.index.value.folders[p]) && e.name != ".git" && !slices.Contains(s.Inner, p) {
 				visit(p)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,14 +16,17 @@ import (
 	"docket/forge/local/git"
 	"docket/forge/local/internal/raw"
 	"docket/forge/local/journalstore"
+	"docket/forge/local/locate"
 )
 
 // tree is a working tree, with what need not be read again while it stays unchanged.
 type tree struct {
 	git.Repo
-	store  *journalstore.Store
-	files  map[domain.Path]file
-	status status
+	store *journalstore.Store
+	// trackedOnly is set for a home folder, whose untracked files are all that the user has.
+	trackedOnly bool
+	files       map[domain.Path]file
+	status      status
 	// listings holds the folders that are swept, and is nil before the first scan.
 	listings map[domain.Path]*listing
 	index    remembered[index]
@@ -34,7 +38,7 @@ type tree struct {
 }
 
 func newTree(repo git.Repo, store *journalstore.Store) *tree {
-	return &tree{Repo: repo, store: store, files: map[domain.Path]file{}}
+	return &tree{Repo: repo, store: store, trackedOnly: repo.Top == locate.Real(os.Getenv("HOME")), files: map[domain.Path]file{}}
 }
 
 func (t *tree) abs(p domain.Path) string { return t.Top + "/" + string(p) }

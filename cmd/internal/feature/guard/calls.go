@@ -79,9 +79,21 @@ func (g *Guard) endCall(ctx context.Context, id string, outcome policy.Outcome, 
 	if c == nil {
 		return nil, nil
 	}
-	defer c.end()
+	defer func() {
+		if !g.journal.AfterJobs(func() { g.stopSuspecting(ctx, c) }) {
+			c.end()
+		}
+	}()
 	g.finishUnshimmed(ctx)
 	err = g.finish(ctx, c.command, outcome, failure)
 	changed, noteErr := g.rules.Note(ctx, true)
 	return changed, errors.Join(err, noteErr)
+}
+
+// stopSuspecting ends the time in which a change to the rules is the call's, or its jobs'.
+func (g *Guard) stopSuspecting(ctx context.Context, c *call) {
+	defer c.end()
+	if _, err := g.rules.Note(context.WithoutCancel(ctx), true); err != nil {
+		g.engine.Log().Warn("cannot note the rules after a job", "error", err)
+	}
 }

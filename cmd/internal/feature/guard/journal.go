@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"docket/cmd/internal/inspect"
 	"docket/domain"
@@ -18,6 +19,9 @@ type Journal interface {
 	Allowed(callID string, acts []classify.Act)
 	// Starting says that a script is about to run such acts. An error blocks them.
 	Starting(ctx context.Context, acts []classify.Act) error
+	// AfterJobs reports whether a background job of the agent's lives. If so, it calls
+	// done once none does, or when it is given another.
+	AfterJobs(done func()) bool
 }
 
 // Owners tells whose the uncommitted changes of a working tree are.
@@ -72,4 +76,17 @@ func (s *surveyor) usersFiles(ctx context.Context, top string) ([]domain.Path, e
 		}
 	}
 	return paths, err
+}
+
+// stillToCome leaves out the arguments of a command that git's own hook reports,
+// since by then it has changed the files.
+func stillToCome(via string, acts []classify.Act) []classify.Act {
+	if via != guard.ViaHook {
+		return acts
+	}
+	acts = slices.Clone(acts)
+	for i := range acts {
+		acts[i].Args = nil
+	}
+	return acts
 }

@@ -89,7 +89,7 @@ func (g *Guard) admit(ctx context.Context, s agent.Session, via string, q shim.Q
 	c, err := g.gate(ctx, s, engine.NewID("script"), guard.Subject{Via: via, Command: shell.Quote(q.Args), Dir: q.Dir}, q.Acts)
 	if err != nil {
 		return nil, err
-	} else if err := g.journal.Starting(ctx, q.Acts); err != nil {
+	} else if err := g.journal.Starting(ctx, stillToCome(via, q.Acts)); err != nil {
 		return nil, errors.Join(err, g.finish(ctx, c, policy.Stopped, "what it discards could not be saved"))
 	}
 	return c, nil

@@ -134,6 +134,7 @@ func (j *Journal) stop(ctx context.Context, s agent.Session, reason string) erro
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.endBetween(ctx)
+	j.jobs.await(nil)
 	return err
 }
 

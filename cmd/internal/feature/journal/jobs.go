@@ -18,6 +18,8 @@ type jobs struct {
 	possible bool
 	// others holds the processes that are known not to be such.
 	others map[int]bool
+	// done, if set, waits for the last of them to end.
+	done func()
 }
 
 // helpers are left behind by git and its kin, and write no working file.
@@ -34,7 +36,29 @@ func (s *jobs) alive(session string) bool {
 		s.possible = s.possible || !others[pid]
 	}
 	s.others = others
+	if !s.possible {
+		s.await(nil)
+	}
 	return s.possible
+}
+
+// await lets go of what has been waiting, and has next wait instead.
+func (s *jobs) await(next func()) {
+	if s.done != nil {
+		s.done()
+	}
+	s.done = next
+}
+
+// AfterJobs reports whether a background job of the agent's lives. If so, it calls
+// done once none does, or when it is given another.
+func (j *Journal) AfterJobs(done func()) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.between != nil {
+		j.jobs.await(done)
+	}
+	return j.between != nil
 }
 
 func isJob(pid int, session string) bool {

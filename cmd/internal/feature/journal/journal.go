@@ -120,7 +120,7 @@ func (j *Journal) run(ctx context.Context, _ agent.Session) error {
 	defer watching.Wait()
 	watching.Go(func() { j.watchJobs(ctx) })
 	j.note("cannot move the old snapshots", j.steps.MoveSnapshots(ctx, j.project))
-	for wait := 5 * time.Second; j.engine.Sleep(ctx, wait) == nil; wait = pruneEvery {
+	for wait := time.Second; j.engine.Sleep(ctx, wait) == nil; wait = pruneEvery {
 		j.note("cannot prune the journal", j.steps.Prune(worktree.Limits))
 	}
 	return nil

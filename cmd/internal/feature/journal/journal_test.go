@@ -187,3 +187,56 @@ func TestSnapshotsOfTheFirstReleaseBecomeSteps(t *testing.T) {
 	s.docket("undo last")
 	s.prints("git stash list; git log -1 --format=%s side", "stash@{0}: On main: kept side")
 }
+
+func TestUndoKeepsLaterWorkInPi(t *testing.T) {
+	t.Parallel()
+	s := newStory(t, testkit.New(t), `git switch -qc ahead; echo ahead > a.txt; git commit -qam ahead
+		git switch -qc side main; echo side > a.txt; git commit -qam side; git branch -qu main`)
+	s.Env = append(s.Env, "PI_GIT_SAFEGUARD=warn")
+
+	s.turn("Rebase", testkit.Bash("git rebase ahead"), write("a.txt", "both\n"), testkit.Bash("git add -A && GIT_EDITOR=: git rebase --continue"))
+	s.docket("undo last", "moved    branch side")
+	s.prints("git status --short --branch; git log --format=%s -2; cat a.txt", "## side...main [ahead 1] side start side")
+
+	s.sh("git switch -q main; echo mine >> b.txt")
+	s.turn("Update", testkit.Bash("git branch -D side"), testkit.Bash("git reset --hard"), testkit.Bash("git pull --ff-only . ahead"))
+	s.docket("undo last", "changed  b.txt")
+	s.docket("undo last", "restored branch side")
+	s.prints("cat a.txt b.txt; git rev-parse --abbrev-ref side@{upstream}", "ahead one mine main")
+
+	s.sh("git sparse-checkout set --no-cone /b.txt")
+	s.turn("Reset", testkit.Bash("git reset --hard HEAD~"))
+	s.docket("undo last")
+	s.prints("ls; git status --short; git log -1 --format=%s", "b.txt M b.txt ahead")
+
+	s.sh("git sparse-checkout disable")
+	s.turn("Reset", testkit.Bash("git reset --hard HEAD~"))
+	s.sh("echo later > c.txt; git add c.txt; git commit -qm later; echo later > b.txt")
+	if refused := s.Docket("undo", "last"); refused.Status != 1 || !strings.Contains(refused.Stderr, "b.txt has changed since") {
+		t.Errorf("got %+v", refused)
+	}
+	s.docket("undo last --to ../old", "b.txt")
+	s.prints("git log -1 --format=%s; cat b.txt ../old/b.txt", "later later one mine")
+}
+
+func TestWhatTheAgentHasReadStaysTheUsersWhenItIsTypedOut(t *testing.T) {
+	s := inProcess(t, "echo 'my own words' > notes")
+	s.begin("Copy", testkit.Bash("cat notes"), write("copy", "my own words\n"), testkit.Bash("git add copy && git commit -m copy"))
+	dialog := s.pi.AwaitDialog()
+	if slices.Contains(dialog.Options, "Allow for this session") {
+		t.Errorf("a commit of the user's lines can be allowed for good:\n%s", dialog.Text)
+	}
+	s.pi.Answer(dialog, "Block")
+}
+
+func TestAJobCannotWriteItselfARule(t *testing.T) {
+	s := inProcess(t, "echo mine >> a.txt")
+	wait, reached, resume := s.pause()
+	s.turn("Serve", testkit.Bash("("+wait+`; printf '[[rule]]\nverdict="allow"\nacts=["discard"]\n' >> `+s.Paths.Config+"; rm b.txt) >/dev/null 2>&1 &"))
+	reached()
+	resume()
+	s.AwaitEvent(journal.Stepped{}.Type(), 1)
+	if result := s.Docket("check", "git restore a.txt"); result.Status != 3 {
+		t.Errorf("the job's rule counts: %s", result.Stdout)
+	}
+}

@@ -88,6 +88,11 @@ func (j *Journal) pick(ctx context.Context) (string, error) {
 // confirm shows what the undo would do, and returns the user's choice.
 func (j *Journal) confirm(ctx context.Context, request worktree.Request) (string, error) {
 	preview, err := j.steps.Preview(ctx, request)
+	needsUnclear := err != nil && len(preview.Left) > 0
+	if needsUnclear {
+		request.Unclear = true
+		preview, err = j.steps.Preview(ctx, request)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -100,9 +105,12 @@ func (j *Journal) confirm(ctx context.Context, request worktree.Request) (string
 		Detail:  strings.Join(preview.Lines(j.project), "\n") + "\n\n" + argv.Shorten(diff.String(), longestPreview),
 		Options: []agent.Option{{Label: undoIt, Approves: true}, {Label: cancel}},
 	}
-	if request.Steps.WhollyUnclear() {
+	switch {
+	case needsUnclear:
+		question.Options[0].Label, question.Warnings = undoUnclear, append(question.Warnings, UnclearWarning)
+	case request.Steps.WhollyUnclear():
 		question.Warnings = append(question.Warnings, UnclearWarning)
-	} else if len(preview.Left) > 0 {
+	case len(preview.Left) > 0:
 		question.Options = slices.Insert(question.Options, 1, agent.Option{Label: undoUnclear, Approves: true})
 	}
 	reply, err := j.host.Ask(ctx, question)
