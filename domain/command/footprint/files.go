@@ -26,14 +26,15 @@ var fileRules = sync.OnceValue(func() map[string]fileRule {
 		"touch":             each("d|date= r|reference= t=", (*Reader).write),
 		"truncate":          each("s|size= r|reference=", (*Reader).write),
 		"mkdir":             each("m|mode=", (*Reader).write),
-		"chmod dos2unix unix2dos patch black rustfmt isort": each("i|input=", (*Reader).write),
+		"dos2unix unix2dos patch black rustfmt isort": each("i|input=", (*Reader).write),
 		"sed gsed":  when("e|expression= f|file= i|in-place?", "in-place"),
 		"perl ruby": when("e= E= I= M= i?", "i"),
 		"gofmt goimports gofumpt shfmt prettier eslint ruff biome clang-format yq": when("", "w write fix i inplace"),
-		"curl": values("o|output=", "output"),
-		"wget": values("O|output-document=", "output-document"),
-		"sort": values("o|output=", "output"),
-		"dd":   (*Reader).dd,
+		"curl":  values("o|output=", "output"),
+		"wget":  values("O|output-document=", "output-document"),
+		"sort":  values("o|output=", "output"),
+		"chmod": (*Reader).chmod,
+		"dd":    (*Reader).dd,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			rules[name] = rule
@@ -64,6 +65,17 @@ func when(options argv.Spec, on string) fileRule {
 func values(options argv.Spec, name string) fileRule {
 	return func(r *Reader, dir string, args []string) {
 		for _, file := range options.Parse(args).Values(name) {
+			r.write(dir, file)
+		}
+	}
+}
+
+func (r *Reader) chmod(dir string, args []string) {
+	a := argv.Spec("R|recursive").Parse(args)
+	for _, file := range a.Words() {
+		if a.Has("recursive") {
+			add(&r.Fills, r.locate(dir, file))
+		} else {
 			r.write(dir, file)
 		}
 	}

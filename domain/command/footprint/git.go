@@ -167,7 +167,7 @@ func (r *Reader) refine(run *Run, verb string, a argv.Args, dir string) []string
 func (r *Reader) checkout(run *Run, a argv.Args, dir string) []string {
 	paths := a.Rest
 	exists := func(word string) bool { return r.Disk.Exists(argv.Join(dir, word)) }
-	if len(paths) == 0 && !a.Has("b B orphan t track") && len(a.Operands) > 0 && exists(a.Operands[len(a.Operands)-1]) {
+	if paths == nil && !a.Has("b B orphan t track") && len(a.Operands) > 0 && exists(a.Operands[len(a.Operands)-1]) {
 		if len(a.Operands) == 1 && r.Disk.IsDir(argv.Join(dir, a.Operands[0])) && !strings.ContainsAny(a.Operands[0], "./") {
 			return nil // A branch often has a folder's name.
 		}

@@ -145,6 +145,7 @@ func (t *tree) fill(ctx context.Context, s *state, call footprint.Footprint, bef
 	} else if len(s.Operation) > 0 {
 		s.Rebasing = t.rebasing()
 	}
+	found = append(found, t.private(s)...)
 	t.stampFromListings(found)
 	s.Files = make(map[domain.Path]file, len(found)+len(t.listings))
 	return t.look(found, s.Files)

@@ -15,6 +15,27 @@ func (t *tree) stampFromListings(wanted []candidate) {
 	}
 }
 
+// private lists the committed files and folders that only their owner may read. Git
+// does not record that, and they must not come back open to all.
+func (t *tree) private(s *state) (found []candidate) {
+	const most = 256
+	for folder, l := range t.listings {
+		for _, e := range l.entries {
+			if mode := e.stamp.Mode; mode&0o044 != 0 || !mode.IsDir() && !mode.IsRegular() || e.stamp.Size > smallIgnored {
+				continue
+			}
+			p := join(folder, e.name)
+			if _, dirty := s.Index[p]; !dirty && !s.isUntracked(p) && !s.ignores(p) && !t.trackedOnly {
+				found = append(found, candidate{path: p, worth: committed})
+			}
+		}
+	}
+	if len(found) > most { // Then it is the umask's doing, which git obeys too.
+		return nil
+	}
+	return found
+}
+
 // stampAll gives each candidate its stamp, and notes the folders above them. What
 // lies beyond a link is not in the working tree.
 func (t *tree) stampAll(wanted []candidate, found map[domain.Path]file) {
