@@ -3,6 +3,8 @@ package herald
 import (
 	"slices"
 	"strings"
+
+	"docket/domain/phrase"
 )
 
 // IsPlainYes reports whether a reply is nothing but a yes. A question mark
@@ -21,59 +23,61 @@ func isQuestion(reply string) bool {
 // sets a condition on it. The phrases that it knows are in phrases.go.
 func Objects(reply string, stage Stage) bool {
 	const readable = 16 << 10 // The rest is something pasted.
-	text := withCommaAfterNo(withoutIdioms(spaced(reply[:min(len(reply), readable)])))
-	if !isQuestion(reply) && !mentions(text, edit) {
+	text := withCommaAfterNo(withoutIdioms(phrase.Spaced(reply[:min(len(reply), readable)])))
+	if !isQuestion(reply) && !phrase.Mentions(text, edit) {
 		text = withoutRelenting(withoutFalseStart(text))
 	}
-	words := reading{text}.pastWords(nil)
-	clauses := append(words.then(pause), text).past(filler)
-	return refuses(clauses) || stage == RequestStage && clauses.then(dont).then(publishing).found() ||
-		words.then(condition).found() || consentsInPart(text) || wantsSomethingFirst(text, clauses)
+	words := phrase.Reading{text}.PastWords(nil)
+	clauses := append(words.Then(phrase.Pause), text).Past(phrase.Filler)
+	return refuses(clauses) || stage == RequestStage && clauses.Then(dont).Then(publishing).Found() ||
+		words.Then(condition).Found() || consentsInPart(text) || wantsSomethingFirst(text, clauses)
 }
 
-func refuses(clauses reading) bool {
-	no := func(r reading) reading { return append(r.then(refusal), r.then(thatIs).then(complaint)...) }
-	return clauses.several(no).maybe(object).past(filler).then(pause).found() ||
-		clauses.then(openingRefusal).found() ||
-		clauses.then(callOff).then(work).found() ||
-		clauses.then(dont).then(anyStage).found() ||
-		clauses.then(selection).found()
+func refuses(clauses phrase.Reading) bool {
+	no := func(r phrase.Reading) phrase.Reading {
+		return append(r.Then(refusal), r.Then(thatIs).Then(complaint)...)
+	}
+	return clauses.Several(no).Maybe(object).Past(phrase.Filler).Then(phrase.Pause).Found() ||
+		clauses.Then(openingRefusal).Found() ||
+		clauses.Then(callOff).Then(work).Found() ||
+		clauses.Then(dont).Then(anyStage).Found() ||
+		clauses.Then(selection).Found()
 }
 
 // consentsInPart is as in "yes, if the tests pass" or "looks good, but split it".
 func consentsInPart(text string) bool {
-	consented := reading{text}.several(consent)
-	nearly := append(reading{text}.then(phrases{"almost"}), consented...)
-	return consented.maybe(comma).then(proviso).found() || nearly.pastWords(nil).then(contrast).found()
+	consented := phrase.Reading{text}.Several(consent)
+	nearly := append(phrase.Reading{text}.Then(phrase.Table{"almost"}), consented...)
+	return consented.Maybe(phrase.Comma).Then(proviso).Found() || nearly.PastWords(nil).Then(contrast).Found()
 }
 
 // wantsSomethingFirst is as in "if CI passes, go ahead" or "fix the typo first".
-func wantsSomethingFirst(text string, clauses reading) bool {
+func wantsSomethingFirst(text string, clauses phrase.Reading) bool {
 	sentence, _, _ := strings.Cut(text, " . ")
-	return reading{text}.then(premise).found() && mentions(sentence+" ", goAhead) ||
-		clauses.then(edit, phrases{"run"}).pastWords(pause).then(phrases{"first"}).then(pause).found()
+	return phrase.Reading{text}.Then(premise).Found() && phrase.Mentions(sentence+" ", goAhead) ||
+		clauses.Then(edit, phrase.Table{"run"}).PastWords(phrase.Pause).Then(phrase.Table{"first"}).Then(phrase.Pause).Found()
 }
 
-func consent(r reading) reading {
-	r = r.past(filler).maybe(pause).past(filler)
-	return append(r.then(agreement, goAhead), r.maybe(praiseOpening).then(praise)...).maybe(consentEnding)
+func consent(r phrase.Reading) phrase.Reading {
+	r = r.Past(phrase.Filler).Maybe(phrase.Pause).Past(phrase.Filler)
+	return append(r.Then(agreement, goAhead), r.Maybe(praiseOpening).Then(praise)...).Maybe(consentEnding)
 }
 
 func withoutIdioms(text string) string {
-	return rewrite(text, func(r reading) (string, reading) {
-		return "and ", slices.Concat(r.then(idiom), r.then(negation).then(halt), r.then(thereafter).then(completion))
+	return phrase.Rewrite(text, func(r phrase.Reading) (string, phrase.Reading) {
+		return "and ", slices.Concat(r.Then(idiom), r.Then(negation).Then(halt), r.Then(thereafter).Then(completion))
 	})
 }
 
 // withCommaAfterNo reads "no that's wrong" and "no-no stop" as two clauses.
 func withCommaAfterNo(text string) string {
-	return rewrite(text, func(r reading) (string, reading) {
+	return phrase.Rewrite(text, func(r phrase.Reading) (string, phrase.Reading) {
 		word, rest, _ := strings.Cut(r[0], " ")
-		if word[len(strings.TrimRight(word, plainLetters)):] != "no" {
+		if word[len(strings.TrimRight(word, phrase.PlainLetters)):] != "no" {
 			return "", nil
 		}
-		next := reading{rest}.then(afterNo, edit)
-		if !next.found() {
+		next := phrase.Reading{rest}.Then(afterNo, edit)
+		if !next.Found() {
 			return "", nil
 		}
 		return word + " , " + strings.TrimSuffix(rest, next[0]), next
@@ -82,11 +86,11 @@ func withCommaAfterNo(text string) string {
 
 // withoutFalseStart drops the opening of "wait, I see it now. Go ahead."
 func withoutFalseStart(text string) string {
-	for _, last := range slices.Backward(reading{text}.pastWords(nil)) {
-		if !(reading{last}).then(pause).past(filler).then(goAhead).then(pause).ended() {
+	for _, last := range slices.Backward(phrase.Reading{text}.PastWords(nil)) {
+		if !(phrase.Reading{last}).Then(phrase.Pause).Past(phrase.Filler).Then(goAhead).Then(phrase.Pause).Ended() {
 			continue
 		}
-		for _, rest := range (reading{text}).past(filler).then(hesitation).past(hesitation, pause) {
+		for _, rest := range (phrase.Reading{text}).Past(phrase.Filler).Then(hesitation).Past(hesitation, phrase.Pause) {
 			// A quotation of several lines may be what the no is about.
 			if len(last) <= len(rest) && len(rest) < len(text) && !strings.Contains(rest, "\n") {
 				text = rest
@@ -101,27 +105,13 @@ func withoutFalseStart(text string) string {
 // question, or of "ugly but fine".
 func withoutRelenting(text string) string {
 	const longest = 200
-	doubt := func(r reading) reading { return r.then(hesitation, phrases{"never mind", "nevermind"}).maybe(pause) }
-	return rewrite(text, func(r reading) (string, reading) {
-		if len(r[0]) <= longest && append(r.several(doubt), r.then(phrases{"but"})...).several(consent).past(filler, pause).ended() {
-			return "yes . ", reading{""}
+	doubt := func(r phrase.Reading) phrase.Reading {
+		return r.Then(hesitation, phrase.Table{"never mind", "nevermind"}).Maybe(phrase.Pause)
+	}
+	return phrase.Rewrite(text, func(r phrase.Reading) (string, phrase.Reading) {
+		if len(r[0]) <= longest && append(r.Several(doubt), r.Then(phrase.Table{"but"})...).Several(consent).Past(phrase.Filler, phrase.Pause).Ended() {
+			return "yes . ", phrase.Reading{""}
 		}
 		return "", nil
 	})
-}
-
-// rewrite tries a rule at each word. Where the rule reads something, the
-// replacement takes its place.
-func rewrite(text string, rule func(reading) (replacement string, read reading)) string {
-	var b strings.Builder
-	for text != "" {
-		replacement, read := rule(reading{text})
-		if !read.found() {
-			word, rest, _ := strings.Cut(text, " ")
-			replacement, read = word+" ", reading{rest}
-		}
-		b.WriteString(replacement)
-		text = read[0]
-	}
-	return b.String()
 }
