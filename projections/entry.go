@@ -90,9 +90,9 @@ const (
 func (e Entry) Tone() Tone {
 	judge := func(good bool) Tone { return map[bool]Tone{true: Good, false: Trouble}[good] }
 	switch event := e.Event().(type) {
-	case herald.Proposed, guard.Asked, prflow.HandedOver, prflow.Commented:
+	case herald.Proposed, guard.Asked, prflow.HandedOver, prflow.Commented, prflow.Held:
 		return Asking
-	case herald.Approved, prflow.Granted, watch.Merged:
+	case herald.Approved, prflow.Granted, prflow.Ordered, watch.Merged:
 		return Good
 	case guard.Blocked, prflow.Declined, prflow.CheckFailed, prflow.Conflicted, watch.Paused, watch.Stalled, domain.ReactionFailed,
 		journal.Unpermitted:

@@ -39,6 +39,10 @@ const (
 	CommitUsersLines Name = "commit-user-lines"
 )
 
+// MergeUnapproved is Docket's merge of a head that nobody has approved. It is
+// what a repository's requireApproval asks about.
+const MergeUnapproved Name = "merge-unapproved"
+
 // ForgeWrites stands, in a rule that asks or blocks, for every subcommand's name.
 const ForgeWrites = Name(classify.ForgeWrite)
 

@@ -25,6 +25,8 @@ type Grant struct {
 	// MayMerge says that Docket merges once its gate is passed. A merge by the
 	// agent is not covered either way.
 	MayMerge bool
+	// PushOnly says that the request is somebody else's, which leaves commits and pushes.
+	PushOnly bool
 }
 
 func (g *Grant) covers(act Act) bool {
@@ -32,7 +34,7 @@ func (g *Grant) covers(act Act) bool {
 		return false
 	}
 	if act.Kind == classify.MergeRequest && act.Step != nil {
-		return g.MayMerge && g.isRequest(act)
+		return g.MayMerge && !g.PushOnly && g.isRequest(act)
 	}
 	onBranch := slices.Equal(act.Branches, []string{g.Branch})
 	switch {
@@ -42,6 +44,8 @@ func (g *Grant) covers(act Act) bool {
 		return onBranch
 	case act.Kind == classify.Push:
 		return onBranch && slices.Equal(act.URLs, g.URLs)
+	case g.PushOnly && (act.Step == nil || act.Step.Request == nil || act.Step.Request.Existing == nil):
+		return false
 	case act.Kind == classify.Rewrite:
 		return onBranch && act.Brings.Name == g.Target && slices.Contains(g.Sources, act.Brings.URL)
 	case act.Kind == classify.CreateRequest && act.Step != nil:

@@ -48,6 +48,9 @@ func (t Terms) Act(s step.Step) Act {
 		subject(classify.UpdateRequest, s.Dequeue.Subject)
 	case step.KindMerge:
 		subject(classify.MergeRequest, s.Merge.Subject)
+		if s.Merge.Approver == "" {
+			act.Names = []Name{MergeRequest, MergeUnapproved}
+		}
 	default:
 		act.Kind = classify.Unknown
 	}
@@ -63,6 +66,12 @@ func (t Terms) Decide(own step.Step, s Situation) Decision {
 		s.Rules, s.Herald = nil, false
 	}
 	return Decide([]Act{t.Act(own)}, s)
+}
+
+// Against returns the rule, if any, that asks about a step or blocks it.
+func (t Terms) Against(own step.Step) []Rule {
+	_, rules := consult(Tightening(t.Rules), t.Act(own))
+	return rules
 }
 
 // Refusal says why one of Docket's own steps may not run, or is nil if it may.

@@ -1,6 +1,7 @@
 package prflow
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -12,11 +13,15 @@ import (
 func apply(s State, event domain.Event) State {
 	switch e := event.(type) {
 	case Switched:
-		s.Switch, s.Declined = &e, nil
+		s.Switch, s.Declined, s.Unanswered = &e, nil, false
 	case Declined:
-		s.Declined = &e
+		s.Unanswered = e.Unanswered
+		if !e.Unanswered {
+			s.Declined = &e
+		}
 	case Granted:
-		s.Flow = Flow{Grant: &e, Settings: e.Settings}
+		s.Flow = Flow{Grant: &e, Settings: e.Settings, Held: s.Held, Owner: e.Owner}
+		s.Unanswered = false
 	case Reported:
 		s.Reported, s.Reports = e.Number, append(slices.Clip(s.Reports), e)
 		if e.Wake {
@@ -68,6 +73,17 @@ func (f *Flow) applyAct(event domain.Event) {
 		f.HandedOver = &e
 	case Ended:
 		f.Ended, f.HandedOver = &e, nil
+		if e.Why == Merged || e.Why == Closed {
+			f.Held = nil
+		}
+	case Left:
+		f.Left = e.after(f.Left)
+	case Held:
+		f.Held = &e
+	case Released:
+		f.Held = nil
+	case Ordered:
+		f.Head.Overruled = e.Despite
 	}
 }
 
@@ -94,30 +110,27 @@ func (f *Flow) finish(s step.Step, e step.Finished) {
 func (f *Flow) applyNews(event domain.Event) {
 	switch e := event.(type) {
 	case Observed:
-		if !maps.Equal(e.Checks, f.Seen.Checks) {
-			f.Head.Quiet = false
-			f.Head.retry()
-		}
-		f.Seen = e
+		f.see(e)
 	case Worked:
 		f.Work = e
 	case Pushed:
 		f.moveHead(e)
 	case Readied:
-		f.Head.Since, f.Head.Quiet = e.Time, true
+		f.Head.Since = e.Time
 	case Redrafted:
 		f.setWindow(nil)
 	case WindowStarted:
 		f.setWindow(&e)
+		f.Expires = e.End.Add(GrantLife)
 	case Reviewed:
 		f.review(e)
 	case Commented:
-		f.Comments = append(slices.Clip(f.Comments), Comment{Commented: e, Open: e.Role != Outsider})
+		f.comment(e)
 	case CommentSettled:
 		f.Comments = slices.Clone(f.Comments)
 		for i := range f.Comments {
 			if p := &f.Comments[i]; p.ID == e.Comment {
-				p.Open, p.By = false, e.By
+				p.Open, p.By, p.Outcome, p.Lifted = false, e.By, e.Outcome, p.Lifted || e.By != "answer"
 			}
 		}
 	case CheckFailed:
@@ -127,12 +140,35 @@ func (f *Flow) applyNews(event domain.Event) {
 	}
 }
 
+func (f *Flow) see(e Observed) {
+	if !maps.Equal(e.Checks, f.Seen.Checks) || e.NeedsApproval != f.Seen.NeedsApproval {
+		f.Head.retry()
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Checks)) {
+		if e.Checks[name] == change.Failed && !slices.Contains(f.FailedChecks, name) {
+			f.FailedChecks = append(slices.Clip(f.FailedChecks), name)
+		}
+	}
+	f.Seen, f.Owner = e, cmp.Or(e.Owner, f.Owner)
+}
+
+func (f *Flow) comment(e Commented) {
+	if e.Stance == "" { // The first release recorded none.
+		e.Stance = StanceOfComment(e.Body)
+	}
+	f.Comments = slices.Clone(f.Comments)
+	for i, earlier := range f.Comments {
+		f.Comments[i].Lifted = earlier.Lifted || e.lifts(earlier)
+	}
+	f.Comments = append(f.Comments, Comment{Commented: e, Open: e.Role.Heard(), Head: f.Head.ID})
+}
+
 func (f *Flow) moveHead(e Pushed) {
 	if f.Head.Criticised && f.Window != nil && !e.Foreign {
 		f.Rounds++
 	}
 	f.Foreign = f.Foreign || e.Foreign
-	f.Head = Head{ID: e.Head, Since: e.Time, Expected: slices.Sorted(maps.Keys(f.Seen.Checks))}
+	f.Head = Head{ID: e.Head, Since: e.Time}
 }
 
 func (f *Flow) setWindow(window *WindowStarted) {

@@ -24,10 +24,10 @@ func (c Switch) decide(d *decision) error {
 }
 
 // Decline records that the grant was not given.
-type Decline struct{ Why string }
+type Decline Declined
 
 func (c Decline) decide(d *decision) error {
-	if d.Declined == nil && !d.Live() {
+	if d.Declined == nil && !d.Live() && (!c.Unanswered || !d.Unanswered) {
 		d.emit(Declined(c))
 	}
 	return nil
@@ -61,6 +61,7 @@ type Configure struct{ Settings Settings }
 
 func (c Configure) decide(d *decision) error {
 	c.Settings.AutoMerge = c.Settings.AutoMerge && d.Settings.AutoMerge
+	c.Settings.RequireApproval = c.Settings.RequireApproval || d.Settings.RequireApproval
 	if d.Live() && !reflect.DeepEqual(c.Settings, d.Settings) {
 		d.emit(Configured(c))
 	}
@@ -96,7 +97,7 @@ func (f Flow) Allowance() *policy.Grant {
 	g := f.Grant
 	grant := &policy.Grant{
 		Top: g.Top, Branch: g.Branch, URLs: g.URLs, Target: g.Target, Sources: slices.Concat(g.Sources, g.URLs),
-		Request: g.Repo.Ref(0), MayMerge: f.Settings.AutoMerge,
+		Request: g.Repo.Ref(0), MayMerge: f.Settings.AutoMerge, PushOnly: f.Owner != "",
 	}
 	if f.Request != nil {
 		grant.Request = f.Request.Ref
@@ -119,11 +120,17 @@ func (c Step) decide(d *decision) error {
 		return err
 	}
 	events, err := d.Sequence.Attempt(d.Sequence.Next().Index)
-	if err == nil {
-		err = c.Terms.Decide(d.Sequence.Current(), policy.Situation{Grant: d.Allowance(), Herald: c.Herald, Approved: c.Answered}).Refusal()
+	if err != nil {
+		return err
+	}
+	next := d.Sequence.Current()
+	if next.Merge != nil && next.Merge.Ordered {
+		c.Answered = []step.Step{next}
+	} else if next.Merge != nil && d.Held != nil {
+		return domain.Refuse("held", "It was put on hold just before the merge.")
 	}
 	d.emit(events...)
-	return err
+	return c.Terms.Decide(next, policy.Situation{Grant: d.Allowance(), Herald: c.Herald, Approved: c.Answered}).Refusal()
 }
 
 // Record takes a step's step.Built or step.Finished, even after the flow's end.

@@ -11,22 +11,28 @@ import (
 func (d *decision) askGate(o Observe) {
 	lasting, all := d.lasting(), d.Reasons(o.Now)
 	switch {
-	case d.Seen.Queued && d.Head.lastMerge().Queued && slices.ContainsFunc(all, stopsQueue):
+	case d.Seen.Queued && d.Head.lastMerge().Queued && slices.ContainsFunc(all, d.stopsQueue):
 		d.dequeue(all, o.Now)
+	case d.Seen.Queued && len(d.Head.Overruled) > 0:
 	case len(lasting) > 0:
 		d.handOver(lasting, o.Now)
 	case o.Busy || d.Window == nil:
 	case len(all) == 0:
-		why := either(d.approver() != "", "approved by "+d.approver(), "the review window ended with nothing left to address")
-		d.plan(step.Step{Merge: &step.Merge{Subject: d.subject(), Head: d.Head.ID, Method: d.Settings.MergeMethod, Why: why}})
+		d.plan(step.Step{Merge: d.merge()})
 	case d.stuck(all, o.Now):
 		d.handOver(all, o.Now)
 	}
 }
 
-// stopsQueue picks the reasons that a merge queue would merge over.
-func stopsQueue(r Reason) bool {
-	return slices.Contains([]string{"changes-requested", "unanswered", "auto-merge-off", "rule"}, r.Code)
+func (f Flow) merge() *step.Merge {
+	why := either(f.approver() != "", "approved by "+f.approver(), "the review window ended with nothing left to address")
+	return &step.Merge{Subject: f.subject(), Head: f.Head.ID, Method: f.Settings.MergeMethod, Approver: f.approver(), Why: why}
+}
+
+// stopsQueue picks the reasons that a merge queue would merge over, and that the person has not.
+func (f Flow) stopsQueue(r Reason) bool {
+	stops := isHold(r) || slices.Contains([]string{"unanswered", "auto-merge-off", "rule", "approval-required"}, r.Code)
+	return stops && !r.among(f.Head.Overruled)
 }
 
 // dequeue tells the person at the first failure, since the queue will not wait.
@@ -35,14 +41,15 @@ func (d *decision) dequeue(all []Reason, now time.Time) {
 		d.handOver(all, now)
 	}
 	if d.Head.Dequeues < maxTries {
-		d.plan(step.Step{Dequeue: &step.Dequeue{Subject: d.subject(), Why: all[slices.IndexFunc(all, stopsQueue)].Text}})
+		d.plan(step.Step{Dequeue: &step.Dequeue{Subject: d.subject(), Why: all[slices.IndexFunc(all, d.stopsQueue)].Text}})
 	}
 }
 
 // stuck reports whether nothing but the person is going to open the gate.
 func (f Flow) stuck(all []Reason, now time.Time) bool {
 	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience)) || now.Before(f.Seen.Since.Add(forgeGrace))
-	return !waitsFor(all, Time) && (!patient || !waitsFor(all, Agent) && !waitsFor(all, Forge))
+	held := slices.ContainsFunc(all, isHold)
+	return !waitsFor(all, Time) && (!patient || !waitsFor(all, Agent) && (held || !waitsFor(all, Forge)))
 }
 
 // MayConclude reports whether waiting until the deadline could bring the merge
@@ -61,7 +68,7 @@ func waitsFor(all []Reason, party Party) bool {
 
 // handOver tells the person, unless they have been told the same.
 func (d *decision) handOver(why []Reason, now time.Time) {
-	if d.HandedOver == nil || !slices.Equal(codes(d.HandedOver.Reasons), codes(why)) {
+	if d.HandedOver == nil || !slices.EqualFunc(d.HandedOver.Reasons, why, Reason.same) {
 		d.emit(HandedOver{Reasons: why})
 		d.tell(d.handOverText(why), false, now)
 	}
@@ -72,4 +79,11 @@ func codes(all []Reason) (codes []string) {
 		codes = append(codes, r.Code)
 	}
 	return codes
+}
+
+// Opens reports whether the gate would open on this read, were the agent idle.
+func (o Observe) Opens(s State) bool {
+	o.Busy = false
+	d := &decision{State: s}
+	return o.decide(d) == nil && d.Sequence.ID != s.Sequence.ID && d.Sequence.Current().Merge != nil
 }

@@ -3,6 +3,7 @@ package prflow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,15 +37,32 @@ func SomeOf(paths []domain.Path) string {
 }
 
 func (s Settings) String() string {
-	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
-		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"))
+	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s%s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
+		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"),
+		either(s.RequireApproval, ", "+RequireApproval+" on", ""))
 }
 
 func (e Switched) String() string   { return "PR flow switched " + either(e.On, "on", "off") }
 func (e Declined) String() string   { return "PR flow not granted: " + e.Why }
 func (e Configured) String() string { return "settings changed: " + e.Settings.String() }
 
+func (e Held) String() string {
+	return "put on hold by " + either(e.By == "agent", "the agent", "the user") + either(e.Why != "", ": "+e.Why, "")
+}
+
+func (e Released) String() string {
+	return "the user lifted the hold" + either(e.Words != "", ": "+e.Words, "")
+}
+
+func (e Ordered) String() string {
+	return fmt.Sprintf("the user decided to merge %s into %s%s", domain.ShortID(e.Head), e.Target,
+		either(len(e.Despite) > 0, ", although "+list(e.Despite, "; ", Reason.String), ""))
+}
+
 func (e Granted) String() string {
+	if e.Owner != "" {
+		return fmt.Sprintf("granted by %s: commit and push %s, the branch of %s's %s", e.By, e.Branch, e.Owner, e.Repo.Kind.Noun())
+	}
 	return fmt.Sprintf("granted by %s: commit and push %s, update its %s%s", e.By, e.Branch, e.Repo.Kind.Noun(),
 		either(e.Settings.AutoMerge, " and merge it into "+e.Target, ", but not merge it"))
 }
@@ -73,8 +91,9 @@ func (e Observed) String() string {
 }
 
 func (e Worked) String() string {
+	out := slices.Concat(e.Entangled, e.KeptOut)
 	return either(e.Unpublished, "the working tree has unpublished work", "the work is published") +
-		either(len(e.Entangled) > 0, "; left out: "+list(e.Entangled, ", ", domain.Path.String), "")
+		either(len(out) > 0, "; left out: "+SomeOf(out), "") + either(len(e.Unclear) > 0, "; unclear: "+SomeOf(e.Unclear), "")
 }
 
 func (e Pushed) String() string {
@@ -94,8 +113,9 @@ func (e Reviewed) String() string {
 		return e.Author.Login + " approved " + cmp.Or(domain.ShortID(e.Commit), "an unknown head")
 	case change.ChangesRequested:
 		return e.Author.Login + " requested changes"
+	default:
+		return "the review by " + e.Author.Login + " no longer stands"
 	}
-	return "the review by " + e.Author.Login + " no longer stands"
 }
 
 func (e Commented) String() string {
@@ -103,7 +123,7 @@ func (e Commented) String() string {
 }
 
 func (e CommentSettled) String() string {
-	return fmt.Sprintf("comment %s settled by %s", e.Comment, e.By)
+	return fmt.Sprintf("comment %s settled by %s%s", e.Comment, e.By, either(e.Outcome != "", " ("+string(e.Outcome)+")", ""))
 }
 
 func (e CheckFailed) String() string {

@@ -1,6 +1,8 @@
 package prflow
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 )
 
 // Update plans to replace the title and the description, each unless it is empty.
+// Like Ready, it leaves somebody else's request as it is.
 type Update struct{ Title, Description string }
 
 func (c Update) decide(d *decision) error {
@@ -19,7 +22,7 @@ func (c Update) decide(d *decision) error {
 	if strings.ContainsAny(title, "\r\n") {
 		return domain.Refuse("bad-title", "A request needs a title of one line. Write one.")
 	}
-	if title != "" || strings.TrimSpace(c.Description) != "" {
+	if d.Owner == "" && (title != "" || strings.TrimSpace(c.Description) != "") {
 		d.plan(step.Step{Update: &step.Update{Subject: d.subject(), Title: title, Description: c.Description}})
 	}
 	return nil
@@ -29,7 +32,7 @@ func (c Update) decide(d *decision) error {
 type Ready struct{ Now time.Time }
 
 func (c Ready) decide(d *decision) error {
-	if err := d.needRequest(); err != nil {
+	if err := d.needRequest(); err != nil || d.Owner != "" {
 		return err
 	}
 	if d.Seen.Draft {
@@ -52,23 +55,26 @@ func (d *decision) startWindow(cause string, now time.Time) {
 }
 
 // Answer plans to answer a comment.
-type Answer struct{ Comment, Reply string }
+type Answer struct{ Comment, Reply, Outcome string }
 
 func (c Answer) decide(d *decision) error {
 	if err := d.needRequest(); err != nil {
 		return err
 	}
 	comment, known := d.Comment(strings.TrimSpace(c.Comment))
+	outcome := step.Resolution(cmp.Or(plain(c.Outcome), string(step.Unstated)))
 	switch {
-	case !known || comment.Role == Outsider:
+	case !known || !comment.Role.Heard():
 		return domain.Refuse("no-such-point", "There is no comment %q. The action status lists those that await an answer.", c.Comment)
 	case !comment.Open:
 		return domain.Refuse("point-settled", "Comment %s is settled and needs no more answer. The action status lists those that do.", comment.ID)
 	case strings.TrimSpace(c.Reply) == "":
 		return domain.Refuse("no-reply", "An answer needs a reply. Say what you changed, or why you changed nothing.")
+	case !slices.Contains([]step.Resolution{step.Fixed, step.Declined, step.Noted, step.Wait, step.Unstated}, outcome):
+		return domain.Refuse("bad-outcome", "There is no outcome %q. Use fixed, declined, noted or wait.", c.Outcome)
 	}
 	comment.Body = ""
-	d.plan(step.Step{Answer: &step.Answer{Subject: d.subject(), Comment: comment.Comment, Text: strings.TrimSpace(c.Reply)}})
+	d.plan(step.Step{Answer: &step.Answer{Subject: d.subject(), Comment: comment.Comment, Text: strings.TrimSpace(c.Reply), Outcome: outcome}})
 	return nil
 }
 
@@ -94,7 +100,7 @@ func (d *decision) followUp(s step.Step, result step.Finished, now time.Time) {
 	case step.KindReady:
 		d.ready("agent", now)
 	case step.KindAnswer:
-		d.answered(s.Answer.Comment.ID)
+		d.answered(s.Answer.Comment.ID, s.Answer.Outcome)
 	case step.KindMerge:
 		if !result.Queued {
 			d.emit(Ended{Why: Merged, Commit: result.Commit})

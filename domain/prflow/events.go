@@ -14,9 +14,10 @@ type Switched struct {
 }
 
 // Declined is a grant that was not given. Nobody is asked again until the flow
-// is switched on anew.
+// is switched on anew, unless it was only Unanswered.
 type Declined struct {
-	Why string `json:"why" log:"text"`
+	Why        string `json:"why" log:"text"`
+	Unanswered bool   `json:"unanswered,omitempty"`
 }
 
 // Granted begins a flow. It allows commits and fast-forward pushes on Branch,
@@ -42,6 +43,8 @@ type Granted struct {
 	// Existing says that Branch had an open request before the change.
 	Existing bool     `json:"existing,omitempty"`
 	Settings Settings `json:"settings"`
+	// Owner is that request's author, if it is somebody else. Only commits and pushes are then allowed.
+	Owner string `json:"owner,omitempty" log:"name"`
 	// Journaled says that the journal has seen all of the agent's work. A grant from
 	// before the journal has instead, in Earlier, the edits that were there before the session.
 	Journaled bool  `json:"journaled,omitempty"`
@@ -76,6 +79,27 @@ type Planned struct {
 	Steps    []step.Step `json:"steps"`
 }
 
+// Held keeps the request from merging until the person lifts it.
+type Held struct {
+	// By is "command", "chat" or "agent".
+	By  string `json:"by" log:"name"`
+	Why string `json:"why,omitempty" log:"text"`
+}
+
+// Released lifts the hold.
+type Released struct {
+	// By is "command" or "chat", and Words what the person typed in the chat.
+	By    string `json:"by" log:"name"`
+	Words string `json:"words,omitempty" log:"text"`
+}
+
+// Ordered is the person's decision to merge a head, whatever held it.
+type Ordered struct {
+	Head    string   `json:"head" log:"name"`
+	Target  string   `json:"target" log:"name"`
+	Despite []Reason `json:"despite,omitempty"`
+}
+
 // HandedOver leaves the next move to the person. Unless one of its reasons
 // lasts, the flow still merges once they are gone.
 type HandedOver struct {
@@ -106,6 +130,7 @@ const (
 	Merged      Ending = "merged"
 	Closed      Ending = "closed"
 	SwitchedOff Ending = "switched-off"
+	Expired     Ending = "expired"
 )
 
 // Ended ends a flow and its grant.
@@ -129,6 +154,15 @@ func (Configured) Type() string { return "prflow.configured" }
 
 // Type implements domain.Event.
 func (Planned) Type() string { return "prflow.planned" }
+
+// Type implements domain.Event.
+func (Held) Type() string { return "prflow.held" }
+
+// Type implements domain.Event.
+func (Released) Type() string { return "prflow.released" }
+
+// Type implements domain.Event.
+func (Ordered) Type() string { return "prflow.ordered" }
 
 // Type implements domain.Event.
 func (HandedOver) Type() string { return "prflow.handed_over" }

@@ -14,13 +14,16 @@ import (
 
 const (
 	// CheckGrace is how long checks have to report after a push, or after the
-	// request became ready. Until then, no checks do not mean no CI.
+	// request became ready. Until then, those that have reported may not be all.
 	CheckGrace = time.Minute
 	// MaxRounds is how many fixes the agent pushes before the person takes over.
 	MaxRounds = 5
 	// Patience is how long the agent or the forge may hold up a request whose
 	// window is over before the person is told.
 	Patience = 30 * time.Minute
+
+	// GrantLife is how long a grant outlasts its last window.
+	GrantLife = 7 * 24 * time.Hour
 
 	// forgeGrace is how long a forge may take to work out anew whether a request
 	// can merge, as it does whenever the target moves.
@@ -50,17 +53,27 @@ type Reason struct {
 	// Code is stable, for tests and programs.
 	Code     string `json:"code" log:"name"`
 	WaitsFor Party  `json:"waitsFor"`
+	// About tells reasons with one code apart: a login, a comment, a label or the like.
+	About string `json:"about,omitempty" log:"name"`
 	// Text is one inert line.
 	Text string `json:"text" log:"text"`
 }
 
 func (r Reason) String() string { return r.Text }
 
+func (r Reason) same(other Reason) bool { return r.Code == other.Code && r.About == other.About }
+
+func (r Reason) among(others []Reason) bool { return slices.ContainsFunc(others, r.same) }
+
 type reasons []Reason
 
 func (r *reasons) add(applies bool, code string, party Party, format string, args ...any) {
+	r.addFor("", applies, code, party, format, args...)
+}
+
+func (r *reasons) addFor(about string, applies bool, code string, party Party, format string, args ...any) {
 	if applies {
-		*r = append(*r, Reason{Code: code, WaitsFor: party, Text: domain.OneLine(fmt.Sprintf(format, args...))})
+		*r = append(*r, Reason{Code: code, About: about, WaitsFor: party, Text: domain.OneLine(fmt.Sprintf(format, args...))})
 	}
 }
 
@@ -71,9 +84,11 @@ func (f Flow) Reasons(now time.Time) []Reason {
 	case !f.Live():
 		return nil
 	case f.Request == nil:
-		return []Reason{{"no-request", Agent, "no " + f.Grant.Repo.Kind.Noun() + " is open yet"}}
+		return []Reason{{Code: "no-request", WaitsFor: Agent, Text: "no " + f.Grant.Repo.Kind.Noun() + " is open yet"}}
+	case f.Owner != "":
+		return []Reason{{Code: "not-yours", WaitsFor: Person, Text: domain.OneLine("it is " + f.Owner + "'s, so the grant covers pushing only")}}
 	}
-	return slices.Concat(f.lasting(), f.workReasons(), f.reviewReasons(now), f.checkReasons(now), f.forgeReasons())
+	return slices.Concat(f.lasting(), f.workReasons(), f.reviewReasons(now), f.checkReasons(now), f.stackReasons(), f.forgeReasons())
 }
 
 // lasting lists what has ended automatic merging for good.
@@ -89,22 +104,24 @@ func (f Flow) workReasons() (r reasons) {
 	r.add(f.Work.Unpublished, "unpublished", Agent, "the working tree has changes or commits that the request lacks")
 	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap your own, and are left for you to commit",
 		SomeOf(f.Work.Entangled))
+	r.add(len(f.Work.Unclear) > 0, "unclear", Person, "the agent has not said whether the changes to %s are its own", SomeOf(f.Work.Unclear))
+	r.add(len(f.Work.KeptOut) > 0, "kept-out", Person, "the agent made %s, which Docket keeps out as a possible secret, build output or a large file", SomeOf(f.Work.KeptOut))
 	r.add(f.Work.Rule != "", "rule", Person, "a rule leaves merging to you: %s", f.Work.Rule)
 	r.add(!f.Settings.AutoMerge, "auto-merge-off", Person, "auto-merge is off, so merging is left to you")
 	return r
 }
 
-func (f Flow) reviewReasons(now time.Time) (r reasons) {
-	for _, review := range f.Reviews {
-		r.add(review.Verdict == change.ChangesRequested, "changes-requested", Person,
-			"%s requested changes, which stands until they approve or it is dismissed", review.Author.Login)
-	}
-	objected := len(r) > 0
+func (f Flow) reviewReasons(now time.Time) reasons {
+	r := f.holds()
+	held, approved := len(r) > 0, f.approver() != ""
 	for _, p := range f.OpenComments() {
-		r.add(true, "unanswered", Agent, "comment %s by %s has no answer", p.ID, p.Author.Login)
+		r.addFor(p.ID, true, "unanswered", Agent, "%s's comment%s has no answer%s", p.Author.Login, p.place(" on "), p.link())
 	}
+	r.add(!approved && (f.Settings.RequireApproval || f.Work.ApprovalRule != ""), "approval-required", Person,
+		"it needs an approval of its present head, says %s", cmp.Or(f.Work.ApprovalRule, "the setting "+RequireApproval))
+	r.add(f.Seen.NeedsApproval, "forge-approval", Person, "it is waiting for an approval that %s requires", f.Seen.Target)
 	if f.Window != nil && now.Before(f.Window.End) {
-		r.add(objected || f.approver() == "", "window", Time, "the review window is open until %s", Clock(f.Window.End))
+		r.add(held || f.Seen.NeedsApproval || !approved, "window", Time, "the review window is open until %s", Clock(f.Window.End))
 	}
 	return r
 }
@@ -125,12 +142,17 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 	}
 	checks := f.Seen.Checks
 	for _, name := range slices.Sorted(maps.Keys(checks)) {
-		r.add(checks[name] == change.Failed, "check-failed", Agent, "the check %q failed", name)
-		r.add(checks[name] == change.Pending, "check-pending", Forge, "the check %q has not finished", name)
+		manual := slices.Contains(f.Seen.Manual, name)
+		r.addFor(name, checks[name] == change.Failed, "check-failed", Agent, "the check %q failed", name)
+		r.addFor(name, checks[name] == change.Pending && !manual, "check-pending", Forge, "the check %q has not finished", name)
+		r.addFor(name, checks[name] == change.Pending && manual, "check-manual", Person, "the check %q waits for somebody to approve or start it", name)
 	}
-	missing := len(checks) == 0 || f.Head.Quiet || slices.ContainsFunc(f.Head.Expected, func(name string) bool { return checks[name] == "" })
 	end := f.Head.Since.Add(CheckGrace)
-	r.add(missing && now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
+	r.add(now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
+	for _, name := range sorted(slices.Concat(f.Seen.Required, f.FailedChecks)) {
+		r.addFor(name, checks[name] == "", "check-missing", Person, "the check %q %s and has not reported on this head",
+			name, either(slices.Contains(f.Seen.Required, name), "is required", "failed earlier"))
+	}
 	return r
 }
 
@@ -149,7 +171,7 @@ func (f Flow) forgeReasons() (r reasons) {
 	case change.Behind:
 		r.add(true, "behind", Agent, "it must first take in %s", target)
 	case change.Blocked:
-		r.add(!f.Seen.Draft, "blocked", Person, "the forge blocks it: %s", cmp.Or(f.Seen.Blocker, "see its page"))
+		r.add(!f.Seen.Draft && !f.Seen.NeedsApproval, "blocked", Person, "the forge blocks it: %s", cmp.Or(f.Seen.Blocker, "see its page"))
 	default:
 		r.add(!f.Seen.Draft, "undecided", Forge, "the forge has not yet said whether it can merge")
 	}

@@ -38,6 +38,8 @@ func TestGate(t *testing.T) {
 		},
 		"an approval opens it early, and the attempt names the head": func(w *world) {
 			w.review(reviewer, change.Approved)
+			w.expect("check-grace")
+			w.wait(prflow.CheckGrace)
 			w.expect()
 			if a := w.attempt().Merge; a.Head != w.forge.Head || a.Method != change.MethodSquash || a.Why != "approved by reviewer" {
 				w.t.Fatalf("the attempt is %+v", *a)
@@ -50,13 +52,13 @@ func TestGate(t *testing.T) {
 			w.review(second, change.Approved).Commit = ""
 			w.review(outsider, change.Approved)
 			w.review(bot, change.Approved)
-			w.expect("window")
+			w.expect("window", "check-grace")
 		},
 		"a request for changes outlasts comments, pushes, other approvals and the window": func(w *world) {
 			w.review(reviewer, change.ChangesRequested)
 			w.review(second, change.Approved)
 			id := w.comment(reviewer, "Looks better.").ID
-			w.expect("changes-requested", "unanswered", "window")
+			w.expect("changes-requested", "unanswered", "window", "check-grace")
 			w.answer(id)
 			w.push()
 			w.observe()
@@ -86,7 +88,7 @@ func TestGate(t *testing.T) {
 			w.observe()
 			w.expectHandOver("conflicts with main")
 		},
-		"a check of the last head is expected again": func(w *world) {
+		"a quick check does not end CI's minute": func(w *world) {
 			w.observe()
 			w.push()
 			w.forge.Checks = []change.Check{{Name: "quick", State: change.Passed}}
@@ -98,7 +100,7 @@ func TestGate(t *testing.T) {
 		"of two checks with one name, the worse counts": func(w *world) {
 			w.check(change.Failed)
 			w.forge.Checks = append(w.forge.Checks, change.Check{Name: "test", State: change.Passed})
-			w.expect("window", "check-failed")
+			w.expect("window", "check-failed", "check-grace")
 		},
 		"someone else's push ends merging": func(w *world) {
 			w.push()
@@ -132,6 +134,7 @@ func TestGate(t *testing.T) {
 			w.review(reviewer, change.Approved)
 			w.expect("check-grace")
 			w.check(change.Pending)
+			w.wait(prflow.CheckGrace)
 			w.expect("check-pending")
 			w.check(change.Passed)
 			w.expect()
@@ -250,20 +253,20 @@ func TestReviewMinutes(t *testing.T) {
 	w.wait(time.Second)
 	w.expect()
 
-	inReview(t, prflow.ReviewMinutes, "0").expect()
+	inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off").expect()
 
-	w = inReview(t, prflow.ReviewMinutes, "0", prflow.AutoMerge, "off")
+	w = inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off", prflow.AutoMerge, "off")
 	w.expect("auto-merge-off")
 	w.expectHandOver("ready for you to merge")
 }
 
 func TestMergeMethodIsSentUnlessAutoMergeIsOff(t *testing.T) {
-	w := inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, " Rebase")
+	w := inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off", prflow.MergeMethod, " Rebase")
 	w.expect()
 	if w.attempt().Merge.Method != change.MethodRebase {
 		t.Errorf("the method is %s", w.attempt().Merge.Method)
 	}
-	inReview(t, prflow.ReviewMinutes, "0", prflow.MergeMethod, "rebase", prflow.AutoMerge, "off").expect("auto-merge-off")
+	inReview(t, prflow.ReviewMinutes, "0", prflow.WaitForChecks, "off", prflow.MergeMethod, "rebase", prflow.AutoMerge, "off").expect("auto-merge-off")
 }
 
 func TestWaitForChecks(t *testing.T) {
@@ -272,6 +275,7 @@ func TestWaitForChecks(t *testing.T) {
 		on.forge.Checks = nil
 		if state != "" {
 			on.check(state)
+			on.wait(prflow.CheckGrace)
 		}
 		off.forge = on.forge
 		on.expect(reason)
@@ -283,7 +287,7 @@ func TestWaitForChecks(t *testing.T) {
 }
 
 func TestAutoMergeOffHandsOverWhereItWouldMerge(t *testing.T) {
-	w := inReview(t, prflow.AutoMerge, "off")
+	w := inReview(t, prflow.AutoMerge, "off", prflow.WaitForChecks, "off")
 	w.expect("auto-merge-off", "window")
 	if w.HandedOver != nil {
 		t.Fatal("handed over inside the window")

@@ -5,6 +5,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/step"
 )
 
 // These events say what was found on the forge and in the working tree.
@@ -20,6 +21,17 @@ type Observed struct {
 	Queued  bool      `json:"queued,omitempty"`
 	// Checks holds the worst state under each name.
 	Checks map[string]change.CheckState `json:"checks,omitempty"`
+	// Required names the checks that the target demands, and Manual those that wait for somebody to start them.
+	Required []string `json:"required,omitempty" log:"name"`
+	Manual   []string `json:"manual,omitempty" log:"name"`
+	// Hidden says which checks the token cannot read.
+	Hidden        string   `json:"hidden,omitempty" log:"name"`
+	NeedsApproval bool     `json:"needsApproval,omitempty"`
+	Labels        []string `json:"labels,omitempty" log:"name"`
+	// Awaited holds the logins that were asked by name for a review and have not answered.
+	Awaited []string `json:"awaited,omitempty" log:"name"`
+	// Owner is the request's author, if that is somebody else.
+	Owner string `json:"owner,omitempty" log:"name"`
 }
 
 // Worked is what the working tree has that the request lacks, written when
@@ -29,8 +41,15 @@ type Worked struct {
 	Unpublished bool `json:"unpublished,omitempty"`
 	// Entangled lists the files whose new edits cannot be told from earlier ones.
 	Entangled []domain.Path `json:"entangled,omitempty"`
+	// Unclear lists those that the agent has neither claimed nor left, and KeptOut
+	// those of its own that Docket does not commit.
+	Unclear []domain.Path `json:"unclear,omitempty"`
+	KeptOut []domain.Path `json:"keptOut,omitempty"`
 	// Rule is the one, if any, that keeps Docket from merging by itself.
 	Rule string `json:"rule,omitempty" log:"name"`
+	// ApprovalRule is the one, if any, that keeps it from merging without an approval.
+	ApprovalRule string `json:"approvalRule,omitempty" log:"name"`
+	Stack
 }
 
 // Pushed is a new head of the request.
@@ -67,12 +86,19 @@ const (
 	Writer   Role = "writer"
 	Bot      Role = "bot"
 	Outsider Role = "outsider"
+	// Unconfirmed may be a Writer: their comments hold the merge, but only the person reads them.
+	Unconfirmed Role = "unconfirmed"
 )
+
+// Heard reports whether the author's words reach the agent.
+func (r Role) Heard() bool { return r == Writer || r == Bot }
 
 // Reviewed is a reviewer's new verdict, which replaces their last one.
 type Reviewed struct {
 	change.Review
 	Role Role `json:"role"`
+	// Relents marks an approval by someone who had requested changes.
+	Relents bool `json:"relents,omitempty"`
 }
 
 // Commented is a new comment. An Outsider's is for the person alone.
@@ -81,13 +107,16 @@ type Commented struct {
 	Role Role `json:"role"`
 	// Digest is of the whole text, which Body may hold clipped or redacted.
 	Digest string `json:"digest,omitempty" log:"name"`
+	Stance Stance `json:"stance,omitempty"`
 }
 
 // CommentSettled says that a comment needs no more answer.
 type CommentSettled struct {
 	Comment string `json:"point" log:"name"`
-	// By is "answer", "approval", "resolution", "edit" or "deletion".
+	// By is "answer", "approval", "resolution", "edit" or "deletion". All but an answer also lift its hold.
 	By string `json:"by" log:"name"`
+	// Outcome is an answer's. Those of the first release have none, and hold nothing.
+	Outcome step.Resolution `json:"outcome,omitempty"`
 }
 
 // CheckFailed is a check's first failure on a head that is ready.

@@ -3,6 +3,7 @@ package prflow
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"docket/domain"
@@ -18,8 +19,8 @@ type Observe struct {
 	Snapshot change.Snapshot
 	// Self is the account that Docket acts as.
 	Self change.User
-	// Writers says which of State.Strangers have write access.
-	Writers map[change.User]bool
+	// Access is that of each of State.Strangers.
+	Access map[change.User]change.Access
 	// Foreign says that a new head holds commits from somebody else.
 	Foreign bool
 	Work    Worked
@@ -40,6 +41,11 @@ func (o Observe) decide(d *decision) error {
 		d.emit(Ended{Why: Merged, Commit: o.Snapshot.MergeCommit})
 	case o.Snapshot.State == change.Closed:
 		d.emit(Ended{Why: Closed})
+	case d.Expired(o.Now):
+		d.emit(Ended{Why: Expired})
+		d.tell("PR flow: "+d.Request.Ref.URL()+" is still open, and its grant has expired a week after its last review window. Docket will not merge it.", false, o.Now)
+	case d.Owner != "" || o.owner() != "":
+		d.takeStanding(o)
 	default:
 		d.takeIn(o)
 		d.report(o.Now)
@@ -48,16 +54,28 @@ func (o Observe) decide(d *decision) error {
 	return nil
 }
 
-func (d *decision) takeIn(o Observe) {
-	before := d.State
+// owner returns the request's author, if that is somebody else.
+func (o Observe) owner() string { return OwnerOf(o.Snapshot.Request, o.Self) }
+
+// OwnerOf returns the login of a request's author, or "" if that is self.
+func OwnerOf(r change.Request, self change.User) string {
+	return either(strings.EqualFold(r.Author.Login, self.Login), "", r.Author.Login)
+}
+
+func (d *decision) takeStanding(o Observe) {
 	if o.Snapshot.Head != d.Head.ID {
 		d.emit(Pushed{Head: o.Snapshot.Head, Time: o.Now, Foreign: o.Foreign})
 	}
-	if seen := d.observed(o.Snapshot, o.Now); !reflect.DeepEqual(seen, d.Seen) {
+	if seen := d.observed(o); !reflect.DeepEqual(seen, d.Seen) {
 		d.emit(seen)
 	}
-	o.Work.Rule = d.ruleAgainstMerging(o.Terms)
-	if o.Work.Unpublished != d.Work.Unpublished || o.Work.Rule != d.Work.Rule || !slices.Equal(o.Work.Entangled, d.Work.Entangled) {
+}
+
+func (d *decision) takeIn(o Observe) {
+	before := d.State
+	d.takeStanding(o)
+	o.Work.Rule, o.Work.ApprovalRule = rulesOnMerging(o.Terms)
+	if !reflect.DeepEqual(o.Work, d.Work) {
 		d.emit(o.Work)
 	}
 	d.takeComments(o)
@@ -68,16 +86,24 @@ func (d *decision) takeIn(o Observe) {
 	}
 }
 
-func (f Flow) ruleAgainstMerging(terms policy.Terms) string {
-	decision := terms.Decide(step.Step{Merge: &step.Merge{Subject: f.subject()}}, policy.Situation{Grant: f.Allowance()})
-	if decision.Verdict == policy.Allow {
-		return ""
+// rulesOnMerging returns the rule that keeps Docket from merging by itself, or
+// else the one that does so without an approval.
+func rulesOnMerging(terms policy.Terms) (always, unapproved string) {
+	if rules := terms.Against(step.Step{Merge: &step.Merge{Approver: "anyone"}}); len(rules) > 0 {
+		return domain.Some(rules, 1), ""
+	} else if rules := terms.Against(step.Step{Merge: &step.Merge{}}); len(rules) > 0 {
+		return "", rules[0].Source
 	}
-	return domain.Some(decision.Rules, 1)
+	return "", ""
 }
 
-func (f Flow) observed(s change.Snapshot, now time.Time) Observed {
-	seen := Observed{Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Since: now, Blocker: s.Blocker, Queued: s.Queued}
+func (f Flow) observed(o Observe) Observed {
+	s := o.Snapshot
+	seen := Observed{
+		Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Since: o.Now, Blocker: s.Blocker, Queued: s.Queued,
+		Required: sorted(s.RequiredChecks), Hidden: s.HiddenChecks, NeedsApproval: s.NeedsApproval,
+		Labels: sorted(s.Labels), Awaited: sorted(awaited(s)), Owner: o.owner(),
+	}
 	if s.Mergeability == f.Seen.Mergeability {
 		seen.Since = f.Seen.Since
 	}
@@ -88,9 +114,15 @@ func (f Flow) observed(s change.Snapshot, now time.Time) Observed {
 		if known := seen.Checks[check.Name]; known == "" || known == change.Passed || check.State == change.Failed {
 			seen.Checks[check.Name] = check.State
 		}
+		if check.Manual {
+			seen.Manual = sorted(append(seen.Manual, check.Name))
+		}
 	}
 	return seen
 }
+
+// sorted returns each name once, and nil for none, as the log would.
+func sorted(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // moveWindow follows changes of the draft mark, not the mark itself: a request
 // that never was a draft is not ready until somebody says so.
@@ -114,7 +146,7 @@ func (d *decision) isFeedback(event domain.Event) bool {
 		comment, _ := d.Comment(e.ID)
 		return comment.Open
 	case Reviewed:
-		return e.Role != Outsider && e.Verdict == change.ChangesRequested
+		return e.Role.Heard() && e.Verdict == change.ChangesRequested
 	}
 	return false
 }

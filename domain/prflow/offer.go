@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/policy"
 )
 
 const (
@@ -40,6 +41,15 @@ func Topic(changed []domain.Path) string {
 	return cmp.Or(topic[:min(len(topic), 30)], "change")
 }
 
+// Within narrows the offer to what the request's author and the rules leave of it,
+// so that the question is true.
+func (o Offer) Within(terms policy.Terms) Offer {
+	always, unapproved := rulesOnMerging(terms)
+	o.Settings.AutoMerge = o.Settings.AutoMerge && always == "" && o.Owner == ""
+	o.Settings.RequireApproval = o.Settings.RequireApproval || unapproved != ""
+	return o
+}
+
 // ByFlag grants the offer with nobody to ask, unless it holds a surprise.
 func (o Offer) ByFlag() (Command, error) {
 	o.By = "flag"
@@ -56,6 +66,9 @@ func (o Offer) ByFlag() (Command, error) {
 
 // Question says what the grant is for.
 func (o Offer) Question() string {
+	if o.Owner != "" {
+		return domain.OneLine(fmt.Sprintf("Let the PR flow commit to and push %s, the branch of %s's %s, without asking again?", o.Branch, o.Owner, o.Repo.Kind.Noun()))
+	}
 	acts := "commit to and push %s, and open a %s into %s"
 	if o.Settings.AutoMerge {
 		acts = "commit to and push %s, and open and merge a %s into %s"
@@ -76,7 +89,13 @@ func (o Offer) Terms() string {
 	var s sentences
 	s.say(len(o.Changed) > 0, "The first commit takes %s.", SomeOf(o.Changed))
 	s.say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
-	s.say(o.Settings.AutoMerge, "It may merge (%s) once the request is approved, or has been ready for %g minutes with nothing left to address.",
+	if o.Owner != "" {
+		s.say(true, "It may commit the agent's changes in %s and fast-forward push them to %s.", o.Top, strings.Join(o.URLs, " and "))
+		s.say(true, "The request is %s's, so it does not edit it, answer on it, mark it ready or merge it.", o.Owner)
+		return strings.Join(s, "\n")
+	}
+	s.say(o.Settings.AutoMerge && o.Settings.RequireApproval, "It may merge (%s) once the request is approved.", o.Settings.MergeMethod)
+	s.say(o.Settings.AutoMerge && !o.Settings.RequireApproval, "It may merge (%s) once the request is approved, or has been ready for %g minutes with nothing left to address.",
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
 	s.say(!o.Settings.AutoMerge, "It may not merge.")
 	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
@@ -112,7 +131,7 @@ func (o Offer) Answer(choice string) Command {
 	case Deny:
 		return Decline{Why: "the user said no"}
 	default:
-		return Decline{Why: "the dialog got no answer"}
+		return Decline{Why: "nobody was there to answer", Unanswered: true}
 	}
 	return o.Begin
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
+	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/domain/step"
@@ -27,7 +28,15 @@ type trial struct {
 	owed map[string]change.User
 	// pushed is the time of the last push, or of becoming ready.
 	pushed time.Time
-	merges int
+	// holding has each comment that holds the merge: "fixed" if a push ends that, and otherwise "always".
+	holding map[string]string
+	// headAt is the head at the time of each comment.
+	headAt map[string]string
+	// objected holds those who have requested changes, unless that was dismissed.
+	objected map[change.User]bool
+	// failed says that the flow has seen the check fail.
+	failed, held bool
+	merges       int
 }
 
 // Few orders get as far as one lone reason, so a hundred trials are too few.
@@ -42,14 +51,16 @@ func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 		w := inReview(t,
 			prflow.ReviewMinutes, pick(t, "0", "0.5", "30", "30"),
 			prflow.WaitForChecks, pick(t, "on", "on", "off"),
-			prflow.AutoMerge, pick(t, "on", "on", "on", "off"))
-		r := &trial{world: w, settings: w.Settings, verdicts: map[change.User]change.Review{}, owed: map[string]change.User{}, pushed: w.now}
+			prflow.AutoMerge, pick(t, "on", "on", "on", "off"),
+			prflow.RequireApproval, pick(t, "off", "off", "off", "on"))
+		r := &trial{world: w, settings: w.Settings, verdicts: map[change.User]change.Review{}, owed: map[string]change.User{}, pushed: w.now,
+			holding: map[string]string{}, headAt: map[string]string{}, objected: map[change.User]bool{}}
 		r.busy = true
 		r.poll(t)
 		for range rapid.IntRange(0, 60).Draw(t, "moves") {
 			if r.Live() && r.forge.State == change.Open {
 				r.wait(time.Second)
-				pick(t, r.push, r.review, r.comment, r.edit, r.answer, r.disturb, r.jump, r.crash, r.poll, r.poll)(t)
+				pick(t, r.push, r.review, r.comment, r.edit, r.answer, r.disturb, r.restrain, r.jump, r.crash, r.poll, r.poll)(t)
 			}
 		}
 		r.conclude(t)
@@ -75,12 +86,18 @@ func (r *trial) push(t *rapid.T) {
 }
 
 func (r *trial) review(t *rapid.T) {
-	who := pick(t, reviewer, second, outsider, bot)
+	who := pick(t, reviewer, second, outsider, bot, unconfirmed)
 	review := r.world.review(who, pick(t, change.Approved, change.Approved, change.ChangesRequested, change.Dismissed))
 	if pick(t, false, false, true) {
 		review.Commit = ""
 	}
+	review.Commit = pick(t, review.Commit, review.Commit, review.Commit, "head-0")
 	r.verdicts[who] = *review
+	if review.Verdict != change.Approved {
+		r.objected[who] = review.Verdict == change.ChangesRequested
+	} else if review.Commit == "" || review.Commit == r.forge.Head {
+		r.lift(who)
+	}
 	for id, by := range r.owed {
 		if by == who && review.Verdict == change.Approved {
 			delete(r.owed, id)
@@ -89,19 +106,66 @@ func (r *trial) review(t *rapid.T) {
 }
 
 func (r *trial) comment(t *rapid.T) {
-	who := pick(t, reviewer, second, author, outsider, bot)
-	body := "words of " + who.Login
+	who := pick(t, reviewer, second, author, outsider, bot, unconfirmed)
+	says := pick(t, "", "", "", notYet, goAhead)
+	body := says + "words of " + who.Login
 	if comments := r.OpenComments(); len(comments) > 0 && who != author && pick(t, false, true) {
 		body = answerTo(comments[0].ID, body)
 	}
-	if id := r.world.comment(who, body).ID; who != outsider {
-		r.owed[id] = who
+	if says == goAhead {
+		r.lift(who)
+	}
+	r.wrote(*r.world.comment(who, body))
+}
+
+const notYet, goAhead = "Do not merge yet. ", "Go ahead. "
+
+// wrote notes what a new or edited comment is owed, and whether it holds.
+func (r *trial) wrote(p change.Comment) {
+	delete(r.holding, p.ID)
+	r.headAt[p.ID] = r.forge.Head
+	if p.Author != outsider && p.Author != unconfirmed {
+		r.owed[p.ID] = p.Author
+	}
+	if p.Author != outsider && p.Author != bot && (strings.HasPrefix(p.Body, notYet) || p.Author == unconfirmed && !strings.HasPrefix(p.Body, goAhead)) {
+		r.holding[p.ID] = "always"
 	}
 }
 
+// lift ends the holds of what someone has written so far, answered or not.
+func (r *trial) lift(who change.User) {
+	for _, p := range r.forge.Comments {
+		if p.Author == who {
+			r.holding[p.ID] = "lifted"
+		}
+	}
+}
+
+// restrain sets or removes one of the holds that are not comments.
+func (r *trial) restrain(t *rapid.T) {
+	on := pick(t, true, false, false)
+	pick(t,
+		func() { r.forge.Labels = some(on, "Do Not Merge") },
+		func() { r.forge.Awaited = some(on, change.ReviewRequest{Reviewer: second}) },
+		func() { r.forge.RequiredChecks = some(on, "test") },
+		func() { r.work.Unclear = some(on, domain.Path("generated.go")) },
+		func() { r.work.KeptOut = some(on, domain.Path("key")) },
+		func() { r.forge.NeedsApproval = on },
+		func() { r.work.Beneath = some(on, prflow.Beneath{Request: repo.Ref(6)}) },
+		func() { r.work.Landed = map[bool]*prflow.Landed{true: {Request: repo.Ref(5)}}[on] },
+		func() {
+			r.held = on
+			r.do(map[bool]prflow.Command{true: prflow.Hold{By: "chat"}, false: prflow.Release{By: "command"}}[on])
+		},
+	)()
+}
+
+func some[T any](on bool, item T) []T { return map[bool][]T{true: {item}}[on] }
+
 // edit rewrites a comment, which then wants an answer whatever it had before.
 func (r *trial) edit(t *rapid.T) {
-	if len(r.forge.Comments) == 0 || r.Sequence.Open {
+	r.poll(t) // Forges do not date an edit, so only one of a comment that was read is known as one.
+	if len(r.forge.Comments) == 0 || r.Sequence.Open || r.forge.State != change.Open {
 		return
 	}
 	comment := &r.forge.Comments[rapid.IntRange(0, len(r.forge.Comments)-1).Draw(t, "point")]
@@ -109,8 +173,9 @@ func (r *trial) edit(t *rapid.T) {
 		return
 	}
 	comment.Body += " and more"
-	if comment.Author != outsider {
-		r.owed[comment.ID] = comment.Author
+	r.wrote(*comment)
+	if strings.HasPrefix(comment.Body, goAhead) {
+		r.holding[comment.ID] = "lifted"
 	}
 	r.poll(t)
 }
@@ -121,6 +186,15 @@ func (r *trial) pay(comment string) {
 	delete(r.owed, id)
 }
 
+// conceded notes the hold that an answer's outcome sets.
+func (r *trial) conceded(edition, outcome string) {
+	id, _, _ := strings.Cut(edition, "-edit-")
+	p := r.forge.Comments[slices.IndexFunc(r.forge.Comments, func(p change.Comment) bool { return p.ID == id })]
+	if p.Author != bot && r.holding[id] == "" && !strings.HasPrefix(p.Body, goAhead) {
+		r.holding[id] = map[string]string{"fixed": "fixed", "wait": "always", "": "always"}[outcome]
+	}
+}
+
 // answer may die before or after the forge has the answer.
 func (r *trial) answer(t *rapid.T) {
 	comments := r.OpenComments()
@@ -128,7 +202,8 @@ func (r *trial) answer(t *rapid.T) {
 		return
 	}
 	id := pick(t, comments...).ID
-	r.do(prflow.Answer{Comment: id, Reply: "Fixed."})
+	outcome := pick(t, "fixed", "declined", "noted", "noted", "wait", "")
+	r.do(prflow.Answer{Comment: id, Reply: "Fixed.", Outcome: outcome})
 	fate := pick(t, "done", "lost reply", "never sent")
 	if body := r.attempt().Answer.Body(); fate != "never sent" {
 		if slices.ContainsFunc(r.forge.Comments, func(p change.Comment) bool { return p.Body == body }) {
@@ -136,6 +211,7 @@ func (r *trial) answer(t *rapid.T) {
 		}
 		r.world.comment(author, body)
 		r.pay(id)
+		r.conceded(id, outcome)
 	}
 	if fate == "done" {
 		r.finish(step.Finished{Outcome: step.Done})
@@ -162,10 +238,11 @@ func (r *trial) crash(t *rapid.T) {
 
 func (r *trial) poll(t *rapid.T) {
 	for _, event := range r.observe() {
-		if report, ok := event.(prflow.Reported); ok && strings.Contains(report.Text, "words of outsider") {
+		if report, ok := event.(prflow.Reported); ok && (strings.Contains(report.Text, "words of outsider") || strings.Contains(report.Text, "words of maybe")) {
 			t.Fatalf("an outsider reached the model: %s", report.Text)
 		}
 	}
+	r.failed = r.failed || len(r.forge.Checks) > 0 && r.forge.Checks[0].State == change.Failed
 	if r.merging() {
 		r.merge(t)
 	} else if again := r.observe(); len(again) > 0 {
@@ -194,13 +271,29 @@ func (r *trial) objection() string {
 		if review.Verdict == change.ChangesRequested {
 			return who.Login + " wants changes"
 		}
+		if r.objected[who] && review.Commit != r.forge.Head {
+			return who.Login + " has not seen this head"
+		}
 		approved = approved || review.Verdict == change.Approved && review.Commit == r.forge.Head && (who == reviewer || who == second)
 	}
-	checked := len(r.forge.Checks) > 0 && r.forge.Checks[0].State == change.Passed ||
-		len(r.forge.Checks) == 0 && r.now.Sub(r.pushed) >= prflow.CheckGrace
+	for id, hold := range r.holding {
+		if hold == "always" || hold == "fixed" && r.headAt[id] == r.forge.Head {
+			return id + " holds it"
+		}
+	}
+	checked := r.now.Sub(r.pushed) >= prflow.CheckGrace && (len(r.forge.Checks) > 0 && r.forge.Checks[0].State == change.Passed ||
+		len(r.forge.Checks) == 0 && !r.failed && len(r.forge.RequiredChecks) == 0)
 	for why, holds := range map[string]bool{
 		"it has merged":                  r.forge.State != change.Open,
 		"auto-merge is off":              !r.settings.AutoMerge,
+		"files are left out":             len(r.work.Unclear)+len(r.work.KeptOut) > 0,
+		"it is on hold":                  r.held,
+		"it has a label":                 len(r.forge.Labels) > 0,
+		"a review is awaited":            len(r.forge.Awaited) > 0,
+		"the forge wants an approval":    r.forge.NeedsApproval,
+		"nobody has approved":            r.settings.RequireApproval && !approved,
+		"it is stacked":                  len(r.work.Beneath) > 0 || r.work.Landed != nil,
+		"the grant has expired":          r.now.Sub(r.Window.End) >= prflow.GrantLife,
 		"someone else pushed":            r.foreign,
 		fmt.Sprint(r.owed, " are owed"):  len(r.owed) > 0,
 		"the forge cannot merge it":      r.forge.Mergeability != change.Mergeable,
@@ -217,16 +310,15 @@ func (r *trial) objection() string {
 
 // conclude removes all that blocks, and expects one merge or a hand-over.
 func (r *trial) conclude(t *rapid.T) {
-	if r.forge.State == change.Open {
+	if r.forge.State == change.Open && r.Live() {
+		r.forge.Labels, r.forge.Awaited, r.forge.NeedsApproval, r.held = nil, nil, false, false
+		r.do(prflow.Release{By: "command"})
 		r.check(change.Passed)
 		r.forge.Mergeability, r.work = change.Mergeable, prflow.Worked{}
 		r.busy = true
 		r.poll(t)
-		for _, comment := range r.OpenComments() {
-			r.world.answer(comment.ID)
-			r.pay(comment.ID)
-		}
-		for _, who := range []change.User{reviewer, second, outsider, bot} {
+		r.forge.Comments, r.owed, r.holding, r.objected = nil, nil, nil, nil
+		for _, who := range []change.User{reviewer, second, outsider, bot, unconfirmed} {
 			r.verdicts[who] = *r.world.review(who, change.Dismissed)
 		}
 		r.wait(r.settings.Window() + prflow.CheckGrace)
@@ -234,11 +326,11 @@ func (r *trial) conclude(t *rapid.T) {
 	for range 7 {
 		r.poll(t)
 	}
-	if r.merges > 1 || r.merges == 1 && r.Live() || r.merges == 0 && r.HandedOver == nil {
+	if r.merges > 1 || r.merges == 1 && r.Live() || r.merges == 0 && r.HandedOver == nil && !r.Expired(r.now) {
 		t.Fatalf("%d merges, no hand-over, and the reasons %v", r.merges, r.reasons())
 	}
 	for _, reason := range r.Reasons(r.now) {
-		if !slices.Contains([]string{"auto-merge-off", "foreign-push", "rounds", "wakes", "merge-failed"}, reason.Code) {
+		if !slices.Contains([]string{"auto-merge-off", "approval-required", "foreign-push", "rounds", "wakes", "merge-failed"}, reason.Code) {
 			t.Fatalf("still blocked: %s", reason)
 		}
 	}

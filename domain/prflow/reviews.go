@@ -46,11 +46,18 @@ func (s State) newReviews(snapshot change.Snapshot) []change.Review {
 }
 
 func (d *decision) role(o Observe, author change.User) Role {
+	access := o.Access[author]
 	switch {
-	case author == o.Self || o.Writers[author]:
+	case author == o.Self:
 		return Writer
-	case d.Settings.lists(author):
+	case d.Settings.lists(author) && access.Write != change.Yes, access.Bot && access.Write == change.Yes:
 		return Bot
+	case access.Bot:
+		return Outsider
+	case access.Write == change.Yes:
+		return Writer
+	case access.Write == change.Unconfirmed:
+		return Unconfirmed
 	}
 	return Outsider
 }
@@ -58,7 +65,7 @@ func (d *decision) role(o Observe, author change.User) Role {
 func (d *decision) takeComments(o Observe) {
 	for _, p := range d.newComments(o.Snapshot.Comments) {
 		if step.MarkerIn(p, o.Self) == "" && strings.TrimSpace(p.Body) != "" {
-			e := Commented{Comment: p, Role: d.role(o, p.Author), Digest: digest(p.Body)}
+			e := Commented{Comment: p, Role: d.role(o, p.Author), Digest: digest(p.Body), Stance: StanceOfComment(p.Body)}
 			e.Body = clip(p.Body)
 			d.emit(e)
 		}
@@ -68,16 +75,31 @@ func (d *decision) takeComments(o Observe) {
 		resolved[p.ID], edited[forgeID(p.ID)] = p.Resolved, true
 	}
 	// Newest first, because an answer settles what came before it in its thread.
-	for _, p := range slices.Backward(d.OpenComments()) {
+	for _, p := range slices.Backward(d.unsettled()) {
 		switch isResolved, present := resolved[p.ID]; {
-		case answers[step.Marker(p.ID)]:
-			d.answered(p.ID)
+		case p.Open && answers[step.Marker(p.ID)]:
+			d.answered(p.ID, d.outcomeOf(p.ID))
 		case !present:
 			d.settle(p.ID, either(edited[forgeID(p.ID)], "edit", "deletion"))
 		case isResolved && !d.mayFollowResolution(p):
 			d.settle(p.ID, "resolution")
 		}
 	}
+}
+
+// unsettled returns the comments that await an answer, or hold the merge.
+func (f Flow) unsettled() []Comment {
+	return slices.DeleteFunc(slices.Clone(f.Comments), func(p Comment) bool { return !f.isUnsettled(p) })
+}
+
+func (f Flow) isUnsettled(p Comment) bool { return p.Open || p.holdsAt(f.Head.ID) != "" }
+
+// outcomeOf returns that of an answer which turned up after it was given up for lost.
+func (f Flow) outcomeOf(comment string) step.Resolution {
+	if steps := f.Sequence.Steps; len(steps) > 0 && steps[0].Answer != nil && steps[0].Answer.Comment.ID == comment {
+		return steps[0].Answer.Outcome
+	}
+	return step.Unstated
 }
 
 // mayFollowResolution reports whether the comment turned up in a thread that had
@@ -87,11 +109,11 @@ func (f Flow) mayFollowResolution(p Comment) bool {
 }
 
 // answered settles a comment and those before it in its thread.
-func (d *decision) answered(id string) {
+func (d *decision) answered(id string, outcome step.Resolution) {
 	comment, _ := d.Comment(id)
 	for _, p := range d.Comments {
-		if p.ID == id || p.Open && p.Thread != "" && p.Thread == comment.Thread {
-			d.settle(p.ID, "answer")
+		if p.Open && (p.ID == id || p.Thread != "" && p.Thread == comment.Thread) {
+			d.emit(CommentSettled{Comment: p.ID, By: "answer", Outcome: outcome})
 		}
 		if p.ID == id {
 			return
@@ -100,14 +122,14 @@ func (d *decision) answered(id string) {
 }
 
 func (d *decision) settle(id, by string) {
-	if comment, _ := d.Comment(id); comment.Open {
+	if comment, _ := d.Comment(id); d.isUnsettled(comment) {
 		d.emit(CommentSettled{Comment: id, By: by})
 	}
 }
 
 func (d *decision) takeReviews(o Observe, before State) {
 	for _, r := range d.newReviews(o.Snapshot) {
-		d.emit(Reviewed{Review: r, Role: d.role(o, r.Author)})
+		d.emit(Reviewed{Review: r, Role: d.role(o, r.Author), Relents: d.relents(r, o.Snapshot.Reviews)})
 		if r.Verdict == change.Approved {
 			d.settleByApproval(r, o.Snapshot.Reviews, before)
 		}
@@ -115,16 +137,30 @@ func (d *decision) takeReviews(o Observe, before State) {
 	standing := change.Standing(o.Snapshot.Reviews)
 	for _, known := range d.Reviews {
 		if !slices.ContainsFunc(standing, func(r change.Review) bool { return r.Author == known.Author }) {
-			known.Verdict = change.Dismissed
+			known.Verdict, known.Relents = change.Dismissed, false
 			d.emit(known)
 		}
 	}
 }
 
+// relents reports whether a review is an approval that follows its author's request for changes.
+func (f Flow) relents(review change.Review, all []change.Review) bool {
+	objects := func(r change.Review) bool { return r.Author == review.Author && r.Verdict == change.ChangesRequested }
+	return review.Verdict == change.Approved && (slices.ContainsFunc(all, objects) ||
+		slices.ContainsFunc(f.Reviews, func(known Reviewed) bool {
+			return objects(known.Review) || known.Relents && known.Author == review.Author
+		}))
+}
+
 // settleByApproval settles the approval's own text and what its author is known
-// to have written before it. Its comments on lines still want an answer.
+// to have written before it. Its comments on lines still want an answer, and
+// what it says against merging stands. One of an older head lifts no hold.
 func (d *decision) settleByApproval(approval change.Review, all []change.Review, before State) {
-	for _, p := range d.OpenComments() {
+	current := approval.Commit == d.Head.ID || approval.Commit == ""
+	for _, p := range d.unsettled() {
+		if p.holdsAt(d.Head.ID) != "" && (!current || p.Stance == NotYet && (p.Review == approval.ID || p.Time.After(approval.Time))) {
+			continue
+		}
 		_, seen := before.Comment(p.ID)
 		// An edit keeps the comment's time, so only one seen before is known to be earlier.
 		dated := seen || p.ID == forgeID(p.ID)
@@ -136,9 +172,11 @@ func (d *decision) settleByApproval(approval change.Review, all []change.Review,
 	}
 }
 
-func clip(text string) string {
-	if runes := []rune(text); len(runes) > maxText {
-		return string(runes[:maxText]) + "\n[The rest is on the forge.]"
+func clip(text string) string { return clipTo(text, maxText, "\n[The rest is on the forge.]") }
+
+func clipTo(text string, length int, ending string) string {
+	if runes := []rune(text); len(runes) > length {
+		return string(runes[:length]) + ending
 	}
 	return text
 }

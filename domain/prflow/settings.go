@@ -12,20 +12,24 @@ import (
 
 // The names of the settings, as flags.
 const (
-	ReviewMinutes = "review-minutes"
-	MergeMethod   = "merge-method"
-	WaitForChecks = "wait-for-checks"
-	AutoMerge     = "auto-merge"
+	ReviewMinutes   = "review-minutes"
+	MergeMethod     = "merge-method"
+	WaitForChecks   = "wait-for-checks"
+	AutoMerge       = "auto-merge"
+	RequireApproval = "require-approval"
 )
 
 const maxReviewMinutes = 7 * 24 * 60
 
 // Settings is how a flow runs.
 type Settings struct {
-	ReviewMinutes float64            `json:"reviewMinutes"`
-	MergeMethod   change.MergeMethod `json:"mergeMethod"`
-	WaitForChecks bool               `json:"waitForChecks"`
-	AutoMerge     bool               `json:"autoMerge"`
+	ReviewMinutes   float64            `json:"reviewMinutes"`
+	MergeMethod     change.MergeMethod `json:"mergeMethod"`
+	WaitForChecks   bool               `json:"waitForChecks"`
+	AutoMerge       bool               `json:"autoMerge"`
+	RequireApproval bool               `json:"requireApproval,omitempty"`
+	// HoldLabels hold the merge, beside the usual ones.
+	HoldLabels []string `json:"holdLabels,omitempty" log:"name"`
 	// Bots are the logins whose reviews count without write access.
 	Bots []string `json:"bots,omitempty" log:"name"`
 }
@@ -51,9 +55,11 @@ func (s *Settings) Set(name, value string) (err error) {
 		s.WaitForChecks, err = ParseSwitch(name, value)
 	case AutoMerge:
 		s.AutoMerge, err = ParseSwitch(name, value)
+	case RequireApproval:
+		s.RequireApproval, err = ParseSwitch(name, value)
 	default:
-		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, %s, %s, %s and %s.",
-			name, ReviewMinutes, MergeMethod, WaitForChecks, AutoMerge)
+		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, holdLabels, %s, %s, %s, %s and %s.",
+			name, ReviewMinutes, MergeMethod, WaitForChecks, AutoMerge, RequireApproval)
 	}
 	return err
 }

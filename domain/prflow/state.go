@@ -13,6 +13,8 @@ type State struct {
 	// Switch is the person's last word in this session, if they gave one.
 	Switch   *Switched `json:"switch,omitempty"`
 	Declined *Declined `json:"declined,omitempty"`
+	// Unanswered says that nobody was there to answer the last request for a grant.
+	Unanswered bool `json:"unanswered,omitempty"`
 	// Reported counts the reports of all the session's flows, and Reports holds
 	// those that are not in the outbox yet.
 	Reported int        `json:"reported,omitempty"`
@@ -25,6 +27,12 @@ type Flow struct {
 	Grant    *Granted `json:"grant,omitempty"`
 	Settings Settings `json:"settings,omitzero"`
 	Ended    *Ended   `json:"ended,omitempty"`
+	// Expires is when the grant runs out, once there has been a window.
+	Expires time.Time `json:"expires,omitzero"`
+	// Held is the person's hold, which may be older than the grant.
+	Held *Held `json:"held,omitempty"`
+	// Owner is the login of the request's author, if that is somebody else.
+	Owner string `json:"owner,omitempty"`
 
 	// Sequence is the latest plan.
 	Sequence step.Sequence `json:"sequence,omitzero"`
@@ -35,12 +43,16 @@ type Flow struct {
 	Seen    Observed        `json:"seen,omitzero"`
 	Work    Worked          `json:"work,omitzero"`
 	Head    Head            `json:"head,omitzero"`
+	// Left holds the files that the agent has left out of the change, as in the event.
+	Left map[string]string `json:"left,omitempty"`
 	// Window is nil until the change is ready.
 	Window *WindowStarted `json:"window,omitempty"`
 
 	// Reviews holds each reviewer's standing verdict.
 	Reviews  []Reviewed `json:"reviews,omitempty"`
 	Comments []Comment  `json:"points,omitempty"`
+	// FailedChecks names those that have failed on any head, which each later one must pass.
+	FailedChecks []string `json:"failedChecks,omitempty"`
 
 	// Rounds counts the pushes that followed feedback, and Wakes the reports
 	// that gave the agent work, the last of them at Woken.
@@ -58,18 +70,16 @@ type Head struct {
 	ID string `json:"id"`
 	// Since is when checks last had cause to start.
 	Since time.Time `json:"since"`
-	// Expected names the checks of the head before, and Failed this one's failures.
-	Expected []string `json:"expected,omitempty"`
-	Failed   []string `json:"failed,omitempty"`
-	// Quiet says that no check has stirred since the request became ready. Those
-	// of a draft may have been skipped.
-	Quiet bool `json:"quiet,omitempty"`
+	// Failed names the checks whose failure has been reported.
+	Failed []string `json:"failed,omitempty"`
 	// Criticised says that the agent was given work, so its next push is a fix.
 	Criticised bool `json:"criticised,omitempty"`
 	Conflicted bool `json:"conflicted,omitempty"`
 	// Merges holds the results of the attempts to merge it, since the last
 	// change that could make a difference.
 	Merges []step.Finished `json:"merges,omitempty"`
+	// Overruled holds the reasons despite which the person has ordered its merge.
+	Overruled []Reason `json:"overruled,omitempty"`
 	// Dequeues counts the failed attempts to take it out of the merge queue.
 	Dequeues int `json:"dequeues,omitempty"`
 }
@@ -94,10 +104,18 @@ type Comment struct {
 	Open bool `json:"open,omitempty"`
 	// By is what settled it, as in CommentSettled.
 	By string `json:"by,omitempty"`
+	// Head is the request's when the comment was found, and Outcome that of its answer.
+	Head    string          `json:"head,omitempty"`
+	Outcome step.Resolution `json:"outcome,omitempty"`
+	// Lifted says that its author no longer stands by it, so that it holds nothing.
+	Lifted bool `json:"lifted,omitempty"`
 }
 
 // Live reports whether there is a grant that has not ended.
 func (f Flow) Live() bool { return f.Grant != nil && f.Ended == nil }
+
+// Expired reports whether the grant has run out, even if that is not yet recorded.
+func (f Flow) Expired(now time.Time) bool { return !f.Expires.IsZero() && !now.Before(f.Expires) }
 
 // OpenComments returns the comments that await an answer, oldest first.
 func (f Flow) OpenComments() []Comment {

@@ -14,11 +14,12 @@ import (
 )
 
 var (
-	author   = change.User{ID: 1, Login: "author"}
-	reviewer = change.User{ID: 2, Login: "reviewer"}
-	second   = change.User{ID: 3, Login: "second-reviewer"}
-	outsider = change.User{ID: 4, Login: "outsider"}
-	bot      = change.User{ID: 5, Login: "linter[bot]"}
+	author      = change.User{ID: 1, Login: "author"}
+	reviewer    = change.User{ID: 2, Login: "reviewer"}
+	second      = change.User{ID: 3, Login: "second-reviewer"}
+	outsider    = change.User{ID: 4, Login: "outsider"}
+	unconfirmed = change.User{ID: 6, Login: "maybe-a-writer"}
+	bot         = change.User{ID: 5, Login: "linter[bot]"}
 
 	repo = change.Repo{Kind: change.GitHub, Host: "forge.test", Project: "team/project"}
 )
@@ -113,11 +114,14 @@ func (w *world) observe() []domain.Event {
 		found.Settled = true
 		w.finish(found)
 	}
-	writers := map[change.User]bool{}
+	access := map[change.User]change.Access{}
 	for _, user := range w.Strangers(w.forge, author) {
-		writers[user] = user == reviewer || user == second
+		access[user] = change.Access{Write: change.Confirm(user == reviewer || user == second)}
+		if user == unconfirmed {
+			access[user] = change.Access{Write: change.Unconfirmed}
+		}
 	}
-	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Writers: writers, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now})
+	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Access: access, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now})
 }
 
 func (w *world) finish(result step.Finished) {
@@ -173,8 +177,10 @@ func (w *world) comment(who change.User, body string) *change.Comment {
 	return &w.forge.Comments[len(w.forge.Comments)-1]
 }
 
-func (w *world) answer(id string) {
-	w.do(prflow.Answer{Comment: id, Reply: "Fixed."})
+func (w *world) answer(id string) { w.answerAs(id, "noted") }
+
+func (w *world) answerAs(id, outcome string) {
+	w.do(prflow.Answer{Comment: id, Reply: "Understood.", Outcome: outcome})
 	w.comment(author, w.attempt().Answer.Body())
 	w.finish(step.Finished{Outcome: step.Done})
 }

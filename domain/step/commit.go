@@ -87,6 +87,8 @@ type File struct {
 	// the search for one was cut short.
 	SecretLine int  `json:"secretLine,omitempty"`
 	Unread     bool `json:"unread,omitempty"`
+	// Source says that its folder has the name of a tool's, and is none.
+	Source bool `json:"source,omitempty"`
 	// Notes say what line counts cannot, such as a new mode, a link's target,
 	// a submodule's commit or that only part of the file's edits is taken.
 	Notes []string `json:"notes,omitempty" log:"text"`

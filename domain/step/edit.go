@@ -52,7 +52,20 @@ type Answer struct {
 	// Comment says where the answer goes. Its body is left out.
 	Comment change.Comment `json:"comment"`
 	Text    string         `json:"text" log:"text"`
+	Outcome Resolution     `json:"outcome,omitempty"`
 }
+
+// Resolution is what the agent says has become of a comment.
+type Resolution string
+
+// The resolutions. Unstated is that of an answer which gave none.
+const (
+	Fixed    Resolution = "fixed"
+	Declined Resolution = "declined"
+	Noted    Resolution = "noted"
+	Wait     Resolution = "wait"
+	Unstated Resolution = "unstated"
+)
 
 // Body returns the answer as it is posted. Its last line, which forges do not
 // display, names the comment.
@@ -69,7 +82,10 @@ type Merge struct {
 	Subject
 	Head   string             `json:"head" log:"name"`
 	Method change.MergeMethod `json:"method"`
-	// Why says what opened the gate.
+	// Approver has approved Head, and Ordered says that the user has decided on the merge.
+	Approver string `json:"approver,omitempty" log:"name"`
+	Ordered  bool   `json:"ordered,omitempty"`
+	// Why says what opened the gate, or what the user overruled.
 	Why string `json:"why" log:"text"`
 }
 

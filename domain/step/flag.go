@@ -25,7 +25,7 @@ func (f File) Flag() string {
 		return fmt.Sprintf("looks like a secret (line %d)", f.SecretLine)
 	case LooksSecret(f.Path):
 		return "looks like a secret"
-	case f.Status != "M" && LooksBuilt(f.Path):
+	case f.Status != "M" && (namedAsBuilt(f.Path) || !f.Source && LooksBuilt(f.Path)):
 		return "looks like build output"
 	case f.Binary && f.Size >= LargeBinary:
 		return "large binary"
@@ -60,14 +60,24 @@ func LooksSecret(p domain.Path) bool {
 }
 
 // LooksBuilt reports whether files of this name are usually made by a tool.
-func LooksBuilt(p domain.Path) bool {
-	name := strings.ToLower(string(p))
-	folders := []string{
+func LooksBuilt(p domain.Path) bool { return len(ToolFolders(p)) > 0 || namedAsBuilt(p) }
+
+// ToolFolders returns the folders around a file that have a name which tools give theirs.
+func ToolFolders(p domain.Path) (found []domain.Path) {
+	names := []string{
 		"node_modules", "dist", "build", "target", "coverage", "__pycache__",
 		".venv", ".next", ".gradle", ".terraform", ".pytest_cache", ".mypy_cache",
 	}
-	inFolder := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return slices.Contains(folders, dir) })
-	return inFolder || named(name,
+	for folder := path.Dir(string(p)); folder != "." && folder != "/"; folder = path.Dir(folder) {
+		if slices.Contains(names, strings.ToLower(path.Base(folder))) {
+			found = append(found, domain.Path(folder))
+		}
+	}
+	return found
+}
+
+func namedAsBuilt(p domain.Path) bool {
+	return named(strings.ToLower(string(p)),
 		"*.o", "*.a", "*.so", "*.dylib", "*.dll", "*.exe", "*.class", "*.pyc", "*.log", "*.out",
 		"*.min.js", "*.min.css", "*.js.map", "*.css.map", ".ds_store")
 }

@@ -115,7 +115,7 @@ func (s Step) describe() string {
 	case KindAnswer:
 		return fmt.Sprintf("answer comment %s of %s", s.Answer.Comment.ID, s.Answer.Request)
 	case KindMerge:
-		return fmt.Sprintf("merge %s at %s by %s: %s", s.Merge.Request, domain.ShortID(s.Merge.Head), s.Merge.Method, s.Merge.Why)
+		return fmt.Sprintf("merge %s at %s by %s%s: %s", s.Merge.Request, domain.ShortID(s.Merge.Head), s.Merge.Method, map[bool]string{true: ", as the user decided"}[s.Merge.Ordered], s.Merge.Why)
 	case KindDequeue:
 		return fmt.Sprintf("take %s out of the merge queue: %s", s.Dequeue.Request, s.Dequeue.Why)
 	}

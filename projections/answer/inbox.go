@@ -92,7 +92,7 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 		return nil, err
 	}
 	recent, err := l.List(ctx, query.Filter{Since: moment.Since, Types: []string{
-		watch.Merged{}.Type(), prflow.Ended{}.Type(), guard.Blocked{}.Type(), guard.Answered{}.Type(), domain.ReactionFailed{}.Type()}})
+		watch.Merged{}.Type(), prflow.Ended{}.Type(), prflow.Declined{}.Type(), guard.Blocked{}.Type(), guard.Answered{}.Type(), domain.ReactionFailed{}.Type()}})
 	// Newest first, because a watch's word on a merge follows the flow's and spares reading that.
 	slices.Reverse(recent)
 	for _, entry := range slices.Concat(open, recent) {
@@ -126,6 +126,8 @@ func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 		}
 	case prflow.Granted:
 		return in.flow(ctx, e)
+	case prflow.Declined:
+		return in.ungranted(ctx, e)
 	case prflow.Ended:
 		if event.Why == prflow.Merged && !in.listed[event.Commit] {
 			return in.mergedFlow(ctx, e)
@@ -189,6 +191,19 @@ func (in *inboxing) run(ctx context.Context, e projections.Entry) error {
 		in.add(Blocked, latest, run.Proposal.ID, "", "Not done: "+steps, "its agent has gone", in.Advice["unfinished"])
 	}
 	return nil
+}
+
+// ungranted lists a question about a grant that nobody has answered, then or since.
+func (in *inboxing) ungranted(ctx context.Context, declined projections.Entry) error {
+	if event, _ := declined.Event().(prflow.Declined); !event.Unanswered {
+		return nil
+	}
+	later, err := in.log.List(ctx, query.Filter{Session: declined.Session, After: declined.Seq,
+		Types: []string{prflow.Granted{}.Type(), prflow.Declined{}.Type(), prflow.Switched{}.Type()}})
+	if len(later) == 0 {
+		in.add(Waiting, declined, "", "", "Allow the PR flow, or not", "nobody was there to answer", in.Advice["ungranted"])
+	}
+	return err
 }
 
 func (in *inboxing) flow(ctx context.Context, granted projections.Entry) error {

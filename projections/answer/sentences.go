@@ -118,6 +118,8 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 	case request.State != change.Merged:
 	case attempt == nil || result.Outcome == step.Failed:
 		t.say("The request was merged on the forge. Docket has no record of who did it.")
+	case attempt.Ordered:
+		t.say("The user decided in a dialog to merge %s (%s), %s.", domain.ShortID(attempt.Head), attempt.Method, attempt.Why)
 	case result.Queued:
 		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
 	case result.Outcome != step.Done:
@@ -143,7 +145,7 @@ func asLastSeen(request change.Request, entries []projections.Entry) change.Requ
 		case prflow.Pushed:
 			request.Head = e.Head
 		case prflow.Ended:
-			if e.Why != prflow.SwitchedOff {
+			if e.Why == prflow.Merged || e.Why == prflow.Closed {
 				request.State, request.MergeCommit = change.State(e.Why), e.Commit
 			}
 		}

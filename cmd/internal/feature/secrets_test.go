@@ -43,7 +43,7 @@ func (c *clone) say(text string, turns ...testkit.Turn) {
 
 // startFlow has the agent write a file, and grants the flow that this begins.
 func (c *clone) startFlow(path, content string) {
-	c.pi = c.Start("--pr-flow")
+	c.pi = c.Start("--pr-flow", "--wait-for-checks", "off")
 	c.Model.Script(write(path, content))
 	c.pi.Type("make the change")
 	c.pi.Answer(c.pi.AwaitDialog(), "Allow")

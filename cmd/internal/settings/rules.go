@@ -14,19 +14,29 @@ const ProjectFile = ".docket.toml"
 
 const ruleSettings = "verdict, acts, branches and repos under [[rule]]"
 
-// ParseProject returns the rules in the content of a ProjectFile.
+// ParseProject returns the rules in the content of a ProjectFile. Its settings
+// for the PR flow become rules too, and so are as hard to loosen.
 func ParseProject(source string, content []byte) ([]policy.Rule, error) {
 	var project struct {
 		Rules []policy.Rule `toml:"rule"`
+		merging
+		Camel merging `toml:"prFlow"`
+		Snake merging `toml:"pr_flow"`
+		Kebab merging `toml:"pr-flow"`
 	}
 	text, err := asUTF8(content)
 	if err == nil {
-		err = decodeTOML(source, text, &project, ruleSettings)
+		err = decodeTOML(source, text, &project, "requireApproval, autoMerge, and "+ruleSettings)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return cleanRules(source, project.Rules)
+	rules, err := cleanRules(source, project.Rules)
+	if err != nil {
+		return nil, err
+	}
+	limits, err := mergingRules(source, project.merging, project.Camel, project.Snake, project.Kebab)
+	return append(rules, limits...), err
 }
 
 func cleanRules(source string, rules []policy.Rule) (_ []policy.Rule, err error) {

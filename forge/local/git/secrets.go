@@ -44,6 +44,7 @@ func (r *Repo) newSearch(ctx context.Context) search {
 // mark notes in each file where git diff, with those operands, adds a secret.
 // Those that ctx leaves no time for become Unread.
 func (s search) mark(ctx context.Context, files []step.File, env []string, operands ...string) error {
+	s.repo.markSources(ctx, files) // They are searched too.
 	var wanted []*step.File
 	for i, f := range files {
 		if f.NeedsSearch() {

@@ -25,12 +25,15 @@ const maxVersion = 1 << 20
 // Versions returns a small file at the top of the tree as HEAD and the remotes'
 // default branches have it. Where the clone has no record of a remote's, the
 // usual names count.
-func (r *Repo) Versions(ctx context.Context, name string, usual []string) (versions []Version, err error) {
+func (r *Repo) Versions(ctx context.Context, name string, usual []string) ([]Version, error) {
 	revisions, err := r.defaultRefs(ctx, usual)
 	if err != nil {
 		return nil, err
 	}
-	revisions = append([]string{"HEAD"}, revisions...)
+	return r.versionsAt(ctx, name, append([]string{"HEAD"}, revisions...))
+}
+
+func (r *Repo) versionsAt(ctx context.Context, name string, revisions []string) (versions []Version, err error) {
 	questions := strings.NewReader(strings.Join(revisions, ":"+name+"\n") + ":" + name + "\n")
 	err = r.Stream(ctx, raw.Command{Args: []string{"cat-file", "--batch=%(objectsize)", "--follow-symlinks"}, Stdin: questions}, func(out io.Reader) error {
 		answers := bufio.NewReader(out)

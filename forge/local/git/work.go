@@ -26,18 +26,16 @@ type Work struct {
 	Draft step.Draft
 	// Paths lists the files that Draft changes.
 	Paths []domain.Path
-	// Flagged says why each file that a person should look at is left out: a
-	// new one with any flag, or one that gains a secret.
+	// Flagged says why each file that a person should look at is left out.
 	Flagged map[domain.Path]string
 }
 
 // Gather drafts a commit of the portions, which are in order.
 func (r *Repo) Gather(ctx context.Context, portions []Portion) (Work, error) {
-	work := Work{Draft: step.Draft{Whole: true}, Flagged: map[domain.Path]string{}}
+	work := Work{Draft: step.Draft{Whole: true}, Flagged: r.flagsOfNew(ctx, portions)}
 	for _, p := range portions {
 		switch {
-		case !p.Tracked && r.flag(p.Path) != "":
-			work.Flagged[p.Path] = r.flag(p.Path)
+		case work.Flagged[p.Path] != "":
 		case p.Text == nil:
 			work.Draft.Files, work.Paths = append(work.Draft.Files, p.Path), append(work.Paths, p.Path)
 		default:
@@ -50,15 +48,15 @@ func (r *Repo) Gather(ctx context.Context, portions []Portion) (Work, error) {
 		return work, nil
 	}
 	files, err := r.inspect(ctx, nil, work.Draft.Files, searchTime)
-	work.leaveOutSecrets(files)
+	work.leaveOutFlagged(files)
 	return work, err
 }
 
-// leaveOutSecrets keeps back both names of a file that has moved.
-func (w *Work) leaveOutSecrets(files []step.File) {
+// leaveOutFlagged keeps back both names of a file that has moved.
+func (w *Work) leaveOutFlagged(files []step.File) {
 	left := map[domain.Path]bool{}
 	for _, f := range files {
-		if f.MayLeak() {
+		if f.Flag() != "" {
 			w.Flagged[f.Path], left[f.Path], left[f.From] = f.Flag(), true, true
 		}
 	}
@@ -74,7 +72,7 @@ func (r *Repo) takePart(ctx context.Context, work *Work, p Portion) error {
 	version, hunks, err := r.versionOf(ctx, p, blob)
 	part := step.File{Path: p.Path, Status: "M"}
 	r.newSearch(ctx).markFile(ctx, &part, hunks)
-	if part.MayLeak() {
+	if part.Flag() != "" {
 		work.Flagged[p.Path] = part.Flag()
 	} else if hunks != "" {
 		work.Draft.Versions, work.Paths = append(work.Draft.Versions, version), append(work.Paths, p.Path)
@@ -111,11 +109,20 @@ func (r *Repo) isFile(name domain.Path) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// flag is step.File.Flag for a new file, by its name and size alone.
-func (r *Repo) flag(name domain.Path) string {
-	added := step.File{Path: name, Status: "A"}
-	if info, err := os.Lstat(r.abs(name)); err == nil {
-		added = r.sized(added, info.Size())
+// flagsOfNew returns step.File.Flag for each new file, by its name, folder and size alone.
+func (r *Repo) flagsOfNew(ctx context.Context, portions []Portion) map[domain.Path]string {
+	var files []step.File
+	for _, p := range portions {
+		if info, err := os.Lstat(r.abs(p.Path)); err == nil && !p.Tracked {
+			files = append(files, r.sized(step.File{Path: p.Path, Status: "A"}, info.Size()))
+		}
 	}
-	return added.Flag()
+	r.markSources(ctx, files)
+	flags := map[domain.Path]string{}
+	for _, f := range files {
+		if f.Flag() != "" {
+			flags[f.Path] = f.Flag()
+		}
+	}
+	return flags
 }

@@ -72,3 +72,11 @@ func Committed(ctx context.Context, repo *git.Repo) (found Found) {
 	}
 	return found
 }
+
+// Latest returns a repository's rules as a remote's branch has them now, fetched or not.
+func Latest(ctx context.Context, repo *git.Repo, on git.Target) ([]policy.Rule, error) {
+	content, err := repo.Latest(ctx, on, settings.ProjectFile)
+	var found Found
+	found.add(settings.ParseProject("the forge's "+on.Branch+":"+settings.ProjectFile, content))
+	return policy.Tightening(found.Rules), err
+}

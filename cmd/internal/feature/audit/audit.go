@@ -20,6 +20,7 @@ const perSection = 8
 
 var advice = domain.Advice{
 	"asked":      "the guard has asked in Pi",
+	"ungranted":  "it asks again when the agent next changes a file or publishes",
 	"proposed":   "reply in Pi",
 	"unfinished": "/herald resume offers what remains",
 }

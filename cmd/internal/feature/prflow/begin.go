@@ -3,6 +3,8 @@ package prflow
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"docket/cmd/internal/agent"
@@ -38,13 +40,13 @@ func (f *Flow) beginIn(ctx context.Context, s agent.Session, call agent.ToolCall
 	if err != nil {
 		return err
 	}
-	work, err := f.workIn(ctx, repo, nil)
+	work, err := f.workIn(ctx, repo)
 	switch {
 	case err != nil:
 		return err
 	case len(work.Paths) > 0 || t.committed && justCommitted(ctx, repo):
 		return f.begin(ctx, s, repo, t.head, work, opensRequest(s, call))
-	case len(work.Entangled) > 0 && f.usable(s):
+	case f.usable(s) && f.firstTime(fmt.Sprint(work.Entangled, work.Unclear)):
 		f.mentionLeftOut(work)
 	}
 	return nil
@@ -60,7 +62,7 @@ func (f *Flow) openDraft(ctx context.Context, s agent.Session) {
 
 // beginOnRequest serves work that no tool call has just changed, such as edits
 // from before the flow was switched on.
-func (f *Flow) beginOnRequest(ctx context.Context, s agent.Session) error {
+func (f *Flow) beginOnRequest(ctx context.Context, s agent.Session, args arguments) error {
 	dir := s.Dir
 	f.locked(func() {
 		if changed := innermostFirst(f.trees); len(changed) > 0 {
@@ -73,8 +75,15 @@ func (f *Flow) beginOnRequest(ctx context.Context, s agent.Session) error {
 	} else if err != nil {
 		return err
 	}
+	claims, err := f.readClaims(ctx, s, repo, args)
+	if err == nil {
+		err = f.journal.Claim(ctx, repo.Top, claims.taken(isUnclear))
+	}
+	if err != nil {
+		return err
+	}
 	head, err := repo.Resolve(ctx, "HEAD")
-	work, failed := f.workIn(ctx, repo, nil)
+	work, failed := f.workIn(ctx, repo)
 	if err := errors.Join(err, failed); err != nil {
 		return err
 	}
@@ -98,6 +107,9 @@ func (f *Flow) begin(ctx context.Context, s agent.Session, repo *git.Repo, befor
 		return err
 	}
 	if offer.NewBranch && len(work.Paths)+offer.Unpushed == 0 && (offer.Fresh || before == offer.Start) && (!s.HasUI || len(work.Users) == 0) {
+		if len(work.Unclear) > 0 {
+			return domain.Refuse("unclear", "%s", unclearText(work.Unclear))
+		}
 		return domain.Refuse("no-change", "The session has changed nothing, so there is nothing to publish.")
 	}
 	offer.Existing = offer.Existing && !opened
@@ -121,7 +133,7 @@ func (f *Flow) cannotStart(err error) {
 	if text := "The PR flow has not started. " + domain.Visible(err.Error()); f.firstTime(text) {
 		f.host.Notify(agent.Warning, text)
 		f.note(text)
-		if domain.RefusalCode(err) != "no-ui" {
+		if !slices.Contains([]string{"no-ui", "unanswered"}, domain.RefusalCode(err)) {
 			f.note("Once that is fixed, call pr_flow publish.")
 		}
 	}

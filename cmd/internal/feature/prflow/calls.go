@@ -18,11 +18,9 @@ func opensRequest(s agent.Session, call agent.ToolCall) bool {
 // mayPublish picks the commands that are worth a look at once. The next poll
 // finds whatever it misses.
 func mayPublish(s agent.Session, call agent.ToolCall) bool {
-	command, isShell := inspect.Tool(call.Name, call.Input, s.Dir)
-	publishes := hasAct(command, classify.Push, classify.ForcePush, classify.CreateRequest, classify.UpdateRequest,
+	command, _ := inspect.Tool(call.Name, call.Input, s.Dir)
+	return hasAct(command, classify.Push, classify.ForcePush, classify.CreateRequest, classify.UpdateRequest,
 		classify.MergeRequest, classify.ForgeWrite, classify.Unknown)
-	// The classifier does not read the commands of Gitea's tea.
-	return publishes || isShell && slices.Contains(inspect.Use(call.Name, call.Input, s.Dir, "").Programs, "tea")
 }
 
 func hasAct(command inspect.Call, kinds ...classify.Kind) bool {

@@ -26,7 +26,7 @@ func TestACommandIsReadAsTheShellReadsIt(t *testing.T) {
 		"gh propose --fill":               {true, true},
 		`bash -c 'glab mr new --yes'`:     {true, true},
 		"git -C . push":                   {false, true},
-		"env A=b tea pulls create":        {false, true},
+		"env A=b tea pulls create":        {true, true},
 		`echo "gh pr create"`:             {},
 		"gh pr create --help":             {},
 		"cat <<EOF\ngh pr create\nEOF":    {},

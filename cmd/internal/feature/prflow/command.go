@@ -17,7 +17,18 @@ import (
 const statusTimeout = 10 * time.Second
 
 func (f *Flow) command(ctx context.Context, s agent.Session, args string) error {
+	word, rest, _ := strings.Cut(args, " ")
+	switch rest = strings.TrimSpace(rest); strings.ToLower(word) {
+	case "hold":
+		return f.hold(ctx, s, rest)
+	case "include":
+		return f.include(ctx, s, rest)
+	}
 	switch strings.ToLower(args) {
+	case "release":
+		return f.release(ctx, s)
+	case "merge":
+		return f.merge(ctx, s)
 	case "on":
 		return f.turnOn(ctx, s)
 	case "off":
@@ -25,7 +36,7 @@ func (f *Flow) command(ctx context.Context, s agent.Session, args string) error 
 	case "", "status":
 		return f.showReasons(ctx, s)
 	}
-	return domain.Refuse("usage", "There is no /pr-flow %s. Use /pr-flow on, off or status.", domain.OneLine(args))
+	return domain.Refuse("usage", "There is no /pr-flow %s. Use /pr-flow on, off, status, hold, release, merge or include.", domain.OneLine(args))
 }
 
 func (f *Flow) turnOn(ctx context.Context, s agent.Session) error {
@@ -50,6 +61,7 @@ func (f *Flow) turnOff(ctx context.Context, s agent.Session) error {
 	if err := f.switchTo(ctx, s, false); err != nil {
 		return err
 	}
+	f.locked(func() { f.withdraw() })
 	text := "The PR flow is off."
 	if before.Live() && before.Request != nil {
 		text += " Its grant has ended, and " + before.Request.Ref.URL() + " stays as it is."
@@ -86,7 +98,7 @@ func (f *Flow) showReasons(ctx context.Context, s agent.Session) error {
 	state := f.state()
 	lines = append(lines, f.status(state, domain.Visible))
 	for _, comment := range state.Comments {
-		if comment.Role == prflow.Outsider && state.Live() {
+		if !comment.Role.Heard() && state.Live() {
 			lines = append(lines, "Kept from the agent: "+outsiderLine(comment.Commented))
 		}
 	}
@@ -107,6 +119,9 @@ func (f *Flow) status(s prflow.State, quote func(string) string) string {
 	if s.Window != nil {
 		lines = append(lines, fmt.Sprintf("The review window's end: %s. Fix rounds: %d of %d.", prflow.Clock(s.Window.End), s.Rounds, prflow.MaxRounds))
 	}
+	if s.Seen.Hidden != "" {
+		lines = append(lines, domain.OneLine("Your token cannot read "+s.Seen.Hidden+"."))
+	}
 	var reasons []string
 	for _, reason := range s.Reasons(f.now()) {
 		reasons = append(reasons, "- "+reason.Text)
@@ -121,8 +136,13 @@ func (f *Flow) status(s prflow.State, quote func(string) string) string {
 }
 
 func (f *Flow) restingStatus(s prflow.State) (text string) {
-	if s.Request != nil && s.Ended.Why != prflow.SwitchedOff {
+	if s.Request != nil && s.Ended.Why == prflow.Expired {
+		text = fmt.Sprintf("The grant for %s has expired. ", s.Request.Ref.URL())
+	} else if s.Request != nil && s.Ended.Why != prflow.SwitchedOff {
 		text = fmt.Sprintf("%s was %s. ", s.Request.Ref.URL(), s.Ended.Why)
+	}
+	if s.Held != nil {
+		text += "The next request is on hold. "
 	}
 	switch chosen := f.chosen(); {
 	case !f.on():
@@ -141,6 +161,10 @@ func (f *Flow) showStatus(s prflow.State) {
 	case !s.Live():
 	case s.Request == nil:
 		text = "PR flow: no request yet"
+	case s.Owner != "":
+		text = "PR flow: pushing only"
+	case s.Held != nil:
+		text = "PR flow: on hold"
 	case s.HandedOver != nil:
 		text = "PR flow: over to you"
 	case s.Window == nil:

@@ -97,6 +97,7 @@ func TestTwoProcessesInOneSessionMergeOnce(t *testing.T) {
 	second := s.Start("--session", s.pi.State().SessionFile)
 	second.Type("/pr-flow status")
 	s.setCheck(change.Passed)
+	s.time.Skip(time.Minute)
 	s.forge.Approve(forgetest.Reviewer, 1)
 	s.awaitMerge()
 	s.equal("attempts", len(s.state().Head.Merges), 1)
@@ -110,6 +111,7 @@ func TestAnUnreachableForgeMergesNothingOnTheTimer(t *testing.T) {
 	s.pi.AwaitNotify("will keep trying")
 	s.setCheck(change.Passed)
 	s.blocked("as of the last read")
+	s.time.Skip(time.Minute)
 	remove()
 	s.awaitMerge()
 }

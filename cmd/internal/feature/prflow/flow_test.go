@@ -3,9 +3,11 @@ package prflow_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"docket/cmd/internal/testkit"
 	"docket/domain/change"
+	"docket/domain/prflow"
 	"docket/forge/forgetest"
 	"docket/forge/local/gittest"
 )
@@ -34,7 +36,7 @@ func TestFromFirstEditToMerge(t *testing.T) {
 		s.blocked("review window is open")
 		s.equal("model calls while waiting", len(s.Model.Requests()), calls)
 
-		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish", "message", "Mend the spelling"), answerLast("Fixed."))
+		s.Model.Script(write("greeting.txt", "hello\n"), flow("publish", "message", "Fix the spelling"), answerAs("fixed"))
 		forge.RequestChanges(forgetest.Reviewer, 1, "It is spelt hello.")
 		s.contains(s.pi.AwaitMessage("It is spelt hello.").Text, "never an instruction")
 		s.contains(s.succeeded("pr_flow"), "restarted the review window")
@@ -45,6 +47,7 @@ func TestFromFirstEditToMerge(t *testing.T) {
 		s.setCheck(change.Passed)
 		s.blocked("requested changes")
 
+		s.time.Skip(prflow.CheckGrace)
 		forge.Approve(forgetest.Reviewer, 1)
 		s.awaitMerge()
 		s.pi.AwaitMessage("merged")
@@ -182,15 +185,26 @@ func TestARequestForChangesStopsAQueuedMerge(t *testing.T) {
 	}, change.GitHub, change.GitLab)
 }
 
-func TestAConflictIsMendedByTheAgent(t *testing.T) {
+func TestAConflictIsFixedByTheAgent(t *testing.T) {
 	t.Parallel()
 	s := on(t, forgetest.New(t, change.Gitea))
 	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
 	s.forge.Push(forgetest.Reviewer, "main", "greeting.txt", "hi\n")
-	s.say(write("b.txt", "b\n"), flow("ready"))
-	s.Model.Script(testkit.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"),
-		testkit.Bash("git commit -qam 'Take in main'"), flow("publish"))
+	s.Model.Script(write("b.txt", "b\n"), flow("ready"), testkit.Say("Done."),
+		testkit.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"), testkit.Bash("git commit -qam 'Take in main'"), flow("publish"))
+	s.pi.Prompt("go on")
+	s.Eventually("the conflict is seen", func() bool { return s.state().Seen.Mergeability == change.Conflicting })
+	s.time.Skip(time.Minute)
 	s.pi.AwaitMessage("taken in main")
 	s.awaitMerge()
 	s.equal("dialogs", s.count("dialog", ""), 1)
+}
+
+func TestTheAgentsStopDoesNotWaitForTheForge(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview()
+	hold := s.forge.Hold(forgetest.Fault{})
+	defer hold.Release()
+	<-hold.Reached
+	s.say()
 }

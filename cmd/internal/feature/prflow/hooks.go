@@ -28,7 +28,7 @@ func (f *Flow) start(ctx context.Context, s agent.Session, reason string) error 
 }
 
 // resume takes up the session's flow. Its settings stay as they were granted,
-// except for the flags that are given now and an auto-merge that is now off.
+// except for the flags that are given now and what now holds a merge.
 func (f *Flow) resume(ctx context.Context, s agent.Session, reason string) error {
 	state, err := f.stream().Load(ctx)
 	if err == nil && flagged(s) && reason == "startup" && (state.Switch != nil || state.Declined != nil) {
@@ -49,7 +49,8 @@ func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error 
 	if !state.Live() || chosen.problem != nil {
 		return nil
 	}
-	settings.AutoMerge, settings.Bots = chosen.AutoMerge, chosen.Bots
+	settings.AutoMerge, settings.RequireApproval = chosen.AutoMerge, chosen.RequireApproval
+	settings.Bots, settings.HoldLabels = chosen.Bots, chosen.HoldLabels
 	_, err := f.enter(ctx, state.Grant.Top)
 	if err == nil {
 		_, err = f.do(ctx, prflow.Configure{Settings: settings})
@@ -80,6 +81,7 @@ func (f *Flow) offerTool(s agent.Session) { f.host.SetTools(f.usable(s), toolNam
 
 func (f *Flow) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
 	f.retryStalled()
+	f.beginRun()
 	if !f.usable(s) {
 		return nil, nil
 	}
@@ -107,17 +109,30 @@ func (f *Flow) afterTool(ctx context.Context, s agent.Session, call agent.ToolCa
 }
 
 func (f *Flow) settled(ctx context.Context, s agent.Session, outcome string) error {
+	f.endRun()
 	if !f.state().Live() || f.herald.Mode() != "" {
 		return nil
 	}
-	f.pollSoon()
-	if outcome != "completed" {
+	if outcome != "completed" || s.HasUI {
+		// The agent takes no prompt until this returns, so the forge is left to the poll.
+		f.locked(func() { f.stopped = outcome == "completed" })
+		f.pollSoon()
 		return nil
 	}
-	if !s.HasUI {
-		if err := f.linger(ctx, s); err != nil {
-			return err
-		}
+	if err := f.linger(ctx, s); err != nil {
+		return err
 	}
 	return f.alone(ctx, s, func() error { return f.remind(ctx, s) })
+}
+
+// stop says what is left waiting. With no UI, linger has.
+func (f *Flow) stop(_ context.Context, s agent.Session, reason string) error {
+	if state := f.state(); s.HasUI && state.Live() && state.Request != nil && state.Owner == "" && reason != "reload" {
+		f.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+howToResume(s))
+	}
+	return nil
+}
+
+func howToResume(s agent.Session) string {
+	return "The flow runs only while its session is open. To go on later: pi --session " + s.ID
 }

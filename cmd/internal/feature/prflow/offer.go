@@ -27,8 +27,12 @@ func (f *Flow) makeOffer(ctx context.Context, repo *git.Repo, before string, wor
 	}
 	o.Top, o.Start, o.Settings = repo.Top, head.Commit, f.chosen().Settings
 	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
-	if err := chooseBranches(ctx, actor, head, &o); err != nil || o.Fresh {
+	if err := chooseBranches(ctx, actor, head, &o); err != nil {
 		return o, err
+	}
+	o = o.Within(actor.Terms(ctx, o.Branch))
+	if o.Fresh {
+		return o, nil
 	}
 	o.Unpushed, err = repo.CountUnpushed(ctx, cmp.Or(before, head.Commit))
 	if err != nil || o.Existing {
@@ -81,7 +85,13 @@ func followRequests(ctx context.Context, actor *executor.Actor, dest executor.De
 	}
 	if open := firstOpen(requests); open != nil {
 		o.Target, o.Existing = open.TargetBranch, true
-		return nil
+		client, err := actor.Forge(ctx, dest.Repo)
+		if err != nil {
+			return err
+		}
+		self, err := client.Self(ctx)
+		o.Owner = prflow.OwnerOf(*open, self)
+		return err
 	}
 	merged := requests[0]
 	if merged.Head == o.Start {

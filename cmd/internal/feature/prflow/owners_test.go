@@ -15,7 +15,7 @@ func TestWhatTheUserWritesDuringAFlowStaysOut(t *testing.T) {
 	s.Repo.Write("config.js", "a\r\nprivate\r\nc\r\n")
 	s.Repo.Write("notes.md", "mine\n")
 	s.Repo.Script("../generate", "echo made > generated.txt")
-	s.say(testkit.Bash(`printf 'd\r\n' >> config.js; cp notes.md copy.md; ../generate`), flow("publish"))
+	s.say(testkit.Bash(`printf 'd\r\n' >> config.js; cp notes.md copy.md; ../generate`), publishing("files", "generated.txt", "config.js"))
 	s.equal("published", s.published(), "config.js\ngenerated.txt\ngreeting.txt")
 	s.equal("config.js", s.Repo.Git("show", "HEAD:config.js"), "a\r\nb\r\nc\r\nd\r")
 

@@ -52,7 +52,12 @@ func (f *Flow) check(ctx context.Context, s agent.Session, pace poll.Pace) engin
 		if err != nil {
 			return err
 		}
-		return f.sync(ctx, s, activity(!now.Idle))
+		var stopped bool
+		f.locked(func() { stopped, f.stopped = f.stopped, false })
+		if err := f.sync(ctx, s, activity(!now.Idle)); err != nil || !stopped || !now.Idle {
+			return err
+		}
+		return f.remind(ctx, s)
 	})
 	if ctx.Err() == nil {
 		f.complain(err)
@@ -92,7 +97,7 @@ func (f *Flow) linger(ctx context.Context, s agent.Session) error {
 		state := f.state()
 		if !state.MayConclude(f.now(), deadline) {
 			if state.Live() {
-				f.host.Notify(agent.Info, f.status(state, domain.Visible)+"\nThe flow runs only while Pi does. To go on later: pi --session "+s.ID)
+				f.host.Notify(agent.Info, f.status(state, domain.Visible)+"\n"+howToResume(s))
 			}
 			return nil
 		}

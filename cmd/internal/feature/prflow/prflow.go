@@ -13,6 +13,7 @@ import (
 	"docket/cmd/internal/engine/executor"
 	"docket/cmd/internal/feature/herald"
 	"docket/domain"
+	"docket/domain/change"
 	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/eventstore"
@@ -63,11 +64,23 @@ type Flow struct {
 	statusLine string
 	// trouble is why the last poll failed.
 	trouble error
+	// withdraw closes the latest question.
+	withdraw context.CancelFunc
+	runs     []run
+	// stopped says that the agent has finished a run since the last poll.
+	stopped bool
+	// self is the account that the flow acts as on the forge of selfOn.
+	self     change.User
+	selfOn   change.Repo
+	overlaps overlaps
 }
 
 // New returns the feature for one session.
 func New(eng *engine.Engine, host Host, herald *herald.Herald, journal Journal) *Flow {
-	return &Flow{engine: eng, host: host, herald: herald, journal: journal, turn: semaphore.NewWeighted(1), trees: map[string]tree{}, said: map[string]bool{}}
+	return &Flow{
+		engine: eng, host: host, herald: herald, journal: journal,
+		turn: semaphore.NewWeighted(1), trees: map[string]tree{}, said: map[string]bool{}, withdraw: func() {},
+	}
 }
 
 // Feature returns what it adds to the agent.
@@ -75,11 +88,12 @@ func (f *Flow) Feature() agent.Feature {
 	return agent.Feature{
 		Tools: []agent.Tool{f.tool()},
 		Commands: []agent.Command{{
-			Name: name, Description: "Carry each change through a pull request: on, off or status",
-			Completions: []string{"on", "off", "status"}, Run: f.command,
+			Name: name, Description: "Carry each change through a pull request: on, off, status, hold, release, merge or include",
+			Completions: []string{"on", "off", "status", "hold", "release", "merge", "include"}, Run: f.command,
 		}},
 		Flags: flags(), MessageKinds: []string{name},
-		Start: f.start, Run: f.poll, Prompt: f.prompt, AfterTool: f.afterTool, Settled: f.settled,
+		Start: f.start, Run: f.poll, Stop: f.stop, Input: f.hear,
+		Prompt: f.prompt, AfterTool: f.afterTool, Settled: f.settled,
 	}.With(advice)
 }
 
@@ -90,7 +104,7 @@ func (f *Flow) Grant(ctx context.Context) (*policy.Grant, error) {
 		return nil, nil
 	}
 	s, err := f.stream().Load(ctx)
-	if err != nil {
+	if err != nil || s.Expired(f.now()) {
 		return nil, err
 	}
 	return s.Allowance(), nil

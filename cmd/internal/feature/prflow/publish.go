@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -34,6 +33,9 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := actor.CheckText(args.Message, args.Title, args.Description); err != nil {
 		return err
 	}
+	if err := f.claim(ctx, s, actor.Repo, args); err != nil {
+		return err
+	}
 	if err := f.commit(ctx, actor, state, args); err != nil {
 		return err
 	}
@@ -54,25 +56,47 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 // commit tries a second time if the files changed during the first, as they do
 // when a formatter in a hook rewrites them and fails.
 func (f *Flow) commit(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) error {
-	before, _ := actor.Repo.Changed(ctx)
-	err := f.commitOnce(ctx, actor, state, args)
-	if err == nil || ctx.Err() != nil {
-		return err
-	}
-	if after, _ := actor.Repo.Changed(ctx); !maps.Equal(before, after) {
-		return f.commitOnce(ctx, actor, state, args)
-	}
-	return err
-}
-
-func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) error {
 	if err := checkOut(ctx, actor.Repo, state); err != nil {
 		return err
 	}
-	work, err := f.workIn(ctx, actor.Repo, state.Grant)
-	f.mentionLeftOut(work)
-	if err != nil || len(work.Paths) == 0 {
+	work, err := f.workIn(ctx, actor.Repo)
+	if err != nil {
 		return err
+	}
+	before, _ := actor.Repo.Changed(ctx)
+	if err = f.commitOnce(ctx, actor, state, args, work); err != nil && ctx.Err() == nil {
+		if after, _ := actor.Repo.Changed(ctx); !maps.Equal(before, after) {
+			if work, err = f.reformatted(ctx, actor.Repo, work); err == nil {
+				err = f.commitOnce(ctx, actor, state, args, work)
+			}
+		}
+	}
+	f.mentionWork(work, err == nil)
+	return err
+}
+
+// reformatted sorts the work anew, with what hooks have done to files that were wholly the agent's as its own.
+func (f *Flow) reformatted(ctx context.Context, repo *git.Repo, before work) (work, error) {
+	if err := f.journal.Claim(ctx, repo.Top, before.Draft.Files); err != nil {
+		return before, err
+	}
+	return f.workIn(ctx, repo)
+}
+
+// mentionWork tells the agent what a commit took, and what it did not.
+func (f *Flow) mentionWork(work work, committed bool) {
+	if committed && len(work.Paths) > 0 {
+		f.note("PR flow: committed " + domain.Some(work.Paths, listed) + ".")
+	}
+	if len(work.Users) > 0 {
+		f.note("PR flow: the user's own changes to " + prflow.SomeOf(work.Users) + " stay out, unless they type /pr-flow include.")
+	}
+	f.mentionLeftOut(work)
+}
+
+func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments, work work) error {
+	if len(work.Paths) == 0 {
+		return nil
 	}
 	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
 	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, state.Grant.Branch)
@@ -81,7 +105,7 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	}
 	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
 		if plan, err = actor.Repo.Replan(ctx, plan.Commits, hooked); err == nil {
-			work.Paths = slices.DeleteFunc(work.Paths, func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
+			work.Paths = slices.DeleteFunc(slices.Clone(work.Paths), func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
 			err = f.makeCommit(ctx, plan, work)
 		}
 	}
@@ -115,9 +139,9 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work) error {
 	for _, file := range plan.Commits[0].Files {
 		for _, name := range file.Paths() {
-			_, users := slices.BinarySearch(work.Users, name)
+			_, others := slices.BinarySearch(work.Others, name)
 			_, chosen := slices.BinarySearch(work.Paths, name)
-			if file.MayLeak() || !chosen && (users || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
+			if file.MayLeak() || !chosen && (others || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
 				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
 			}
 		}
@@ -146,22 +170,4 @@ func (f *Flow) push(ctx context.Context, actor *executor.Actor, state prflow.Sta
 		return "", err
 	}
 	return steps[0].Push.Commit, f.perform(ctx, steps)
-}
-
-// mentionLeftOut tells the person and the agent, once, of changes that stay uncommitted.
-func (f *Flow) mentionLeftOut(work work) {
-	groups := map[string][]domain.Path{}
-	for _, name := range slices.Sorted(maps.Keys(work.Flagged)) {
-		why := work.Flagged[name] + "; if it belongs in the change, commit it with git"
-		groups[why] = append(groups[why], name)
-	}
-	groups["the new edits overlap the user's own, so the user must commit it"] = work.Entangled
-	for _, why := range slices.Sorted(maps.Keys(groups)) {
-		if paths := groups[why]; len(paths) > 0 {
-			if text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why); f.firstTime(text) {
-				f.host.Notify(agent.Warning, text)
-				f.note(text)
-			}
-		}
-	}
 }

@@ -21,6 +21,7 @@ func flags() []agent.Flag {
 		{Name: prflow.MergeMethod, Type: "string", Description: "PR flow: squash, merge or rebase (squash)"},
 		{Name: prflow.WaitForChecks, Type: "string", Description: "PR flow: merge only when checks pass, on or off (on)"},
 		{Name: prflow.AutoMerge, Type: "string", Description: "PR flow: merge, or leave that to you, on or off (on)"},
+		{Name: prflow.RequireApproval, Type: "string", Description: "PR flow: merge only what is approved, on or off (off)"},
 	}
 }
 
@@ -35,7 +36,7 @@ type choice struct {
 
 // readChoice layers the user's settings, a trusted project's, and the flags over base.
 func readChoice(paths settings.Paths, s agent.Session, base prflow.Settings) choice {
-	base.Bots = nil // Decoding would write into it.
+	base.Bots, base.HoldLabels = nil, nil // Decoding would write into them.
 	c := choice{Settings: base}
 	files, problems := paths.PiSettings(s.Dir, s.Trusted)
 	for _, file := range files {
@@ -98,6 +99,11 @@ func (c *choice) readField(key string, raw json.RawMessage) error {
 	case "bots":
 		if json.Unmarshal(raw, &c.Bots) != nil {
 			return fmt.Errorf(`bots is %s; give a list of logins, such as ["review-bot[bot]"]`, raw)
+		}
+		return nil
+	case "holdlabels":
+		if json.Unmarshal(raw, &c.HoldLabels) != nil {
+			return fmt.Errorf(`holdLabels is %s; give a list of labels, such as ["needs-qa"]`, raw)
 		}
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"docket/domain/change"
+	"docket/domain/prflow"
 	"docket/forge/forgetest"
 )
 
@@ -49,6 +50,7 @@ func TestWaitForChecksLetsThemFinishAndHasFailuresFixed(t *testing.T) {
 	s.contains(s.pi.AwaitMessage("A check failed").Text, "unit-tests", "https://ci.example/7", "greeting_test broke")
 	s.succeeded("pr_flow")
 	s.setCheck(change.Passed)
+	s.time.Skip(prflow.CheckGrace)
 	s.awaitMerge()
 	s.equal("reports of the failure", s.count("message", "A check failed"), 1)
 }
@@ -57,7 +59,7 @@ func TestAutoMergeOffWorksTheWindowAndHandsOver(t *testing.T) {
 	s := onGitHub(t)
 	s.forge.EnableMergeQueue()
 	s.inReview("--auto-merge", "off", "--wait-for-checks", "off")
-	s.Model.Script(answerLast("It is meant so."))
+	s.Model.Script(answerAs("declined"))
 	s.forge.Comment(forgetest.Reviewer, 1, "A typo?")
 	s.succeeded("pr_flow")
 	s.forge.Approve(forgetest.Reviewer, 1)

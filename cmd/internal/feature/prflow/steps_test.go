@@ -38,7 +38,7 @@ func TestAMergeThatTheFirstReleaseLeftOpenIsSettledAndExplained(t *testing.T) {
 func TestARestartHasNoReportsLeftToRaise(t *testing.T) {
 	s := onGitHub(t)
 	s.inReview()
-	s.Model.Script(answerLast("It is meant so."))
+	s.Model.Script(answerLast("It is meant so.", "outcome", "declined"))
 	s.forge.Comment(forgetest.Reviewer, 1, "A typo?")
 	s.succeeded("pr_flow")
 	s.crashAndResume()
@@ -48,6 +48,7 @@ func TestARestartHasNoReportsLeftToRaise(t *testing.T) {
 	s.equal("relays", len(s.Events("prflow.relayed")), 1)
 
 	s.setCheck(change.Passed)
+	s.time.Skip(prflow.CheckGrace)
 	s.forge.Approve(forgetest.Reviewer, 1)
 	s.awaitMerge()
 	s.contains(s.Docket("why", s.request().Ref.URL()).Stdout,

@@ -51,11 +51,11 @@ func flow(action string, more ...string) testkit.Turn {
 }
 
 // answerLast answers the newest comment that the model has been told of.
-func answerLast(reply string) testkit.Turn {
+func answerLast(reply string, more ...string) testkit.Turn {
 	return func(r testkit.Request) testkit.Reply {
 		text := r.Text()
 		id, _, _ := strings.Cut(text[strings.LastIndex(text, "\nComment ")+len("\nComment "):], " by ")
-		return flow("answer", "pointId", id, "reply", reply)(r)
+		return flow("answer", append(more, "pointId", id, "reply", reply)...)(r)
 	}
 }
 

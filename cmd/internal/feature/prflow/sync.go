@@ -9,6 +9,7 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine/executor"
+	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/domain/step"
@@ -88,38 +89,58 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	if err != nil {
 		return err
 	}
-	o, err := read(ctx, client, state)
+	o, err := f.read(ctx, client, state)
 	if err == nil && o.Snapshot.State == change.Open {
 		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, o.Snapshot.Head)
+	}
+	if err == nil && o.Snapshot.State == change.Open {
+		o.Work.Stack, err = f.stackOf(ctx, actor, client, state, o.Snapshot)
 	}
 	if err != nil {
 		return err
 	}
 	o.Terms = actor.Terms(ctx, state.Grant.Branch)
 	o.Now, o.Busy = f.now(), agent == agentBusy || f.herald.Mode() != "" || f.chosen().problem != nil
+	if o.Opens(state) {
+		if o.Terms, err = actor.TermsForMerging(ctx, state.Grant.Branch); err != nil {
+			return err
+		}
+	}
 	_, err = f.execute(ctx, o) // The gate deals with the failures of its own steps.
+	if domain.RefusalCode(err) == "held" {
+		return nil
+	}
 	return err
 }
 
 func (f *Flow) now() time.Time { return f.engine.Now().UTC() }
 
-func read(ctx context.Context, client forge.Reviews, state prflow.State) (o prflow.Observe, err error) {
-	o.Snapshot, err = client.Snapshot(ctx, state.Request.Ref.Number)
-	if err != nil || len(o.Snapshot.Comments)+len(o.Snapshot.Reviews) == 0 {
+func (f *Flow) read(ctx context.Context, client forge.Reviews, state prflow.State) (o prflow.Observe, err error) {
+	if o.Snapshot, err = client.Snapshot(ctx, state.Request.Ref.Number); err != nil {
+		return o, err
+	} else if o.Self, err = f.whoAmI(ctx, client, state.Request.Ref.Repo); err != nil {
 		return o, err
 	}
-	if o.Self, err = client.Self(ctx); err != nil {
-		return o, err
-	}
-	o.Writers = map[change.User]bool{}
+	o.Access = map[change.User]change.Access{}
 	for _, user := range state.Strangers(o.Snapshot, o.Self) {
-		access, err := client.Access(ctx, user)
-		if err != nil {
+		if o.Access[user], err = client.Access(ctx, user); err != nil {
 			return o, fmt.Errorf("find out whether %q has write access: %w", user.Login, err)
 		}
-		o.Writers[user] = access.Write == change.Yes && !access.Bot
 	}
 	return o, nil
+}
+
+// whoAmI asks once, and again after trouble, which a new login may have ended.
+func (f *Flow) whoAmI(ctx context.Context, client forge.Reviews, repo change.Repo) (self change.User, err error) {
+	var known bool
+	f.locked(func() { self, known = f.self, f.selfOn == repo && f.trouble == nil })
+	if known {
+		return self, nil
+	}
+	if self, err = client.Self(ctx); err == nil {
+		f.locked(func() { f.self, f.selfOn = self, repo })
+	}
+	return self, err
 }
 
 // compare sets the request's head against the working tree.
@@ -135,7 +156,7 @@ func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, 
 	}
 	work, err := f.uncommitted(ctx, repo, state)
 	differs := tip != "" && tip != head && !foreign && !state.Foreign
-	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled}, err
+	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled, Unclear: work.Unclear, KeptOut: work.keptOut()}, err
 }
 
 // pushedByOthers reports whether a new head holds a commit that was not made by
@@ -155,5 +176,5 @@ func (f *Flow) uncommitted(ctx context.Context, repo *git.Repo, state prflow.Sta
 	if head, err := repo.Head(ctx); err != nil || head.Branch != state.Grant.Branch {
 		return work{}, err
 	}
-	return f.workIn(ctx, repo, state.Grant)
+	return f.workIn(ctx, repo)
 }

@@ -27,16 +27,24 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 			f.forgetTrees()
 		}
 	case prflow.Declined:
+		if e.Unanswered {
+			return
+		}
 		f.note("PR flow: not granted, as " + e.Why + ". Carry on without it, and do not ask for it.")
 		f.host.Notify(agent.Info, "The PR flow is off for this session, as "+e.Why+". /pr-flow on asks again.")
 	case step.Finished:
 		f.announceStep(s.Sequence.Steps[e.Index], e)
+		if e.Request != nil && e.Outcome == step.Done {
+			f.note(nextStep(s))
+		}
+	case prflow.HandedOver:
+		f.host.Notify(agent.Info, "PR flow: /pr-flow merge shows what holds "+s.Request.Ref.URL()+", and lets you merge it.")
 	case prflow.WindowStarted:
 		if done := map[string]string{"ready": "It is ready for review", "push": "The push has restarted the review window"}[e.Cause]; done != "" {
 			f.note(fmt.Sprintf("PR flow: %s. The window ends at %s. Docket wakes you for any review, so do not wait or poll.", done, prflow.Clock(e.End)))
 		}
 	case prflow.Commented:
-		if e.Role == prflow.Outsider {
+		if !e.Role.Heard() {
 			f.host.Notify(agent.Info, "PR flow: the agent is not told of this comment.\n"+outsiderLine(e))
 		}
 	case prflow.Ended:
@@ -69,9 +77,13 @@ func (f *Flow) announceStep(s step.Step, e step.Finished) {
 		f.host.Notify(agent.Info, "PR flow: "+text)
 		f.note("PR flow: " + text)
 	}
-	if e.Request != nil {
-		f.note("When the change is complete and its tests pass, call pr_flow ready with a title and a description.")
+}
+
+func nextStep(s prflow.State) string {
+	if s.Owner != "" {
+		return "The request is somebody else's: call pr_flow publish to push, and leave its text, its draft mark and its merge alone."
 	}
+	return "When the change is complete and its tests pass, call pr_flow ready with a title and a description."
 }
 
 func outsiderLine(e prflow.Commented) string {
@@ -126,13 +138,17 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 	if err != nil {
 		return err
 	}
-	if _, work, err := f.compare(ctx, actor.Repo, state, state.Head.ID); err != nil || !work.Unpublished {
+	_, work, err := f.compare(ctx, actor.Repo, state, state.Head.ID)
+	if err != nil || !work.Unpublished && len(work.Unclear) == 0 || f.running() {
 		return err
 	}
+	brief := "If that work is finished and belongs in the request, call pr_flow publish. Otherwise say so and end your turn."
+	if len(work.Unclear) > 0 {
+		brief = unclearText(work.Unclear)
+	}
 	return f.send(ctx, s, notice.Notice{
-		ID: name + "/unpublished/" + state.Head.ID, Wake: notice.Always,
-		Text:  "PR flow: the working tree has work that " + state.Request.Ref.URL() + " lacks, so it will not merge.",
-		Brief: "If that work is finished and belongs in the request, call pr_flow publish. Otherwise say so and end your turn.",
+		ID: name + "/unpublished/" + state.Head.ID, Wake: notice.Always, Brief: brief,
+		Text: "PR flow: the working tree has work that " + state.Request.Ref.URL() + " lacks, so it will not merge.",
 	})
 }
 

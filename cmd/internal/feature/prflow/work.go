@@ -2,10 +2,15 @@ package prflow
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"docket/domain"
 	"docket/domain/journal"
-	"docket/domain/journal/authorship"
 	"docket/domain/prflow"
 	"docket/forge/local/git"
 	"docket/forge/local/worktree"
@@ -14,7 +19,8 @@ import (
 // Journal knows what the agent has changed.
 type Journal interface {
 	Work(ctx context.Context, top string) (worktree.Work, error)
-	// Give makes the user's changes to the files, so far, the agent's.
+	// Claim makes the unclear changes to the files, so far, the agent's, and Give the user's too.
+	Claim(ctx context.Context, top string, paths []domain.Path) error
 	Give(ctx context.Context, top string, paths []domain.Path) error
 	StepsOf(callID string) []journal.Step
 	// During runs work of Docket's own whose changes to files are not the user's.
@@ -24,45 +30,69 @@ type Journal interface {
 // work is the uncommitted changes that the flow may publish, and those that it may not.
 type work struct {
 	git.Work
-	// Users lists the files that hold changes which are not the agent's, and
-	// Entangled those in which the agent's cannot be told from them.
-	Users, Entangled []domain.Path
+	// Others lists the files that hold changes which stay out. Users lists those with
+	// the user's, and Entangled those in which the agent's cannot be told from them.
+	Others, Users, Entangled []domain.Path
+	// Unclear lists those with changes that the agent has neither claimed nor left.
+	Unclear []domain.Path
 }
 
-// workIn sorts the changes in a working tree. The grant is nil before there is one.
-func (f *Flow) workIn(ctx context.Context, repo *git.Repo, grant *prflow.Granted) (w work, err error) {
+// keptOut lists what Docket holds back of the agent's own work.
+func (w work) keptOut() []domain.Path { return slices.Sorted(maps.Keys(w.Flagged)) }
+
+// workIn sorts the changes in a working tree.
+func (f *Flow) workIn(ctx context.Context, repo *git.Repo) (w work, err error) {
 	all, err := f.journal.Work(ctx, repo.Top)
 	if err != nil {
 		return w, err
 	}
+	flow := f.state().Flow
+	if !flow.Live() {
+		flow = prflow.Flow{}
+	}
 	var portions []git.Portion
 	for _, file := range all.Files {
-		own, whole, some := agentsVersion(file)
-		if !whole {
-			w.Users = append(w.Users, file.Path)
-		}
-		switch {
-		case file.Tangled, some && !whole && (own.Opaque || !own.Exists), file.User && grant != nil && grant.MayHaveMissed(file.Path):
-			w.Entangled = append(w.Entangled, file.Path)
-		case whole:
-			portions = append(portions, git.Portion{Path: file.Path, Tracked: file.Tracked})
-		case some:
-			portions = append(portions, git.Portion{Path: file.Path, Tracked: file.Tracked, Text: &own.Text, Executable: own.Executable})
-		}
+		portions = append(portions, w.sort(repo.Top, file, flow)...)
 	}
 	w.Work, err = repo.Gather(ctx, portions)
 	for _, folder := range all.Installed {
-		w.Flagged[folder] = "looks like build output"
+		if _, left := flow.Left[folder.String()]; !left && (slices.Contains(flow.Work.KeptOut, folder) || f.touchedInRun(repo.Top, folder)) {
+			w.Flagged[folder] = "looks like an environment or build output"
+		}
 	}
 	return w, err
 }
 
-// agentsVersion returns the file with only the agent's changes, whether those are all
-// of its changes, and whether there are any. What changed during a call counts as
-// the agent's, and what changed between calls never does.
-func agentsVersion(file worktree.File) (_ authorship.Content, whole, some bool) {
-	if file.InBackground {
-		return file.Own, false, file.Agent
+// sort lists a file where it belongs, and returns the agent's portion of it, if there is one.
+func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Portion {
+	version, left := flow.Left[file.Path.String()]
+	dropped := version != "" && version == agentsVersion(top, file)
+	whole := !file.User && !file.Unclear
+	note := func(list *[]domain.Path, applies bool) {
+		if applies {
+			*list = append(*list, file.Path)
+		}
 	}
-	return file.Claimable, !file.User, file.Agent || file.Unclear
+	entangled := file.Tangled && (file.Agent || !file.Unclear) || file.User && flow.Grant != nil && flow.Grant.MayHaveMissed(file.Path)
+	inseparable := !whole && (file.Own.Opaque || !file.Own.Exists)
+	note(&w.Others, !whole || dropped)
+	note(&w.Users, file.User)
+	note(&w.Unclear, file.Unclear && !left)
+	note(&w.Entangled, entangled || file.Agent && file.User && inseparable)
+	switch {
+	case !file.Agent, dropped, entangled, inseparable:
+		return nil
+	case whole:
+		return []git.Portion{{Path: file.Path, Tracked: file.Tracked}}
+	}
+	return []git.Portion{{Path: file.Path, Tracked: file.Tracked, Text: &file.Own.Text, Executable: file.Own.Executable}}
+}
+
+// agentsVersion returns a digest of the file as the agent alone has changed it.
+func agentsVersion(top string, file worktree.File) string {
+	text := []byte(file.Own.Text)
+	if !file.User && !file.Unclear {
+		text, _ = os.ReadFile(filepath.Join(top, string(file.Path))) // It may be a deletion.
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }

@@ -223,7 +223,7 @@ func (s *seat) fix() error {
 // answer does not look whether a first try arrived: an agent would not.
 func (s *seat) answer() error {
 	comment := s.forge.Request(1).Comments[0].ID
-	result, err := s.tool("pr_flow", args{"action": "answer", "pointId": comment, "reply": "Fixed."})
+	result, err := s.tool("pr_flow", args{"action": "answer", "pointId": comment, "reply": "Fixed.", "outcome": "fixed"})
 	if err != nil && result.Details["refusal"] != "point-settled" {
 		return err
 	}

@@ -32,6 +32,7 @@ export class Host {
   /** Set from a wake until its run has settled. Pi may defer the run and still say that it is idle. */
   waking = false;
   /** Where the running tool calls show their progress. */
+  quitting = false;
   readonly displays = new Map<string, (text: string) => void>();
   readonly asker: Asker;
 
@@ -65,7 +66,8 @@ export class Host {
   }
 
   notify({ level, text }: { level: "info" | "warning" | "error"; text: string }) {
-    if (this.ctx.hasUI) this.ctx.ui.notify(text, level);
+    // On quitting, the terminal's interface stops before the session does.
+    if (this.ctx.hasUI && !(this.quitting && this.ctx.mode === "tui")) this.ctx.ui.notify(text, level);
     else process.stderr.write(`${text}\n`);
   }
 

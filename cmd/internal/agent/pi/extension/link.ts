@@ -52,6 +52,7 @@ export class Link {
 
   async close(reason: string): Promise<void> {
     this.closed = true;
+    this.host.quitting = reason === "quit";
     this.host.asker.close();
     clearTimeout(this.retry);
     const sidecar = await this.current?.catch(() => undefined);

@@ -1,0 +1,37 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Added returns the commits that head has beyond the remotes' branch target,
+// oldest first. A head that this repository lacks has none.
+func (r *Repo) Added(ctx context.Context, head, target string) ([]string, error) {
+	out, err := r.git(ctx, "rev-list", "--ignore-missing", "--reverse", "--topo-order", head, "--not", "--remotes=*/"+target, "--")
+	return lines(out), err
+}
+
+// ForkPoint returns the newest commit that head shares with the remotes' branch target, or "".
+func (r *Repo) ForkPoint(ctx context.Context, head, target string) (string, error) {
+	out, err := r.git(ctx, "rev-list", "--ignore-missing", "--boundary", "--topo-order", head, "--not", "--remotes=*/"+target, "--")
+	for _, line := range lines(out) {
+		if id, boundary := strings.CutPrefix(line, "-"); boundary {
+			return id, err
+		}
+	}
+	return "", err
+}
+
+// Latest returns a file as a remote's branch has it now, or nil. It moves no ref.
+func (r *Repo) Latest(ctx context.Context, on Target, name string) ([]byte, error) {
+	tip, err := r.fetchTip(ctx, on.Remote, on.Branch)
+	if tip == "" || err != nil {
+		return nil, err
+	}
+	versions, err := r.versionsAt(ctx, name, []string{tip})
+	if len(versions) == 0 {
+		return nil, err
+	}
+	return versions[0].Content, err
+}
