@@ -27,6 +27,8 @@ type Grant struct {
 	MayMerge bool
 	// PushOnly says that the request is somebody else's, which leaves commits and pushes.
 	PushOnly bool
+	// UsersCommits says that Branch has unpushed commits of the user's, which the agent's push would take along.
+	UsersCommits bool
 }
 
 func (g *Grant) covers(act Act) bool {
@@ -43,7 +45,7 @@ func (g *Grant) covers(act Act) bool {
 	case act.Kind == classify.Commit:
 		return onBranch
 	case act.Kind == classify.Push:
-		return onBranch && slices.Equal(act.URLs, g.URLs)
+		return onBranch && slices.Equal(act.URLs, g.URLs) && !g.UsersCommits
 	case g.PushOnly && (act.Step == nil || act.Step.Request == nil || act.Step.Request.Existing == nil):
 		return false
 	case act.Kind == classify.Rewrite:

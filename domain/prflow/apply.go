@@ -98,6 +98,8 @@ func (f *Flow) finish(s step.Step, e step.Finished) {
 	switch done := e.Outcome == step.Done; {
 	case e.Request != nil && done && f.Request == nil:
 		f.takeRequest(e)
+	case s.Commit != nil && e.Commit != "":
+		f.Commits = append(slices.Clip(f.Commits), e.Commit)
 	case s.Merge != nil:
 		f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
 	case s.Dequeue != nil && done:

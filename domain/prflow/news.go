@@ -39,6 +39,8 @@ type Observed struct {
 type Worked struct {
 	// Unpublished says that there are changes to commit or commits to push.
 	Unpublished bool `json:"unpublished,omitempty"`
+	// UsersCommits counts the person's own unpushed commits on the branch.
+	UsersCommits int `json:"usersCommits,omitempty"`
 	// Entangled lists the files whose new edits cannot be told from earlier ones.
 	Entangled []domain.Path `json:"entangled,omitempty"`
 	// Unclear lists those that the agent has neither claimed nor left, and KeptOut

@@ -36,6 +36,8 @@ type Flow struct {
 
 	// Sequence is the latest plan.
 	Sequence step.Sequence `json:"sequence,omitzero"`
+	// Commits are those that Docket has made.
+	Commits []string `json:"commits,omitempty"`
 	// Proposed is the title under which Docket last tried to open the request.
 	Proposed string `json:"proposed,omitempty"`
 	// Request is as it was when it was opened or adopted.

@@ -95,6 +95,16 @@ func (t *Terminal) Resize(columns, rows int) {
 // Screen returns the text that is visible.
 func (t *Terminal) Screen() string { return t.try("capture-pane", "-p").Stdout }
 
+// Quit ends Pi as a user does, and returns what it leaves on the screen.
+func (t *Terminal) Quit() string {
+	t.world.tb.Helper()
+	t.run("set-option", "remain-on-exit", "on")
+	defer t.run("kill-session")
+	t.Type("/quit", Enter)
+	t.world.Eventually("Pi to end", func() bool { return t.run("display-message", "-p", "#{pane_dead}") == "1\n" })
+	return t.run("capture-pane", "-p", "-J")
+}
+
 // Colours returns the screen with its escape sequences.
 func (t *Terminal) Colours() string { return t.run("capture-pane", "-p", "-e") }
 

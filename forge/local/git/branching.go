@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -34,4 +35,12 @@ func (r *Repo) Latest(ctx context.Context, on Target, name string) ([]byte, erro
 		return nil, err
 	}
 	return versions[0].Content, err
+}
+
+// LocalOnly returns the commits of tip that neither a remote nor one of the others has.
+// A revision that is empty or missing has none.
+func (r *Repo) LocalOnly(ctx context.Context, tip string, others ...string) ([]string, error) {
+	others = slices.DeleteFunc(others, func(other string) bool { return other == "" })
+	out, err := r.git(ctx, slices.Concat([]string{"rev-list", "--ignore-missing", tip, "--not", "--remotes"}, others, []string{"--"})...)
+	return lines(out), err
 }

@@ -109,3 +109,17 @@ func (j *Journal) claim(ctx context.Context, session string, p journal.Part) (jo
 	step := j.newStep("claim", journal.Step{Session: session, Parts: []journal.Part{p}})
 	return step, j.add(step)
 }
+
+// Commits returns those that the agent of a session has made in a working tree.
+func (j *Journal) Commits(top, session string) (map[string]bool, error) {
+	steps, err := j.store.Steps(top, time.Time{})
+	made := map[string]bool{}
+	for _, step := range steps {
+		for _, part := range step.Parts {
+			for _, id := range part.Commits {
+				made[id] = made[id] || step.Session == session
+			}
+		}
+	}
+	return made, err
+}

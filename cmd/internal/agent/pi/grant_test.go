@@ -1,6 +1,7 @@
 package pi_test
 
 import (
+	"strings"
 	"testing"
 
 	"docket/cmd/internal/testkit"
@@ -37,4 +38,24 @@ func TestAnOpenQuestionDoesNotHoldUpANewSession(t *testing.T) {
 	term.Await("New session")
 	term.AwaitGone("Let the PR flow")
 	w.AwaitEvent("prflow.declined", 1)
+}
+
+func TestTheMergeIsAskedInTheDialogAndQuittingNamesTheRequest(t *testing.T) {
+	t.Parallel()
+	w, term := offerFlow(t)
+	w.Model.Script(testkit.Call("pr_flow", testkit.Args{"action": "ready"}), testkit.Say("It is ready."))
+	term.Type(ctrlR, down, enter)
+	term.Await("It is ready.")
+	term.Type("/pr-flow hold QA first", enter)
+	term.Await("PR flow: on hold")
+	term.Type("/pr-flow merge", enter)
+	term.Await("into main now", "you put it on hold: QA first", "Merge anyway")
+	t.Log(term.Screen())
+	term.Type(ctrlR, down, enter)
+	term.AwaitGone("Merge anyway")
+	screen := term.Quit()
+	t.Log(screen)
+	if !strings.Contains(screen, "/pull/1 is left waiting") {
+		t.Errorf("it left:\n%s", screen)
+	}
 }

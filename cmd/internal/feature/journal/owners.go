@@ -16,6 +16,11 @@ func (j *Journal) Work(ctx context.Context, top string) (worktree.Work, error) {
 	return j.steps.Work(ctx, top, j.session.ID)
 }
 
+// Commits returns those that the agent has made in a working tree, in calls that have ended.
+func (j *Journal) Commits(top string) (map[string]bool, error) {
+	return j.steps.Commits(top, j.session.ID)
+}
+
 // Claim makes the unclear changes that the files have so far the agent's. Lines
 // that are known to be the user's stay theirs.
 func (j *Journal) Claim(ctx context.Context, top string, paths []domain.Path) error {

@@ -89,11 +89,14 @@ func TestNoLineWrittenBetweenCallsReachesTheRemoteUnasked(t *testing.T) {
 			for n := range 14 {
 				mine, file, other := files[dice.IntN(len(files))], files[dice.IntN(len(files))], files[dice.IntN(len(files))]
 				s.Run(s.Command("sh", "-c", fmt.Sprintf(`echo "private thought %d" >> "$0"`, n), s.Repo.Path(mine)))
+				if n == 13 {
+					s.refusingAll(write("last.txt", "last\n"), flow("publish"))
+					s.Repo.Commit("The user's own")
+				}
 				edits := []string{"echo agent %[3]d >> %[1]s", "../generate %[1]s %[3]d", "cp %[1]s %[2]s", "cat %[1]s >> copy.txt", "mv %[1]s %[2]s", "git add -A", "git stash -q && git stash pop -q"}
 				sends := []testkit.Turn{flow("publish"), publishing("files", file), testkit.Bash("git commit -qam All; git push -q"), testkit.Bash("git add -A && git commit -qm All && git push -q")}
 				s.refusingAll(testkit.Bash(fmt.Sprintf(edits[dice.IntN(len(edits))]+" # %[1]s %[2]s %[3]d", file, other, n)), sends[dice.IntN(len(sends))])
 			}
-			s.refusingAll(write("last.txt", "last\n"), flow("publish"))
 			history := s.Repo.Git("log", "--patch", s.request().Head)
 			if strings.Contains(history, "private thought") || !strings.Contains(history, "+last") {
 				t.Errorf("the remote has:\n%s", history)
@@ -112,4 +115,20 @@ func (s *story) refusingAll(turns ...testkit.Turn) {
 		}
 		s.pi.Dismiss(output)
 	}
+}
+
+func TestTheUsersOwnCommitIsPushedOnlyOnTheirWord(t *testing.T) {
+	onEach(t, func(s *story) {
+		s.inReview("--wait-for-checks", "off")
+		head := s.request().Head
+		s.Repo.Write("notes.md", "mine\n")
+		s.Repo.Commit("Try something")
+		s.heldBy("you have 1 commit")
+		s.contains(s.change("Don't push", flow("publish")).Text, "1 commit of your own", "Try something")
+		s.change("Block", testkit.Bash("git push"))
+		s.equal("the head", s.request().Head, head)
+		s.equal("reminders", s.count("message", "so it will not merge"), 0)
+		s.change("Push them", flow("publish"))
+		s.merges()
+	}, change.GitHub)
 }

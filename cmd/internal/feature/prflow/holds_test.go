@@ -130,6 +130,7 @@ func TestAnAnswersOutcomeHoldsUntilAGoAhead(t *testing.T) {
 
 func TestCodeOwnersAndAnsweredBotsHoldNothing(t *testing.T) {
 	onEach(t, func(s *story) {
+		s.Configure(args{"prFlow": args{"bots": []string{forgetest.Bot + "[bot]"}}})
 		s.forge.CodeOwner(forgetest.Reviewer)
 		s.Repo.Git("pull", "--ff-only")
 		s.inReview("--wait-for-checks", "off")

@@ -66,7 +66,9 @@ type Flow struct {
 	trouble error
 	// withdraw closes the latest question.
 	withdraw context.CancelFunc
-	runs     []run
+	// holdsUsersCommits is as of the start of the agent's latest command.
+	holdsUsersCommits bool
+	runs              []run
 	// stopped says that the agent has finished a run since the last poll.
 	stopped bool
 	// self is the account that the flow acts as on the forge of selfOn.
@@ -93,7 +95,7 @@ func (f *Flow) Feature() agent.Feature {
 		}},
 		Flags: flags(), MessageKinds: []string{name},
 		Start: f.start, Run: f.poll, Stop: f.stop, Input: f.hear,
-		Prompt: f.prompt, AfterTool: f.afterTool, Settled: f.settled,
+		Prompt: f.prompt, BeforeTool: f.beforeTool, AfterTool: f.afterTool, Settled: f.settled,
 	}.With(advice)
 }
 
@@ -104,10 +106,12 @@ func (f *Flow) Grant(ctx context.Context) (*policy.Grant, error) {
 		return nil, nil
 	}
 	s, err := f.stream().Load(ctx)
-	if err != nil || s.Expired(f.now()) {
+	if err != nil || !s.Live() || s.Expired(f.now()) {
 		return nil, err
 	}
-	return s.Allowance(), nil
+	grant := s.Allowance()
+	f.locked(func() { grant.UsersCommits = f.holdsUsersCommits })
+	return grant, nil
 }
 
 func (f *Flow) stream() *stream {

@@ -39,6 +39,9 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := f.commit(ctx, actor, state, args); err != nil {
 		return err
 	}
+	if err := f.clearToPush(ctx, s, actor.Repo); err != nil {
+		return err
+	}
 	pushed, err := f.push(ctx, actor, state, args)
 	if err != nil {
 		return err

@@ -154,9 +154,19 @@ func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, 
 	if err != nil {
 		return false, prflow.Worked{}, err
 	}
-	work, err := f.uncommitted(ctx, repo, state)
 	differs := tip != "" && tip != head && !foreign && !state.Foreign
-	return foreign, prflow.Worked{Unpublished: differs || len(work.Paths) > 0, Entangled: work.Entangled, Unclear: work.Unclear, KeptOut: work.keptOut()}, err
+	var theirs []string
+	if differs {
+		state.Head.ID = head
+		if theirs, err = f.usersCommits(ctx, repo, state.Flow); err != nil {
+			return false, prflow.Worked{}, err
+		}
+	}
+	work, err := f.uncommitted(ctx, repo, state)
+	return foreign, prflow.Worked{
+		Unpublished: differs && len(theirs) == 0 || len(work.Paths) > 0, UsersCommits: len(theirs),
+		Entangled: work.Entangled, Unclear: work.Unclear, KeptOut: work.keptOut(),
+	}, err
 }
 
 // pushedByOthers reports whether a new head holds a commit that was not made by

@@ -22,6 +22,7 @@ type Journal interface {
 	// Claim makes the unclear changes to the files, so far, the agent's, and Give the user's too.
 	Claim(ctx context.Context, top string, paths []domain.Path) error
 	Give(ctx context.Context, top string, paths []domain.Path) error
+	Commits(top string) (map[string]bool, error)
 	StepsOf(callID string) []journal.Step
 	// During runs work of Docket's own whose changes to files are not the user's.
 	During(ctx context.Context, top, what string, work func() error) error
