@@ -50,11 +50,9 @@ func TestTheMergeIsAskedInTheDialogAndQuittingNamesTheRequest(t *testing.T) {
 	term.Await("PR flow: on hold")
 	term.Type("/pr-flow merge", enter)
 	term.Await("into main now", "you put it on hold: QA first", "Merge anyway")
-	t.Log(term.Screen())
 	term.Type(ctrlR, down, enter)
 	term.AwaitGone("Merge anyway")
 	screen := term.Quit()
-	t.Log(screen)
 	if !strings.Contains(screen, "/pull/1 is left waiting") {
 		t.Errorf("it left:\n%s", screen)
 	}
