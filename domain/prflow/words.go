@@ -32,11 +32,10 @@ func StanceOfComment(body string) Stance {
 // StanceOfChat reads what the user has typed to the agent, which counts only if it names merging.
 func StanceOfChat(text string) Stance {
 	w := wordingOf(text)
-	stance := w.stance(false, nil)
-	if stance == GoAhead && w.words.Then(branching).Found() || (phrase.Reading{w.spaced}).Then(asking).Found() && strings.HasSuffix(w.text, "?") {
+	if (phrase.Reading{w.spaced}).Then(asking).Found() && strings.HasSuffix(w.text, "?") {
 		return Neutral
 	}
-	return stance
+	return w.stance(false, nil)
 }
 
 // wording is a text, with a reading from each of its words and each of its clauses.
@@ -51,9 +50,15 @@ func wordingOf(text string) wording {
 	if len(text) > 2*readable {
 		text = text[:readable] + "\n" + text[len(text)-readable:]
 	}
-	spaced := phrase.Spaced(text)
+	spaced := withoutIdioms(phrase.Spaced(text))
 	words := phrase.Reading{spaced}.PastWords(nil)
 	return wording{text, spaced, words, append(words.Then(phrase.Pause), spaced)}
+}
+
+func withoutIdioms(text string) string {
+	return phrase.Rewrite(text, func(r phrase.Reading) (string, phrase.Reading) {
+		return "anyway ", append(r.Then(idiom), r.Then(unbothered).Then(stopping)...)
+	})
 }
 
 var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)@[\w.-]+`) })
@@ -78,7 +83,7 @@ func ownWords(text string) string {
 func (w wording) stance(held bool, consent phrase.Reading) Stance {
 	opening := w.clauses.Past(lead, phrase.Filler)
 	consent = slices.Concat(consent, opening.Then(liftingHold), opening.Then(permitting).Past(permitting).Then(merging).Maybe(theRequest),
-		opening.Then(mergeIt))
+		phrase.Reading{w.spaced}.Past(lead, phrase.Filler, phrase.Pause).Then(mergeIt))
 	switch {
 	case held || w.asksNotToMerge():
 		return NotYet

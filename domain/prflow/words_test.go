@@ -18,18 +18,19 @@ func TestPlainWordsOnARequest(t *testing.T) {
 			"Merge this after the release", "I'll merge it myself", "Please wait for my review", "NACK", "Let's not land this before the demo",
 			"Bitte noch nicht mergen", "先不要合并", "Nice work.\r\n\r\n- [ ] don't merge into main", "Please wait with merging", "`do not merge`",
 			"Don't merge #41 yet", "Please don't merge 🙏", "Do not, under any circumstances, merge this", "Don't merge any of this",
+			"Please leave this unmerged for now", "Blocked on #12", "please wait", "This must not go out before Monday",
 			strings.Repeat("a log line\n", 5000) + "So don't merge it.",
 		},
 		prflow.GoAhead: {
 			"Go ahead", "OK, go ahead and merge.", "The release is out, you can merge now. Thanks!", "LGTM", "Good to go!", "ship it", "Merge away",
 			"Feel free to merge", "/unhold", "/hold cancel", "> Please don't merge\n\nOk to merge now", "No objections from me.", "@author go ahead",
-			"This can be merged now", "No need to wait, go ahead",
+			"This can be merged now", "No need to wait, go ahead", "It's tomorrow, go ahead", "All good, merge when ready", "Go ahead, don't wait for me",
 		},
 		prflow.Neutral: {
 			"Don't merge these two functions.", "Don't forget to merge main into this", "Wait for the lock here.", "Fix the typo before merging.",
 			"Go ahead and rename it", "LGTM once the tests pass", "Can I go ahead?", "Good to go, but fix the name", "Looks good", "Merge the two loops.",
 			"```\n// do not merge\n```", "> don't merge\nWho said that?", "Hold the mutex while you read it", "No merge conflicts here", "Thanks", "",
-			"This is not good to go", "Nit: merge",
+			"This is not good to go", "A nit, not blocking merge", "This shouldn't hold up merging", "No need to wait before merging", "Wait, why is this here?",
 		},
 	} {
 		for _, comment := range comments {
@@ -47,6 +48,7 @@ func TestWordsInTheChatMustNameMerging(t *testing.T) {
 		"ok, you can merge it now": prflow.GoAhead, "lift the hold": prflow.GoAhead, "merge it": prflow.GoAhead,
 		"go ahead": prflow.Neutral, "hold on": prflow.Neutral, "not yet": prflow.Neutral, "merge main into it": prflow.Neutral,
 		"ready to merge?": prflow.Neutral, "don't merge the two lists": prflow.Neutral, "fetch main, then merge it": prflow.Neutral,
+		"sort, merge, and print the lists": prflow.Neutral, "fix it, then you can merge": prflow.Neutral, "looks good, merge it": prflow.GoAhead,
 		"why hasn't it merged?": prflow.Neutral, "why did it not merge?": prflow.Neutral,
 	} {
 		if got := prflow.StanceOfChat(text); got != stance {
