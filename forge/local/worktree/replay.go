@@ -54,13 +54,16 @@ func (r *replay) run(ctx context.Context) (files []File, err error) {
 	return files, nil
 }
 
-// agentMoved reports whether a step left a submodule at the commit that it is at.
+// agentMoved reports whether a step added a submodule, or left it, at the commit that it is at.
 func (r *replay) agentMoved(submodule domain.Path) bool {
 	repo, _ := at(r.tree.abs(submodule))
 	head, _ := newTree(repo, r.store).readHead(context.Background()) // In doubt it is the user's.
-	return slices.ContainsFunc(r.steps, func(s journal.Step) bool {
-		return s.Session == r.session && slices.ContainsFunc(s.Parts, func(p journal.Part) bool { return p.Top == repo.Top && p.From != p.To && p.To == head })
-	})
+	added := journal.Move{Name: submodule, After: entry(submoduleMode, head.Commit, 0)}
+	moves := func(p journal.Part) bool {
+		return p.Top == repo.Top && p.From != p.To && p.To == head ||
+			p.Top == r.tree.Top && slices.Contains(p.Index, added) && changes(p, ".gitmodules")
+	}
+	return slices.ContainsFunc(r.steps, func(s journal.Step) bool { return s.Session == r.session && slices.ContainsFunc(s.Parts, moves) })
 }
 
 // relevant returns, newest first, the parts cut down to the files that are dirty and

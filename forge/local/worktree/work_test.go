@@ -73,7 +73,9 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 		"a function beside theirs": {
 			"user: printf '/**\\nmine\\n}\\n\\n' > f; git show HEAD:f >> f | tool f: sed -i '1i /**\\nagent\\n}\\n' f", "f agent user [/** agent } alpha beta gamma]",
 		},
-		"an environment": {"agent: mkdir -p env/lib; touch env/pyvenv.cfg env/lib/x.py | tool d/build/plan.js: mkdir d/build; echo x > d/build/plan.js", "d/build/plan.js agent"},
+		"a new submodule":   {"agent: git -c protocol.file.allow=always submodule -q add ./ sub", ".gitmodules agent; sub agent"},
+		"their inner clone": {"user: git clone -q . sub | agent: git add sub", "sub user"},
+		"an environment":    {"agent: mkdir -p env/lib; touch env/pyvenv.cfg env/lib/x.py | tool d/build/plan.js: mkdir d/build; echo x > d/build/plan.js", "d/build/plan.js agent"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -155,7 +155,7 @@ func TestFloods(t *testing.T) {
 	}
 }
 
-func TestAHarmlessSessionCreatesNoLog(t *testing.T) {
+func TestASessionThatOnlyReadsCreatesNoLog(t *testing.T) {
 	m := newMachine(t, change.GitHub, "1ms")
 	s := m.seat("session", m.Repo)
 	s.connect()
@@ -163,7 +163,7 @@ func TestAHarmlessSessionCreatesNoLog(t *testing.T) {
 	_, useErr := s.link.Use(s.ctx(), "bash", args{"command": "git status"}, func() {})
 	_, statusErr := s.command("watch-merge", "status")
 	_, cancelErr := s.command("watch-merge", "cancel")
-	s.must(errors.Join(typeErr, useErr, statusErr, cancelErr, s.edit("hello\n"), s.link.Settle(s.ctx()), s.quit()))
+	s.must(errors.Join(typeErr, useErr, statusErr, cancelErr, s.link.Settle(s.ctx()), s.quit()))
 	if _, err := os.Stat(m.Paths.Database()); err == nil {
 		t.Error("there is a log")
 	}
