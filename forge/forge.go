@@ -56,8 +56,6 @@ type Finisher interface {
 	// Update replaces the title and the description, each unless it is empty.
 	// A draft stays a draft.
 	Update(ctx context.Context, number int, title, description string) error
-	// Retarget makes an open request target another branch of its repository.
-	Retarget(ctx context.Context, number int, target string) error
 	// MarkReady ends a draft. It does nothing to a request that is ready.
 	MarkReady(ctx context.Context, number int) error
 	// Merge merges the request, or puts it in the target's merge queue. It

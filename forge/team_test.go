@@ -116,11 +116,6 @@ func TestRequestsThatHoldTheSameCommits(t *testing.T) {
 		equal(t, "once its head has moved on", holding(), want)
 		r.Close(lower)
 		equal(t, "once closed", holding(), nil)
-
-		n := r.Open("upper").Number
-		succeeds(t, client.Retarget(ctx, n, "lower"))
-		equal(t, "a missing target is an error", client.Retarget(ctx, n, "missing") != nil, true)
-		equal(t, "target", r.Request(n).TargetBranch, "lower")
 	})
 }
 

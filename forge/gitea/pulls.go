@@ -178,22 +178,6 @@ func (c *Client) Update(ctx context.Context, number int, title, description stri
 	return c.edit(ctx, number, api.EditPullRequestOption{Title: title, Body: wire.Optional(description)})
 }
 
-// Retarget implements forge.Finisher. Gitea ignores the call for a request that has merged.
-func (c *Client) Retarget(ctx context.Context, number int, target string) error {
-	return c.write(ctx, func(sdk *api.Client, owner, repo string) error {
-		pr, _, err := sdk.EditPullRequest(owner, repo, int64(number), api.EditPullRequestOption{Base: target})
-		switch {
-		case err != nil:
-			return err
-		case !complete(pr):
-			return wire.ErrIncomplete
-		case pr.Base.Name != target:
-			return c.conn.Fail(forge.ErrRefused, "the request still targets "+pr.Base.Name)
-		}
-		return nil
-	})
-}
-
 // MarkReady implements forge.Finisher.
 func (c *Client) MarkReady(ctx context.Context, number int) error {
 	request, err := c.get(ctx, number)

@@ -153,16 +153,6 @@ func (c *Client) Update(ctx context.Context, number int, title, description stri
 	return c.conn.WriteError(ctx, err)
 }
 
-// Retarget implements forge.Finisher.
-func (c *Client) Retarget(ctx context.Context, number int, target string) error {
-	owner, repo := c.name()
-	pr, _, err := c.api.PullRequests.Edit(ctx, owner, repo, number, &api.PullRequest{Base: &api.PullRequestBranch{Ref: &target}})
-	if err == nil && pr.GetBase().GetRef() != target {
-		err = wire.ErrIncomplete
-	}
-	return c.conn.WriteError(ctx, err)
-}
-
 // MarkReady implements forge.Finisher. Only GraphQL can end a draft.
 func (c *Client) MarkReady(ctx context.Context, number int) error {
 	pull, err := c.graph(ctx, number)

@@ -167,19 +167,6 @@ func (c *Client) Update(ctx context.Context, number int, title, description stri
 	return c.edit(ctx, mr, title, description)
 }
 
-// Retarget implements forge.Finisher.
-func (c *Client) Retarget(ctx context.Context, number int, target string) error {
-	project, err := c.id(ctx, c.repo.Project)
-	if err != nil {
-		return err
-	}
-	mr, _, err := c.api.MergeRequests.UpdateMergeRequest(project, int64(number), &api.UpdateMergeRequestOptions{TargetBranch: &target}, api.WithContext(ctx))
-	if err = completed(mr, err); err == nil && mr.TargetBranch != target {
-		return c.conn.Fail(forge.ErrRefused, "the request still targets "+mr.TargetBranch)
-	}
-	return c.conn.WriteError(ctx, err)
-}
-
 // MarkReady implements forge.Finisher.
 func (c *Client) MarkReady(ctx context.Context, number int) error {
 	mr, err := c.get(ctx, number)
