@@ -171,8 +171,8 @@ func (p permit) covers(act Act) bool {
 		return true
 	case !within(act.Flagged, said.Flagged):
 		return false
-	case said.is(Unknown): // It said that the destination was open.
-		return within(act.grave(), append(said.grave(), PushDefault, PushTags))
+	case said.is(Unknown): // It said that the destination was open, but for a remote that it knew.
+		return within(act.grave(), append(said.grave(), PushDefault, PushTags)) && (len(said.URLs) == 0 || within(act.URLs, said.URLs))
 	}
 	return within(act.grave(), said.grave()) && within(act.URLs, said.URLs) && (len(said.Branches) == 0 || within(act.Branches, said.Branches))
 }

@@ -250,6 +250,7 @@ func TestWhatAPermitCovers(t *testing.T) {
 		{"./generate.sh && git commit -m x", "git commit -m x", flagged, 0},
 		{"./switch.sh && git commit -m x", "git commit -m x", clone{branch: "main"}, 0},
 		{"./repoint.sh && git push", "git push", clone{branch: "topic", url: "elsewhere"}, 0},
+		{"./repoint.sh && git push origin new", "git push origin new", clone{branch: "topic", url: "elsewhere"}, 0},
 	} {
 		s := policy.Situation{HasUI: true, Command: policy.Command{Started: true}, Now: time.Unix(1e9, 0)}
 		s.Permits = s.Permits.Issue("call", policy.Command{Text: c.allowed}, policy.Once, usual().acts(c.allowed))
