@@ -83,6 +83,17 @@ func EachWatched(t *testing.T, test func(*testing.T, *Repo)) {
 	On(t, test, change.GitHub, change.GitLab, change.Gitea, change.Gerrit)
 }
 
+// Story runs a feature's test on GitHub, and with the tag ship also on GitLab, Gitea
+// and any more. Without it, the clients' contract vouches for those.
+func Story(t *testing.T, test func(*testing.T, *Repo), more ...change.Kind) {
+	t.Helper()
+	kinds := []change.Kind{change.GitHub}
+	if gittest.Shipping {
+		kinds = append(append(kinds, change.GitLab, change.Gitea), more...)
+	}
+	On(t, test, kinds...)
+}
+
 // On runs a parallel subtest for each of the kinds.
 func On(t *testing.T, test func(*testing.T, *Repo), kinds ...change.Kind) {
 	t.Helper()

@@ -37,6 +37,11 @@ func newGitea(tb testing.TB) *gitea {
 	}
 	gittest.Need(tb, "gitea")
 	server := must(sharedGitea())(tb)
+	tb.Cleanup(func() {
+		if tb.Failed() {
+			tb.Logf("Gitea's log:\n%s", server.log())
+		}
+	})
 	proxy := httputil.NewSingleHostReverseProxy(server.url)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	return &gitea{Handler: proxy, giteaServer: server, tb: tb}

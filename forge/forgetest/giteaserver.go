@@ -75,12 +75,16 @@ var sharedGitea = sync.OnceValues(func() (*giteaServer, error) {
 	g := &giteaServer{tokens: map[Account]string{}}
 	for _, step := range []func() error{g.configure, g.start, g.await, g.addAccounts} {
 		if err := step(); err != nil {
-			log, _ := os.ReadFile(filepath.Join(g.dir, "web.log"))
-			return nil, fmt.Errorf("start Gitea: %w\n%s", err, log)
+			return nil, fmt.Errorf("start Gitea: %w\n%s", err, g.log())
 		}
 	}
 	return g, nil
 })
+
+func (g *giteaServer) log() []byte {
+	log, _ := os.ReadFile(filepath.Join(g.dir, "web.log")) // It only adds to an error.
+	return log
+}
 
 func (g *giteaServer) configure() error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

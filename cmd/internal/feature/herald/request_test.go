@@ -64,7 +64,7 @@ func (s *story) wantPushed(forge *forgetest.Repo, commit string) {
 
 func TestFullModeGoesFromEditsToOneRequest(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := forgeStory(t, forge)
 		s.Repo.Write(".github/pull_request_template.md", "## Risks\n")
 		s.Repo.Write("CONTRIBUTING.md", "Keep titles short.\n")
@@ -115,7 +115,7 @@ func TestFullModeInOwnWordsAsksForEachStage(t *testing.T) {
 
 func TestAForkPushesHomeAndOpensUpstream(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, upstream *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, upstream *forgetest.Repo) {
 		fork := upstream.Fork()
 		s := forgeStory(t, fork)
 		s.wantText(s.proposeRequest().text, "1 outgoing commit", "Push  "+fork.Remote, "Into  main of "+upstream.String())
@@ -193,7 +193,7 @@ func TestALoginProblemIsSaidWithoutTheModel(t *testing.T) {
 
 func TestALostReplyIsSettledByLooking(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := forgeStory(t, forge)
 		s.proposeRequest()
 		forge.Inject(forgetest.Fault{On: forgetest.Creating, After: true, Status: http.StatusBadGateway})

@@ -71,7 +71,7 @@ func TestWorkFromBeforeTheFlowWasOnCanBeIncluded(t *testing.T) {
 
 func TestTheNextChangeAfterAMergeStartsAfresh(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
 		s.Repo.Write("notes.txt", "mine\n")
 		s.inReview("--review-minutes", "0", "--wait-for-checks", "off")
@@ -126,7 +126,7 @@ func TestTheFlagDoesNotMergeASharedBranch(t *testing.T) {
 
 func TestFromAFork(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s, fork := on(t, forge), forge.Fork()
 		s.Repo = gittest.At(t, fork.Clone())
 		s.inReview("--wait-for-checks", "off")

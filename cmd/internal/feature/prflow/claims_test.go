@@ -14,6 +14,9 @@ import (
 	"docket/forge/forgetest"
 )
 
+// The tag ship adds more.
+var seeds = uint64(1)
+
 func publishing(key string, paths ...string) testkit.Turn {
 	return testkit.Call("pr_flow", args{"action": "publish", key: paths})
 }

@@ -29,7 +29,7 @@ func aroundTheCall(t *testing.T, test func(s *story, after bool)) {
 	for _, after := range []bool{false, true} {
 		t.Run(fmt.Sprint("after=", after), func(t *testing.T) {
 			t.Parallel()
-			forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+			forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 				s := on(t, forge)
 				if forge.Kind == change.GitHub {
 					s.UseRealPi()

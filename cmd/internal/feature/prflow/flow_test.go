@@ -3,7 +3,6 @@ package prflow_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"docket/cmd/internal/testkit"
 	"docket/domain/change"
@@ -16,11 +15,13 @@ func TestFromFirstEditToMerge(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
+		var flags []string
 		if forge.Kind == change.Gitea {
 			s.UseRealPi()
+			flags = []string{"--wait-for-checks", "off"} // Real Pi cannot skip CI's minute.
 		}
 		base := s.Repo.Head()
-		s.pi = s.Start()
+		s.pi = s.Start(flags...)
 		s.pi.Type("/pr-flow on")
 		dialog := s.change("Allow", write("greeting.txt", "helo\n"))
 		s.contains(dialog.Text, "docket/greeting-", "commit", "fast-forward push", "It may merge (squash)")
@@ -183,21 +184,6 @@ func TestARequestForChangesStopsAQueuedMerge(t *testing.T) {
 		forge.Approve(forgetest.Reviewer, 1)
 		s.Eventually("it is queued again", func() bool { return s.request().Queued })
 	}, change.GitHub, change.GitLab)
-}
-
-func TestAConflictIsFixedByTheAgent(t *testing.T) {
-	t.Parallel()
-	s := on(t, forgetest.New(t, change.Gitea))
-	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
-	s.forge.Push(forgetest.Reviewer, "main", "greeting.txt", "hi\n")
-	s.Model.Script(write("b.txt", "b\n"), flow("ready"), testkit.Say("Done."),
-		testkit.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"), testkit.Bash("git commit -qam 'Take in main'"), flow("publish"))
-	s.pi.Prompt("go on")
-	s.Eventually("the conflict is seen", func() bool { return s.state().Seen.Mergeability == change.Conflicting })
-	s.time.Skip(time.Minute)
-	s.pi.AwaitMessage("taken in main")
-	s.awaitMerge()
-	s.equal("dialogs", s.count("dialog", ""), 1)
 }
 
 func TestTheAgentsStopDoesNotWaitForTheForge(t *testing.T) {

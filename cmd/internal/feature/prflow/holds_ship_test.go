@@ -13,7 +13,7 @@ import (
 	"docket/forge/forgetest"
 )
 
-func init() { forges, seeds = []change.Kind{change.Gitea, change.GitHub, change.GitLab}, 4 }
+func init() { seeds = 4 }
 
 func TestAnAnswersOutcomeHoldsUntilAGoAhead(t *testing.T) {
 	onEach(t, func(s *story) {

@@ -13,19 +13,15 @@ import (
 
 const window = 30 * time.Minute
 
-// The tag ship adds the other forges and more seeds.
-var (
-	forges = []change.Kind{change.GitHub}
-	seeds  = uint64(1)
-)
-
 // onEach runs a story on the given forges, or on each. It polls seldom unless asked to, which spares the machine.
 func onEach(t *testing.T, play func(*story), kinds ...change.Kind) {
 	t.Parallel()
+	test := func(t *testing.T, forge *forgetest.Repo) { play(unhurried(t, forge)) }
 	if len(kinds) == 0 {
-		kinds = forges
+		forgetest.Story(t, test)
+	} else {
+		forgetest.On(t, test, kinds...)
 	}
-	forgetest.On(t, func(t *testing.T, forge *forgetest.Repo) { play(unhurried(t, forge)) }, kinds...)
 }
 
 func unhurried(t *testing.T, forge *forgetest.Repo) *story {

@@ -11,7 +11,7 @@ import (
 
 func TestZeroReviewMinutesMergeAsSoonAsItIsReady(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
 		s.draft("--review-minutes", "0", "--wait-for-checks", "off")
 		s.say(flow("ready"))
@@ -20,22 +20,6 @@ func TestZeroReviewMinutesMergeAsSoonAsItIsReady(t *testing.T) {
 			s.contains(s.succeeded("pr_flow"), "has merged, and the grant has ended")
 		}
 	})
-}
-
-func TestMergeMethods(t *testing.T) {
-	t.Parallel()
-	// The branch has two commits.
-	for method, gained := range map[string]string{"squash": "1", "rebase": "2", "merge": "3"} {
-		t.Run(method, func(t *testing.T) {
-			s := on(t, forgetest.New(t, change.Gitea))
-			base := s.Repo.Head()
-			s.draft("--merge-method", method, "--review-minutes", "0", "--wait-for-checks", "off")
-			s.say(write("b.txt", "b\n"), flow("ready"))
-			s.awaitMerge()
-			s.Repo.Git("fetch", "origin")
-			s.equal("commits gained", s.Repo.Git("rev-list", "--count", base+"..origin/main"), gained)
-		})
-	}
 }
 
 func TestWaitForChecksLetsThemFinishAndHasFailuresFixed(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 func TestFromDraftToMerge(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		r.SetDraft(ref.Number, true)
 		if w := m.open("a").watch(ref); !w.Draft || w.Status != watch.IsWatching {
@@ -37,12 +37,12 @@ func TestFromDraftToMerge(t *testing.T) {
 		if polls := m.pass(4 * interval); len(polls) > 0 {
 			t.Errorf("polled a merged change at %v", polls)
 		}
-	})
+	}, change.Gerrit)
 }
 
 func TestClosedAndCancelled(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, closed, cancelled := newMachine(t, r), r.Open("closed"), r.Open("cancelled")
 		a := m.open("a")
 		a.watch(closed)
@@ -54,12 +54,12 @@ func TestClosedAndCancelled(t *testing.T) {
 		m.pass(2 * interval)
 		m.expect("armed", "armed", "cancelled", "abandoned")
 		m.expectNotices("a", "closed without merging\n"+closed.String())
-	})
+	}, change.Gerrit)
 }
 
 func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, first, second := newMachine(t, r), r.Open("topic"), r.Sibling().Open("topic")
 		a := m.open("a")
 		a.watch(first)
@@ -93,12 +93,12 @@ func TestFailedLoginPausesWithOneNotice(t *testing.T) {
 		m.open("a")
 		m.expect("resumed", "resumed")
 		m.expectNotices("a", "paused", "paused")
-	})
+	}, change.Gerrit)
 }
 
 func TestFailuresBackOff(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		ref := r.Open("topic")
 		for name, fault := range map[string]forgetest.Fault{
 			"404": {Status: http.StatusNotFound}, "500": {Status: http.StatusInternalServerError},
@@ -118,12 +118,12 @@ func TestFailuresBackOff(t *testing.T) {
 				m.expectNotices("a")
 			})
 		}
-	})
+	}, change.Gerrit)
 }
 
 func TestMissingChangeBacksOffByItself(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		a := m.open("a")
 		if w := a.watch(r.Ref(987654)); !w.Missing {
@@ -138,12 +138,12 @@ func TestMissingChangeBacksOffByItself(t *testing.T) {
 			t.Errorf("asked again too soon: %s", r.Calls()[before+i])
 		}
 		m.expect("armed", "stalled", "armed")
-	})
+	}, change.Gerrit)
 }
 
 func TestRateLimitIsObeyed(t *testing.T) {
 	t.Parallel()
-	forgetest.EachWatched(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		r.Inject(forgetest.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"600"}}, Times: 1})
 		a := m.open("a")
@@ -155,13 +155,13 @@ func TestRateLimitIsObeyed(t *testing.T) {
 		}
 		m.pass(interval + 2*time.Second)
 		m.expect("armed", "stalled", "armed", "merged")
-	})
+	}, change.Gerrit)
 }
 
 // Gerrit cannot rename a project.
 func TestRenamedRepository(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, r *forgetest.Repo) {
 		m, ref := newMachine(t, r), r.Open("topic")
 		a := m.open("a")
 		a.watch(ref)

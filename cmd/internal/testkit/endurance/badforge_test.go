@@ -1,3 +1,5 @@
+//go:build ship
+
 package endurance
 
 import (
