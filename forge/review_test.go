@@ -2,6 +2,7 @@ package forge_test
 
 import (
 	"path"
+	"strings"
 	"testing"
 
 	api "code.gitea.io/sdk/gitea"
@@ -96,3 +97,11 @@ func TestAnAnswerLeavesThePersonsUnsentReviewAlone(t *testing.T) {
 		equal(t, "the answer", answers[0].Body, comment.URL+"\n\nBecause.")
 	}, change.GitHub, change.Gitea)
 }
+
+// giteaAs returns the SDK, for what only these tests do on Gitea.
+func giteaAs(t *testing.T, r *forgetest.Repo, who forgetest.Account) *api.Client {
+	_, token, _ := strings.Cut(r.EnvAs(who)[0], "=")
+	return must(api.NewClient(r.Root(), api.SetToken(token)))(t)
+}
+
+func done[T any](value T, _ *api.Response, err error) func(testing.TB) T { return must(value, err) }

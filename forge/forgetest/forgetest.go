@@ -94,10 +94,21 @@ func Story(t *testing.T, test func(*testing.T, *Repo), more ...change.Kind) {
 	On(t, test, kinds...)
 }
 
-// On runs a parallel subtest for each of the kinds.
+// RealIfShipping returns Gitea with the tag ship, and GitHub without.
+func RealIfShipping() change.Kind {
+	if gittest.Shipping {
+		return change.Gitea
+	}
+	return change.GitHub
+}
+
+// On runs a parallel subtest for each of the kinds, but for Gitea only with the tag ship.
 func On(t *testing.T, test func(*testing.T, *Repo), kinds ...change.Kind) {
 	t.Helper()
 	for _, kind := range kinds {
+		if kind == change.Gitea && !gittest.Shipping {
+			continue
+		}
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			test(t, New(t, kind))
@@ -128,6 +139,10 @@ func NewInOrganization(tb testing.TB) *Repo {
 	r := New(tb, change.Gitea)
 	return r.repo(r.backend.(*gitea).createInOrganization())
 }
+
+// A test server that closes would otherwise close the default transport's
+// connections, under the tests that run beside it.
+func init() { http.DefaultTransport = struct{ http.RoundTripper }{http.DefaultTransport} }
 
 func serve(tb testing.TB, handler http.Handler) string {
 	server := httptest.NewServer(handler)

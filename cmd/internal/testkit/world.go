@@ -205,9 +205,9 @@ func (w *World) Store() *eventstore.Store {
 // Events returns the log's events of the given types, or of all types.
 func (w *World) Events(types ...string) []eventstore.Record {
 	w.tb.Helper()
-	records, err := eventstore.Collect(w.Store().Select(context.Background(), "ORDER BY seq"))
+	records, err := eventstore.Collect(w.Store().Select(context.Background(), "WHERE ?1 = '  ' OR instr(?1, ' ' || type || ' ') ORDER BY seq", " "+strings.Join(types, " ")+" "))
 	w.check(err)
-	return slices.DeleteFunc(records, func(r eventstore.Record) bool { return len(types) > 0 && !slices.Contains(types, r.Type) })
+	return records
 }
 
 // AwaitEvent waits for the nth event of a type, counting from 1.
@@ -220,7 +220,7 @@ func (w *World) AwaitEvent(eventType string, nth int) eventstore.Record {
 // Eventually waits for a change that another process makes without a signal.
 func (w *World) Eventually(what string, holds func() bool) {
 	w.tb.Helper()
-	tick, deadline := time.Tick(20*time.Millisecond), time.After(Patience)
+	tick, deadline := time.Tick(50*time.Millisecond), time.After(Patience)
 	for !holds() {
 		select {
 		case <-tick:

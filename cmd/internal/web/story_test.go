@@ -13,7 +13,6 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
-	"docket/domain/change"
 	"docket/forge/forgetest"
 	"docket/forge/local/gittest"
 	"docket/projections"
@@ -98,7 +97,7 @@ func TestAfterAHeraldRun(t *testing.T) {
 
 func TestAfterAPRFlow(t *testing.T) {
 	t.Parallel()
-	w, forge := inprocess.New(t), forgetest.New(t, change.Gitea)
+	w, forge := inprocess.New(t), forgetest.New(t, forgetest.RealIfShipping())
 	w.Repo, w.Env = gittest.At(t, forge.Clone()), append(w.Env, forge.Env()...)
 	w.WriteFile(w.Paths.Config, "poll_interval = \"1s\"\n"+forge.Config())
 	write := func(content string) testkit.Turn {

@@ -151,7 +151,7 @@ func TestARequestFromBeforeWaitsForReady(t *testing.T) {
 
 func TestPrintModeStaysForAShortWindowAndLeavesALongOne(t *testing.T) {
 	t.Parallel()
-	for minutes, want := range map[string]change.State{"0.05": change.Merged, "30": change.Open} {
+	for minutes, want := range map[string]change.State{"0.01": change.Merged, "30": change.Open} {
 		s := on(t, forgetest.New(t, change.GitHub))
 		s.Model.Script(write("a.txt", "a\n"), flow("ready"))
 		said := s.Print("go", "--pr-flow", "--review-minutes="+minutes, "--wait-for-checks=OFF").Stderr

@@ -13,10 +13,10 @@ import (
 
 func TestFromFirstEditToMerge(t *testing.T) {
 	t.Parallel()
-	forgetest.Each(t, func(t *testing.T, forge *forgetest.Repo) {
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
 		var flags []string
-		if forge.Kind == change.Gitea {
+		if forge.Kind == forgetest.RealIfShipping() {
 			s.UseRealPi()
 			flags = []string{"--wait-for-checks", "off"} // Real Pi cannot skip CI's minute.
 		}

@@ -92,10 +92,10 @@ func (s *scene) expectOnce(pi *testkit.Pi) {
 
 func TestAMergeShowsOneNoticeAndWakesOnce(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, testkit.New(t), change.Gitea)
+	s := newScene(t, testkit.New(t), forgetest.RealIfShipping())
 	pi := s.watching()
 	s.merge()
-	want := fmt.Sprintf("Gitea pull request merged\n%s #%d\n%s", s.forge.Project, s.ref.Number, s.ref.URL())
+	want := fmt.Sprintf("%s pull request merged\n%s #%d\n%s", map[change.Kind]string{change.Gitea: "Gitea", change.GitHub: "GitHub"}[s.forge.Kind], s.forge.Project, s.ref.Number, s.ref.URL())
 	if got := pi.AwaitMessage("merged").Text; got != want {
 		t.Errorf("the notice is %q, want %q", got, want)
 	}

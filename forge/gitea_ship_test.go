@@ -1,3 +1,5 @@
+//go:build ship
+
 package forge_test
 
 import (
@@ -5,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"strings"
 	"testing"
 
 	api "code.gitea.io/sdk/gitea"
@@ -14,14 +15,6 @@ import (
 	"docket/forge"
 	"docket/forge/forgetest"
 )
-
-// giteaAs returns the SDK, for what only these tests do on Gitea.
-func giteaAs(t *testing.T, r *forgetest.Repo, who forgetest.Account) *api.Client {
-	_, token, _ := strings.Cut(r.EnvAs(who)[0], "=")
-	return must(api.NewClient(r.Root(), api.SetToken(token)))(t)
-}
-
-func done[T any](value T, _ *api.Response, err error) func(testing.TB) T { return must(value, err) }
 
 func TestGiteaWriteAccessInAnOrganization(t *testing.T) {
 	t.Parallel()
