@@ -68,7 +68,8 @@ func ownWords(text string) string {
 	var own []string
 	fenced := false
 	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1:
 			fenced = !fenced
 		case !fenced && !strings.HasPrefix(line, ">"):

@@ -11,6 +11,7 @@ import (
 )
 
 func TestDoctorProvesThatTheGuardRuns(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.NewUninstalled(t)
 	expect(t, w.Docket("install"), 0, "Installed")

@@ -39,6 +39,7 @@ func TestTheDemoCommitsOnlyAfterYes(t *testing.T) {
 }
 
 func TestFromInstallToAuditInACloneOfDocket(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.NewUninstalled(t)
 	if _, err := os.Stat(filepath.Join(testkit.Root(), ".git")); err == nil {
@@ -131,6 +132,7 @@ func TestMistakesInUsageExitWithTwo(t *testing.T) {
 }
 
 func TestInstallIntoFoldersAsPeopleNameThem(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.NewUninstalled(t)
 	if err := os.MkdirAll(w.Repo.Path("real home"), 0o700); err != nil {

@@ -118,7 +118,8 @@ func (p *printer) diff(steps *worktree.Journal, step journal.Step, top string) e
 	}
 	for line := range strings.Lines(text.String()) {
 		colour := map[byte]style{'+': green, '-': red, '@': cyan}[line[0]]
-		if line = domain.Visible(strings.TrimSuffix(line, "\n")); p.colour && colour != "" {
+		line = domain.Visible(strings.TrimSuffix(line, "\n"))
+		if p.colour && colour != "" {
 			line = "\x1b[" + string(colour) + "m" + line + "\x1b[0m"
 		}
 		fmt.Fprintln(p.out, line)

@@ -39,7 +39,8 @@ func Locate(called string) (folder, program string, err error) {
 	if mirroredBy(folder) != "" {
 		folder = filepath.Dir(folder)
 	}
-	if program = Find(name, path); program == "" {
+	program = Find(name, path)
+	if program == "" {
 		return "", "", fmt.Errorf("%s is not on the PATH; install it or correct the PATH", name)
 	}
 	return folder, program, nil

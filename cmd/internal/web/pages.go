@@ -49,7 +49,8 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 		}
 	}
 	page, more := searchPage{Query: r.URL.Query()}, false
-	if page.Events, more, err = newest(s.log.Find(r.Context(), filter)); more {
+	page.Events, more, err = newest(s.log.Find(r.Context(), filter))
+	if more {
 		form.Set("before", strconv.FormatInt(page.Events[len(page.Events)-1].Seq, 10))
 		page.Older = "search?" + form.Encode()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
+	"docket/domain/change"
 	"docket/forge/forgetest"
 	"docket/forge/local/gittest"
 	"docket/projections"
@@ -96,8 +97,9 @@ func TestAfterAHeraldRun(t *testing.T) {
 }
 
 func TestAfterAPRFlow(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
-	w, forge := inprocess.New(t), forgetest.New(t, forgetest.RealIfShipping())
+	w, forge := inprocess.New(t), forgetest.New(t, change.Gitea)
 	w.Repo, w.Env = gittest.At(t, forge.Clone()), append(w.Env, forge.Env()...)
 	w.WriteFile(w.Paths.Config, "poll_interval = \"1s\"\n"+forge.Config())
 	write := func(content string) testkit.Turn {

@@ -33,7 +33,8 @@ func (*losses) Redirect(_, _ string) {}
 
 func (l *losses) Run(call shell.Call) (output string, known bool) {
 	files := footprint.Reader{Disk: l.Disk, RemovalsOnly: true}
-	if output, known = files.Run(call); known {
+	output, known = files.Run(call)
+	if known {
 		return output, true
 	}
 	effect := l.destroys(files.Footprint)

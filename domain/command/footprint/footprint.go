@@ -107,7 +107,8 @@ func (r *Reader) Redirect(dir, file string) {
 // Run implements shell.Observer.
 func (r *Reader) Run(call shell.Call) (output string, known bool) {
 	name, args := argv.Program(call.Args[0]), call.Args[1:]
-	if output, known = r.pathPrinted(name, args, call.Dir); known {
+	output, known = r.pathPrinted(name, args, call.Dir)
+	if known {
 		return output + "\n", true
 	}
 	if r.RemovalsOnly && !mayRemove(name, args) {

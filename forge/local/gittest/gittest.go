@@ -36,6 +36,14 @@ func Need(tb testing.TB, program string) string {
 	return ""
 }
 
+// Long leaves a test to the tag ship.
+func Long(tb testing.TB) {
+	tb.Helper()
+	if !Shipping {
+		tb.Skip("this long test runs with -tags ship")
+	}
+}
+
 // isolation shuts out the user's and the system's git settings, and names the
 // author of every commit.
 var isolation = []string{

@@ -110,7 +110,8 @@ func (t *tree) commitsMade(ctx context.Context, p journal.Part, before, after *s
 		tips = append(tips, p.To.Commit)
 	}
 	old := append(before.Refs.tips(), before.Head.Commit, before.Rebasing.Commit)
-	if tips = slices.DeleteFunc(tips, func(id string) bool { return slices.Contains(old, id) }); len(tips) == 0 {
+	tips = slices.DeleteFunc(tips, func(id string) bool { return slices.Contains(old, id) })
+	if len(tips) == 0 {
 		return nil
 	}
 	list := func(more ...string) []string {

@@ -209,7 +209,8 @@ func (f snapshotFile) index(committed string) string {
 }
 
 func (f snapshotFile) version(ctx context.Context, t *tree) (v journal.Version, err error) {
-	switch v.Mode = f.Mode; {
+	v.Mode = f.Mode
+	switch {
 	case f.Skipped:
 		v.ID, v.Unsaved = "unsaved", true
 	case f.Link != "":

@@ -32,6 +32,7 @@ func TestTheFlowsGrantIsGivenInTheDialog(t *testing.T) {
 }
 
 func TestAnOpenQuestionDoesNotHoldUpANewSession(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w, term := offerFlow(t)
 	term.Type("/new ", enter)
@@ -41,6 +42,7 @@ func TestAnOpenQuestionDoesNotHoldUpANewSession(t *testing.T) {
 }
 
 func TestTheMergeIsAskedInTheDialogAndQuittingNamesTheRequest(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w, term := offerFlow(t)
 	w.Model.Script(testkit.Call("pr_flow", testkit.Args{"action": "ready"}), testkit.Say("It is ready."))

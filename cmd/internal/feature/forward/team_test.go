@@ -13,6 +13,7 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/eventstore"
 	"docket/eventstore/team/teamtest"
+	"docket/forge/local/gittest"
 	"docket/projections"
 	"docket/projections/logtest"
 )
@@ -89,6 +90,7 @@ func (m *machine) expect(status int, part string, args ...string) string {
 }
 
 func TestThreeOriginsOutlastARestart(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	server := teamtest.Start(t)
 	recordings, machines := []string{"herald-request", "prflow-merge", "guard-undo"}, []*machine{}

@@ -30,7 +30,8 @@ func (g *Guard) ask(ctx context.Context, c *command, d policy.Decision, explanat
 	reply, err := g.askPerson(ctx, question(c, explanation, d))
 	answered := readAnswer(ctx, reply, err, len(d.Offer) > 0)
 	ctx = context.WithoutCancel(ctx)
-	if err = c.record(ctx, answered); answered.Answer != guard.Allowed {
+	err = c.record(ctx, answered)
+	if answered.Answer != guard.Allowed {
 		return errors.Join(domain.Refuse(string(answered.Answer), "%s", notAllowed(c, answered)), err)
 	} else if err == nil && answered.ForSession {
 		_, _, err = g.allowed.Do(ctx, policy.Permitted{Permissions: d.Offer})

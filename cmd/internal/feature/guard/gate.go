@@ -105,7 +105,8 @@ func (g *Guard) situation(ctx context.Context, s agent.Session, c *command) poli
 	if situation.Grant, err = g.flow.Grant(ctx); err != nil {
 		g.engine.Log().Warn("cannot read the PR flow's grant", "error", err)
 	}
-	if c.grant = situation.Grant; c.grant != nil {
+	c.grant = situation.Grant
+	if c.grant != nil {
 		c.traceMerges(ctx)
 	}
 	return situation

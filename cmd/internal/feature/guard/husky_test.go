@@ -9,6 +9,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/forge/local/gitcli"
+	"docket/forge/local/gittest"
 )
 
 // withHusky installs husky and lint-staged, with a Node that has git in its folder,
@@ -38,6 +39,7 @@ func withHusky(t *testing.T, w *testkit.World, git string) {
 }
 
 func TestHuskyAndLintStaged(t *testing.T) {
+	gittest.Long(t)
 	eachGit(t, func(t *testing.T, git string) {
 		w, origin := withRemote(testkit.New(t), git)
 		withHusky(t, w, git)

@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
+	"docket/forge/local/gittest"
 )
 
 // onTopic gives the world a remote that has main, and checks out another branch.
@@ -111,6 +112,7 @@ func TestARetryIsForAMinuteAndNotAfterEsc(t *testing.T) {
 }
 
 func TestScriptsAreGuardedThroughTheLossOfDocketsFiles(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.New(t)
 	w.Repo.Script(".git/save.sh", commit)

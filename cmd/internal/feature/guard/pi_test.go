@@ -342,6 +342,7 @@ func TestCallsNestedInAnotherToolAreGated(t *testing.T) {
 }
 
 func TestScriptsAreStillGatedAfterTheSidecarRestarts(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.New(t)
 	w.Repo.Script("save.sh", commit)

@@ -140,6 +140,7 @@ func TestNpmVersionAsksForItsCommitAndNotForItsHooks(t *testing.T) {
 }
 
 func TestOtherExtensionsMayBlockButNotSlipAWritePast(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.New(t)
 	other := filepath.Join(t.TempDir(), "other")
@@ -159,6 +160,7 @@ func TestOtherExtensionsMayBlockButNotSlipAWritePast(t *testing.T) {
 }
 
 func TestANestedPiCannotWriteAndPromptsNobody(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.New(t)
 	w.Repo.Script("save.sh", commit)
@@ -170,6 +172,7 @@ func TestANestedPiCannotWriteAndPromptsNobody(t *testing.T) {
 }
 
 func TestScriptsAreStillGatedAfterAReload(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.New(t)
 	extension := filepath.Join(t.TempDir(), "reload.ts")

@@ -8,6 +8,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
+	"docket/forge/local/gittest"
 )
 
 const featureRule = "[[rule]]\nverdict = \"allow\"\nacts = [\"commit\", \"push\"]\nbranches = [\"top*\"]\n"
@@ -48,6 +49,7 @@ func TestABusyDayTakesTwoQuestions(t *testing.T) {
 }
 
 func TestABusyDayTakesNoQuestionUnderARuleEvenWithNoUI(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := inprocess.New(t)
 	onTopic(w)

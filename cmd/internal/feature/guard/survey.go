@@ -96,7 +96,8 @@ func (v *survey) examine(ctx context.Context, f *guard.Finding) {
 }
 
 func (v *survey) read(ctx context.Context, repo *git.Repo, f *guard.Finding) (err error) {
-	if f.Branch = f.Operands.Head; f.Branch == "" {
+	f.Branch = f.Operands.Head
+	if f.Branch == "" {
 		if f.Branch, err = repo.Branch(ctx); err != nil {
 			return err
 		}

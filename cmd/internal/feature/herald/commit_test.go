@@ -97,6 +97,7 @@ func TestInputFromAnExtensionCannotApprove(t *testing.T) {
 }
 
 func TestPrintModeCannotApprove(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.wantText(s.Print("/herald commit", "yes").Stderr, "needs a person")
@@ -178,6 +179,7 @@ func TestWhatAHookChangesIsProposedAgainWithoutTheModel(t *testing.T) {
 }
 
 func TestTheFirstCommitInAnotherLocale(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.Repo = gittest.New(t)

@@ -22,6 +22,7 @@ import (
 )
 
 func TestGitHubItselfNeedsOnlyItsTokenVariable(t *testing.T) {
+	gittest.Long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("this test needs SSL_CERT_FILE, which only Linux honours")
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/forge/local/gittest"
 )
 
 func TestCancelStopsARunningStepAndItsChildren(t *testing.T) {
@@ -31,6 +32,7 @@ func TestCancelStopsARunningStepAndItsChildren(t *testing.T) {
 }
 
 func TestARunEndsWithItsTurnOrItsSession(t *testing.T) {
+	gittest.Long(t)
 	busy := func(s *story) {
 		gate := testkit.NewGate()
 		s.Model.Script(gate.Before(testkit.Say("Well.")))

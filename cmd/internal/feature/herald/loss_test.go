@@ -10,9 +10,11 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
 	"docket/eventstore"
+	"docket/forge/local/gittest"
 )
 
 func TestARunInPiOutlivesTheDataFolder(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := &story{World: testkit.NewUninstalled(t), t: t}
 	s.edit()

@@ -3,6 +3,8 @@ package herald_test
 import (
 	"os"
 	"testing"
+
+	"docket/forge/local/gittest"
 )
 
 func (s *story) wantSelection(model, thinking string) {
@@ -76,6 +78,7 @@ func TestAChoiceMadeDuringARunStays(t *testing.T) {
 }
 
 func TestALevelThatTheRestoredModelLacksIsReported(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.Configure(args{"herald": args{"model": "mock/main"}})
@@ -88,6 +91,7 @@ func TestALevelThatTheRestoredModelLacksIsReported(t *testing.T) {
 }
 
 func TestTheModelIsRestoredAfterACrash(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.Configure(args{"herald": args{"model": "mock/vendor/fast"}})

@@ -203,6 +203,7 @@ func TestALostReplyIsSettledByLooking(t *testing.T) {
 }
 
 func TestAfterKillBetweenPushAndRequestThereIsOneRequest(t *testing.T) {
+	gittest.Long(t)
 	for _, created := range []bool{false, true} {
 		t.Run(fmt.Sprint("created=", created), func(t *testing.T) {
 			s, forge := onGitHub(t)

@@ -47,7 +47,8 @@ func (j *Journal) beforeTool(ctx context.Context, s agent.Session, tool agent.To
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	c := j.callOf(tool.ID)
-	if c.own = j.own[tool.Name]; c.own {
+	c.own = j.own[tool.Name]
+	if c.own {
 		return nil
 	} else if use.Reach == footprint.Nothing {
 		j.read = slices.Compact(append(j.read, use.Mentions...))

@@ -189,6 +189,7 @@ func TestSnapshotsOfTheFirstReleaseBecomeSteps(t *testing.T) {
 }
 
 func TestUndoKeepsLaterWorkInPi(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := newStory(t, testkit.New(t), `git switch -qc ahead; echo ahead > a.txt; git commit -qam ahead
 		git switch -qc side main; echo side > a.txt; git commit -qam side; git branch -qu main`)

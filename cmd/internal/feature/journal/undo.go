@@ -40,7 +40,8 @@ func (j *Journal) undo(ctx context.Context, s agent.Session, name string) error 
 	j.mu.Unlock()
 	var err error
 	if name == "" {
-		if name, err = j.pick(ctx); name == "" {
+		name, err = j.pick(ctx)
+		if name == "" {
 			return err
 		}
 	}

@@ -70,6 +70,7 @@ func TestWorkFromBeforeTheFlowWasOnCanBeIncluded(t *testing.T) {
 }
 
 func TestTheNextChangeAfterAMergeStartsAfresh(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
@@ -125,6 +126,7 @@ func TestTheFlagDoesNotMergeASharedBranch(t *testing.T) {
 }
 
 func TestFromAFork(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s, fork := on(t, forge), forge.Fork()

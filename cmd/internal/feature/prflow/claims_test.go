@@ -12,10 +12,8 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/domain/change"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
-
-// The tag ship adds more.
-var seeds = uint64(1)
 
 func publishing(key string, paths ...string) testkit.Turn {
 	return testkit.Call("pr_flow", args{"action": "publish", key: paths})
@@ -53,8 +51,9 @@ func TestOnlyTheAgentsWorkIsPublishedAndAllOfIt(t *testing.T) {
 // The user writes between the agent's calls and refuses every question, while the
 // agent edits the same files and tries each way that it has to commit and push.
 func TestNoLineWrittenBetweenCallsReachesTheRemoteUnasked(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
-	for seed := range seeds {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			s, dice := unhurried(t, forgetest.New(t, change.GitHub)), rand.New(rand.NewPCG(seed, 15))

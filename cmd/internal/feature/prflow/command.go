@@ -18,7 +18,8 @@ const statusTimeout = 10 * time.Second
 
 func (f *Flow) command(ctx context.Context, s agent.Session, args string) error {
 	word, rest, _ := strings.Cut(args, " ")
-	switch rest = strings.TrimSpace(rest); strings.ToLower(word) {
+	rest = strings.TrimSpace(rest)
+	switch strings.ToLower(word) {
 	case "hold":
 		return f.hold(ctx, s, rest)
 	case "include":

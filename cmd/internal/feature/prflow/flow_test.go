@@ -172,6 +172,7 @@ func TestUnpublishedWorkHoldsTheMergeAndCallsTheAgentBack(t *testing.T) {
 }
 
 func TestARequestForChangesStopsAQueuedMerge(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	forgetest.On(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)

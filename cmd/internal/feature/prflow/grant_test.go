@@ -9,6 +9,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 func TestOffByDefault(t *testing.T) {
@@ -47,6 +48,7 @@ func TestARefusalIsNotAskedAgain(t *testing.T) {
 }
 
 func TestWithNoUIOnlyTheFlagGrants(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.UseRealPi()
 	s.Configure(args{"prFlow": args{"enabled": true, "reviewMinutes": 0, "waitForChecks": false}})
@@ -62,6 +64,7 @@ func TestWithNoUIOnlyTheFlagGrants(t *testing.T) {
 }
 
 func TestTheGrantSurvivesAResumeButNotAForkOrOff(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.UseRealPi()
 	s.draft()

@@ -13,8 +13,6 @@ import (
 	"docket/forge/forgetest"
 )
 
-func init() { seeds = 4 }
-
 func TestAnAnswersOutcomeHoldsUntilAGoAhead(t *testing.T) {
 	onEach(t, func(s *story) {
 		s.inReview("--wait-for-checks", "off")

@@ -7,6 +7,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 func TestZeroReviewMinutesMergeAsSoonAsItIsReady(t *testing.T) {
@@ -86,6 +87,7 @@ func TestOnRereadsTheSettingsOfARunningFlow(t *testing.T) {
 }
 
 func TestFlagsAsPeopleTypeThem(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.UseRealPi()
 	s.Configure(args{"prFlow": args{"enabled": true}})

@@ -52,6 +52,7 @@ func withGLab(t *testing.T) *story {
 }
 
 func TestOpeningAndReadyingWithTheForgesOwnTools(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	for name, tool := range map[string]struct {
 		login         func(*testing.T) *story

@@ -7,6 +7,7 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
+	"docket/forge/local/gittest"
 )
 
 // freeze keeps an event out of the log, which halts delivery just before it.
@@ -62,6 +63,7 @@ func (s *scene) kill(pi *testkit.Pi, victim string) {
 }
 
 func TestAKilledSidecarsSuccessorFinishesTheDelivery(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := newScene(t, testkit.New(t), change.GitHub)
 	pi := s.watching()
@@ -75,6 +77,7 @@ func TestAKilledSidecarsSuccessorFinishesTheDelivery(t *testing.T) {
 
 // Esc is also how a test halts delivery between the acknowledgement and the wake.
 func TestEscWhileANoticeWaits(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	for name, then := range map[string]func(*scene, *testkit.Pi) *testkit.Pi{
 		"quit":         func(s *scene, pi *testkit.Pi) *testkit.Pi { pi.Quit(); return s.resume() },

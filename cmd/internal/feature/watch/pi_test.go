@@ -13,6 +13,7 @@ import (
 	"docket/cmd/internal/testkit/inprocess"
 	"docket/domain/change"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 // scene is a user with one open change, whose forge is polled often.
@@ -149,6 +150,7 @@ func TestAMergeWhilePiIsClosedArrivesOnResume(t *testing.T) {
 }
 
 func TestPrintModeAnswersItsPromptBeforeTheWake(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := newScene(t, testkit.New(t), change.GitHub)
 	s.watching().Quit()
@@ -164,6 +166,7 @@ func TestPrintModeAnswersItsPromptBeforeTheWake(t *testing.T) {
 }
 
 func TestAForkNeitherTakesNorRepeatsANotice(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := newScene(t, testkit.New(t), change.GitHub)
 	s.watching().Quit()
@@ -185,6 +188,7 @@ func TestAForkNeitherTakesNorRepeatsANotice(t *testing.T) {
 }
 
 func TestReloadAndTreeDoNotRepeatANotice(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	s := newScene(t, testkit.New(t), change.GitHub)
 	// RPC mode has neither command, so an extension lends them.
