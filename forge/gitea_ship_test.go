@@ -61,6 +61,16 @@ func TestGiteaPendingReviewsAndEarlyMerges(t *testing.T) {
 	equal(t, "merge", must(r.Client().Merge(t.Context(), n, snapshot.Head, change.MethodRebase))(t).Commit, r.Head("main"))
 }
 
+func TestGiteaSlowMergeTestIsNoConflict(t *testing.T) {
+	t.Parallel()
+	r := forgetest.New(t, change.Gitea)
+	n := r.Open("topic").Number
+	pr := done(giteaAs(t, r, author).GetPullRequest("owner", path.Base(r.Project), int64(n)))(t)
+	pr.Mergeable = false
+	r.Inject(fault{Path: fmt.Sprintf("/pulls/%d$", n), Body: string(must(json.Marshal(pr))(t))})
+	equal(t, "mergeability", must(r.Client().Snapshot(t.Context(), n))(t).Mergeability, change.Undecided)
+}
+
 func TestGiteaListsLongerThanAPage(t *testing.T) {
 	t.Parallel()
 	r := forgetest.New(t, change.Gitea)

@@ -31,7 +31,7 @@ const (
 // Fault is a wrong answer to API calls. Git's own traffic is never touched.
 type Fault struct {
 	On Operation
-	// Path, if set, must be part of the call's path and query.
+	// Path, if set, must be part of the call's path and query. A $ stands for their end.
 	Path string
 	// After lets the call take effect before its reply is replaced.
 	After bool
@@ -150,7 +150,7 @@ func (f *front) admit(req *http.Request, op Operation) *Fault {
 	defer f.mu.Unlock()
 	f.calls = append(f.calls, req.Method+" "+req.URL.RequestURI())
 	for _, fault := range f.faults {
-		if (fault.On == Any || fault.On == op) && strings.Contains(req.URL.RequestURI(), fault.Path) {
+		if (fault.On == Any || fault.On == op) && strings.Contains(req.URL.RequestURI()+"$", fault.Path) {
 			fault.Times--
 			if fault.Times == 0 {
 				f.remove(fault)

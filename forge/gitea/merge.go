@@ -33,6 +33,14 @@ func (c *Client) settled(ctx context.Context, number int) (pr *api.PullRequest, 
 	return pr, err
 }
 
+// hasTarget reports whether the head is known to have all of the target's commits,
+// and so cannot conflict with it, however long Gitea's test takes.
+func (c *Client) hasTarget(ctx context.Context, pr *api.PullRequest) bool {
+	sdk, owner, repo := c.api(ctx)
+	missing, _, err := sdk.CompareCommits(owner, repo, pr.Head.Sha, pr.Base.Sha)
+	return err == nil && missing.TotalCommits == 0
+}
+
 // Merge implements forge.Finisher.
 func (c *Client) Merge(ctx context.Context, number int, head string, method change.MergeMethod) (forge.Merge, error) {
 	if err := c.conn.RequireHead(head); err != nil {

@@ -25,6 +25,8 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 		snapshot.Mergeability, snapshot.Blocker = change.Blocked, string(snapshot.State)
 	case snapshot.Draft:
 		snapshot.Mergeability, snapshot.Blocker = change.Blocked, "draft"
+	case !pr.Mergeable && c.hasTarget(ctx, pr):
+		snapshot.Mergeability, snapshot.Blocker = change.Undecided, "still being tested"
 	case !pr.Mergeable:
 		snapshot.Mergeability, snapshot.Blocker = change.Conflicting, "not mergeable"
 	}
