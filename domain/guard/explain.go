@@ -156,6 +156,7 @@ func (f Finding) warnings() (warnings []string) {
 		warn(flag != "", "It takes %s (%s).", domain.Some(byFlag[flag], 3), flag)
 	}
 	warn(len(users) > 0, "It takes your own changes to %s.", domain.Some(users, 3))
+	warn(len(f.Unclaimed()) > 0, "It takes changes to %s that may be yours, and the PR flow would publish them.", domain.Some(f.Unclaimed(), 3))
 	warn(f.defaultBranch() != "", "It moves %s, the default branch.", f.defaultBranch())
 	warn(f.Push.FollowsTags, "It also pushes the annotated tags on those commits.")
 	warn(f.Dropped.Count > 0 && f.pushes(), "It overwrites %s on the remote.", domain.Count(f.Dropped.Count, "commit"))

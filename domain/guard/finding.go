@@ -15,6 +15,8 @@ type Finding struct {
 	classify.Act
 	// Top and Repo are as in policy.Act. Branch is checked out when the act runs.
 	Top, Repo, Branch string
+	// InFlow is set if a PR flow publishes that branch.
+	InFlow bool
 	// Failed says that the repository could not be read, so that the rest is not known.
 	Failed bool
 	// URLs are where the push goes, or where Branch would be pushed.
@@ -46,6 +48,19 @@ type File struct {
 	Flag string
 	// Users says that it holds lines that the person wrote.
 	Users bool
+	// Unclear says that it has changes that could be anyone's.
+	Unclear bool
+}
+
+// Unclaimed lists the files of a commit that the PR flow would go on to publish
+// although the agent has not claimed them.
+func (f Finding) Unclaimed() (paths []domain.Path) {
+	for _, file := range f.Files {
+		if f.InFlow && file.Unclear && !file.Users {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 // Weighed returns the act as the policy weighs it.
@@ -57,6 +72,7 @@ func (f Finding) Weighed() policy.Act {
 			act.Flagged = append(act.Flagged, file.Path)
 		}
 	}
+	act.Flagged = append(act.Flagged, f.Unclaimed()...)
 	act.Plain = act.Plain && !slices.ContainsFunc(f.Push.Updates, func(u refspec.Update) bool { return u.From != u.To })
 	return act
 }
@@ -103,7 +119,7 @@ func (f Finding) names() (names []policy.Name) {
 	add(policy.PushDefault, f.defaultBranch() != "")
 	add(policy.PushTags, f.Push.FollowsTags || len(f.tags()) > 0)
 	add(policy.CommitFlagged, slices.ContainsFunc(f.Files, func(file File) bool { return file.Flag != "" }))
-	add(policy.CommitUsersLines, slices.ContainsFunc(f.Files, func(file File) bool { return file.Users }))
+	add(policy.CommitUsersLines, slices.ContainsFunc(f.Files, func(file File) bool { return file.Users }) || len(f.Unclaimed()) > 0)
 	add(policy.PermanentLoss, f.Kind != classify.Unknown && len(f.lost()) > 0)
 	own := policy.NameOf(f.Act)
 	add(own, len(names) == 0 || own.Grave() || own == policy.Push && f.pushesOtherBranches())

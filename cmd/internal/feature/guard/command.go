@@ -57,6 +57,14 @@ func (c *command) record(ctx context.Context, event domain.Event) error {
 	return err
 }
 
+// enterFlow weighs the acts again, given that the flow publishes what is committed.
+func (c *command) enterFlow() {
+	for i, f := range c.findings {
+		c.findings[i].InFlow = f.Top == c.grant.Top && f.Branch == c.grant.Branch
+	}
+	c.subject.Acts = guard.Weigh(c.findings)
+}
+
 // traceMerges asks the remote where a merge comes from, which only a grant needs to know.
 func (c *command) traceMerges(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)

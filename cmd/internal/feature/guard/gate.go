@@ -107,6 +107,7 @@ func (g *Guard) situation(ctx context.Context, s agent.Session, c *command) poli
 	}
 	c.grant = situation.Grant
 	if c.grant != nil {
+		c.enterFlow()
 		c.traceMerges(ctx)
 	}
 	return situation

@@ -9,6 +9,7 @@ import (
 	"docket/domain"
 	"docket/domain/command/classify"
 	"docket/domain/guard"
+	"docket/domain/journal/authorship"
 	"docket/forge/local/worktree"
 )
 
@@ -63,19 +64,17 @@ func (v *survey) atStake(ctx context.Context, f *guard.Finding) {
 	}
 }
 
-// usersFiles lists the files that are known to hold the user's own lines.
-func (s *surveyor) usersFiles(ctx context.Context, top string) ([]domain.Path, error) {
+// shares says whose the changes in each uncommitted file are.
+func (s *surveyor) shares(ctx context.Context, top string) (map[domain.Path]authorship.Shares, error) {
 	if s.owners == nil {
 		return nil, nil
 	}
-	var paths []domain.Path
+	shares := map[domain.Path]authorship.Shares{}
 	work, err := s.owners.Work(ctx, top)
 	for _, file := range work.Files {
-		if file.User {
-			paths = append(paths, file.Path)
-		}
+		shares[file.Path] = file.Shares
 	}
-	return paths, err
+	return shares, err
 }
 
 // stillToCome leaves out the arguments of a command that git's own hook reports,

@@ -20,7 +20,7 @@ func blocked(c *command, d policy.Decision, heraldMode string) string {
 			". Do not try it another way or change the rule; tell the user."
 	default:
 		return "Blocked by Docket. " + c.summary() +
-			" That needs the user's approval, and this session has no way to ask. Tell the user what you meant to run." + mergeAdvice(c)
+			" That needs the user's approval, and this session has no way to ask. Tell the user what you meant to run." + mergeAdvice(c) + claimAdvice(c)
 	}
 }
 
@@ -45,6 +45,13 @@ func mergeAdvice(c *command) string {
 		return ""
 	}
 	return " The PR flow merges its request itself once the checks and reviews allow."
+}
+
+func claimAdvice(c *command) string {
+	if !slices.ContainsFunc(c.findings, func(f guard.Finding) bool { return len(f.Unclaimed()) > 0 }) {
+		return ""
+	}
+	return " It takes changes that may be the user's. pr_flow publish lists them, and commits those that you name as yours."
 }
 
 func heraldAdvice(kind classify.Kind, mode string) string {

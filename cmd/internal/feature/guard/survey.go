@@ -14,6 +14,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/command/classify"
 	"docket/domain/guard"
+	"docket/domain/journal/authorship"
 	"docket/forge/local/git"
 )
 
@@ -120,9 +121,9 @@ func (v *survey) read(ctx context.Context, repo *git.Repo, f *guard.Finding) (er
 
 func (v *survey) readCommit(ctx context.Context, repo *git.Repo, f *guard.Finding) error {
 	taken, err := repo.WouldCommit(ctx, f.Operands.Staging)
-	var users []domain.Path
+	var shares map[domain.Path]authorship.Shares
 	if err == nil && len(taken) > 0 {
-		users, err = v.usersFiles(ctx, repo.Top)
+		shares, err = v.shares(ctx, repo.Top)
 	}
 	if err != nil {
 		return err
@@ -135,7 +136,7 @@ func (v *survey) readCommit(ctx context.Context, repo *git.Repo, f *guard.Findin
 	}
 	flags, err := repo.Flags(ctx, byVersion[true], byVersion[false], scanTimeout)
 	for _, t := range taken {
-		f.Files = append(f.Files, guard.File{Path: t.Path, Status: t.Status, Flag: flags[t.Path], Users: slices.Contains(users, t.Path)})
+		f.Files = append(f.Files, guard.File{Path: t.Path, Status: t.Status, Flag: flags[t.Path], Users: shares[t.Path].User, Unclear: shares[t.Path].Unclear})
 	}
 	return err
 }

@@ -48,6 +48,19 @@ func TestOnlyTheAgentsWorkIsPublishedAndAllOfIt(t *testing.T) {
 	})
 }
 
+func TestARawCommitTakesNoUnclearChangeUnasked(t *testing.T) {
+	s := onGitHub(t)
+	s.draft()
+	s.Repo.Script("../generate", "echo made > made.txt; echo theirs > saved.txt")
+	s.say(testkit.Bash("../generate"))
+	head := s.Repo.Head()
+
+	s.contains(s.change("Block", testkit.Bash("git add -A && git commit -m All")).Text, "made.txt, saved.txt that may be yours")
+	s.equal("the head", s.Repo.Head(), head)
+	s.say(testkit.Bash("echo b > b.txt && git add b.txt && git commit -m B"), publishing("files", "made.txt"))
+	s.equal("published", s.published(), "b.txt\ngreeting.txt\nmade.txt")
+}
+
 // The user writes between the agent's calls and refuses every question, while the
 // agent edits the same files and tries each way that it has to commit and push.
 func TestNoLineWrittenBetweenCallsReachesTheRemoteUnasked(t *testing.T) {
