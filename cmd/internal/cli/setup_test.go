@@ -98,7 +98,7 @@ func TestInstallStopsAtAReplacedExtension(t *testing.T) {
 	}
 }
 
-func TestDoctorSaysHowToMend(t *testing.T) {
+func TestDoctorSaysHowToFix(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWithoutPi(t)
 	w.Env = append(w.Env, "PATH="+t.TempDir())

@@ -112,7 +112,7 @@ func TestAfterAPRFlow(t *testing.T) {
 	pi.Answer(pi.AwaitDialog(), "Allow")
 	pi.AwaitSettled()
 	first := w.Repo.Head()
-	w.Model.Script(write("hello\n"), testkit.Call("pr_flow", args{"action": "publish", "message": "Mend the spelling"}))
+	w.Model.Script(write("hello\n"), testkit.Call("pr_flow", args{"action": "publish", "message": "Fix the spelling"}))
 	forge.RequestChanges(forgetest.Reviewer, 1, "It is spelt hello. "+hostile)
 	w.AwaitEvent("prflow.pushed", 2)
 	pi.AwaitSettled()
@@ -125,13 +125,13 @@ func TestAfterAPRFlow(t *testing.T) {
 	story := []string{"The user granted a PR flow", "in a dialog", "reviewer requested changes", "It is spelt hello. " + shown,
 		"reviewer approved", "Docket merged the request (squash) under the grant: approved by reviewer."}
 	for subject, own := range map[string]string{
-		first: "built commit " + first[:10], w.Repo.Head(): "attempted commit: Mend the spelling",
-		forge.Head("main"): "This is the commit that merged", forge.Ref(1).URL() + "/files": "attempted commit: Mend the spelling",
+		first: "built commit " + first[:10], w.Repo.Head(): "attempted commit: Fix the spelling",
+		forge.Head("main"): "This is the commit that merged", forge.Ref(1).URL() + "/files": "attempted commit: Fix the spelling",
 	} {
 		contains(t, inert(t, w.Docket("why", subject).Stdout), append(story, own)...)
 		contains(t, b.inert(b.open("search?q="+url.QueryEscape(subject))), append(story, own, "Review window")...)
 	}
-	if strings.Contains(w.Docket("why", first).Stdout, "Mend the spelling") {
+	if strings.Contains(w.Docket("why", first).Stdout, "Fix the spelling") {
 		t.Error("the first commit's story has the second commit in it")
 	}
 	contains(t, inert(t, w.Docket("export", "--format", "csv").Stdout), ";'=1+1")

@@ -66,7 +66,7 @@ func TestFromFirstEditToMerge(t *testing.T) {
 	})
 }
 
-func TestOnlyWritersAndListedBotsSteer(t *testing.T) {
+func TestOnlyWritersAndListedBotsReachTheModel(t *testing.T) {
 	s := onGitHub(t)
 	s.inReview()
 	window := *s.state().Window

@@ -125,7 +125,7 @@ func TestWithoutWakeAgentNoModelIsCalled(t *testing.T) {
 	s.expectSaved(pi.State().SessionFile, 1, 0)
 }
 
-func TestBrokenSettingsHoldTheNoticeUntilMended(t *testing.T) {
+func TestBrokenSettingsHoldTheNoticeUntilFixed(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, inprocess.New(t), change.GitHub)
 	s.configure(`{"wakeAgent": "no"}`)
