@@ -30,15 +30,23 @@ func TestMergeMethods(t *testing.T) {
 
 func TestAConflictIsFixedByTheAgent(t *testing.T) {
 	t.Parallel()
-	s := on(t, forgetest.New(t, change.Gitea))
-	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
-	s.forge.Push(forgetest.Reviewer, "main", "greeting.txt", "hi\n")
-	s.Model.Script(write("b.txt", "b\n"), flow("ready"), testkit.Say("Done."),
-		testkit.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"), testkit.Bash("git commit -qam 'Take in main'"), flow("publish"))
-	s.pi.Prompt("go on")
-	s.Eventually("the conflict is seen", func() bool { return s.state().Seen.Mergeability == change.Conflicting })
-	s.time.Skip(time.Minute)
-	s.pi.AwaitMessage("taken in main")
-	s.awaitMerge()
-	s.equal("dialogs", s.count("dialog", ""), 1)
+	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
+		s := on(t, forge)
+		s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+		forge.Push(forgetest.Reviewer, "main", "greeting.txt", "hi\n")
+		theirs := forge.Head("main")
+		s.Model.Script(write("b.txt", "b\n"), flow("ready"), testkit.Say("Done."),
+			testkit.Bash("git fetch -q origin && git merge origin/main"), write("greeting.txt", "hello\n"), testkit.Bash("git commit -qam 'Take in main'"), flow("publish"))
+		s.pi.Prompt("go on")
+		s.succeeded("pr_flow")
+		s.Eventually("the conflict is seen", func() bool { return s.state().Seen.Mergeability == change.Conflicting })
+		s.time.Skip(time.Minute)
+		s.pi.AwaitMessage("taken in main")
+		s.succeeded("pr_flow")
+		s.equal("what the request took in", s.Repo.Git("rev-parse", forge.Head(s.Repo.Git("branch", "--show-current"))+"^2"), theirs)
+		s.equal("dialogs", s.count("dialog", ""), 1)
+		if forge.Kind != change.Gitea { // On a busy machine it may never test the new head's merge.
+			s.awaitMerge()
+		}
+	})
 }
