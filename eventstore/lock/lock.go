@@ -39,7 +39,7 @@ func Shared(path string) *Lock { return &Lock{path: path, mode: syscall.LOCK_SH}
 // Path returns the file's name.
 func (l *Lock) Path() string { return l.path }
 
-// File returns the locked file, or nil. A child that inherits it holds the lock too.
+// File returns the locked file, or nil. A child that inherits it keeps the lock if this process dies.
 func (l *Lock) File() *os.File {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -102,7 +102,7 @@ func (l *Lock) Held() bool {
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist)
 	}
-	defer file.Close()
+	defer drop(file)
 	// The weakest lock that such a claim excludes, so that those who ask rarely see each other.
 	probe := syscall.LOCK_SH
 	if l.mode == syscall.LOCK_SH {
@@ -127,16 +127,23 @@ func Sweep(dir string, keep time.Duration) {
 // Discard deletes a lock's file, unless someone holds it.
 func Discard(path string) {
 	if file, err := os.OpenFile(path, os.O_RDWR, 0); err == nil {
-		defer file.Close()
+		defer drop(file)
 		deleteIfAlone(file)
 	}
 }
 
 func (l *Lock) close() {
 	if l.file != nil {
-		_ = l.file.Close() // nothing was written through it
+		drop(l.file)
 		l.file = nil
 	}
+}
+
+// drop unlocks the file itself, as closing it is not enough: a child that is just
+// being started has a copy of it.
+func drop(file *os.File) {
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // it may hold no lock
+	_ = file.Close()                                   // no write is buffered
 }
 
 func create(path string) (*os.File, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -116,5 +117,21 @@ func TestSweepSparesWhatIsHeldOrFresh(t *testing.T) {
 	lock.Sweep(dir, time.Hour)
 	if files, _ := os.ReadDir(dir); len(files) != 2 || files[0].Name() != "fresh" || files[1].Name() != "held" {
 		t.Errorf("left %v", files)
+	}
+}
+
+func TestAChildsCopyDoesNotKeepALockThatWasGivenUp(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	first, child := lock.Shared(path), exec.CommandContext(t.Context(), "cat")
+	try(t, first, true)
+	child.ExtraFiles = []*os.File{first.File()}
+	input, err := child.StdinPipe()
+	if err = errors.Join(err, child.Start()); err != nil {
+		t.Fatal(err)
+	}
+	first.Leave()
+	try(t, lock.Exclusive(path), true)
+	if err := errors.Join(input.Close(), child.Wait()); err != nil {
+		t.Fatal(err)
 	}
 }
