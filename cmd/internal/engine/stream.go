@@ -43,6 +43,16 @@ func (s *Stream[S, C]) State() S {
 	return s.state
 }
 
+// Revision differs whenever a stream's state may.
+type Revision struct{ generation, version int64 }
+
+// Revision returns that of State.
+func (s *Stream[S, C]) Revision() Revision {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Revision{int64(s.generation), s.version}
+}
+
 // Load reads what has been appended since the last call and returns the state.
 func (s *Stream[S, C]) Load(ctx context.Context) (S, error) {
 	s.mu.Lock()

@@ -27,6 +27,9 @@ type Poller struct {
 
 	mu     sync.Mutex
 	owners map[string]owner
+	// repos holds the owners' watches, as they were at the revisions in sorted.
+	repos  map[string]*repository
+	sorted map[string]engine.Revision
 	// seen is how far `docket serve` has read the log.
 	seen position
 	// presence tells `docket serve`, whose login may not be as good, in which
@@ -119,8 +122,17 @@ func (p *Poller) load(ctx context.Context) (err error) {
 	return nil
 }
 
+// repositories sorts the watches again only if they have changed, as each check brings a survey.
 func (p *Poller) repositories() map[string]*repository {
+	revisions := map[string]engine.Revision{}
+	for session, o := range p.owners {
+		revisions[session] = o.Revision()
+	}
+	if maps.Equal(revisions, p.sorted) {
+		return p.repos
+	}
 	repos := map[string]*repository{}
+	p.repos, p.sorted = repos, revisions
 	for _, o := range p.owners {
 		for _, w := range o.State().Watches {
 			if !p.follows(w) {

@@ -56,7 +56,8 @@ func (r *repository) subject() engine.Subject {
 // check reads the repository and records what has changed.
 func (r *repository) check(ctx context.Context, since time.Time, pace poll.Pace) (engine.Reading, error) {
 	if r.forOthers {
-		r.watches = slices.DeleteFunc(r.watches, func(w owned) bool { return r.presence(w.owner).Held() })
+		r = new(*r) // Later checks share it.
+		r.watches = slices.DeleteFunc(slices.Clone(r.watches), func(w owned) bool { return r.presence(w.owner).Held() })
 	}
 	if len(r.watches) == 0 {
 		return engine.Reading{Next: pace.Now.Add(pace.Interval)}, nil
