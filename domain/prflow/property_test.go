@@ -14,6 +14,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
 )
@@ -150,6 +151,10 @@ func (r *trial) restrain(t *rapid.T) {
 		func() { r.forge.RequiredChecks = some(on, "test") },
 		func() { r.work.Unclear = some(on, domain.Path("generated.go")) },
 		func() { r.work.KeptOut = some(on, domain.Path("key")) },
+		func() { r.work.UsersCommits = len(some(on, "commit")) },
+		func() {
+			r.rules = some(on, policy.Rule{Verdict: policy.Ask, Acts: []policy.Name{pick(t, policy.MergeRequest, policy.MergeUnapproved)}, Source: ".docket.toml"})
+		},
 		func() { r.forge.NeedsApproval = on },
 		func() { r.work.Beneath = some(on, prflow.Beneath{Request: repo.Ref(6)}) },
 		func() { r.work.Landed = map[bool]*prflow.Landed{true: {Request: repo.Ref(5)}}[on] },
@@ -287,6 +292,8 @@ func (r *trial) objection() string {
 		"it has merged":                  r.forge.State != change.Open,
 		"auto-merge is off":              !r.settings.AutoMerge,
 		"files are left out":             len(r.work.Unclear)+len(r.work.KeptOut) > 0,
+		"the user has commits":           r.work.UsersCommits > 0,
+		"the repository forbids it":      len(r.rules) > 0 && (r.rules[0].Acts[0] == policy.MergeRequest || !approved),
 		"it is on hold":                  r.held,
 		"it has a label":                 len(r.forge.Labels) > 0,
 		"a review is awaited":            len(r.forge.Awaited) > 0,
@@ -314,7 +321,7 @@ func (r *trial) conclude(t *rapid.T) {
 		r.forge.Labels, r.forge.Awaited, r.forge.NeedsApproval, r.held = nil, nil, false, false
 		r.do(prflow.Release{By: "command"})
 		r.check(change.Passed)
-		r.forge.Mergeability, r.work = change.Mergeable, prflow.Worked{}
+		r.forge.Mergeability, r.work, r.rules = change.Mergeable, prflow.Worked{}, nil
 		r.busy = true
 		r.poll(t)
 		r.forge.Comments, r.owed, r.holding, r.objected = nil, nil, nil, nil

@@ -39,6 +39,7 @@ type world struct {
 	// foreign says that the forge's head holds somebody else's commit.
 	foreign, busy bool
 	work          prflow.Worked
+	rules         []policy.Rule
 	serial        int
 }
 
@@ -121,7 +122,7 @@ func (w *world) observe() []domain.Event {
 			access[user] = change.Access{Write: change.Unconfirmed}
 		}
 	}
-	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Access: access, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now})
+	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Access: access, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now, Terms: policy.Terms{Rules: w.rules}})
 }
 
 func (w *world) finish(result step.Finished) {

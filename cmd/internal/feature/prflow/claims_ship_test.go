@@ -10,21 +10,22 @@ import (
 )
 
 func TestTheUserIncludesTheirLinesInADialog(t *testing.T) {
-	s := onGitHub(t)
-	s.draft()
-	s.Repo.Write("notes.md", "mine\n")
-	s.Repo.Write("my plan.md", "mine\n")
-	s.Repo.Write("private.md", "mine\n")
-	s.contains(s.change("Keep them out", publishing("files", "notes.md")).Text, "your own changes to notes.md")
-	s.equal("published", s.published(), "greeting.txt")
-	s.change("Include them", publishing("files", "notes.md"))
+	onEach(t, func(s *story) {
+		s.draft()
+		s.Repo.Write("notes.md", "mine\n")
+		s.Repo.Write("my plan.md", "mine\n")
+		s.Repo.Write("private.md", "mine\n")
+		s.contains(s.change("Keep them out", publishing("files", "notes.md")).Text, "your own changes to notes.md")
+		s.equal("published", s.published(), "greeting.txt")
+		s.change("Include them", publishing("files", "notes.md"))
 
-	s.pi.Send(args{"type": "prompt", "message": "/pr-flow include my plan.md"})
-	s.pi.Answer(s.pi.AwaitDialog(), "Include them")
-	s.pi.AwaitNotify("committed my plan.md")
-	s.equal("published", s.published(), "greeting.txt\nmy plan.md\nnotes.md")
-	s.say(publishing("leave", "nots.md"))
-	s.contains(s.modelSaw(), "There is no file nots.md")
+		s.pi.Send(args{"type": "prompt", "message": "/pr-flow include my plan.md"})
+		s.pi.Answer(s.pi.AwaitDialog(), "Include them")
+		s.pi.AwaitNotify("committed my plan.md")
+		s.equal("published", s.published(), "greeting.txt\nmy plan.md\nnotes.md")
+		s.say(publishing("leave", "nots.md"))
+		s.contains(s.modelSaw(), "There is no file nots.md")
+	})
 }
 
 func TestAGeneratorsOutputStartsAFlowOnceItIsClaimed(t *testing.T) {
