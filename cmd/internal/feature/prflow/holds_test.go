@@ -26,7 +26,7 @@ func onEach(t *testing.T, play func(*story), kinds ...change.Kind) {
 
 func unhurried(t *testing.T, forge *forgetest.Repo) *story {
 	s := on(t, forge)
-	s.WriteFile(s.Paths.Config, "poll_interval = \"5s\"\n"+forge.Config())
+	s.WriteFile(s.Paths.Config, "poll_interval = \"20s\"\n"+forge.Config())
 	return s
 }
 
@@ -58,6 +58,7 @@ func (s *story) heldBy(parts ...string) {
 		s.t.Fatalf("the flow has ended: %s", s.state().Ended)
 	}
 	s.contains(joined(s.state().HandedOver.Reasons), parts...)
+	s.look() // It waits for a poll in progress, which could read half of what the test does next.
 }
 
 func joined(reasons []prflow.Reason) (text string) {
