@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"docket/eventstore"
@@ -30,8 +29,7 @@ func Open(tb testing.TB) *eventstore.Store {
 
 // Recording returns the events of testdata/logs/NAME.jsonl.
 func Recording(name string) (records []eventstore.Record) {
-	_, here, _, _ := runtime.Caller(0)
-	file := Must(os.Open(filepath.Join(filepath.Dir(here), "..", "..", "testdata", "logs", name+".jsonl")))
+	file := Must(os.Open(filepath.Join(Root(), "testdata", "logs", name+".jsonl")))
 	defer file.Close()
 	for _, entry := range Must(eventstore.Collect(projections.ReadExport(file))) {
 		records = append(records, entry.Record)

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -20,13 +19,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"docket/forge/local/gittest"
+	"docket/projections/logtest"
 )
 
 // Root returns the top folder of Docket's source.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return logtest.Root() }
 
 // Binary returns the path of Docket, built from the source as it is now, and
 // with the race detector if the test has it.
