@@ -5,11 +5,11 @@ export default async function measure(pi) {
   const { default: docket } = await import(process.env.DOCKET_EXTENSION);
   const { checkCommand } = await import(process.env.PEER_API);
 
-  let check;
+  const hooks = {};
   docket({
     ...pi,
     on(event, handler) {
-      if (event === "tool_call") check = handler;
+      hooks[event] = handler;
       pi.on(event, handler);
     },
   });
@@ -21,22 +21,25 @@ export default async function measure(pi) {
       const harmless = cases.filter((c) => c.want === "allow").map((c) => `${c.command}\n`.repeat(repeats));
       const ours = [];
       const theirs = [];
-      const time = async (times, run) => {
+      const time = async (times, run, end) => {
         for (const command of harmless) {
           const start = performance.now();
           await run(command);
           times.push(performance.now() - start);
+          await end?.();
         }
+      };
+      const check = async (command) => {
+        if (await hooks.tool_call({ toolCallId: "call", toolName: "bash", input: { command } }, ctx)) throw new Error(`blocked: ${command}`);
       };
       // The first round warms both up.
       for (let round = 0; round <= rounds; round++) {
-        await time(round ? ours : [], async (command) => {
-          if (await check({ toolCallId: "call", toolName: "bash", input: { command } }, ctx)) throw new Error(`blocked: ${command}`);
-        });
+        await time(round ? ours : [], check, () => hooks.tool_execution_end({ toolCallId: "call" }));
         await time(round ? theirs : [], (command) => checkCommand({ command, cwd: ctx.cwd }));
       }
       const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-      ctx.ui.notify(`measured ${median(ours)} ${median(theirs)}`);
+      const mean = (times) => times.reduce((a, b) => a + b) / times.length;
+      ctx.ui.notify(`measured ${median(ours)} ${median(theirs)} ${mean(theirs) / mean(ours)}`);
     },
   });
 }

@@ -31,6 +31,9 @@ var reading = []string{
 	"ls -la", "cat a b | head -5", "grep -rn 'x > y' src 2>/dev/null", "cd src && wc -l *.go", "git status --short", "git -C src log --oneline -5 2>&1",
 	"git diff HEAD~ -- a", "sed -n '1,20p' a", "sed -n '/^func/,/^}/p' src/*.go", "find . -name '*.go' -type f", "rg -n foo", "sort -u a | uniq -c",
 	"git branch -a", "git branch --list 'f*'", "git stash list", "git config user.name", "echo $HOME", "cat <<EOF\nhi\nEOF", "(pwd; ls) || true", "git tag",
+	`cd "$(git rev-parse --show-toplevel)" && ls`, `for f in src/*.go; do wc -l "$f"; echo "${f##*/}"; done`, "if git diff --quiet; then echo clean; fi",
+	`git ls-files | while IFS= read -r f; do git log -1 -- "$f"; done`, "GIT_PAGER=cat git log", "env LC_ALL=C sort a", "timeout 10 gh pr checks 4",
+	`[ -f "$f" ] && cat "$f"`, "time git diff", "git ls-files | xargs -r wc -l", `gh -R a/b pr view "$n"`, "glab mr diff 7", "gh api repos/a/b", "git symbolic-ref --short HEAD", "n=$(ls | wc -l)",
 }
 
 var writing = []string{
@@ -40,6 +43,11 @@ var writing = []string{
 	"tree -o out", "rg --pre ./x y", "awk '{print > \"f\"}' a", "tee f", "xargs rm", "./ls", "/tmp/cat a", "$cmd", "PATH=. ls", "ls() { rm a; }; ls", "env rm a",
 	"echo ${x:=$(rm a)}", "echo $((x++))", "git diff --output=f", "git log --outp=f", "git -c core.pager=./x log", "git grep -O./x y", "git stash", "git checkout a",
 	"git config user.name x", "git st", "git diff $opts", "git reflog expire", "git remote remove x", "source x", "ls; rm a", "ls\nrm a", "ls 'open", "file -C -m x",
+	"for f in a; do rm $f; done", "for PATH in .; do ls; done", "for ((i=x;;)); do ls; done", "if true; then rm a; fi", "while read PATH; do ls; done", "read 'a[$(rm a)]'",
+	"case a in $(rm a)) ;; esac", "x=$(rm a)", "a[x]=1", "echo ${x@P}", "echo ${!x}", "echo ${x:y}", "echo ${x:-$(rm a)}", "echo ${x/a/$(rm a)}", "[[ $x -eq 1 ]]",
+	"GIT_PAGER=./x git log", "PAGER=$x git log", "GIT_EXTERNAL_DIFF=./x git diff", "env GIT_TRACE=/r/a git log", "env -S 'rm a'", "timeout 1 rm a", "time rm a",
+	"ls | xargs git diff", "ls | xargs sort", "xargs -I{} {}", "git diff $(cat opts) -- a", "git $(echo stash)", "git symbolic-ref HEAD refs/heads/x",
+	"gh pr checkout 4", "gh run download", "gh $x view", "gh co view", "gh api -X POST a", "gh api a -f b=c", "glab repo clone a/b", "gh pr view > f",
 }
 
 func TestOnlyWhatIsProvenToReadIsReading(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"docket/domain/command/argv"
+	"docket/domain/command/shell"
 )
 
 // readers write no file and run no program, whatever their arguments.
@@ -43,13 +44,54 @@ func filesShown(dir string, commands [][]string) (files Patterns) {
 
 func reachOfOne(program string, args []string) Reach {
 	switch {
-	case argv.In(program, readers):
+	case argv.In(program, readers), argv.In(program, "test [") && argv.In(argv.At(args, 0), "-d -e -f -n -s -x -z") && len(args) <= 3:
 		return Nothing
-	case !argv.Known(strings.Join(args, "")):
-		return Anything
 	case program == "git":
 		return reachOfGit(args)
+	case program == "gh" || program == "glab":
+		return reachOfForgeProgram(args)
+	case !argv.Known(strings.Join(args, "")):
+		return Anything
 	case readsWith(program, args):
+		return Nothing
+	}
+	if inner := wrapped(program, args); len(inner) > 0 {
+		return reachOfOne(inner[0], inner[1:])
+	}
+	return Anything
+}
+
+// wrapped returns the command that a program does nothing but run, or none.
+func wrapped(program string, args []string) []string {
+	switch program {
+	case "timeout":
+		if a := argv.Spec("s= k=").Leading(args); a.Only("s k") {
+			return argv.From(a.Operands, 1)
+		}
+	case "env":
+		for len(args) > 0 && strings.Contains(args[0], "=") {
+			if name, value, _ := strings.Cut(args[0], "="); !shell.IsInert(name, value) {
+				return nil
+			}
+			args = args[1:]
+		}
+		return args
+	case "xargs":
+		if a := argv.Spec("n= P= L=").Leading(args); a.Only("n P L r 0") && len(a.Operands) > 0 {
+			return append(slices.Clone(a.Operands), argv.Unknown())
+		}
+	}
+	return nil
+}
+
+// reachOfForgeProgram knows that no alias can take the name of these commands.
+func reachOfForgeProgram(args []string) Reach {
+	a := argv.Spec("R|repo= q|jq= H|header=").Parse(args)
+	topic, verb := argv.At(a.Words(), 0), argv.At(a.Words(), 1)
+	switch {
+	case topic == "search",
+		topic == "api" && a.Only("jq header paginate") && argv.Known(strings.Join(args, "")),
+		argv.In(topic, "pr mr issue run ci repo release workflow") && argv.In(verb, "view list ls diff status checks watch trace"):
 		return Nothing
 	}
 	return Anything
@@ -83,6 +125,9 @@ func readsWith(program string, args []string) bool {
 		return argv.Spec("").Parse(args).Only("b i L mime mime-type")
 	case "test", "[":
 		return !slices.Contains(args, "-v") // It evaluates a subscript.
+	case "read":
+		a := argv.Spec("d=").Parse(args)
+		return a.Only("r d") && !slices.ContainsFunc(a.Words(), func(name string) bool { return !shell.IsInert(name, argv.Unknown()) })
 	case "printf":
 		return !strings.HasPrefix(argv.At(args, 0), "-")
 	}
@@ -101,7 +146,11 @@ func reachOfGit(args []string) Reach {
 	global := argv.Spec("C=").Leading(args)
 	verb, words := argv.At(global.Operands, 0), argv.From(global.Operands, 1)
 	opensPager := verb == "grep" && argv.Spec("e= f= A= B= C= m=").Parse(words).Has("O")
-	if !global.Only("C P no-pager no-optional-locks") || opensPager || hasOption(words, "--output --ext-diff --open-files-in-pager --edit-description") {
+	options := args // What follows -- is a path, whatever the shell makes of it.
+	if end := slices.Index(args, "--"); end > 0 && argv.In(verb, gitReaders) {
+		options = args[:end]
+	}
+	if !argv.Known(strings.Join(options, "")) || !global.Only("C P no-pager no-optional-locks") || opensPager || hasOption(words, "--output --ext-diff --open-files-in-pager --edit-description") {
 		return Anything
 	}
 	a := argv.Spec("contains= no-contains= points-at= sort= format=").Parse(words)
@@ -110,6 +159,7 @@ func reachOfGit(args []string) Reach {
 	switch {
 	case argv.In(verb, gitReaders),
 		argv.In(verb, "branch tag") && a.Only(lists) && (first == "" || a.Has("l list merged no-merged")),
+		verb == "symbolic-ref" && a.Only("short q quiet") && len(a.Words()) == 1,
 		argv.In(verb, "stash worktree") && argv.In(argv.At(words, 0), "list show"),
 		verb == "remote" && (first == "" || first == "get-url"),
 		verb == "reflog" && (first == "" || first == "show"),

@@ -74,14 +74,15 @@ func BenchmarkCheckInsidePi(b *testing.B) {
 	pi := w.Start("-e", testdata("guard/measure.ts"))
 	for name, repeats := range map[string]int{"usual": 1, "long": 10} {
 		b.Run(name, func(b *testing.B) {
-			var ours, theirs float64
+			var ours, theirs, byMeans float64
 			for b.Loop() {
 				pi.Type(fmt.Sprint("/measure 5 ", repeats))
-				if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g", &ours, &theirs); err != nil {
+				if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g %g", &ours, &theirs, &byMeans); err != nil {
 					b.Fatal(err)
 				}
 			}
 			reportBesidePeer(b, ours, theirs)
+			b.ReportMetric(byMeans, "times-faster-by-means")
 		})
 	}
 }
