@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"docket/domain/command/argv"
 )
 
 // assignments finds the value of a name that stands for a credential, in the
@@ -34,6 +36,8 @@ func (s *scan) assignment(at int) (next int) {
 	value := firstGroup(slices.Delete(slices.Clone(groups), 2, 4))
 	a.sign, a.quoted, a.value = rest[:groups[3]], groups[len(groups)-1] < 0, value.in(rest)
 	a.trim()
+	after := byteAt(rest, value.start+len(a.value))
+	a.endsLine = after == 0 || after == '\n' || after == '\r'
 	if g := gradeOf(a.value, max(a.kind, token)); g >= a.least() {
 		start := name.end + value.start
 		s.report("generic-api-key", span{start, start + len(a.value)}, span{name.start, name.end + groups[1]}, g)
@@ -49,7 +53,7 @@ type assignment struct {
 	before            byte
 	name, sign, value string
 	kind              kind
-	quoted            bool
+	quoted, endsLine  bool
 }
 
 // nextItem matches where a bare value gives way to the next of a list.
@@ -84,6 +88,8 @@ func (a assignment) least() grade {
 		return never
 	case a.sign == "=" && (a.isVariable() || a.isOption() || a.inQuery()):
 		return plain
+	case a.kind == password && a.endsLine && (sign == ":" || a.sign == "=") && a.isPlainPassword():
+		return plain
 	case !a.quoted && a.isCode():
 		return never
 	case a.kind != password, sign == "", strings.HasPrefix(sign, "is"):
@@ -92,6 +98,16 @@ func (a assignment) least() grade {
 		return plain
 	}
 	return sample
+}
+
+// noPasswords are the words that follow "password:" in types and in prose.
+const noPasswords = "string secret secretstr secretstring optional required unknown object buffer boolean varchar charfield " +
+	"hashed hidden masked missing invalid incorrect unchanged prompt"
+
+// isPlainPassword reports whether a bare word, as settings have it, is no type or variable.
+func (a assignment) isPlainPassword() bool {
+	word := strings.ToLower(a.value)
+	return len(word) >= 6 && strings.Trim(word, alphabet) == "" && a.value[1:] == word[1:] && !strings.Contains(word, "passw") && !argv.In(word, noPasswords)
 }
 
 // assigns reports whether the sign gives the name a value. Some do so only

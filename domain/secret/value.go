@@ -12,6 +12,8 @@ import (
 // shortest is the length of the shortest token, and of any text that can hold a secret.
 const shortest = 8
 
+const alphabet = "abcdefghijklmnopqrstuvwxyz"
+
 // grade says how much a value looks like a secret.
 type grade int
 
@@ -78,7 +80,6 @@ func isScrambled(text string) bool {
 			mixed.WriteString(piece)
 		}
 	}
-	const alphabet = "abcdefghijklmnopqrstuvwxyz"
 	lower := strings.ToLower(mixed.String())
 	letters, capitals := count(lower, alphabet), count(mixed.String(), strings.ToUpper(alphabet))
 	vowels, rare := count(lower, "aeiouy"), count(lower, "qxzj")
