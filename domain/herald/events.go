@@ -34,7 +34,7 @@ func (e Proposed) Stage() Stage { return stageOf(e.Steps[0]) }
 // stageOf returns "" for a step that Herald does not take.
 func stageOf(s step.Step) Stage {
 	switch s.Kind() {
-	case step.KindCommit:
+	case step.KindCommit, step.KindRewrite:
 		return CommitStage
 	case step.KindPush, step.KindRequest:
 		return RequestStage

@@ -22,6 +22,9 @@ type Draft struct {
 	// Whole takes the working version of partly staged files. Otherwise they
 	// give their staged version, and the rest if a later draft names them again.
 	Whole bool `json:"whole,omitempty"`
+	// Into names a commit of the branch that takes the changes, in place of a new
+	// one. It keeps its message unless Message is set.
+	Into string `json:"into,omitempty"`
 	// Versions are committed in place of what their files hold. No model can give them.
 	Versions []Version `json:"-"`
 }
@@ -55,6 +58,10 @@ type Commit struct {
 	Parent string `json:"parent,omitempty" log:"name"`
 	// Follows says that the parent is the commit made by the step before.
 	Follows bool `json:"follows,omitempty"`
+	// Merges are the further parents of a merge.
+	Merges []string `json:"merges,omitempty" log:"name"`
+	// Into is the commit that a Rewrite folds it into. It is then no step of its own.
+	Into string `json:"into,omitempty" log:"name"`
 	// Base is the parent's tree.
 	Base    string `json:"base" log:"name"`
 	Tree    string `json:"tree" log:"name"`

@@ -131,7 +131,7 @@ func (s Step) Edit() Edit {
 		return s.Merge
 	case KindDequeue:
 		return s.Dequeue
-	case KindCommit, KindPush, KindRequest:
+	case KindCommit, KindRewrite, KindPush, KindRequest:
 	}
 	return nil
 }

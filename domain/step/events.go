@@ -54,6 +54,11 @@ type Finished struct {
 	Outcome Outcome `json:"outcome"`
 	// Commit is the commit that was made, pushed or, by a merge, put on the target.
 	Commit string `json:"commit,omitempty" log:"name"`
+	// Rewritten and Dropped say what a rewrite made of each commit. Commit is then the branch's new head.
+	Rewritten []Rewritten `json:"rewritten,omitempty"`
+	Dropped   []string    `json:"dropped,omitempty" log:"name"`
+	// Overwrote lists, newest first, the commits that a push took off the remote's branch.
+	Overwrote []string `json:"overwrote,omitempty" log:"name"`
 	// Request is the request that was opened or, if Reused, found open.
 	Request *change.Request `json:"request,omitempty"`
 	Reused  bool            `json:"reused,omitempty"`

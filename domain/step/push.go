@@ -19,6 +19,9 @@ type Push struct {
 	// Outgoing lists the newest of the OutgoingCount commits that the target lacks.
 	Outgoing      []Summary `json:"outgoing"`
 	OutgoingCount int       `json:"outgoingCount"`
+	// Replaces lists, newest first, the destination's commits that a rewritten branch
+	// takes off it. Any other push only adds commits.
+	Replaces []Original `json:"replaces,omitempty"`
 	// Secrets lists the files to which the commits add a secret, if they were
 	// searched for a proposal. Unread says that the search was cut short.
 	Secrets []File `json:"secrets,omitempty"`

@@ -20,6 +20,7 @@ type Kind string
 // The kinds. Their values are a stored format.
 const (
 	KindCommit  Kind = "commit"
+	KindRewrite Kind = "rewrite"
 	KindPush    Kind = "push"
 	KindRequest Kind = "request"
 	KindUpdate  Kind = "update"
@@ -33,6 +34,7 @@ const (
 // its kind, so that kind and content cannot disagree.
 type Step struct {
 	Commit  *Commit  `json:"commit,omitempty"`
+	Rewrite *Rewrite `json:"rewrite,omitempty"`
 	Push    *Push    `json:"push,omitempty"`
 	Request *Request `json:"request,omitempty"`
 	Update  *Update  `json:"update,omitempty"`
@@ -48,6 +50,7 @@ func (s Step) Kind() (kind Kind) {
 	for candidate, set := range map[Kind]bool{
 		KindCommit: s.Commit != nil, KindPush: s.Push != nil, KindRequest: s.Request != nil, KindUpdate: s.Update != nil,
 		KindReady: s.Ready != nil, KindAnswer: s.Answer != nil, KindMerge: s.Merge != nil, KindDequeue: s.Dequeue != nil,
+		KindRewrite: s.Rewrite != nil,
 	} {
 		if set && kind != "" {
 			return ""
@@ -104,6 +107,8 @@ func (s Step) describe() string {
 	switch s.Kind() {
 	case KindCommit:
 		return "commit: " + s.Commit.Subject()
+	case KindRewrite:
+		return s.Rewrite.String()
 	case KindPush:
 		return fmt.Sprintf("push %s to %s/%s", domain.ShortID(s.Push.Commit), s.Push.Remote, s.Push.Branch)
 	case KindRequest:
