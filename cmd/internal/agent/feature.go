@@ -116,7 +116,7 @@ type Flag struct {
 // Input is text on its way to the model.
 type Input struct {
 	Text string `json:"text"`
-	// Source is interactive, rpc or extension.
+	// Source is interactive, rpc, extension, or unverified in a session that is DialogsOnly.
 	Source string `json:"source"`
 	// Queued says that it was typed while the agent was working.
 	Queued bool `json:"queued"`

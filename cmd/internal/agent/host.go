@@ -70,6 +70,11 @@ type Session struct {
 	// HasUI is false in print mode, where nobody can answer.
 	HasUI bool `json:"hasUI"`
 	Idle  bool `json:"idle"`
+	// Sandboxed says that the agent's commands may be confined, which Docket's own are not.
+	Sandboxed bool `json:"sandboxed,omitempty"`
+	// DialogsOnly says that the model can produce input which looks typed, so that
+	// only the answer to a dialog may approve or loosen anything.
+	DialogsOnly bool `json:"dialogsOnly,omitempty"`
 	// Trusted says whether settings inside the project count.
 	Trusted bool `json:"trusted"`
 	// Model is "provider/id", or empty if there is none.
@@ -117,6 +122,8 @@ type Presence struct {
 	OnBranch bool `json:"onBranch"`
 	// OnDisk says that it is stored and that the session has a file.
 	OnDisk bool `json:"onDisk"`
+	// Unseen says that the agent has yet to show the user all of it.
+	Unseen bool `json:"unseen,omitempty"`
 }
 
 // Model is an entry of the agent's catalog.
