@@ -9,19 +9,28 @@ import (
 )
 
 // Visible escapes every character that a terminal would obey or hide, such as
-// escape sequences, carriage returns and bidirectional marks. Line feeds and
-// tabs stay.
+// escape sequences, carriage returns and direction overrides. Line feeds and
+// tabs stay, and so does what spells a word or an emoji.
 func Visible(text string) string {
+	return escape(text, func(r rune) bool { return r == '\n' || r == '\t' || unicode.IsGraphic(r) })
+}
+
+// Quote is %q for people's words: it leaves what spells a word or an emoji.
+func Quote(text string) string {
+	return `"` + escape(text, func(r rune) bool { return r != '"' && r != '\\' && strconv.IsPrint(r) }) + `"`
+}
+
+func escape(text string, shows func(rune) bool) string {
 	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		char := text[:size]
-		text = text[size:]
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) && utf8.ValidString(char) {
+	for at, size := 0, 0; at < len(text); at += size {
+		var r rune
+		r, size = utf8.DecodeRuneInString(text[at:])
+		if char := text[at : at+size]; shows(r) && utf8.ValidString(char) || spells(text[:at], r, text[at+size:]) {
 			b.WriteString(char)
-			continue
+		} else {
+			quoted := strconv.Quote(char)
+			b.WriteString(quoted[1 : len(quoted)-1])
 		}
-		b.WriteString(strings.Trim(strconv.Quote(char), `"`))
 	}
 	return b.String()
 }

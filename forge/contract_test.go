@@ -138,7 +138,7 @@ func TestFromPushToMerge(t *testing.T) {
 
 		merge := must(client.Merge(ctx, 1, head, change.MethodSquash))(t)
 		equal(t, "merge", merge, forge.Merge{Commit: r.Head("main")})
-		want.State, want.MergeCommit = change.Merged, merge.Commit
+		want.State, want.MergeCommit, want.Ended = change.Merged, merge.Commit, r.Request(1).Ended
 		equal(t, "merged", must(client.Find(ctx, p.Branches))(t), []change.Request{want})
 		fails(client.Merge(ctx, 1, head, change.MethodSquash))(t, forge.ErrRefused)
 		clone.Git("fetch", "origin")

@@ -1,5 +1,7 @@
 package change
 
+import "time"
+
 // State is where a change stands in its life.
 type State string
 
@@ -30,6 +32,8 @@ type Request struct {
 	Head string `json:"head" log:"name"`
 	// MergeCommit is the merge or squash commit. Only a Merged request has one.
 	MergeCommit string `json:"mergeCommit,omitempty" log:"name"`
+	// Ended is when the forge says that it was merged or closed.
+	Ended time.Time `json:"ended,omitzero"`
 }
 
 // Overlap is an open request that holds some of the commits asked about.

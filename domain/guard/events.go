@@ -150,7 +150,7 @@ func (e Answered) String() string {
 	case e.Answer == Allowed:
 		return "the user allowed it once"
 	case e.Answer == Refused && e.Reason != "":
-		return fmt.Sprintf("the user blocked it, saying %q", e.Reason)
+		return "the user blocked it, saying " + domain.Quote(e.Reason)
 	case e.Answer == Refused:
 		return "the user blocked it"
 	case e.Answer == Withdrawn:

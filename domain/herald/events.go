@@ -139,7 +139,7 @@ func (e Proposed) String() string {
 }
 
 func (e Replied) String() string {
-	text := fmt.Sprintf("reply %q", e.Text)
+	text := "reply " + domain.Quote(e.Text)
 	if e.Withdraws {
 		text += " withdraws the approval"
 	}
@@ -147,7 +147,7 @@ func (e Replied) String() string {
 }
 
 func (e Reported) String() string {
-	return fmt.Sprintf("the model read %q as %s", e.Words, e.Assessment) + barred(e.Barred)
+	return fmt.Sprintf("the model read %s as %s", domain.Quote(e.Words), e.Assessment) + barred(e.Barred)
 }
 
 func barred(reason string) string {
@@ -158,7 +158,7 @@ func barred(reason string) string {
 }
 
 func (e Approved) String() string {
-	return fmt.Sprintf("%s approved with %q, judged by the %s", e.Proposal, e.Words, e.Judge)
+	return fmt.Sprintf("%s approved with %s, judged by the %s", e.Proposal, domain.Quote(e.Words), e.Judge)
 }
 
 func (e Ended) String() string {

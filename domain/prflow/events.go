@@ -53,11 +53,11 @@ type Granted struct {
 
 // MayHaveMissed reports whether changes to a file that the journal did not see may be the agent's all the same.
 func (g Granted) MayHaveMissed(file domain.Path) bool {
-	_, earlier := g.Earlier[file.String()]
+	_, earlier := g.Earlier[file.Key()]
 	return !g.Journaled && !earlier
 }
 
-// Edits is keyed by domain.Path.String, because JSON would spoil other keys.
+// Edits is keyed by domain.Path.Key, because JSON would spoil other keys.
 type Edits map[string]Edit
 
 // Edit is an uncommitted change to a file.
@@ -138,6 +138,8 @@ type Ended struct {
 	Why Ending `json:"why"`
 	// Commit is the merge or squash commit, if the forge has named it.
 	Commit string `json:"commit,omitempty" log:"name"`
+	// Time is the forge's, for a request that was found merged or closed.
+	Time time.Time `json:"time,omitzero"`
 }
 
 // Type implements domain.Event.

@@ -144,15 +144,15 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 	checks := f.Seen.Checks
 	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		manual := slices.Contains(f.Seen.Manual, name)
-		r.addFor(name, checks[name] == change.Failed, "check-failed", Agent, "the check %q failed", name)
-		r.addFor(name, checks[name] == change.Pending && !manual, "check-pending", Forge, "the check %q has not finished", name)
-		r.addFor(name, checks[name] == change.Pending && manual, "check-manual", Person, "the check %q waits for somebody to approve or start it", name)
+		r.addFor(name, checks[name] == change.Failed, "check-failed", Agent, "the check %s failed", domain.Quote(name))
+		r.addFor(name, checks[name] == change.Pending && !manual, "check-pending", Forge, "the check %s has not finished", domain.Quote(name))
+		r.addFor(name, checks[name] == change.Pending && manual, "check-manual", Person, "the check %s waits for somebody to approve or start it", domain.Quote(name))
 	}
 	end := f.Head.Since.Add(CheckGrace)
 	r.add(now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
 	for _, name := range sorted(slices.Concat(f.Seen.Required, f.FailedChecks)) {
-		r.addFor(name, checks[name] == "", "check-missing", Person, "the check %q %s and has not reported on this head",
-			name, either(slices.Contains(f.Seen.Required, name), "is required", "failed earlier"))
+		r.addFor(name, checks[name] == "", "check-missing", Person, "the check %s %s and has not reported on this head",
+			domain.Quote(name), either(slices.Contains(f.Seen.Required, name), "is required", "failed earlier"))
 	}
 	return r
 }

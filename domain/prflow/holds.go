@@ -54,7 +54,7 @@ func (f Flow) holds() (r reasons) {
 		r.addFor(who, true, "review-awaited", Person, "%s was asked for a review and has not answered", who)
 	}
 	for _, label := range f.Seen.Labels {
-		r.addFor(label, f.Settings.holdsBy(label), "label", Person, "it has the label %q", label)
+		r.addFor(label, f.Settings.holdsBy(label), "label", Person, "it has the label %s", domain.Quote(label))
 	}
 	return r
 }

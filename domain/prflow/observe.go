@@ -37,10 +37,8 @@ func (o Observe) decide(d *decision) error {
 	o.Snapshot.Comments = d.editions(o.Snapshot.Comments)
 	switch {
 	case !d.Live():
-	case o.Snapshot.State == change.Merged:
-		d.emit(Ended{Why: Merged, Commit: o.Snapshot.MergeCommit})
-	case o.Snapshot.State == change.Closed:
-		d.emit(Ended{Why: Closed})
+	case o.Snapshot.State == change.Merged, o.Snapshot.State == change.Closed:
+		d.takeEnd(o)
 	case d.Expired(o.Now):
 		d.emit(Ended{Why: Expired})
 		d.tell("PR flow: "+d.Request.Ref.URL()+" is still open, and its grant has expired a week after its last review window. Docket will not merge it.", false, o.Now)
@@ -52,6 +50,15 @@ func (o Observe) decide(d *decision) error {
 		d.askGate(o)
 	}
 	return nil
+}
+
+// takeEnd also records what was said since the last read, for which nobody is woken.
+func (d *decision) takeEnd(o Observe) {
+	if d.Owner == "" && o.owner() == "" {
+		d.takeComments(o)
+		d.takeReviews(o, d.State)
+	}
+	d.emit(Ended{Why: Ending(o.Snapshot.State), Commit: o.Snapshot.MergeCommit, Time: o.Snapshot.Ended})
 }
 
 // owner returns the request's author, if that is somebody else.

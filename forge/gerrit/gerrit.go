@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"docket/domain/change"
 	"docket/forge/internal/wire"
@@ -38,6 +39,7 @@ type changeInfo struct {
 	Status          string `json:"status"`
 	WorkInProgress  bool   `json:"work_in_progress"`
 	CurrentRevision string `json:"current_revision"`
+	Submitted       string `json:"submitted"`
 	MoreChanges     bool   `json:"_more_changes"`
 }
 
@@ -71,6 +73,7 @@ func (c *Client) request(info changeInfo) change.Request {
 	switch info.Status {
 	case "MERGED":
 		request.State, request.MergeCommit = change.Merged, info.CurrentRevision
+		request.Ended, _ = time.Parse(time.DateTime, info.Submitted) // In UTC. Without it, the time is unknown.
 	case "ABANDONED":
 		request.State = change.Closed
 	}

@@ -31,9 +31,9 @@ func (c *Client) request(pr *api.PullRequest) change.Request {
 	}
 	request.Draft = pr.Draft || request.Title != strings.TrimSpace(pr.Title)
 	if pr.HasMerged {
-		request.State, request.MergeCommit = change.Merged, *cmp.Or(pr.MergedCommitID, new(""))
+		request.State, request.MergeCommit, request.Ended = change.Merged, *cmp.Or(pr.MergedCommitID, new("")), cmp.Or(pr.Merged, new(time.Time)).UTC()
 	} else if pr.State == api.StateClosed {
-		request.State = change.Closed
+		request.State, request.Ended = change.Closed, cmp.Or(pr.Closed, new(time.Time)).UTC()
 	}
 	return request
 }

@@ -27,9 +27,9 @@ func (c *Client) request(pr *api.PullRequest) (change.Request, error) {
 	}
 	// Lists lack "merged", and an open request's merge commit is only a trial.
 	if pr.MergedAt != nil {
-		request.State, request.MergeCommit = change.Merged, pr.GetMergeCommitSHA()
+		request.State, request.MergeCommit, request.Ended = change.Merged, pr.GetMergeCommitSHA(), pr.MergedAt.UTC()
 	} else if pr.GetState() == "closed" {
-		request.State = change.Closed
+		request.State, request.Ended = change.Closed, pr.GetClosedAt().UTC()
 	}
 	return request, nil
 }

@@ -36,8 +36,9 @@ func (c *Client) request(mr *api.BasicMergeRequest) change.Request {
 	switch mr.State {
 	case "merged":
 		request.State, request.MergeCommit = change.Merged, cmp.Or(mr.MergeCommitSHA, mr.SquashCommitSHA, mr.SHA)
+		request.Ended = when(mr.MergedAt).UTC()
 	case "closed":
-		request.State = change.Closed
+		request.State, request.Ended = change.Closed, when(mr.ClosedAt).UTC()
 	}
 	return request
 }

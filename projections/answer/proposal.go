@@ -76,12 +76,12 @@ func (p *Proposal) apply(entry projections.Entry) {
 	p.Sequence, p.events = p.Apply(entry.Event()), append(p.events, entry)
 	switch e := entry.Event().(type) {
 	case herald.Approved:
-		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The user approved it with %q, as judged by the %s.", e.Words, e.Judge))
+		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The user approved it with %s, as judged by the %s.", domain.Quote(e.Words), e.Judge))
 	case herald.Replied:
 		if e.Withdraws && len(p.Results) > 0 {
-			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %q.", domain.Count(len(p.Results), "step"), e.Text))
+			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %s.", domain.Count(len(p.Results), "step"), domain.Quote(e.Text)))
 		} else if e.Withdraws {
-			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The user withdrew their approval with %q.", e.Text))
+			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The user withdrew their approval with %s.", domain.Quote(e.Text)))
 		}
 	}
 }

@@ -56,7 +56,7 @@ func onTerminal(stream io.Writer) bool {
 
 // paint makes text one inert line, in a style if there is colour.
 func (p *printer) paint(s style, text string) string {
-	text = domain.OneLine(text)
+	text = domain.Isolate(domain.OneLine(text))
 	if !p.colour || s == plain {
 		return text
 	}

@@ -18,16 +18,21 @@ type cleaning struct {
 	redact func(string) string
 }
 
-func (c cleaning) clean(text string) string { return domain.Visible(c.redact(text)) }
+func (c cleaning) clean(text string) string { return domain.Isolate(domain.Visible(c.redact(text))) }
 
 func (c cleaning) Notify(level agent.Level, text string) { c.Host.Notify(level, c.clean(text)) }
 
-func (c cleaning) Status(key, text string) { c.Host.Status(key, domain.OneLine(c.redact(text))) }
+func (c cleaning) Status(key, text string) {
+	c.Host.Status(key, domain.Isolate(domain.OneLine(c.redact(text))))
+}
 
 func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.clean(text)) }
 
 func (c cleaning) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {
 	message.Text = c.redact(message.Text)
+	if !message.Hidden {
+		message.Text = domain.Isolate(message.Text)
+	}
 	return c.Host.Send(ctx, message)
 }
 

@@ -51,7 +51,8 @@ func (c *call) gerritChange(p *Pull) object {
 	info := object{
 		"id": fmt.Sprintf("%s~%d", url.PathEscape(p.project.name), p.number), "project": p.project.name, "_number": p.number,
 		"branch": p.targetBranch, "subject": p.title, "created": stamp(p.created, "2006-01-02 15:04:05.000000000"),
-		"status": map[change.State]string{change.Open: "NEW", change.Merged: "MERGED", change.Closed: "ABANDONED"}[p.state],
+		"status":    map[change.State]string{change.Open: "NEW", change.Merged: "MERGED", change.Closed: "ABANDONED"}[p.state],
+		"submitted": when(p.state == change.Merged, stamp(p.ended, "2006-01-02 15:04:05.000000000")),
 	}
 	if p.draft {
 		info["work_in_progress"] = true

@@ -17,10 +17,10 @@ type Dialog struct {
 
 // DialogOf prepares a question for the extension.
 func DialogOf(q agent.Question) Dialog {
-	q.Title, q.Detail = domain.Visible(q.Title), domain.Visible(q.Detail)
+	q.Title, q.Detail = domain.Isolate(domain.Visible(q.Title)), domain.Isolate(domain.Visible(q.Detail))
 	q.Warnings, q.Options = slices.Clone(q.Warnings), slices.Clone(q.Options)
 	for i, warning := range q.Warnings {
-		q.Warnings[i] = domain.OneLine(warning)
+		q.Warnings[i] = domain.Isolate(domain.OneLine(warning))
 	}
 	for i, option := range q.Options {
 		q.Options[i].Label, q.Options[i].Asks = domain.OneLine(option.Label), domain.OneLine(option.Asks)
