@@ -8,13 +8,23 @@ import (
 )
 
 // Columns lists the events table's columns in the order that ScanRecord reads.
-const Columns = "seq, stream, version, type, time, session, repo, key, data, hash"
+const Columns = "seq, stream, version, type, time, session, repo, key, data, hash, remotes, agent, model, git_user, login"
+
+// Placeholders has one for each of Columns.
+const Placeholders = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+
+// Values returns what r stores in Columns.
+func (r *Record) Values() []any {
+	return []any{r.Seq, r.Stream, r.Version, r.Type, r.Time.UTC().Format(TimeFormat), r.Session, r.Repo, r.Key, string(r.Data), r.Hash,
+		r.Remotes, r.Agent, r.Model, r.User, r.Login}
+}
 
 // ScanRecord reads the current row of a query for Columns, and any columns
 // after those into extra.
 func ScanRecord(rows *sql.Rows, extra ...any) (r Record, err error) {
 	var at string
-	fields := []any{&r.Seq, &r.Stream, &r.Version, &r.Type, &at, &r.Session, &r.Repo, &r.Key, (*[]byte)(&r.Data), &r.Hash}
+	fields := []any{&r.Seq, &r.Stream, &r.Version, &r.Type, &at, &r.Session, &r.Repo, &r.Key, (*[]byte)(&r.Data), &r.Hash,
+		&r.Remotes, &r.Agent, &r.Model, &r.User, &r.Login}
 	if err = rows.Scan(append(fields, extra...)...); err != nil {
 		return r, err
 	}

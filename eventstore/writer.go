@@ -35,7 +35,7 @@ func newWriter(ctx context.Context, db *sql.DB) (*writer, error) {
 		&w.head:     "SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1",
 		&w.version:  "SELECT coalesce(max(version), 0) FROM events WHERE stream = ?",
 		&w.hasKey:   "SELECT EXISTS (SELECT 1 FROM events WHERE key = ? AND key != '')",
-		&w.insert:   "INSERT INTO events (" + Columns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		&w.insert:   "INSERT INTO events (" + Columns + ") VALUES (" + Placeholders + ")",
 	} {
 		if *target, err = conn.PrepareContext(ctx, query); err != nil {
 			return nil, errors.Join(err, w.close())
@@ -114,9 +114,7 @@ func (w *writer) write(group []*pending) error {
 			r := &p.records[i]
 			r.Seq = last.Seq + 1
 			r.Hash = r.Digest(last.Hash)
-			_, err := w.insert.Exec(r.Seq, r.Stream, r.Version, r.Type, r.Time.Format(TimeFormat),
-				r.Session, r.Repo, r.Key, string(r.Data), r.Hash)
-			if err != nil {
+			if _, err := w.insert.Exec(r.Values()...); err != nil {
 				return err
 			}
 			last, w.versions[r.Stream], w.versionsAt = r, r.Version, r.Hash

@@ -16,6 +16,9 @@ import (
 // ErrNewer means that a later release of Docket has migrated the database.
 var ErrNewer = errors.New("the database was written by a newer Docket")
 
+// ErrOlder means that a team store has yet to be migrated.
+var ErrOlder = errors.New("its tables are out of date; `docket serve` upgrades them when forward_to names it")
+
 //go:embed sqlite/*.sql
 var sqliteFiles embed.FS
 
@@ -64,7 +67,7 @@ func CheckPostgres(ctx context.Context, db *sql.DB) error {
 	case version > len(files):
 		return ErrNewer
 	case version < len(files):
-		return errors.New("its tables are out of date; `docket serve` upgrades them when forward_to names it")
+		return ErrOlder
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ var ErrAddress = errors.New("not a PostgreSQL address; write postgres://USER:PAS
 type Store struct {
 	db   *sql.DB
 	name string
+	// older is set by Check for a store of format 1, which its readers may not be allowed to migrate.
+	older bool
 }
 
 // New returns the store at a postgres:// address. It does not connect yet.
@@ -71,7 +73,20 @@ func (s *Store) Migrate(ctx context.Context) error {
 
 // Check makes sure that the store can be read, and changes nothing.
 func (s *Store) Check(ctx context.Context) error {
-	return s.ready(ctx, migrations.CheckPostgres)
+	err := s.ready(ctx, migrations.CheckPostgres)
+	s.older = errors.Is(err, migrations.ErrOlder)
+	if s.older {
+		return nil
+	}
+	return err
+}
+
+// Events returns the SQL for a table with eventstore.Columns, origin and terms.
+func (s *Store) Events() string {
+	if s.older {
+		return "(SELECT *, '' AS remotes, '' AS agent, '' AS model, '' AS git_user, '' AS login FROM docket_events) AS docket_events"
+	}
+	return "docket_events"
 }
 
 func (s *Store) ready(ctx context.Context, schema func(context.Context, *sql.DB) error) error {
@@ -141,8 +156,7 @@ func extend(ctx context.Context, tx pgx.Tx, origin string, records []eventstore.
 		} else if err := chain.Extend(r); err != nil {
 			return err
 		}
-		rows = append(rows, []any{r.Seq, r.Stream, r.Version, r.Type, r.Time.UTC().Format(eventstore.TimeFormat),
-			r.Session, r.Repo, r.Key, string(r.Data), r.Hash, origin, terms[i]})
+		rows = append(rows, append(r.Values(), origin, terms[i]))
 	}
 	columns := strings.Split(eventstore.Columns+", origin, terms", ", ")
 	if _, err := tx.CopyFrom(ctx, pgx.Identifier{"docket_events"}, columns, pgx.CopyFromRows(rows)); err != nil {

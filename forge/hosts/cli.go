@@ -24,6 +24,7 @@ type cliHost struct {
 	Protocol  string `yaml:"api_protocol"`
 	APIHost   string `yaml:"api_host"`
 	Subfolder string `yaml:"subfolder"`
+	User      string `yaml:"user"`
 	OAuth     string `yaml:"is_oauth2"`
 }
 

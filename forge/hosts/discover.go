@@ -17,11 +17,7 @@ func (r *Registry) Discover(ctx context.Context, remoteURL string) (change.Repo,
 	if remote == nil {
 		return change.Repo{}, domain.Refuse("no-forge", "The remote is not on a forge: its URL is a local path or cannot be read. Point it at the repository's https or ssh address.")
 	}
-	s, ok := r.siteOfRemote(remote)
-	if !ok && remote.Scheme == "ssh" {
-		remote.Host = cmp.Or(r.env.sshHostname(ctx, remote.Hostname()), remote.Host)
-		s, ok = r.siteOfRemote(remote)
-	}
+	s, ok := r.siteBehind(ctx, remote)
 	if !ok {
 		s, ok = r.probe(ctx, remote)
 	}
@@ -59,6 +55,15 @@ func parseRemote(text string) *url.URL {
 }
 
 func onWeb(remote *url.URL) bool { return remote.Scheme == "https" || remote.Scheme == "http" }
+
+// siteBehind replaces an SSH alias in remote with the host that it stands for.
+func (r *Registry) siteBehind(ctx context.Context, remote *url.URL) (site, bool) {
+	if s, ok := r.siteOfRemote(remote); ok || remote.Scheme != "ssh" {
+		return s, ok
+	}
+	remote.Host = cmp.Or(r.env.sshHostname(ctx, remote.Hostname()), remote.Host)
+	return r.siteOfRemote(remote)
+}
 
 func (r *Registry) siteOfRemote(remote *url.URL) (site, bool) {
 	twins := map[string]string{"www.github.com": "github.com", "ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}

@@ -34,6 +34,8 @@ type Registry struct {
 	env        environment
 	configured []site
 	probed     sync.Map
+	// accounts holds the logins that forges have told, by host name.
+	accounts sync.Map
 
 	mu      sync.Mutex
 	conns   map[string]*wire.Conn

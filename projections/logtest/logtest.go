@@ -44,12 +44,12 @@ func Add(store *eventstore.Store, records ...eventstore.Record) {
 	Must(0, store.Update(ctx, func(tx *sql.Tx) error {
 		var last eventstore.Record
 		_ = tx.QueryRow("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1").Scan(&last.Seq, &last.Hash) // an empty log has none
-		insert := Must(tx.Prepare("INSERT INTO events (" + eventstore.Columns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"))
+		insert := Must(tx.Prepare("INSERT INTO events (" + eventstore.Columns + ") VALUES (" + eventstore.Placeholders + ")"))
 		defer insert.Close()
 		for _, r := range records {
 			r.Seq = last.Seq + 1
 			r.Hash = r.Digest(last.Hash)
-			Must(insert.Exec(r.Seq, r.Stream, r.Version, r.Type, r.Time.UTC().Format(eventstore.TimeFormat), r.Session, r.Repo, r.Key, string(r.Data), r.Hash))
+			Must(insert.Exec(r.Values()...))
 			last = r
 		}
 		return nil

@@ -14,9 +14,10 @@ import (
 // Filter picks the events that meet all its conditions. The zero Filter picks
 // every event.
 type Filter struct {
-	// Repos are top folders of working trees, of which any will do.
-	Repos   []string
-	Session string
+	// Repos are top folders of working trees, and Remotes names as in
+	// eventstore.Identity. Any of either will do.
+	Repos, Remotes []string
+	Session        string
 	// Types are event types or their families, such as "guard". Any will do.
 	Types []string
 	Since time.Time
@@ -64,7 +65,7 @@ func (f Filter) terms() (groups [][]string, err error) {
 	}
 	types, err := expandTypes(f.Types)
 	add(labels(types, table.TypeLabel)...)
-	add(labels(f.Repos, table.RepoLabel)...)
+	add(append(labels(f.Repos, table.RepoLabel), labels(f.Remotes, table.RemoteLabel)...)...)
 	return groups, err
 }
 

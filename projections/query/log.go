@@ -51,8 +51,8 @@ func Local(store *eventstore.Store) *Log {
 // Team reads the logs that have been forwarded to store.
 func Team(store *team.Store) *Log {
 	return &Log{team: store, dialect: dialect{
-		events: "docket_events", origin: "origin",
-		indexed: "docket_events", match: "array_to_tsvector(terms) @@ %s::text::tsquery", indexedSeq: "seq",
+		events: store.Events(), origin: "origin",
+		indexed: store.Events(), match: "array_to_tsvector(terms) @@ %s::text::tsquery", indexedSeq: "seq",
 		and: " & ", or: " | ", prefix: ":*", before: []string{"time", "origin"},
 	}}
 }

@@ -37,6 +37,9 @@ func label(kind, value string) string {
 // RepoLabel returns the term of the events in the working tree at folder.
 func RepoLabel(folder string) string { return label("r", folder) }
 
+// RemoteLabel returns the term of the events in any clone that has a remote of that name.
+func RemoteLabel(name string) string { return label("n", name) }
+
 // SessionLabel returns the term of a session's events.
 func SessionLabel(id string) string { return label("s", id) }
 
@@ -77,6 +80,9 @@ func (s *termSet) of(r eventstore.Record) []string {
 	s.terms, s.size = s.terms[:0], 0
 	s.add(TypeLabel(r.Type))
 	s.add(RepoLabel(r.Repo))
+	for _, name := range r.Names() {
+		s.add(RemoteLabel(name))
+	}
 	s.add(SessionLabel(r.Session))
 	EachWord(r.Type, s.add)
 	var content any = projections.Entry{Record: r}.Event()

@@ -65,6 +65,8 @@ type Toolbox interface {
 type Session struct {
 	ID  string `json:"id"`
 	Dir string `json:"dir"`
+	// Agent is the name that the log gives it: pi, claude or codex.
+	Agent string `json:"agent"`
 	// Previous is the id of the session that the agent's process had before.
 	Previous string `json:"previous,omitempty"`
 	// HasUI is false in print mode, where nobody can answer.

@@ -75,8 +75,8 @@ func (r *reader) openTeam(ctx context.Context) (done func() error, err error) {
 	if err != nil {
 		return nil, usagef("--db is %w", err)
 	}
-	r.log = query.Team(store)
 	if err = store.Check(ctx); err == nil {
+		r.log = query.Team(store)
 		_, err = r.log.Origins(ctx, r.origin)
 	}
 	if err != nil {

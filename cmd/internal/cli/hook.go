@@ -36,6 +36,7 @@ func claudeHook(command *cobra.Command, eng *engine.Engine) error {
 		return err
 	}
 	subject := guard.Subject{Via: guard.ViaClaude, Command: call.Command, Dir: call.Dir}
+	eng.Attend(call.Session, engine.Attendance{Agent: "claude", Dir: call.Dir})
 	checked := guardfeature.NewChecker(eng).Check(command.Context(), call.Session, subject, call.Acts)
 	if err := checked.Record(command.Context()); err != nil {
 		// A hook that fails lets the command run, so answer all the same.

@@ -37,12 +37,13 @@ type Engine struct {
 	// env is the session's environment, as NAME=value pairs of which the last wins.
 	env []string
 
-	log     func() *slog.Logger
-	forges  atomic.Pointer[hosts.Registry]
-	process atomic.Pointer[lock.Lock]
-	hookEnv atomic.Pointer[HookEnv]
-	folds   folds
-	swept   atomic.Int64
+	log        func() *slog.Logger
+	forges     atomic.Pointer[hosts.Registry]
+	process    atomic.Pointer[lock.Lock]
+	hookEnv    atomic.Pointer[HookEnv]
+	folds      folds
+	identities identities
+	swept      atomic.Int64
 	// configured says that there has been a config.toml.
 	configured atomic.Bool
 	// opened closes once this process has opened the log.
@@ -118,9 +119,8 @@ func (e *Engine) Config() (settings.Config, error) {
 }
 
 func (e *Engine) readConfig() (settings.Config, error) {
-	var edition string
-	if file, err := os.Stat(e.Paths.Config); err == nil {
-		edition = fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+	edition := editionOf(e.Paths.Config)
+	if edition != "" {
 		e.configured.Store(true)
 	}
 	if e.config == nil || edition != e.edition {

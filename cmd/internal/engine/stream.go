@@ -106,7 +106,7 @@ func (s *Stream[S, C]) try(ctx context.Context, key string, makeCommand func(S) 
 	if err != nil {
 		return nil, err
 	}
-	records, err := store.Append(ctx, s.batch(key, s.version, events))
+	records, err := store.Append(ctx, s.batch(ctx, key, s.version, events))
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +138,17 @@ func (s *Stream[S, C]) addAtEnd(ctx context.Context, key string, events []domain
 	}
 	version, err := store.Version(ctx, s.name)
 	if err == nil {
-		_, err = store.Append(ctx, s.batch(key, version, events))
+		_, err = store.Append(ctx, s.batch(ctx, key, version, events))
 	}
 	return err
 }
 
-func (s *Stream[S, C]) batch(key string, after int64, events []domain.Event) eventstore.Batch {
-	return eventstore.Batch{Stream: s.name, After: after, Key: key, Scope: s.scope, Time: s.engine.Now(), Events: events}
+func (s *Stream[S, C]) batch(ctx context.Context, key string, after int64, events []domain.Event) eventstore.Batch {
+	scope := s.scope
+	if len(events) > 0 {
+		scope = s.engine.identify(ctx, scope)
+	}
+	return eventstore.Batch{Stream: s.name, After: after, Key: key, Scope: scope, Time: s.engine.Now(), Events: events}
 }
 
 func (s *Stream[S, C]) catchUp(ctx context.Context) (*eventstore.Store, error) {

@@ -34,6 +34,7 @@ func (w *World) record() {
 	for r, err := range store.Select(context.Background(), "ORDER BY seq") {
 		w.check(err)
 		r.Stream, r.Repo, r.Key = neutral.Replace(r.Stream), neutral.Replace(r.Repo), neutral.Replace(r.Key)
+		r.Remotes = neutral.Replace(r.Remotes)
 		r.Data = []byte(neutral.Replace(string(r.Data)))
 		r.Hash = r.Digest(last.Hash)
 		w.check(encoder.Encode(r))

@@ -24,6 +24,7 @@ type Features func(agent.Host) []agent.Feature
 // concurrent use, and serves one session from its Start to its Stop.
 type Dispatcher struct {
 	host     cleaning
+	engine   *engine.Engine
 	log      *slog.Logger
 	features []agent.Feature
 
@@ -41,7 +42,7 @@ type Dispatcher struct {
 // New builds the features, whose failures also go to the diagnostic log.
 // Their background work ends with ctx, or at Stop.
 func New(ctx context.Context, host agent.Host, eng *engine.Engine, features Features) *Dispatcher {
-	d := &Dispatcher{host: cleaning{host, eng.ForAgent}, log: eng.Log()}
+	d := &Dispatcher{host: cleaning{host, eng.ForAgent}, engine: eng, log: eng.Log()}
 	d.features = features(d.host)
 	d.life, d.endLife = context.WithCancel(ctx)
 	return d
@@ -59,6 +60,7 @@ func (d *Dispatcher) Start(ctx context.Context, session agent.Session, reason st
 		return errors.New("start needs the session's id and dir")
 	}
 	d.session = &session
+	d.attend(session)
 	var errs []error
 	for _, f := range d.features {
 		if f.Start != nil {
@@ -72,6 +74,11 @@ func (d *Dispatcher) Start(ctx context.Context, session agent.Session, reason st
 		}
 	}
 	return nil
+}
+
+// attend has the log name the session's agent, and the model that it has now.
+func (d *Dispatcher) attend(s agent.Session) {
+	d.engine.Attend(s.ID, engine.Attendance{Agent: s.Agent, Model: s.Model, Dir: s.Dir})
 }
 
 func (d *Dispatcher) keepRunning(f agent.Feature, session agent.Session) {

@@ -11,6 +11,7 @@ import (
 
 // Input reports whether a feature keeps the text from the model.
 func (d *Dispatcher) Input(ctx context.Context, session agent.Session, input agent.Input) bool {
+	d.attend(session)
 	for _, f := range d.features {
 		if f.Input != nil {
 			handled, err := f.Input(ctx, session, input)
@@ -25,6 +26,7 @@ func (d *Dispatcher) Input(ctx context.Context, session agent.Session, input age
 
 // Prompt returns the sections to add to the system prompt.
 func (d *Dispatcher) Prompt(ctx context.Context, session agent.Session) map[string]string {
+	d.attend(session)
 	all := map[string]string{}
 	for _, f := range d.features {
 		if f.Prompt != nil {
@@ -40,6 +42,7 @@ func (d *Dispatcher) Prompt(ctx context.Context, session agent.Session) map[stri
 
 // BeforeTool returns the first feature's reason for blocking the call, or "".
 func (d *Dispatcher) BeforeTool(ctx context.Context, session agent.Session, call agent.ToolCall) string {
+	d.attend(session)
 	for _, f := range d.features {
 		if f.BeforeTool != nil {
 			if err := f.BeforeTool(ctx, session, call); err != nil {
@@ -94,6 +97,7 @@ func (d *Dispatcher) Navigated(ctx context.Context, session agent.Session) {
 
 // Selected says that someone else has changed the model or the thinking level.
 func (d *Dispatcher) Selected(ctx context.Context, session agent.Session, setting string) {
+	d.attend(session)
 	for _, f := range d.features {
 		if f.Selected != nil {
 			d.report(f.Selected(ctx, session, setting))
@@ -104,6 +108,7 @@ func (d *Dispatcher) Selected(ctx context.Context, session agent.Session, settin
 // Tool runs one of Docket's tools, whose own failure is a result. The error is
 // for a name that no feature has.
 func (d *Dispatcher) Tool(ctx context.Context, session agent.Session, call agent.ToolCall) (agent.ToolResult, error) {
+	d.attend(session)
 	for _, f := range d.features {
 		for _, tool := range f.Tools {
 			if tool.Name == call.Name {
@@ -128,6 +133,7 @@ func (d *Dispatcher) resultOf(result agent.ToolResult, err error) agent.ToolResu
 // Command runs a slash command, whose own failure is shown to the user. The
 // error is for a name that no feature has.
 func (d *Dispatcher) Command(ctx context.Context, session agent.Session, name, args string) error {
+	d.attend(session)
 	for _, f := range d.features {
 		for _, command := range f.Commands {
 			if command.Name == name {

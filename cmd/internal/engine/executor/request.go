@@ -132,6 +132,7 @@ func (a *Actor) open(ctx context.Context, seq step.Sequence, _ Recorder) (step.F
 	case err != nil:
 		return step.Finished{}, err
 	}
+	a.engine.NoteAccount(request.Repo, opened.Author)
 	finished := step.Finished{Outcome: step.Done, Request: &opened}
 	if request.Draft && !opened.Draft {
 		finished.Detail = "This repository has no drafts, so the request was opened as ready for review."

@@ -102,7 +102,7 @@ func (d *double) state() agent.Session {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return agent.Session{
-		ID: d.session.id, Dir: d.dir, Previous: d.previous, HasUI: !d.options.print, Idle: d.run == nil,
+		ID: d.session.id, Dir: d.dir, Agent: "pi", Previous: d.previous, HasUI: !d.options.print, Idle: d.run == nil,
 		Trusted: d.trusted, Model: d.session.model, Thinking: d.session.thinking, Flags: d.options.flags,
 	}
 }

@@ -90,6 +90,7 @@ func method[A any](run func(context.Context, agent.Session, A) (any, error)) jrp
 		if err := request.UnmarshalParams(&p); err != nil {
 			return nil, err
 		}
+		p.Session.Agent = "pi"
 		return run(ctx, p.Session, p.Args)
 	}
 }

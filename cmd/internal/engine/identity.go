@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/domain"
+	"docket/domain/change"
+	"docket/eventstore"
+	"docket/forge/hosts"
+	"docket/forge/local/git"
+	"docket/forge/local/locate"
+)
+
+// Attendance is the agent of a session, as of its latest hook.
+type Attendance struct {
+	// Agent is pi, claude or codex, and Dir the session's folder.
+	Agent, Model, Dir string
+}
+
+// Attend says who works in a session, for the events that it appends from now on.
+func (e *Engine) Attend(session string, a Attendance) { e.identities.sessions.Store(session, a) }
+
+// NoteAccount says who the user is on a repository's forge, for the same events.
+func (e *Engine) NoteAccount(repo change.Repo, self change.User) {
+	e.anyForges().NoteAccount(repo, self)
+}
+
+// identities is what the engine knows of sessions by id, and of clones by folder.
+type identities struct{ sessions, clones sync.Map }
+
+// clone is a folder's identity, as of an edition of its settings.
+type clone struct {
+	names         []string
+	user, edition string
+	read          time.Time
+}
+
+// cloneSpan is how long a change to git's global settings can go unnoticed.
+const cloneSpan = time.Minute
+
+// identify adds to a scope who is at work there, and in which repository.
+func (e *Engine) identify(ctx context.Context, scope eventstore.Scope) eventstore.Scope {
+	found, _ := e.identities.sessions.Load(scope.Session)
+	attendance, _ := found.(Attendance)
+	scope.Agent, scope.Model = attendance.Agent, domain.OneLine(attendance.Model)
+	dir := cmp.Or(scope.Repo, attendance.Dir)
+	if dir == "" {
+		return scope
+	}
+	c := e.cloneAt(context.WithoutCancel(ctx), dir)
+	scope.User = c.user
+	if scope.Repo != "" {
+		scope.Remotes = strings.Join(c.names, " ")
+	}
+	for _, name := range c.names {
+		scope.Login = cmp.Or(scope.Login, domain.OneLine(e.anyForges().Account(name)))
+	}
+	return scope
+}
+
+// cloneAt goes by what it last read if the folder is gone.
+func (e *Engine) cloneAt(ctx context.Context, dir string) clone {
+	found, _ := e.identities.clones.Load(dir)
+	c, _ := found.(clone)
+	tree, inRepo := locate.Around(dir)
+	edition := editionOf(filepath.Join(tree.CommonDir, "config"))
+	if !locate.Exists(dir) || c.edition == edition && time.Since(c.read) < cloneSpan && (len(c.names) > 0 || !inRepo) {
+		return c
+	}
+	repo := &git.Repo{Top: cmp.Or(tree.Top, dir)}
+	id, err := repo.Identity(ctx)
+	if err != nil {
+		e.Log().Warn("cannot read git's settings", "folder", dir, "error", err)
+		return c
+	}
+	c = clone{names: e.NamesOf(ctx, repo.Top, id.URLs), user: e.userOf(id), edition: edition, read: time.Now()}
+	if len(c.names) == 0 {
+		c.names = RootNames(ctx, repo)
+	}
+	e.identities.clones.Store(dir, c)
+	return c
+}
+
+func editionOf(path string) string {
+	file, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+}
+
+// userOf lets the environment win, as git does.
+func (e *Engine) userOf(id git.Identity) string {
+	user := cmp.Or(e.Getenv("GIT_AUTHOR_NAME"), id.Name, e.Getenv("USER"))
+	if email := cmp.Or(e.Getenv("GIT_AUTHOR_EMAIL"), id.Email, e.Getenv("EMAIL")); email != "" {
+		user += " <" + email + ">"
+	}
+	return domain.OneLine(strings.TrimSpace(user))
+}
+
+// NamesOf returns the names, as in eventstore.Scope.Remotes, of the repositories
+// that a working tree reaches at those URLs.
+func (e *Engine) NamesOf(ctx context.Context, top string, urls []string) (names []string) {
+	for _, url := range slices.Compact(slices.Clone(urls)) {
+		name := cmp.Or(e.anyForges().Name(ctx, url), localName(top, url))
+		if name = strings.ReplaceAll(domain.OneLine(name), " ", "%20"); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func localName(top, url string) string {
+	path := strings.TrimPrefix(url, "file://")
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(top, path)
+	}
+	return filepath.Clean(strings.TrimSuffix(locate.Real(path), ".git"))
+}
+
+// RootNames returns the name that a repository has while it has no remote, unless
+// it has no commit either.
+func RootNames(ctx context.Context, repo *git.Repo) []string {
+	if root := repo.Root(ctx); root != "" {
+		return []string{"root:" + root}
+	}
+	return nil
+}
+
+// anyForges knows only the usual hosts while config.toml is broken.
+func (e *Engine) anyForges() *hosts.Registry {
+	forges, err := e.Forges()
+	if err != nil {
+		forges, _ = hosts.New(nil, e.env) // Only a configured host can be wrong.
+	}
+	return forges
+}
