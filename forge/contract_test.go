@@ -225,7 +225,13 @@ func TestChecksBelongToTheHead(t *testing.T) {
 	t.Parallel()
 	forgetest.Each(t, func(t *testing.T, r *forgetest.Repo) {
 		client, n := r.Client(), r.Open("topic").Number
-		checks := func() []change.Check { return must(client.Snapshot(t.Context(), n))(t).Checks }
+		checks := func() []change.Check {
+			all := must(client.Snapshot(t.Context(), n))(t).Checks
+			for i := range all {
+				all[i].Job, all[i].Run = "", ""
+			}
+			return all
+		}
 		equal(t, "with no CI", checks(), nil)
 		want := []change.Check{
 			{Name: "build", State: change.Pending, URL: "https://ci.example.com/1"},

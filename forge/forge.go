@@ -9,6 +9,7 @@ package forge
 
 import (
 	"context"
+	"io"
 
 	"docket/domain/change"
 )
@@ -30,6 +31,8 @@ type Opener interface {
 	// Holding returns the open requests that hold any of the commits, which come
 	// oldest first. It may cost a call for each commit, so it looks at the oldest fifty.
 	Holding(ctx context.Context, commits []string) ([]change.Overlap, error)
+	// Onto returns the open requests that target a branch.
+	Onto(ctx context.Context, branch string) ([]change.Request, error)
 	// Preview says what Create would send, without calling the forge.
 	Preview(proposal change.Proposal) Preview
 	// Create opens a request, or fails with ErrDuplicate. Where drafts are not
@@ -49,6 +52,21 @@ type Reviews interface {
 	// Answer posts body in the comment's thread, or on the request as a whole if
 	// the comment has none. An HTML comment in body is kept but not displayed.
 	Answer(ctx context.Context, number int, comment change.Comment, body string) error
+	// Resolve marks a comment's thread resolved. Gitea, which never demands that, refuses.
+	Resolve(ctx context.Context, number int, comment change.Comment) error
+	// AskReview asks logins, and teams given as "organization/team", beside those who
+	// have been asked. One who has reviewed is asked again.
+	AskReview(ctx context.Context, number int, reviewers []string) error
+}
+
+// CI reads and retries the jobs behind checks, which must have a Job.
+type CI interface {
+	// Failure says where a check of the commit head failed.
+	Failure(ctx context.Context, head string, check change.Check) (change.Failure, error)
+	// Log copies a job's log as it arrives, or fails with ErrNotFound if there is none.
+	Log(ctx context.Context, head string, check change.Check, to io.Writer) error
+	// Rerun starts the failed jobs of the check's Run again, once all its jobs have ended.
+	Rerun(ctx context.Context, head string, check change.Check) error
 }
 
 // Finisher takes a request from draft to merge.
@@ -56,6 +74,11 @@ type Finisher interface {
 	// Update replaces the title and the description, each unless it is empty.
 	// A draft stays a draft.
 	Update(ctx context.Context, number int, title, description string) error
+	// AddLabels keeps the labels that are there. GitHub and GitLab create one that
+	// the repository lacks, and Gitea refuses it.
+	AddLabels(ctx context.Context, number int, labels []string) error
+	// Retarget changes the branch that the request is to be merged into.
+	Retarget(ctx context.Context, number int, target string) error
 	// MarkReady ends a draft. It does nothing to a request that is ready.
 	MarkReady(ctx context.Context, number int) error
 	// Merge merges the request, or puts it in the target's merge queue. It
@@ -69,6 +92,7 @@ type Forge interface {
 	Poller
 	Opener
 	Reviews
+	CI
 	Finisher
 }
 

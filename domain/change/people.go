@@ -1,6 +1,9 @@
 package change
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // User is an account on a forge.
 type User struct {
@@ -46,3 +49,11 @@ type ReviewRequest struct {
 
 // ByName reports whether someone picked this very reviewer.
 func (r ReviewRequest) ByName() bool { return r.Team == "" && !r.CodeOwner }
+
+// Asks reports whether it is for a login, or for a team given as "organization/team".
+func (r ReviewRequest) Asks(name string) bool {
+	if _, team, isTeam := strings.Cut(name, "/"); isTeam {
+		return strings.EqualFold(r.Team, team)
+	}
+	return strings.EqualFold(r.Reviewer.Login, name)
+}

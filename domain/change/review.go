@@ -29,6 +29,8 @@ type Snapshot struct {
 	// whatever Mergeability says.
 	NeedsApproval bool     `json:"needsApproval,omitempty"`
 	Labels        []string `json:"labels,omitempty"`
+	// MustResolve says that the forge will not merge while a thread is unresolved.
+	MustResolve bool `json:"mustResolve,omitempty"`
 	// Awaited are the reviews that were asked for and have not come.
 	Awaited []ReviewRequest `json:"awaited,omitempty"`
 }
@@ -96,10 +98,12 @@ type Comment struct {
 	Body   string `json:"body" log:"text"`
 	Path   string `json:"path,omitempty" log:"name"`
 	// Line counts in the new version of Path, or if negative in the old one.
-	Line     int       `json:"line,omitempty"`
-	URL      string    `json:"url,omitempty" log:"text"`
-	Resolved bool      `json:"resolved,omitempty"`
-	Time     time.Time `json:"time"`
+	Line     int    `json:"line,omitempty"`
+	URL      string `json:"url,omitempty" log:"text"`
+	Resolved bool   `json:"resolved,omitempty"`
+	// ResolvedBy is zero if the forge does not say.
+	ResolvedBy User      `json:"resolvedBy,omitzero"`
+	Time       time.Time `json:"time"`
 }
 
 // CheckState is how far a check has come.
@@ -123,4 +127,28 @@ type Check struct {
 	// Provisional says that the check stands for jobs that have not shown up or
 	// cannot be read. Once they do, nothing reports under its name.
 	Provisional bool `json:"provisional,omitempty"`
+	// Job is the forge's id for this result, if it has more to say about it. Running
+	// the job again gives it another.
+	Job string `json:"job,omitempty" log:"name"`
+	// Run is shared by the jobs that are run again together, and empty if the forge does not run this one.
+	Run string `json:"run,omitempty" log:"name"`
+}
+
+// Same reports whether two reads show one and the same result.
+func (c Check) Same(other Check) bool {
+	return c.Name == other.Name && c.State == other.State && c.Job == other.Job && c.Run == other.Run
+}
+
+// Failure is what a forge says about a failed job, apart from its log.
+type Failure struct {
+	// Steps names those that failed.
+	Steps       []string
+	Annotations []Annotation
+}
+
+// Annotation is a finding of a job, mostly about a line.
+type Annotation struct {
+	Path           string
+	Line           int
+	Level, Message string
 }

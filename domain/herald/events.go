@@ -39,6 +39,7 @@ func stageOf(s step.Step) Stage {
 	case step.KindPush, step.KindRequest:
 		return RequestStage
 	case step.KindUpdate, step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
+	case step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
 	}
 	return ""
 }

@@ -46,6 +46,8 @@ func (t Terms) Act(s step.Step) Act {
 		subject(classify.UpdateRequest, s.Answer.Subject)
 	case step.KindDequeue:
 		subject(classify.UpdateRequest, s.Dequeue.Subject)
+	case step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
+		subject(classify.UpdateRequest, step.Subject{Request: s.Edit().On()})
 	case step.KindMerge:
 		subject(classify.MergeRequest, s.Merge.Subject)
 		if s.Merge.Approver == "" {

@@ -131,6 +131,16 @@ func (s Step) Edit() Edit {
 		return s.Merge
 	case KindDequeue:
 		return s.Dequeue
+	case KindAskReview:
+		return s.AskReview
+	case KindLabel:
+		return s.Label
+	case KindRetarget:
+		return s.Retarget
+	case KindResolve:
+		return s.Resolve
+	case KindRerun:
+		return s.Rerun
 	case KindCommit, KindRewrite, KindPush, KindRequest:
 	}
 	return nil

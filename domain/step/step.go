@@ -28,6 +28,12 @@ const (
 	KindAnswer  Kind = "answer"
 	KindMerge   Kind = "merge"
 	KindDequeue Kind = "dequeue"
+
+	KindAskReview Kind = "askReview"
+	KindLabel     Kind = "label"
+	KindRetarget  Kind = "retarget"
+	KindResolve   Kind = "resolve"
+	KindRerun     Kind = "rerun"
 )
 
 // Step is one act. Exactly one field is set, and is stored under the name of
@@ -42,6 +48,12 @@ type Step struct {
 	Answer  *Answer  `json:"answer,omitempty"`
 	Merge   *Merge   `json:"merge,omitempty"`
 	Dequeue *Dequeue `json:"dequeue,omitempty"`
+
+	AskReview *AskReview `json:"askReview,omitempty"`
+	Label     *Label     `json:"label,omitempty"`
+	Retarget  *Retarget  `json:"retarget,omitempty"`
+	Resolve   *Resolve   `json:"resolve,omitempty"`
+	Rerun     *Rerun     `json:"rerun,omitempty"`
 }
 
 // Kind returns the step's kind, or "" unless it has exactly one.
@@ -50,6 +62,7 @@ func (s Step) Kind() (kind Kind) {
 	for candidate, set := range map[Kind]bool{
 		KindCommit: s.Commit != nil, KindPush: s.Push != nil, KindRequest: s.Request != nil, KindUpdate: s.Update != nil,
 		KindReady: s.Ready != nil, KindAnswer: s.Answer != nil, KindMerge: s.Merge != nil, KindDequeue: s.Dequeue != nil,
+		KindAskReview: s.AskReview != nil, KindLabel: s.Label != nil, KindRetarget: s.Retarget != nil, KindResolve: s.Resolve != nil, KindRerun: s.Rerun != nil,
 		KindRewrite: s.Rewrite != nil,
 	} {
 		if set && kind != "" {
@@ -123,6 +136,16 @@ func (s Step) describe() string {
 		return fmt.Sprintf("merge %s at %s by %s%s: %s", s.Merge.Request, domain.ShortID(s.Merge.Head), s.Merge.Method, map[bool]string{true: ", as the user decided"}[s.Merge.Ordered], s.Merge.Why)
 	case KindDequeue:
 		return fmt.Sprintf("take %s out of the merge queue: %s", s.Dequeue.Request, s.Dequeue.Why)
+	case KindAskReview:
+		return fmt.Sprintf("ask %s for a review of %s", strings.Join(s.AskReview.Reviewers, ", "), s.AskReview.Request)
+	case KindLabel:
+		return fmt.Sprintf("label %s: %s", s.Label.Request, strings.Join(s.Label.Labels, ", "))
+	case KindRetarget:
+		return fmt.Sprintf("change the target of %s to %s", s.Retarget.Request, s.Retarget.Target)
+	case KindResolve:
+		return fmt.Sprintf("resolve the thread of comment %s of %s", s.Resolve.Comment.ID, s.Resolve.Request)
+	case KindRerun:
+		return fmt.Sprintf("run %s again on %s of %s", strings.Join(s.Rerun.Names(), ", "), domain.ShortID(s.Rerun.Head), s.Rerun.Request)
 	}
 	return "a step of an unknown kind"
 }

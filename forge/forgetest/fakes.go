@@ -49,9 +49,12 @@ func (r *Repo) SetMergeStatus(number int, status string) {
 	r.fake().EditPull(r.present, number, func(p *fake.Pull) { p.Status = status })
 }
 
-// ResolveThreads marks every thread of a request resolved. Fakes only.
-func (r *Repo) ResolveThreads(number int) {
-	r.fake().EditPull(r.present, number, (*fake.Pull).ResolveThreads)
+// ResolveThreads has Reviewer resolve every thread of a request. Fakes only.
+func (r *Repo) ResolveThreads(number int) { r.ResolveThreadsAs(Reviewer, number) }
+
+// ResolveThreadsAs is ResolveThreads for any account. With "" it opens them again.
+func (r *Repo) ResolveThreadsAs(who Account, number int) {
+	r.fake().EditPull(r.present, number, func(p *fake.Pull) { p.ResolveThreads(who) })
 }
 
 // Deny makes GitHub refuse every token the paths that hold one of the parts,

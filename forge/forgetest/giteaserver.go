@@ -46,6 +46,10 @@ ISSUE_INDEXER_TYPE = db
 TYPE = channel
 BATCH_LENGTH = 1
 MAX_WORKERS = 8
+; A unique queue of the type channel marks an item as queued after handing it on. If it
+; is taken in between, the mark stays for ever, and that request is never tested again.
+[queue.pr_patch_checker]
+TYPE = level
 [log]
 LEVEL = Warn
 [git.config]

@@ -40,6 +40,6 @@ func (g *gitea) Protect(project, branch string, rules Protection) {
 	account, name := split(project)
 	g.check(g.as(owner).CreateBranchProtection(account, name, api.CreateBranchProtectionOption{
 		RuleName: branch, EnablePush: true, RequiredApprovals: int64(rules.Approvals),
-		EnableStatusCheck: len(rules.Checks) > 0, StatusCheckContexts: rules.Checks,
+		EnableStatusCheck: len(rules.Checks) > 0, StatusCheckContexts: rules.Checks, BlockOnOutdatedBranch: rules.UpToDate,
 	}))
 }

@@ -23,15 +23,17 @@ func (c *Client) addChecks(ctx context.Context, snapshot *change.Snapshot) error
 		return sdk.ListStatuses(owner, repo, snapshot.Head, api.ListStatusesOption{ListOptions: page})
 	}))
 	slices.SortFunc(statuses, func(a, b *api.Status) int { return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(b.ID, a.ID)) })
-	states := map[api.StatusState]change.CheckState{api.StatusPending: change.Pending, api.StatusSuccess: change.Passed, "skipped": change.Passed}
+	states := map[api.StatusState]change.CheckState{api.StatusPending: change.Pending, api.StatusSuccess: change.Passed, api.StatusWarning: change.Passed, "skipped": change.Passed}
 	for _, status := range slices.CompactFunc(statuses, func(a, b *api.Status) bool { return a.Context == b.Context }) {
 		link := status.TargetURL
 		if strings.HasPrefix(link, "/") {
 			link = c.conn.API.Scheme + "://" + c.conn.API.Host + link // Gitea Actions gives only a path.
 		}
-		snapshot.Checks = append(snapshot.Checks, change.Check{
-			Name: status.Context, State: cmp.Or(states[status.State], change.Failed), URL: link, Summary: status.Description,
-		})
+		check := change.Check{Name: status.Context, State: cmp.Or(states[status.State], change.Failed), URL: link, Summary: status.Description}
+		if match := actionsLink().FindStringSubmatch(status.TargetURL); match != nil && link != status.TargetURL {
+			check.Job, check.Run = id(status.ID), match[1]
+		}
+		snapshot.Checks = append(snapshot.Checks, check)
 	}
 	return err
 }

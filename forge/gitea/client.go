@@ -2,6 +2,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,6 +37,8 @@ type Client struct {
 	project atomic.Pointer[string]
 	// conflicts holds, by request, the two commits whose merge test was waited for in vain.
 	conflicts sync.Map
+	// strict holds the branches that have refused a head for lacking their commits. Only admins can read that rule.
+	strict sync.Map
 	// official holds the ids of those whose reviews Gitea counts, which takes write access.
 	official sync.Map
 	// asked holds each change.ReviewRequest by its id.
@@ -56,12 +59,22 @@ func (c *Client) api(ctx context.Context) (sdk *api.Client, owner, repo string) 
 	// With no version to check, NewClient neither calls the server nor fails.
 	sdk, _ = api.NewClient(strings.TrimSuffix(c.conn.API.String(), apiPath),
 		api.SetHTTPClient(c.conn.Client()), api.SetContext(ctx), api.SetGiteaVersion(""))
-	project := c.repo.Project
-	if present := c.project.Load(); present != nil {
-		project = *present
-	}
-	owner, repo, _ = strings.Cut(project, "/")
+	owner, repo, _ = strings.Cut(c.name(), "/")
 	return sdk, owner, repo
+}
+
+func (c *Client) name() string { return *cmp.Or(c.project.Load(), &c.repo.Project) }
+
+// path returns the API path of something in the repository.
+func (c *Client) path(below string) string { return "repos/" + c.name() + "/" + below }
+
+// decode reads something in the repository without the SDK.
+func (c *Client) decode(ctx context.Context, below string, reply any) error {
+	body, err := c.conn.Get(ctx, c.path(below))
+	if err == nil {
+		err = json.Unmarshal(body, reply)
+	}
+	return c.conn.ReadError(ctx, err)
 }
 
 func (c *Client) learnName(repo *api.Repository) {
@@ -87,13 +100,9 @@ func list[T any](ctx context.Context, c *Client, call func(api.ListOptions) ([]*
 // listRaw reads a list for which the SDK lacks something, up to its first empty
 // page. The path is below the repository, and ends in "?" or "&".
 func listRaw[T any](ctx context.Context, c *Client, path string) ([]T, error) {
-	_, owner, repo := c.api(ctx)
 	return wire.All(c.conn, func(page int) (items []T, more bool, err error) {
-		body, err := c.conn.Get(ctx, fmt.Sprintf("repos/%s/%s/%slimit=%d&page=%d", owner, repo, path, pageSize, page))
-		if err == nil {
-			err = json.Unmarshal(body, &items)
-		}
-		return items, len(items) > 0, c.conn.ReadError(ctx, err)
+		err = c.decode(ctx, fmt.Sprintf("%slimit=%d&page=%d", path, pageSize, page), &items)
+		return items, len(items) > 0, err
 	})
 }
 

@@ -41,6 +41,11 @@ func (c *Client) hasTarget(ctx context.Context, pr *api.PullRequest) bool {
 	return err == nil && missing.TotalCommits == 0
 }
 
+func (c *Client) isStrict(branch string) bool {
+	_, strict := c.strict.Load(branch)
+	return strict
+}
+
 // Merge implements forge.Finisher.
 func (c *Client) Merge(ctx context.Context, number int, head string, method change.MergeMethod) (forge.Merge, error) {
 	if err := c.conn.RequireHead(head); err != nil {
@@ -60,6 +65,9 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	switch {
 	case wire.Status(err) == http.StatusConflict && wire.Says(err, "head out of date"):
 		return forge.Merge{}, wire.As(forge.ErrHeadMoved, err)
+	case wire.Says(err, "behind the base"): // Or it has yet to count the commits of a new head.
+		c.strict.Store(before.Base.Name, true)
+		return forge.Merge{}, wire.As(forge.ErrTransient, err)
 	case wire.Says(err, "try again later") && before.Mergeable:
 		return forge.Merge{}, wire.As(forge.ErrTransient, err)
 	case wire.Says(err, "try again later"):

@@ -29,6 +29,8 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 		snapshot.Mergeability, snapshot.Blocker = change.Undecided, "still being tested"
 	case !pr.Mergeable:
 		snapshot.Mergeability, snapshot.Blocker = change.Conflicting, "not mergeable"
+	case c.isStrict(pr.Base.Name) && !c.hasTarget(ctx, pr):
+		snapshot.Mergeability, snapshot.Blocker = change.Behind, "behind"
 	}
 	for _, label := range pr.Labels {
 		snapshot.Labels = append(snapshot.Labels, label.Name)
@@ -104,14 +106,15 @@ func addReview(snapshot *change.Snapshot, r *api.PullReview) {
 // about one line, and only its first comment shows that it was resolved.
 func lineComments(comments []*api.PullReviewComment) (found []change.Comment) {
 	slices.SortFunc(comments, func(a, b *api.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
-	resolved := map[string]bool{}
+	resolvers := map[string]*api.User{}
 	for _, comment := range comments {
 		line := cmp.Or(int(comment.LineNum), -int(comment.OldLineNum))
 		thread := fmt.Sprintf("%s:%d", comment.Path, line)
-		resolved[thread] = resolved[thread] || comment.Resolver != nil
+		resolvers[thread] = cmp.Or(resolvers[thread], comment.Resolver)
 		found = append(found, change.Comment{
 			ID: "line-" + id(comment.ID), Thread: thread, Review: id(comment.ReviewID), Author: user(comment.Reviewer), Body: comment.Body,
-			Path: comment.Path, Line: line, URL: comment.HTMLURL, Resolved: resolved[thread], Time: comment.Created,
+			Path: comment.Path, Line: line, URL: comment.HTMLURL, Time: comment.Created,
+			Resolved: resolvers[thread] != nil, ResolvedBy: user(resolvers[thread]),
 		})
 	}
 	return found

@@ -25,7 +25,7 @@ func workflowRuns(list *api.WorkflowRuns) (workflows []workflow, _ error) {
 	}
 	for _, r := range list.WorkflowRuns {
 		whole := newRun(cmp.Or(r.GetName(), "workflow"), r.GetHTMLURL(), r.GetStatus(), r.GetConclusion(), r.GetCheckSuiteID())
-		whole.Provisional = true
+		whole.Provisional, whole.Run = true, id(r.GetID())
 		switch {
 		case r.GetConclusion() == "action_required":
 			whole.State, whole.Manual = change.Pending, true
@@ -45,7 +45,9 @@ func (c *Client) jobs(ctx context.Context, workflows []workflow) (runs []run, _ 
 				return nil, wire.ErrIncomplete
 			}
 			for _, job := range list.Jobs {
-				jobs = append(jobs, newRun(job.GetName(), job.GetHTMLURL(), job.GetStatus(), job.GetConclusion(), w.suite))
+				found := newRun(job.GetName(), job.GetHTMLURL(), job.GetStatus(), job.GetConclusion(), w.suite)
+				found.Job = id(job.GetID())
+				jobs = append(jobs, found)
 			}
 			return jobs, nil
 		}))
@@ -61,11 +63,12 @@ func (c *Client) jobs(ctx context.Context, workflows []workflow) (runs []run, _ 
 // on the same commit, as it may when a request is retitled or readied. GitHub
 // lists them for ever. If the workflows cannot be read, every failure stands.
 func latest(runs []run, workflows []workflow) (checks []change.Check) {
-	triggers := map[int64]string{}
+	triggers, ids := map[int64]string{}, map[int64]string{}
 	for _, w := range workflows {
-		triggers[w.suite] = w.trigger
+		triggers[w.suite], ids[w.suite] = w.trigger, w.Run
 	}
 	for _, r := range runs {
+		r.Run = ids[r.suite]
 		replaced := r.State == change.Failed && triggers[r.suite] != "" && slices.ContainsFunc(runs, func(later run) bool {
 			return later.Name == r.Name && later.suite > r.suite && !later.skipped && triggers[later.suite] == triggers[r.suite]
 		})

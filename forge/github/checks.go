@@ -92,6 +92,7 @@ func checkRuns(list *api.ListCheckRunsResults) (runs []run, _ error) {
 	}
 	for _, r := range list.CheckRuns {
 		found := newRun(r.GetName(), cmp.Or(r.GetHTMLURL(), r.GetDetailsURL()), r.GetStatus(), r.GetConclusion(), r.GetCheckSuite().GetID())
+		found.Job = id(r.GetID())
 		found.Summary = cmp.Or(r.GetOutput().GetSummary(), r.GetOutput().GetTitle())
 		runs = append(runs, found)
 	}
@@ -113,7 +114,7 @@ func commitStatuses(combined *api.CombinedStatus) (checks []change.Check, _ erro
 
 func checkState(word string) change.CheckState {
 	switch word {
-	case "success", "neutral", "skipped":
+	case "success", "neutral", "skipped", "warning":
 		return change.Passed
 	case "pending":
 		return change.Pending

@@ -18,11 +18,12 @@ const (
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       id state mergeCommit { oid } isDraft headRefOid isMergeQueueEnabled isInMergeQueue reviewDecision
+      baseRef { refUpdateRule { requiresConversationResolution } }
       reviewRequests(first: 100) { nodes { asCodeOwner requestedReviewer { ... on User { databaseId } } } }
       reviews(last: 100) { nodes { authorCanPushToRepository author { login } } }
       reviewThreads(first: 100, after: $after) {
         pageInfo { hasNextPage endCursor }
-        nodes { isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+        nodes { id isResolved resolvedBy { databaseId login } comments(first: 1) { nodes { fullDatabaseId } } }
       }
     }
   }
@@ -43,9 +44,12 @@ type graphPull struct {
 	MergeCommit                                  struct{ Oid string }
 	ID, State, HeadRefOid, ReviewDecision        string
 	IsDraft, IsMergeQueueEnabled, IsInMergeQueue bool
-	Reviews                                      struct{ Nodes []graphReview }
-	ReviewRequests                               struct{ Nodes []graphRequest }
-	ReviewThreads                                struct {
+	BaseRef                                      struct {
+		RefUpdateRule struct{ RequiresConversationResolution bool }
+	}
+	Reviews        struct{ Nodes []graphReview }
+	ReviewRequests struct{ Nodes []graphRequest }
+	ReviewThreads  struct {
 		PageInfo struct {
 			HasNextPage bool
 			EndCursor   *string
@@ -69,8 +73,13 @@ func (p graphPull) asksCodeOwner(who change.User) bool {
 }
 
 type graphThread struct {
+	ID         string
 	IsResolved bool
-	Comments   struct {
+	ResolvedBy struct {
+		DatabaseID int64
+		Login      string
+	}
+	Comments struct {
 		Nodes []struct{ FullDatabaseID string }
 	}
 }
@@ -96,12 +105,12 @@ func (c *Client) graph(ctx context.Context, number int) (graphPull, error) {
 	return pull, err
 }
 
-// resolved returns the ids of the comments that begin resolved threads.
-func (p graphPull) resolved() map[string]bool {
-	ids := map[string]bool{}
+// threads returns each by the id of its first comment.
+func (p graphPull) threads() map[string]graphThread {
+	ids := map[string]graphThread{}
 	for _, thread := range p.ReviewThreads.Nodes {
 		for _, first := range thread.Comments.Nodes {
-			ids[first.FullDatabaseID] = thread.IsResolved
+			ids[first.FullDatabaseID] = thread
 		}
 	}
 	return ids
@@ -116,9 +125,9 @@ type graphError struct {
 	Path          []any
 }
 
-// hidesTeam is true of what an app is told about a team that was asked for a review.
-func (e graphError) hidesTeam() bool {
-	return e.Type == "FORBIDDEN" && slices.Contains(e.Path, any("reviewRequests"))
+// hidesDetail is true of what an app is told about a team that was asked for a review, or about a branch's rules.
+func (e graphError) hidesDetail() bool {
+	return e.Type == "FORBIDDEN" && (slices.Contains(e.Path, any("reviewRequests")) || slices.Contains(e.Path, any("baseRef")))
 }
 
 // graphQL makes one call. Its failures arrive with status 200, perhaps beside
@@ -137,7 +146,7 @@ func (c *Client) graphQL(ctx context.Context, query string, variables map[string
 	if err != nil {
 		return err
 	}
-	reply.Errors = slices.DeleteFunc(reply.Errors, graphError.hidesTeam)
+	reply.Errors = slices.DeleteFunc(reply.Errors, graphError.hidesDetail)
 	if len(reply.Errors) == 0 {
 		return json.Unmarshal(reply.Data, data)
 	}

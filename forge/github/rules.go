@@ -28,15 +28,9 @@ func (b *branch) requiredChecks() ([]string, error) {
 
 type rule struct {
 	Parameters struct {
-		Checks []struct{ Context string } `json:"required_status_checks"`
+		Checks      []struct{ Context string } `json:"required_status_checks"`
+		MustResolve bool                       `json:"required_review_thread_resolution"`
 	}
-}
-
-func (r *rule) requiredChecks() (names []string, _ error) {
-	for _, check := range r.Parameters.Checks {
-		names = append(names, check.Context)
-	}
-	return names, nil
 }
 
 // addRequiredChecks reads both of GitHub's systems: a branch's protection and
@@ -54,7 +48,14 @@ func (c *Client) addRequiredChecks(ctx context.Context, snapshot *change.Snapsho
 	}); err != nil {
 		return err
 	}
-	ruled, _, err := optionalList(ctx, c, rulesPath, rulesPath, each((*rule).requiredChecks))
-	snapshot.RequiredChecks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(append(ruled, protected)...))))
+	rules, _, err := optionalList(ctx, c, rulesPath, rulesPath, func(rules *[]rule) ([]rule, error) { return *rules, nil })
+	required := slices.Clone(protected)
+	for _, r := range rules {
+		snapshot.MustResolve = snapshot.MustResolve || r.Parameters.MustResolve
+		for _, check := range r.Parameters.Checks {
+			required = append(required, check.Context)
+		}
+	}
+	snapshot.RequiredChecks = slices.Compact(slices.Sorted(slices.Values(required)))
 	return err
 }

@@ -72,14 +72,17 @@ func (c *Client) addGraph(ctx context.Context, snapshot *change.Snapshot) error 
 	for _, r := range pull.Reviews.Nodes {
 		c.reviewers.Store(r.Author.Login, r.AuthorCanPushToRepository)
 	}
-	resolved := pull.resolved()
+	threads := pull.threads()
 	for i, comment := range snapshot.Comments {
-		snapshot.Comments[i].Resolved = resolved[comment.Thread]
+		thread := threads[comment.Thread]
+		snapshot.Comments[i].Resolved = thread.IsResolved
+		snapshot.Comments[i].ResolvedBy = change.User{ID: thread.ResolvedBy.DatabaseID, Login: thread.ResolvedBy.Login}
 	}
 	for i, awaited := range snapshot.Awaited {
 		snapshot.Awaited[i].CodeOwner = awaited.Team == "" && pull.asksCodeOwner(awaited.Reviewer)
 	}
 	snapshot.Queued, snapshot.NeedsApproval = pull.IsInMergeQueue, pull.ReviewDecision == "REVIEW_REQUIRED"
+	snapshot.MustResolve = snapshot.MustResolve || pull.BaseRef.RefUpdateRule.RequiresConversationResolution
 	settle(snapshot, pull)
 	return nil
 }

@@ -37,6 +37,10 @@ func (c *Client) checks(ctx context.Context, mr *api.MergeRequest) ([]change.Che
 			Name: status.Name, State: checkState(status.Status), Summary: status.Description,
 			URL: cmp.Or(status.TargetURL, fmt.Sprintf("%s/-/jobs/%d", project, status.ID)),
 		}
+		if status.TargetURL == "" { // One with a link was reported from outside.
+			check.Job = jobID(pipeline.ProjectID, status.ID)
+			check.Run = check.Job
+		}
 		if status.AllowFailure && (check.State == change.Failed || status.Status == "manual") {
 			check.State = change.Passed
 		}
@@ -76,7 +80,7 @@ func onTrain(pipeline *api.Pipeline) bool {
 
 func checkState(status string) change.CheckState {
 	switch status {
-	case "success", "skipped":
+	case "success", "skipped", "warning":
 		return change.Passed
 	case "failed", "canceled":
 		return change.Failed

@@ -97,6 +97,16 @@ func (c *Client) decode(ctx context.Context, path string, reply any) error {
 	return c.conn.ReadError(ctx, err)
 }
 
+// graphQL makes one call. The library's own would drop a relative root.
+func (c *Client) graphQL(ctx context.Context, query string, variables map[string]string, reply any) error {
+	body := map[string]any{"query": query, "variables": variables}
+	req, err := c.api.NewRequestToURL(http.MethodPost, c.conn.API.JoinPath("../graphql"), body, []api.RequestOptionFunc{api.WithContext(ctx)})
+	if err == nil {
+		_, err = c.api.Do(req, reply)
+	}
+	return err
+}
+
 // Describe implements forge.Opener.
 func (c *Client) Describe(ctx context.Context) (forge.Repository, error) {
 	var project struct {

@@ -23,6 +23,7 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 	snapshot := change.Snapshot{Request: c.request(&mr.BasicMergeRequest), Description: mr.Description}
 	// The train's pipeline starts after a request has joined, and outlasts its leaving.
 	snapshot.Queued = mr.MergeWhenPipelineSucceeds
+	snapshot.MustResolve = !mr.BlockingDiscussionsResolved
 	snapshot.Mergeability, snapshot.Blocker = mergeability(mr)
 	if snapshot.Checks, err = c.checks(ctx, mr); err != nil {
 		return change.Snapshot{}, err
@@ -64,6 +65,9 @@ func noteComment(mr *api.MergeRequest, discussion *api.Discussion, note *api.Not
 	p := change.Comment{
 		ID: "note-" + strconv.FormatInt(note.ID, 10), Author: author(note), Body: note.Body,
 		URL: fmt.Sprintf("%s#note_%d", mr.WebURL, note.ID), Resolved: note.Resolved, Time: when(note.CreatedAt),
+	}
+	if note.Resolved {
+		p.ResolvedBy = change.User{ID: note.ResolvedBy.ID, Login: note.ResolvedBy.Username}
 	}
 	// A reply would turn a lone comment into an unresolved thread, which can block the merge.
 	if !discussion.IndividualNote {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	api "gitlab.com/gitlab-org/api/client-go"
@@ -44,8 +43,7 @@ func (c *Client) dismissWithdrawn(ctx context.Context, mr *api.MergeRequest, rev
 	return nil
 }
 
-// changeRequesters is nil where GitLab does not know. The library's own GraphQL
-// call would drop a relative root.
+// changeRequesters is nil where GitLab does not know.
 func (c *Client) changeRequesters(ctx context.Context, mr *api.MergeRequest) (*requesters, error) {
 	var reply struct {
 		Errors []any
@@ -53,11 +51,7 @@ func (c *Client) changeRequesters(ctx context.Context, mr *api.MergeRequest) (*r
 			MergeRequest struct{ ChangeRequesters *requesters }
 		}
 	}
-	query := map[string]any{"query": requestersQuery, "variables": map[string]string{"id": fmt.Sprint("gid://gitlab/MergeRequest/", mr.ID)}}
-	req, err := c.api.NewRequestToURL(http.MethodPost, c.conn.API.JoinPath("../graphql"), query, []api.RequestOptionFunc{api.WithContext(wire.Reading(ctx))})
-	if err == nil {
-		_, err = c.api.Do(req, &reply)
-	}
+	err := c.graphQL(wire.Reading(ctx), requestersQuery, map[string]string{"id": fmt.Sprint("gid://gitlab/MergeRequest/", mr.ID)}, &reply)
 	if err != nil || len(reply.Errors) > 0 {
 		return nil, c.conn.ReadError(ctx, err)
 	}

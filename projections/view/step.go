@@ -26,7 +26,8 @@ func showStep(s step.Step, proposal string, number, limit int) shownStep {
 		return shownStep{push(*s.Push, limit), "push", s.Push.Commands()}
 	case step.KindRequest:
 		return request(*s.Request)
-	case step.KindUpdate, step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue:
+	case step.KindUpdate, step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue,
+		step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
 		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil}
 	}
 	return shownStep{Section: Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}}

@@ -184,7 +184,12 @@ func send(req *http.Request) (*http.Response, []byte, error) {
 
 // Get returns the body at a path below the API's root.
 func (c *Conn) Get(ctx context.Context, path string) ([]byte, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.API.String()+path, nil)
+	return c.Do(ctx, http.MethodGet, path)
+}
+
+// Do makes a call that has no body, and returns that of the reply.
+func (c *Conn) Do(ctx context.Context, method, path string) ([]byte, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.API.String()+path, nil)
 	if err != nil {
 		return nil, err
 	}

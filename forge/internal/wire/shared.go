@@ -60,3 +60,15 @@ func (c *Conn) RequireHead(head string) error {
 	}
 	return nil
 }
+
+// SplitTeams tells logins from teams, which it returns without their organization.
+func SplitTeams(reviewers []string) (logins, teams []string) {
+	for _, name := range reviewers {
+		if _, team, isTeam := strings.Cut(name, "/"); isTeam {
+			teams = append(teams, team)
+		} else {
+			logins = append(logins, name)
+		}
+	}
+	return logins, teams
+}

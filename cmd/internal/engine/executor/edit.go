@@ -78,3 +78,23 @@ func dequeue(ctx context.Context, client forge.Forge, s step.Step) (step.Finishe
 	}
 	return step.Finished{}, queue.Dequeue(ctx, s.Dequeue.Request.Number)
 }
+
+func askReview(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	return step.Finished{}, client.AskReview(ctx, s.AskReview.Request.Number, s.AskReview.Reviewers)
+}
+
+func label(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	return step.Finished{}, client.AddLabels(ctx, s.Label.Request.Number, s.Label.Labels)
+}
+
+func retarget(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	return step.Finished{}, client.Retarget(ctx, s.Retarget.Request.Number, s.Retarget.Target)
+}
+
+func resolve(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	return step.Finished{}, client.Resolve(ctx, s.Resolve.Request.Number, s.Resolve.Comment)
+}
+
+func rerun(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	return step.Finished{}, client.Rerun(ctx, s.Rerun.Head, s.Rerun.Checks[0])
+}

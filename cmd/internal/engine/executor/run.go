@@ -62,6 +62,16 @@ func (a *Actor) handlerOf(s step.Step) (handler, error) {
 		return a.editing(merge), nil
 	case step.KindDequeue:
 		return a.editing(dequeue), nil
+	case step.KindAskReview:
+		return a.editing(askReview), nil
+	case step.KindLabel:
+		return a.editing(label), nil
+	case step.KindRetarget:
+		return a.editing(retarget), nil
+	case step.KindResolve:
+		return a.editing(resolve), nil
+	case step.KindRerun:
+		return a.editing(rerun), nil
 	}
 	return handler{}, step.ErrUnknownKind
 }

@@ -120,6 +120,10 @@ func (f *Forge) merge(pull *Pull, method change.MergeMethod) {
 	if pull.removeSource {
 		f.git(pull.source, "", "update-ref", "-d", "refs/heads/"+pull.sourceBranch)
 		delete(pull.source.branches, pull.sourceBranch)
+		// GitLab, which alone removes the branch, moves the requests that stood on it.
+		for _, above := range pull.source.newestFirst(func(other *Pull) bool { return other.state == change.Open && other.targetBranch == pull.sourceBranch }) {
+			above.targetBranch = pull.targetBranch
+		}
 	}
 	f.readBranches(p)
 }

@@ -42,6 +42,12 @@ func (f *Forge) routeGitHub() {
 		"GET /issues/{number}/events":                   githubEvents,
 		"GET /actions/runs":                             githubRuns,
 		"GET /actions/runs/{run}/jobs":                  githubJobs,
+		"POST /actions/runs/{run}/rerun-failed-jobs":    githubRerun,
+		"GET /actions/jobs/{job}":                       withJob(githubSteps),
+		"GET /actions/jobs/{job}/logs":                  withJob(jobLog),
+		"GET /check-runs/{job}/annotations":             withJob(githubAnnotations),
+		"POST /pulls/{number}/requested_reviewers":      f.githubAsk,
+		"POST /issues/{number}/labels":                  githubLabel,
 		"GET /branches/{branch...}":                     githubBranch,
 		"GET /rules/branches/{branch...}":               githubRules,
 	} {
@@ -178,6 +184,8 @@ func githubMergeState(p *Pull) string {
 		return "unknown"
 	case p.conflicts():
 		return "dirty"
+	case p.behind():
+		return "behind"
 	case p.approvalsLeft() > 0, p.lacksCheck(), p.mustResolve():
 		return "blocked"
 	case slices.ContainsFunc(p.project.checks[p.head()], func(c change.Check) bool { return c.State != change.Passed }):

@@ -28,12 +28,15 @@ func githubCheckRuns(c *call) (int, any) {
 	return http.StatusOK, object{"total_count": len(checks), "check_runs": each(paged(c, githubPage, checks), func(check change.Check) object {
 		run := githubJob(check)
 		run["output"], run["check_suite"] = object{"summary": check.Summary}, object{"id": 1}
+		if strings.HasSuffix(check.Name, " app") {
+			run["check_suite"] = object{"id": 1000}
+		}
 		return run
 	})}
 }
 
 func githubJob(check change.Check) object {
-	job := object{"name": check.Name, "html_url": check.URL, "status": "in_progress", "conclusion": nil}
+	job := object{"id": number(check.Job), "name": check.Name, "html_url": check.URL, "status": "in_progress", "conclusion": nil}
 	if check.State != change.Pending {
 		job["status"], job["conclusion"] = "completed", githubCheckWords[check.State]
 	}
@@ -86,16 +89,20 @@ func runID(commit string) int64 {
 	return id
 }
 
-// githubJobs lacks the check runs of other apps, whose names here end in " app".
 func githubJobs(c *call) (int, any) {
-	var jobs []change.Check
+	jobs := c.githubRunJobs()
+	return http.StatusOK, object{"total_count": len(jobs), "jobs": each(paged(c, githubPage, jobs), githubJob)}
+}
+
+// githubRunJobs lacks the check runs of other apps, whose names here end in " app".
+func (c *call) githubRunJobs() (jobs []change.Check) {
 	for commit := range c.project.checks {
 		if strconv.FormatInt(runID(commit), 10) == c.PathValue("run") {
 			c.SetPathValue("commit", commit)
 			jobs = c.githubJobChecks()
 		}
 	}
-	return http.StatusOK, object{"total_count": len(jobs), "jobs": each(paged(c, githubPage, jobs), githubJob)}
+	return jobs
 }
 
 func (c *call) githubJobChecks() []change.Check {

@@ -2,6 +2,7 @@ package fake
 
 import (
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func (f *Forge) graphQL(c *call) (int, any) {
 	if p := f.project(in.Variables.Owner + "/" + in.Variables.Name); p != nil {
 		c.pull = p.pull(in.Variables.Number)
 	} else {
-		c.pull = f.node(in.Variables.ID)
+		c.pull = f.node(strings.Split(in.Variables.ID, "/")[0])
 	}
 	switch p := c.pull; {
 	case p == nil:
@@ -39,6 +40,9 @@ func (f *Forge) graphQL(c *call) (int, any) {
 	case strings.Contains(in.Query, "markPullRequestReadyForReview"):
 		f.setDraft(p, false)
 		return http.StatusOK, object{"data": object{"markPullRequestReadyForReview": object{"clientMutationId": nil}}}
+	case strings.Contains(in.Query, "resolveReviewThread"):
+		p.resolve(number(path.Base(in.Variables.ID)), c.who)
+		return http.StatusOK, object{"data": object{"resolveReviewThread": object{"clientMutationId": nil}}}
 	case strings.Contains(in.Query, "dequeuePullRequest"):
 		if !p.queued {
 			return graphError("UNPROCESSABLE", "Pull request is not in the merge queue.")
@@ -88,6 +92,7 @@ func graphPull(p *Pull, after int) object {
 	return object{
 		"id": nodeID(p), "isDraft": p.draft, "headRefOid": p.head(), "isMergeQueueEnabled": p.project.MergeQueue, "isInMergeQueue": p.queued,
 		"state": strings.ToUpper(string(p.state)), "mergeCommit": when(p.state == change.Merged, object{"oid": p.mergeCommit}),
+		"baseRef":        object{"refUpdateRule": when(p.protection().ResolvedThreads && !p.protection().Ruleset, object{"requiresConversationResolution": true})},
 		"reviewDecision": when(p.approvalsLeft() > 0, "REVIEW_REQUIRED"),
 		"reviewRequests": object{"nodes": each(p.unanswered(), func(a ask) object {
 			return object{"asCodeOwner": a.codeOwner, "requestedReviewer": when(!a.team(), object{"databaseId": accountID(a.who)})}
@@ -98,7 +103,10 @@ func graphPull(p *Pull, after int) object {
 		"reviewThreads": object{
 			"pageInfo": object{"hasNextPage": end < len(threads), "endCursor": when(end > 0, strconv.Itoa(end))},
 			"nodes": each(threads[after:end], func(n *note) object {
-				return object{"isResolved": n.resolved, "comments": object{"nodes": []object{{"fullDatabaseId": strconv.Itoa(n.id)}}}}
+				return object{
+					"id": nodeID(p) + "/" + strconv.Itoa(n.id), "comments": object{"nodes": []object{{"fullDatabaseId": strconv.Itoa(n.id)}}},
+					"isResolved": n.resolver != "", "resolvedBy": when(n.resolver != "", object{"databaseId": accountID(n.resolver), "login": n.resolver}),
+				}
 			}),
 		},
 	}

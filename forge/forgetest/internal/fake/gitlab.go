@@ -3,6 +3,7 @@ package fake
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"path"
 	"slices"
@@ -21,7 +22,8 @@ func (f *Forge) routeGitLab() {
 	f.route("GET /api/v4/version", f.loggedIn(func(*call) (int, any) { return http.StatusOK, object{"version": "18.0.0", "revision": "fake"} }))
 	f.route("GET /api/v4/user", f.loggedIn(func(c *call) (int, any) { return http.StatusOK, gitlabUser(c.who) }))
 	f.route("GET /api/v4/users/{user}", f.loggedIn(gitlabProfile))
-	f.route("POST /api/graphql", f.loggedIn(f.gitlabChangeRequesters))
+	f.route("POST /api/graphql", f.loggedIn(f.gitlabGraphQL))
+	f.route("GET /api/v4/users", f.loggedIn(gitlabUsers))
 	const request = "/merge_requests/{number}"
 	for pattern, handle := range map[string]handler{
 		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
@@ -29,6 +31,10 @@ func (f *Forge) routeGitLab() {
 		"GET /repository/commits/{commit}/statuses":                gitlabStatuses,
 		"GET /repository/commits/{commit}/merge_requests":          func(c *call) (int, any) { return http.StatusOK, each(f.holding(c), c.gitlabListed) },
 		"POST " + request + "/pipelines":                           f.gitlabStartPipeline,
+		"GET /jobs/{job}":                                          withJob(gitlabJob),
+		"GET /jobs/{job}/trace":                                    withJob(jobLog),
+		"POST /jobs/{job}/retry":                                   withJob(gitlabRetry),
+		"PUT " + request + "/discussions/{thread}":                 gitlabResolve,
 		"GET /merge_requests":                                      gitlabList,
 		"POST /merge_requests":                                     f.gitlabCreate,
 		"GET " + request:                                           func(c *call) (int, any) { return http.StatusOK, c.gitlabRequest(c.pull) },
@@ -142,6 +148,7 @@ func (c *call) gitlabListed(p *Pull) object {
 func (c *call) gitlabRequest(p *Pull) object {
 	request := c.gitlabListed(p)
 	request["detailed_merge_status"], request["has_conflicts"] = gitlabMergeStatus(p), p.state == change.Open && p.conflicts()
+	request["blocking_discussions_resolved"], request["reviewers"] = !p.mustResolve(), each(slices.Sorted(maps.Keys(p.reviewerStates())), gitlabUser)
 	request["head_pipeline"], request["user"] = c.gitlabPipeline(p), object{"can_merge": canWrite(c.who)}
 	return request
 }
@@ -156,6 +163,8 @@ func gitlabMergeStatus(p *Pull) string {
 		return "draft_status"
 	case p.conflicts():
 		return "conflict"
+	case p.behind():
+		return "need_rebase"
 	case p.approvalsLeft() > 0:
 		return "not_approved"
 	case p.mustResolve():
@@ -224,11 +233,17 @@ func (f *Forge) gitlabEdit(c *call) (int, any) {
 		Title, Description *string
 		Target             *string `json:"target_branch"`
 		Squash             *bool
+		Reviewers          *[]int `json:"reviewer_ids"`
+		Labels             string `json:"add_labels"`
 	}](c)
 	if in.Target != nil && c.project.branches[*in.Target] == "" {
 		return http.StatusBadRequest, message(object{"target_branch": []string{"does not exist"}})
 	}
 	c.pull.targetBranch, c.pull.Squash = *cmp.Or(in.Target, &c.pull.targetBranch), *cmp.Or(in.Squash, &c.pull.Squash)
+	c.pull.addLabels(strings.Split(in.Labels, ","))
+	if in.Reviewers != nil {
+		f.setReviewers(c, *in.Reviewers)
+	}
 	if in.Title != nil {
 		f.setGitLabTitle(c.pull, *in.Title)
 	}

@@ -29,7 +29,7 @@ func (c *call) gitlabPipeline(p *Pull) any {
 
 func gitlabStatuses(c *call) (int, any) {
 	return http.StatusOK, each(paged(c, gitlabPage, c.project.checks[c.PathValue("commit")]), func(check change.Check) object {
-		return object{"id": 1, "name": check.Name, "status": gitlabCheckWords[check.State], "target_url": when(check.URL != "", check.URL), "description": check.Summary}
+		return object{"id": number(check.Job), "name": check.Name, "status": gitlabCheckWords[check.State], "target_url": when(check.URL != "", check.URL), "description": check.Summary}
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -29,27 +28,30 @@ func gitlabApprovals(c *call) (int, any) {
 	})}
 }
 
-// gitlabReviewers shows only the last thing that each did: a review that just
-// comments replaces a request for changes.
 func gitlabReviewers(c *call) (int, any) {
+	states := c.pull.reviewerStates()
+	return http.StatusOK, each(slices.Sorted(maps.Keys(states)), func(who string) object { return object{"user": gitlabUser(who), "state": states[who]} })
+}
+
+// reviewerStates shows only the last thing that each did: a review that just
+// comments replaces a request for changes.
+func (p *Pull) reviewerStates() map[string]string {
 	words := map[change.Verdict]string{change.Approved: "approved", change.ChangesRequested: "requested_changes", "": "reviewed"}
 	states := map[string]string{}
-	for _, n := range c.pull.lastBy(func(n *note) bool { return n.who != c.pull.author && (n.verdict != "" || n.path != "") }) {
+	for _, n := range p.lastBy(func(n *note) bool { return n.who != p.author && (n.verdict != "" || n.path != "") }) {
 		if n.withdrawn {
 			states[n.who] = "unreviewed"
 		} else if n.dismissed.IsZero() {
 			states[n.who] = words[n.verdict]
 		}
 	}
-	for _, a := range c.pull.unanswered() {
+	for _, a := range p.unanswered() {
 		states[a.who] = "unreviewed"
 	}
-	return http.StatusOK, each(slices.Sorted(maps.Keys(states)), func(who string) object { return object{"user": gitlabUser(who), "state": states[who]} })
+	return states
 }
 
-// gitlabChangeRequesters is the one query of GitLab's GraphQL that Docket sends.
-func (f *Forge) gitlabChangeRequesters(c *call) (int, any) {
-	id := number(path.Base(input[graphInput](c).Variables.ID))
+func (f *Forge) gitlabChangeRequesters(id int) (int, any) {
 	p := f.project(strconv.Itoa(id / 10000)).pull(id % 10000)
 	wanting := slices.DeleteFunc(p.lastBy(func(n *note) bool { return n.verdict != "" }), func(n *note) bool {
 		return n.verdict != change.ChangesRequested || n.withdrawn || !n.dismissed.IsZero()
@@ -72,7 +74,7 @@ func threadID(id int64) string { return fmt.Sprintf("%040x", id) }
 func (p *Pull) gitlabNote(n *note) object {
 	return object{
 		"id": 2 * n.at.UnixMilli(), "body": n.body, "author": gitlabUser(n.who), "created_at": stamp(n.at, gitlabTime),
-		"system": false, "resolvable": p.resolvable(n), "resolved": n.resolved,
+		"system": false, "resolvable": p.resolvable(n), "resolved": n.resolver != "", "resolved_by": when(n.resolver != "", gitlabUser(n.resolver)),
 		"position": when(n.path != "", object{"position_type": "text", "new_path": n.path, "new_line": n.line}),
 	}
 }

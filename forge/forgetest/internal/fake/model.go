@@ -79,6 +79,8 @@ type Project struct {
 	pulls    []*Pull
 	checks   map[string][]change.Check
 	rules    map[string]Protection
+	// jobs holds every job that has run. Its id is its place, from 1.
+	jobs []Job
 	// trees remembers trial merges.
 	trees map[string]string
 }
@@ -131,7 +133,8 @@ type note struct {
 	line      int
 	at        time.Time
 	dismissed time.Time
-	resolved  bool
+	// resolver is who has resolved its thread, if anybody has.
+	resolver string
 	// withdrawn says that its author took back a request for changes.
 	withdrawn bool
 	// late says that the note of an approval is written only at the next push.
@@ -229,10 +232,16 @@ func (p *Pull) notesThat(keep func(*note) bool) []*note {
 	return slices.DeleteFunc(slices.Clone(p.notes), func(n *note) bool { return !keep(n) })
 }
 
-// ResolveThreads marks every thread resolved.
-func (p *Pull) ResolveThreads() {
-	for _, n := range p.notes {
-		n.resolved = p.resolvable(n)
+// ResolveThreads has someone resolve every thread, or with "" opens them again.
+func (p *Pull) ResolveThreads(who string) {
+	for _, n := range p.notesThat(p.resolvable) {
+		n.resolver = who
+	}
+}
+
+func (p *Pull) resolve(thread int, who string) {
+	for _, n := range p.notesThat(func(n *note) bool { return n.thread == thread }) {
+		n.resolver = who
 	}
 }
 

@@ -3,7 +3,6 @@ package fake
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"docket/domain/change"
@@ -120,7 +119,7 @@ func (f *Forge) Comment(project string, number int, who, file string, line int, 
 // SetCheck replaces a commit's check of the same name.
 func (f *Forge) SetCheck(project, commit string, check change.Check) {
 	f.EditProject(project, func(p *Project) {
-		p.checks[commit] = append(slices.DeleteFunc(p.checks[commit], func(c change.Check) bool { return c.Name == check.Name }), check)
+		p.report(commit, Job{Check: check})
 	})
 }
 

@@ -11,6 +11,8 @@ import (
 type Protection struct {
 	Checks    []string
 	Approvals int
+	// UpToDate demands that a head has all of the branch's commits.
+	UpToDate bool
 	// ResolvedThreads is for fakes only.
 	ResolvedThreads bool
 	// Ruleset makes GitHub keep it as a ruleset, not as a branch's protection.
@@ -36,7 +38,15 @@ func (p *Pull) lacksCheck() bool {
 }
 
 func (p *Pull) mustResolve() bool {
-	return p.protection().ResolvedThreads && slices.ContainsFunc(p.notes, func(n *note) bool { return n.thread == n.id && p.resolvable(n) && !n.resolved })
+	return p.protection().ResolvedThreads && slices.ContainsFunc(p.notes, func(n *note) bool { return n.thread == n.id && p.resolvable(n) && n.resolver == "" })
+}
+
+func (p *Pull) behind() bool {
+	if !p.protection().UpToDate {
+		return false
+	}
+	_, err := p.project.tryGit("", "merge-base", "--is-ancestor", p.targetBranch, p.head())
+	return err != nil
 }
 
 // ask is a request for a review. Who is an account, or else a team.
