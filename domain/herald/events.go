@@ -15,6 +15,8 @@ type Started struct {
 	Process string `json:"process" log:"name"`
 	// Resumes is the run whose remaining work this one offers again.
 	Resumes string `json:"resumes,omitempty" log:"name"`
+	// Light says that the model began it, by proposing.
+	Light bool `json:"light,omitempty"`
 }
 
 // Proposed replaces the run's proposal, and with it any approval.
@@ -26,6 +28,8 @@ type Proposed struct {
 	LeftCount int           `json:"leftCount,omitempty"`
 	// Reason is set when Docket made the proposal rather than the model.
 	Reason string `json:"reason,omitempty" log:"text"`
+	// Untried says why hooks that could have run before the proposal have not.
+	Untried string `json:"untried,omitempty" log:"text"`
 }
 
 // Stage returns the stage that the steps belong to.
@@ -129,7 +133,9 @@ func (Approved) Type() string { return "herald.approved" }
 func (Ended) Type() string { return "herald.ended" }
 
 func (e Started) String() string {
-	if e.Resumes != "" {
+	if e.Light {
+		return "Herald started with the model's proposal"
+	} else if e.Resumes != "" {
 		return fmt.Sprintf("Herald resumed %s in %s mode", e.Resumes, e.Mode)
 	}
 	return fmt.Sprintf("Herald started in %s mode", e.Mode)

@@ -6,6 +6,16 @@ import "docket/domain/phrase"
 // else to the model. To teach the rule a phrase, add it here and add a reply
 // with it to the test.
 
+// A plain yes is one or more of plainYes, with any courtesy around them.
+var (
+	plainYes = phrase.List(`yes, y, yep, yup, yeah, ok, okay, sure, sure thing, lgtm, go ahead, go for it, do it, proceed,
+		approve, approved, looks good, looks good to me, sounds good, +1`)
+	courtesy = phrase.List(`please, pls, thanks, thank you, thx`)
+)
+
+// sequel names what follows a commit.
+var sequel = phrase.List(`push, pushed, pushing, publish, pr, mr, pull request, merge request, ship, deploy, then, afterwards, after that`)
+
 // Refusals.
 var (
 	// refusal refuses if its clause holds nothing else but fillers and an object.

@@ -43,6 +43,10 @@ const (
 type State struct {
 	Mode  Mode  `json:"mode"`
 	Stage Stage `json:"stage"`
+	// Light says that the model began the run. It stands in nobody's way, and soon lapses.
+	Light bool `json:"light,omitempty"`
+	// Heeded says that the proposal of a light run has had a reply that could have approved it.
+	Heeded bool `json:"heeded,omitempty"`
 	// Process is the only one in which the run can be approved or acted on.
 	Process string `json:"process"`
 	// Proposal is the latest one. Its ID is empty before the first.
@@ -71,6 +75,18 @@ func (s State) Pending() bool {
 // Unfinished reports whether the run is over with work left to resume.
 func (s State) Unfinished() bool { return s.Ended != nil && s.Ended.Outcome != Completed }
 
+// Lapse returns how a light run ends if the agent has stopped now, and whether it
+// does: the reply has led neither to its steps nor to another proposal.
+func (s State) Lapse() (Ended, bool) {
+	switch {
+	case !s.Light || !s.Active() || s.Proposal.Open || s.Approval != nil && s.Approval.Judge == ByRule:
+		return Ended{}, false
+	case s.Proposal.Stopped():
+		return Ended{Outcome: Failed, Summary: "a step did not succeed"}, true
+	}
+	return Ended{Outcome: Cancelled, Summary: "your reply neither approved nor revised the proposal"}, s.Heeded
+}
+
 // contested counts an unreported reply as an objection, unless it only asks or agrees.
 func (s State) contested() bool {
 	unread := s.Reply != nil && s.Reply.Source != FromExtension
@@ -80,12 +96,13 @@ func (s State) contested() bool {
 func apply(s State, event domain.Event) State {
 	switch e := event.(type) {
 	case Started:
-		s.Mode, s.Stage, s.Process = e.Mode, e.Stage, e.Process
+		s.Mode, s.Stage, s.Process, s.Light = e.Mode, e.Stage, e.Process, e.Light
 	case Proposed:
-		s = State{Mode: s.Mode, Stage: e.Stage(), Process: s.Process, Proposal: step.Sequence{ID: e.ID, Steps: e.Steps}}
+		s = State{Mode: s.Mode, Light: s.Light, Stage: e.Stage(), Process: s.Process, Proposal: step.Sequence{ID: e.ID, Steps: e.Steps}}
 	case Replied:
 		s.Contested = s.contested() || e.Objects || e.Withdraws
 		s.Answered = s.Answered || e.Source != FromExtension
+		s.Heeded = s.Heeded || s.Light && e.Barred == ""
 		s.Reply = &e
 		if e.Withdraws {
 			s.Approval = nil

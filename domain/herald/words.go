@@ -3,6 +3,7 @@ package herald
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"docket/domain/phrase"
 )
@@ -10,9 +11,34 @@ import (
 // IsPlainYes reports whether a reply is nothing but a yes. A question mark
 // makes it something else.
 func IsPlainYes(reply string) bool {
-	words := strings.Join(strings.Fields(strings.ToLower(strings.TrimRight(reply, ".!。！ \t\r\n"))), " ")
-	return slices.Contains([]string{"yes", "y", "ok", "lgtm", "go ahead"}, words)
+	words := strings.FieldsFunc(strings.ToLower(reply), func(r rune) bool {
+		const skinTones, asEmoji = "🏻🏼🏽🏾🏿", "\ufe0f"
+		return unicode.IsSpace(r) || strings.ContainsRune(",.!。！"+skinTones+asEmoji, r)
+	})
+	text := strings.Join(strings.Fields(strings.ReplaceAll(strings.Join(words, " "), "👍", " yes ")), " ") + " "
+	agrees := func(r phrase.Reading) phrase.Reading { return r.Past(courtesy).Then(plainYes) }
+	return len(words) <= longestYes && !trailsOff(reply) && phrase.Reading{text}.Several(agrees).Past(courtesy).Ended()
 }
+
+// longestYes is in words.
+const longestYes = 8
+
+// trailsOff is as in "ok..." or "yes,", which more may follow.
+func trailsOff(reply string) bool {
+	reply = strings.TrimSpace(reply)
+	return strings.HasSuffix(reply, "..") || strings.HasSuffix(reply, ",")
+}
+
+// AsksForMore reports whether a request to commit seems to go on to other work.
+// If it does not after all, that costs one call of the model.
+func AsksForMore(request string) bool {
+	text := phrase.Spaced(request[:min(len(request), readable)])
+	afterCommit := phrase.Reading{text}.PastWords(nil).Then(phrase.Table{"commit"}).PastWords(nil)
+	return phrase.Mentions(text, sequel) || afterCommit.Then(phrase.Table{"and"}).Found()
+}
+
+// readable is how much of a text is read. The rest is something pasted.
+const readable = 16 << 10
 
 func isQuestion(reply string) bool {
 	reply = strings.TrimSpace(reply)
@@ -22,7 +48,6 @@ func isQuestion(reply string) bool {
 // Objects reports whether a reply is an unmistakable refusal of the stage, or
 // sets a condition on it. The phrases that it knows are in phrases.go.
 func Objects(reply string, stage Stage) bool {
-	const readable = 16 << 10 // The rest is something pasted.
 	text := withCommaAfterNo(withoutIdioms(phrase.Spaced(reply[:min(len(reply), readable)])))
 	if !isQuestion(reply) && !phrase.Mentions(text, edit) {
 		text = withoutRelenting(withoutFalseStart(text))

@@ -9,7 +9,10 @@ import (
 // The replies are model-labelled.
 func TestHowTheRuleReadsReplies(t *testing.T) {
 	for want, replies := range map[string][]string{
-		"yes": {"yes", "Y", "OK.", "lgtm!!", " Go  ahead. \r\n", "YES !"},
+		"yes": {
+			"yes", "Y", "OK.", "lgtm!!", " Go  ahead. \r\n", "YES !",
+			"yes yes", "yes please", "Yes, please!", "yep", "okay", "sure", "do it", "👍", "👍🏽", "👍👍", "ok 👍", "yes, go ahead", "please do it", "ok thanks",
+		},
 		"objection": {
 			"no", "No.", "NO!!", "nope", "no, thanks", "no thanks", "stop", "Please stop.", "wait, what is that?", "don’t", "Do not commit this",
 			"not yet", "hold on a second", "yes, but drop the README", "OK but reword it", "Looks good, except the second one",
@@ -26,7 +29,7 @@ func TestHowTheRuleReadsReplies(t *testing.T) {
 			"that's not what I meant", "I'd rather you didn't", "yes, just the second one", "abort the push now",
 		},
 		"for the model": {
-			"yes?", "yes yes", "yes please", "ship it", "No problem, ship it", "no worries, go", "No objections.", "why not", "can't wait, do it",
+			"yes?", "sure?", "please", "thanks", "ok...", "yes,", "not sure", "do it later", "okay so", "👍 and push", "ship it", "No problem, ship it", "no worries, go", "No objections.", "why not", "can't wait, do it",
 			"stop asking and commit", "not perfect but ship it", "yes, even if it is ugly", "nothing to add", "ja", "sí, adelante", "no-op changes are fine", "",
 			"No, go ahead", "no that's fine, ship it", "no no it's fine", "wait... actually yes", "never mind, go ahead", "no, I mean yes", "ok, if you say so",
 			"Looks good, let me know if anything fails", "yes. If CI fails, tell me", "yes, nothing but praise", "fine, not perfect but ship it", "yes, don't do anything else",

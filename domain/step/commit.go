@@ -76,7 +76,28 @@ type Commit struct {
 	// would never let the commit be made.
 	FromHooks bool   `json:"fromHooks,omitempty"`
 	Files     []File `json:"files"`
+	// Trial is what trying the hooks before the proposal has left.
+	Trial Trial `json:"trial,omitzero"`
 }
+
+// Trial is a run of a commit's hooks before anybody has approved it.
+type Trial struct {
+	// Steps are the journal's, of the files that the hooks edited.
+	Steps []string `json:"steps,omitempty" log:"name"`
+	// Edited lists where the hooks changed the commit.
+	Edited []domain.Path `json:"edited,omitempty"`
+	Output string        `json:"output,omitempty" log:"text"`
+}
+
+// Whose says who made a file's uncommitted changes, unless the agent made them all.
+type Whose string
+
+// The owners, in the words that the user reads. Their values are a stored format.
+const (
+	Yours       Whose = "yours"
+	PartlyYours Whose = "partly yours"
+	MaybeYours  Whose = "maybe yours"
+)
 
 // File is one path's change within a commit.
 type File struct {
@@ -99,6 +120,7 @@ type File struct {
 	// Notes say what line counts cannot, such as a new mode, a link's target,
 	// a submodule's commit or that only part of the file's edits is taken.
 	Notes []string `json:"notes,omitempty" log:"text"`
+	Whose Whose    `json:"whose,omitempty"`
 	// Hunks says that the change was given as hunks.
 	Hunks bool `json:"hunks,omitempty"`
 	// Disk and Index are fingerprints of the working file and of its staged

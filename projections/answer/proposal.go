@@ -21,6 +21,8 @@ type Proposal struct {
 	TellsLeft bool `json:"-"`
 	// Reason says why Docket made the proposal, if the model did not.
 	Reason string `json:"reason,omitempty"`
+	// Untried says why its hooks were not tried before it was made.
+	Untried string `json:"untried,omitempty"`
 	// Earlier is what remained of the proposal that it replaced.
 	Earlier []step.Step `json:"-"`
 	// Allowed says that an approval or a grant covers it.
@@ -37,7 +39,7 @@ func Proposed(e herald.Proposed, earlier []step.Step) *Proposal {
 	return &Proposal{
 		Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount,
 		TellsLeft: len(e.Steps) > 0 && e.Stage() == herald.CommitStage,
-		Reason:    e.Reason, Earlier: earlier, Standing: "Waiting for the user's answer.",
+		Reason:    e.Reason, Untried: e.Untried, Earlier: earlier, Standing: "Waiting for the user's answer.",
 	}
 }
 

@@ -25,6 +25,8 @@ type Section struct {
 	Blocks []Block
 	// Commit is what the section describes, for a medium that has room for a diff.
 	Commit *step.Commit
+	// Diff says that the blocks are one.
+	Diff bool
 }
 
 // Block is lines that belong together.

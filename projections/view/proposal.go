@@ -16,7 +16,17 @@ const All = math.MaxInt
 
 // Proposal shows what the steps will do and, once they are allowed, what became
 // of each. Its lists stop at limit lines, but flagged files are never left out.
+// What matters most comes last, where a chat has its prompt.
 func Proposal(p *answer.Proposal, limit int) Document {
+	return proposal(p, limit, true)
+}
+
+// Outline is Proposal without the commands, and with only what stands out of the hooks' output.
+func Outline(p *answer.Proposal, limit int) Document {
+	return proposal(p, limit, false)
+}
+
+func proposal(p *answer.Proposal, limit int, whole bool) Document {
 	var steps Document
 	var acts, commands []string
 	for i, s := range p.Steps {
@@ -24,14 +34,18 @@ func Proposal(p *answer.Proposal, limit int) Document {
 		if p.Allowed {
 			shown.Note = outcome(p.Sequence, i)
 		}
-		steps, acts, commands = append(steps, shown.Section), append(acts, shown.act), append(commands, shown.commands...)
+		steps, acts = append(steps, shown.Section), append(acts, shown.act)
+		if whole {
+			commands = append(commands, shown.commands...)
+		}
 	}
-	changes := differences(p.Earlier, p.Steps)
+	changes, commits := differences(p.Earlier, p.Steps), commitsOf(p.Steps)
 	return slices.Concat(
 		titled("Why you are asked again", lines(Plain, p.Reason)),
 		titled("Changed since the last proposal", list(changes...).upTo(limit, len(changes))),
+		titled("Commands", list(commands...)),
 		Document{{Title: headline(p.Steps, acts)}},
-		steps, warning(p.Steps), leftOut(p, limit), titled("Commands", list(commands...)),
+		leftOut(p, limit), steps, hooks(p, commits, whole), warning(p.Steps),
 	)
 }
 
@@ -50,15 +64,6 @@ func headline(steps []step.Step, acts []string) Line {
 		return append(line, Plain.of(" "), Strong.of("and then "+others))
 	}
 	return line
-}
-
-func warning(steps []step.Step) Document {
-	for _, s := range steps {
-		if s.Commit != nil && slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" }) || s.Push != nil && len(s.Push.Secrets) > 0 {
-			return Document{{Title: Line{Trouble.of("⚠ Look twice at what is marked above.")}}}
-		}
-	}
-	return nil
 }
 
 func leftOut(p *answer.Proposal, limit int) Document {
@@ -81,7 +86,7 @@ func Results(title string, seq step.Sequence, from int) Document {
 	for _, result := range seq.Results[from:] {
 		details = append(details, lines(Plain, result.Detail)...)
 	}
-	return slices.Concat(titled(title, results), titled("Details", details))
+	return slices.Concat(titled(title, results), titled("Details", details), titled("The hooks said", said(seq, from)))
 }
 
 func outcome(seq step.Sequence, index int) Line {

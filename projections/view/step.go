@@ -20,7 +20,7 @@ type shownStep struct {
 func showStep(s step.Step, proposal string, number, limit int) shownStep {
 	switch s.Kind() {
 	case step.KindCommit:
-		blocks := []Block{lines(Quoted, s.Commit.Message), files(s.Commit.Files, proposal, limit)}
+		blocks := []Block{append(lines(Quoted, s.Commit.Message), files(s.Commit.Files, proposal, limit)...)}
 		return shownStep{Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}, "", s.Commit.Commands()}
 	case step.KindPush:
 		return shownStep{push(*s.Push, limit), "push", s.Push.Commands()}
@@ -44,7 +44,7 @@ func push(p step.Push, limit int) Section {
 		id.Why = domain.OneLine(commit.ID)
 		outgoing = append(outgoing, Line{id, Plain.of("  " + commit.Subject)})
 	}
-	return titled("Push of "+domain.Count(p.OutgoingCount, "outgoing commit"), where, append(outgoing.upTo(limit, p.OutgoingCount), outgoingSecrets(p)...))[0]
+	return titled("Push of "+domain.Count(p.OutgoingCount, "outgoing commit"), where, outgoing.upTo(limit, p.OutgoingCount))[0]
 }
 
 func outgoingSecrets(p step.Push) (block Block) {
@@ -99,6 +99,9 @@ func fileLine(f step.File, width int) Line {
 	}
 	for _, note := range f.Notes {
 		line = append(line, Faint.of("  "+note))
+	}
+	if f.Whose != "" {
+		line = append(line, Asking.of("  ("+string(f.Whose)+")"))
 	}
 	if flag := f.Flag(); flag != "" {
 		line = append(line, Trouble.of("  ⚠ "+flag))

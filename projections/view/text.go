@@ -40,11 +40,19 @@ func (d Document) Markdown() string {
 	for _, s := range d {
 		text := s.heading(markUp)
 		if len(s.Blocks) > 0 {
-			text += "\n" + domain.Fence(s.body("", Unpainted))
+			text += "\n" + s.fenced()
 		}
 		parts = append(parts, strings.TrimSpace(text))
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+func (s Section) fenced() string {
+	fenced := domain.Fence(s.body("", Unpainted))
+	if s.Diff {
+		return strings.Replace(fenced, "\n", "diff\n", 1)
+	}
+	return fenced
 }
 
 func markUp(s Span) string {

@@ -102,6 +102,8 @@ type Message struct {
 	// Kind labels it on screen.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	// Expanded is shown in place of Text to a reader who asks for more. The model never gets it.
+	Expanded string `json:"expanded,omitempty"`
 	// Hidden keeps it from the person.
 	Hidden bool `json:"hidden,omitempty"`
 	// Wake starts an agent run, after the present one if there is one.

@@ -23,6 +23,8 @@ type Question struct {
 	Detail       string   `json:"detail,omitempty"`
 	Irreversible bool     `json:"irreversible,omitempty"`
 	Options      []Option `json:"options,omitempty"`
+	// Draft, in a question without options, is text of any length to be edited.
+	Draft string `json:"draft,omitempty"`
 	// Timeout is endless if zero.
 	Timeout time.Duration `json:"timeoutNanos,omitempty"`
 }

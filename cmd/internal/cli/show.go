@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/engine"
+	"docket/domain/step"
+	"docket/forge/local/git"
 	"docket/projections/answer"
 	"docket/projections/view"
 )
@@ -18,7 +20,7 @@ func showCommand(eng *engine.Engine) *cobra.Command {
 		Short: "Print a session, run, proposal, guarded command, step or event",
 		Long: `Show prints where something stands and the events that led there. It takes any
 id or event number that log prints. With --json it includes each stream's whole
-state. A step or a turn of the journal comes with its diff.`,
+state. A proposal, or a step or turn of the journal, comes with its diff.`,
 		Example: "  docket show proposal-k3x9c2m7qa\n  docket show run-b7d2x4n6pe --at 41\n  docket show 41",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -35,13 +37,13 @@ state. A step or a turn of the journal comes with its diff.`,
 		} else if r.json {
 			return r.encode(shown)
 		}
-		return r.show(shown, at)
+		return r.show(ctx, shown, at)
 	})
 	command.Flags().Int64Var(&at, "at", 0, "as it was just after the event with this `number`")
 	return command
 }
 
-func (r *reader) show(v answer.Shown, at int64) error {
+func (r *reader) show(ctx context.Context, v answer.Shown, at int64) error {
 	now, title := r.engine.Now(), v.Kind+" "+v.ID
 	if at > 0 {
 		now, title = v.Events[len(v.Events)-1].Time, fmt.Sprintf("%s, as of event %d", title, at)
@@ -52,7 +54,7 @@ func (r *reader) show(v answer.Shown, at int64) error {
 		r.line()
 		r.line("  ", v.Proposal.Standing)
 		r.line()
-		r.document(view.Proposal(v.Proposal, view.All))
+		r.document(view.Proposal(v.Proposal, view.All).WithDiffs(patches(ctx, v.Events[0].Repo)))
 	case v.Kind == "event":
 		if err := r.state(v.Events[0].Data); err != nil {
 			return err
@@ -66,4 +68,16 @@ func (r *reader) show(v answer.Shown, at int64) error {
 		}
 	}
 	return r.story(v.Events)
+}
+
+// patches reads diffs from the repository, since the log has only the ids of trees.
+func patches(ctx context.Context, folder string) view.Patch {
+	const budget = 8 << 20
+	repo, err := git.Open(ctx, folder)
+	if err != nil {
+		return func(step.Commit) (string, string) {
+			return "", "The diff cannot be shown: the repository is no longer at " + folder + "."
+		}
+	}
+	return repo.Patches(ctx, budget)
 }

@@ -18,10 +18,11 @@ import (
 // All returns the features of one session. Their hooks run in this order.
 func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	steps := journal.New(eng, host)
-	runs := herald.New(eng, host)
+	runs := herald.New(eng, host, steps)
 	flow := prflow.New(eng, host, runs, steps)
 	gate := guard.New(eng, host, runs, flow, steps)
 	flow.Confirm = gate.Confirm
+	runs.Wanted = gate.AsksBeforeCommit
 	features := []agent.Feature{
 		tellLosses(eng, host),
 		steps.First(),

@@ -159,7 +159,7 @@ func TestHeraldFlagsSecretsAndKeepsThemFromTheModel(t *testing.T) {
 	c.want(c.modelSaw(), "client.js (looks like a secret (line 2))", "+two")
 	proposal := c.pi.AwaitMessage("**Proposal").Text
 	c.want(proposal, "⚠ looks like a secret (line 2)", "⚠ looks like a secret (line 1)")
-	if flags := strings.Count(proposal, "looks like a secret"); flags != 2 {
+	if flags := strings.Count(proposal, "⚠ looks like a secret"); flags != 2 {
 		t.Errorf("%d files are flagged:\n%s", flags, proposal)
 	}
 	c.pi.Type("yes")

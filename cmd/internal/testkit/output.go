@@ -57,7 +57,7 @@ func (o *Output) UnmarshalJSON(data []byte) error {
 		_ = json.Unmarshal(line.Message, &o.Text)
 	case line.Method == "setStatus":
 		o.Kind, o.Name, o.Text = "status", line.StatusKey, line.StatusText
-	case line.Method == "select", line.Method == "input":
+	case line.Method == "select", line.Method == "input", line.Method == "editor":
 		o.Kind, o.Text = "dialog", line.Title
 	}
 	return nil

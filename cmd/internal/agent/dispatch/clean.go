@@ -29,7 +29,7 @@ func (c cleaning) Status(key, text string) {
 func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.clean(text)) }
 
 func (c cleaning) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {
-	message.Text = c.redact(message.Text)
+	message.Text, message.Expanded = c.redact(message.Text), c.redact(message.Expanded)
 	if !message.Hidden {
 		message.Text = domain.Isolate(message.Text)
 	}

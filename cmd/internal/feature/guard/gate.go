@@ -92,23 +92,27 @@ func (g *Guard) decide(ctx context.Context, s agent.Session, c *command) (_ poli
 	return decision, nil
 }
 
-// situation leaves out, in doubt, whatever would allow.
 func (g *Guard) situation(ctx context.Context, s agent.Session, c *command) policy.Situation {
 	g.tellOnce(c.rules.Problems...)
-	situation := policy.Situation{
-		Mode: g.mode, HasUI: s.HasUI, Rules: c.rules.Rules, Herald: g.herald.Mode() != "", Command: c.key(), Now: g.engine.Now(),
+	situation := g.standing(ctx, s, c.rules.Rules)
+	situation.Herald, situation.Command, situation.Now = g.herald.Mode() != "", c.key(), g.engine.Now()
+	c.grant = situation.Grant
+	if c.grant != nil {
+		c.enterFlow()
+		c.traceMerges(ctx)
 	}
+	return situation
+}
+
+// standing returns what holds for any command. It leaves out, in doubt, whatever would allow.
+func (g *Guard) standing(ctx context.Context, s agent.Session, rules []policy.Rule) policy.Situation {
+	situation := policy.Situation{Mode: g.mode, HasUI: s.HasUI, Rules: rules}
 	var err error
 	if situation.Session, err = g.permissions(ctx); err != nil {
 		g.engine.Log().Warn("cannot read the session's permissions", "error", err)
 	}
 	if situation.Grant, err = g.flow.Grant(ctx); err != nil {
 		g.engine.Log().Warn("cannot read the PR flow's grant", "error", err)
-	}
-	c.grant = situation.Grant
-	if c.grant != nil {
-		c.enterFlow()
-		c.traceMerges(ctx)
 	}
 	return situation
 }

@@ -22,7 +22,7 @@ func rules(mode herald.Mode) string {
 `, mode)
 }
 
-const commitTask = `Now call herald_propose_commits, once, with the whole plan. Make each commit one logical change, in an order in which each stands on its own. Write messages as CONTRIBUTING.md asks, or else in the style of the recent ones; add a body where the reason is not obvious. Leave out secrets, build output and scratch files. What you need is below, so read more only where it says that something was left out.
+const commitTask = `Now call herald_propose_commits, once, with the whole plan. Make each commit one logical change, in an order in which each stands on its own. Write messages as CONTRIBUTING.md asks, or else in the style of the recent ones; add a body where the reason is not obvious. Leave out secrets, build output and scratch files. Files may be folders, and a partly staged one gives its staged version. Hunks need file headers and apply to the previous commit; naming the file in a later commit takes the rest. What you need is below, so read more only where it says that something was left out.
 
 `
 

@@ -16,7 +16,7 @@ func TestAPlainYesCommitsWithOneModelCall(t *testing.T) {
 	s.Repo.Git("add", "CONTRIBUTING.md")
 	s.say("/herald commit keep them apart", plan("a", "b"))
 	s.wantText(s.Model.Requests()[0].Text(), "in the imperative", "alpha", "Start the project", "keep them apart")
-	s.wantText(s.proposal().text, "2 commits on", "│ Add a", "A  a.txt  +1 -0", "Stays uncommitted**\n```\nCONTRIBUTING.md", "git commit-tree")
+	s.wantText(s.proposal().text, "2 commits on", "│ Add a", "A  a.txt  +1 -0", "Stays uncommitted**\n```\nCONTRIBUTING.md")
 	s.pi.Await("the status line", testkit.Showing("status", "Herald commit: waiting for your reply · /herald cancel"))
 	s.wantCommits()
 

@@ -49,11 +49,19 @@ func (h *Herald) onSettled(ctx context.Context, _ agent.Session, outcome string)
 	case "error":
 		return h.leave(ctx, herald.Failed, "the model failed")
 	}
-	if r, err := h.active(); err == nil && !r.State().Proposal.Open {
-		h.showStatus(r, "waiting for your reply")
-		return nil
+	return h.rest(ctx)
+}
+
+// rest is for when neither the model nor Docket has anything more to do.
+func (h *Herald) rest(ctx context.Context) error {
+	r, err := h.active()
+	if err != nil || r.performing.Load() {
+		return h.tidyIfIdle(ctx)
+	} else if end, lapses := r.State().Lapse(); lapses {
+		return h.leave(ctx, end.Outcome, end.Summary)
 	}
-	return h.tidyIfIdle(ctx)
+	h.showStatus(r, "waiting for your reply")
+	return nil
 }
 
 // The proposal and the brief may not be on the new branch of the session.
@@ -62,7 +70,7 @@ func (h *Herald) onNavigated(ctx context.Context, _ agent.Session) error {
 }
 
 func (h *Herald) cancel(ctx context.Context) error {
-	if !h.stopStarting() && h.Mode() == "" {
+	if !h.stopStarting() && !h.running() {
 		h.host.Notify(agent.Info, "No Herald run is active.")
 		return nil
 	}
@@ -124,10 +132,10 @@ func (h *Herald) tidyIfIdle(ctx context.Context) error {
 
 // tidy gives the chat back as it was before a run that is over.
 func (h *Herald) tidy(ctx context.Context) error {
-	if h.Mode() != "" || h.run.Swap(nil) == nil {
+	if h.running() || h.run.Swap(nil) == nil {
 		return nil
 	}
-	h.host.SetTools(false, h.toolNames()...)
+	h.offerTools()
 	defer h.host.Status(label, "")
 	return h.returnModel(ctx, herald.Restore{})
 }

@@ -10,6 +10,7 @@ import (
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
+	"docket/cmd/internal/feature/journal"
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/domain/secret"
@@ -22,6 +23,7 @@ const label = "herald"
 
 // Host is what the feature needs of the agent.
 type Host interface {
+	agent.Asker
 	agent.Teller
 	agent.Chat
 	agent.Models
@@ -32,6 +34,13 @@ type Host interface {
 type Herald struct {
 	engine *engine.Engine
 	host   Host
+	// journal records what hooks edit, and knows whose the changes are.
+	journal *journal.Journal
+	// Wanted reports whether the model is offered proposals outside a run.
+	Wanted func(context.Context, agent.Session, *git.Repo) bool
+	// offered is Wanted's latest answer, and asked whether the user's latest
+	// request goes beyond a commit.
+	offered, asked atomic.Bool
 
 	// lifecycle is held while a run starts, ends or is tidied away.
 	lifecycle sync.Mutex
@@ -51,18 +60,21 @@ type run struct {
 	secrets *secret.Detector
 	// wishes are the words that followed the mode in /herald.
 	wishes string
+	// more says that the model has work left once a light run is over.
+	more atomic.Bool
 	// deadEnd is the branch, if any, from whose commits no request could follow.
 	deadEnd string
 
 	// working is held while steps are performed. They stop when life ends.
-	working sync.Mutex
-	life    context.Context
-	stop    context.CancelFunc
+	working    sync.Mutex
+	performing atomic.Bool
+	life       context.Context
+	stop       context.CancelFunc
 }
 
 // New returns the feature for one session.
-func New(eng *engine.Engine, host Host) *Herald {
-	return &Herald{engine: eng, host: host}
+func New(eng *engine.Engine, host Host, steps *journal.Journal) *Herald {
+	return &Herald{engine: eng, host: host, journal: steps}
 }
 
 // Feature returns what Herald adds to the agent.
@@ -73,12 +85,13 @@ func (h *Herald) Feature() agent.Feature {
 		Commands: []agent.Command{{
 			Name:        "herald",
 			Description: "Commit, push and open a request, each after your approval",
-			Completions: []string{"commit", "request", "resume", "cancel"},
+			Completions: []string{"commit", "request", "edit", "resume", "cancel"},
 			Run:         h.command,
 		}},
 		Start:     h.onStart,
 		Run:       h.recoverInBackground,
 		Stop:      h.onStop,
+		Prompt:    h.onPrompt,
 		Input:     h.onInput,
 		Settled:   h.onSettled,
 		Navigated: h.onNavigated,
@@ -87,12 +100,17 @@ func (h *Herald) Feature() agent.Feature {
 }
 
 // Mode returns the mode of the run in progress (commit, request or full), or ""
-// if there is none. It does no I/O.
+// if there is none or it is light. It does no I/O.
 func (h *Herald) Mode() string {
-	if r, err := h.active(); err == nil {
+	if r, err := h.active(); err == nil && !r.State().Light {
 		return string(r.State().Mode)
 	}
 	return ""
+}
+
+func (h *Herald) running() bool {
+	_, err := h.active()
+	return err == nil
 }
 
 func (h *Herald) active() (*run, error) {
@@ -126,7 +144,7 @@ func (r *run) within(ctx context.Context) (context.Context, context.CancelFunc) 
 }
 
 func (h *Herald) showStatus(r *run, doing string) {
-	if r.life.Err() == nil {
+	if r.life.Err() == nil && r.State().Active() {
 		h.host.Status(label, "Herald "+string(r.State().Mode)+": "+doing+" · /herald cancel")
 	}
 }

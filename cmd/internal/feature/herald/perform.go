@@ -36,6 +36,9 @@ func (h *Herald) runCommand(ctx context.Context, _ agent.Session, args runArgs) 
 	ctx, cancel := r.within(ctx)
 	defer cancel()
 	out, err := h.perform(ctx, r, args, "Result")
+	if out.task == "" && !out.failed && r.State().Light { // Their own words may have asked for more.
+		out.task = goOn
+	}
 	if out.task == "" {
 		return agent.ToolResult{Text: "The result is shown to the user.", Failed: out.failed, EndsTurn: true}, err
 	}
@@ -51,16 +54,18 @@ func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 		h.showStatus(r, "planning")
 		err = h.instruct(ctx, out.task)
 	}
-	if state := r.State(); state.Pending() && !state.Proposal.Open {
-		h.showStatus(r, "waiting for your reply")
-	}
 	// A refusal means that a second yes found the work under way, or a later reply stopped it.
 	if code := domain.RefusalCode(err); err != nil && (code == "" || code == "blocked-by-rule") && r.life.Err() == nil {
 		h.host.Notify(agent.Error, "Docket: "+err.Error())
 		_ = h.leave(ctx, herald.Failed, err.Error()) // most likely the same error again
 	}
-	if err := h.tidyIfIdle(ctx); err != nil && r.life.Err() == nil {
-		h.host.Notify(agent.Error, "Docket: "+err.Error())
+	if out.task != "" && h.running() {
+		return
+	}
+	if s, err := h.host.Session(ctx); err == nil && s.Idle { // Otherwise onSettled follows.
+		if err := h.rest(ctx); err != nil && r.life.Err() == nil {
+			h.host.Notify(agent.Error, "Docket: "+err.Error())
+		}
 	}
 }
 
@@ -71,10 +76,16 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 		return outcome{}, domain.Refuse("step-running", "The approved steps are already running. Wait for their result.")
 	}
 	defer r.working.Unlock()
+	r.performing.Store(true)
+	defer r.performing.Store(false)
 	from := r.State().Proposal.Next().Index
 	last, err := h.attempt(ctx, r, args)
 	if proposal := r.State().Proposal; len(proposal.Results) > from {
-		err = errors.Join(err, h.show(context.WithoutCancel(ctx), view.Results(title, proposal, from).Markdown()))
+		text := view.Results(title, proposal, from).Markdown()
+		if domain.RefusalCode(err) == "not-approved" {
+			text += "\n\nWhat you typed withdrew your approval from the steps that did not run."
+		}
+		err = errors.Join(err, h.show(context.WithoutCancel(ctx), text))
 	}
 	if err != nil || ctx.Err() != nil {
 		return outcome{failed: true}, err
@@ -106,6 +117,8 @@ func (h *Herald) proceed(ctx context.Context, r *run, last executor.Result) (out
 	state := r.State()
 	hooked, altered := errors.AsType[*git.HookChange](last.Cause)
 	switch {
+	case !state.Active() && state.Light && last.Cause == nil && r.more.Load():
+		return outcome{task: goOn}, nil
 	case !state.Active():
 		return outcome{failed: last.Cause != nil}, nil
 	case state.Pending():

@@ -16,10 +16,12 @@ import (
 type commitArgs struct {
 	Commits []step.Draft `json:"commits"`
 	Branch  string       `json:"branch"`
+	More    bool         `json:"more"`
 }
 
-func (h *Herald) proposeCommits(ctx context.Context, _ agent.Session, args commitArgs) (agent.ToolResult, error) {
-	return h.proposeAsTool(ctx, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+func (h *Herald) proposeCommits(ctx context.Context, s agent.Session, args commitArgs) (agent.ToolResult, error) {
+	return h.proposeAsTool(ctx, s, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+		r.more.CompareAndSwap(false, args.More)
 		plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
 		if err != nil {
 			return herald.Propose{}, err
@@ -39,8 +41,8 @@ type requestArgs struct {
 	Draft        bool   `json:"draft"`
 }
 
-func (h *Herald) proposeRequest(ctx context.Context, _ agent.Session, args requestArgs) (agent.ToolResult, error) {
-	return h.proposeAsTool(ctx, herald.RequestStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+func (h *Herald) proposeRequest(ctx context.Context, s agent.Session, args requestArgs) (agent.ToolResult, error) {
+	return h.proposeAsTool(ctx, s, herald.RequestStage, func(ctx context.Context, r *run) (herald.Propose, error) {
 		return r.planRequest(ctx, change.Proposal{
 			Branches: change.Branches{Source: args.SourceBranch, Target: args.TargetBranch},
 			Title:    args.Title, Description: args.Description, Draft: args.Draft,
@@ -48,12 +50,9 @@ func (h *Herald) proposeRequest(ctx context.Context, _ agent.Session, args reque
 	})
 }
 
-func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan func(context.Context, *run) (herald.Propose, error)) (result agent.ToolResult, err error) {
-	r, err := h.active()
+func (h *Herald) proposeAsTool(ctx context.Context, s agent.Session, stage herald.Stage, plan func(context.Context, *run) (herald.Propose, error)) (result agent.ToolResult, err error) {
+	r, err := h.runFor(ctx, s, stage)
 	if err != nil {
-		return result, err
-	}
-	if err := r.State().Accepts(stage); err != nil {
 		return result, err
 	}
 	ctx, cancel := r.within(ctx)
@@ -62,12 +61,15 @@ func (h *Herald) proposeAsTool(ctx context.Context, stage herald.Stage, plan fun
 	if err != nil {
 		return result, err
 	}
+	if err := h.startLight(ctx, s, r, proposal); err != nil {
+		return result, err
+	}
 	id, err := h.propose(ctx, r, proposal)
-	return agent.ToolResult{
-		Text:     fmt.Sprintf("Shown as %s. Waiting for the user's reply.", id),
-		Details:  map[string]any{"proposalId": id},
-		EndsTurn: true,
-	}, err
+	text := fmt.Sprintf("Shown as %s. Waiting for the user's reply.", id)
+	if r.State().Light {
+		text += lightRules
+	}
+	return agent.ToolResult{Text: text, Details: map[string]any{"proposalId": id}, EndsTurn: true}, err
 }
 
 // propose records a proposal, shows it and returns its id.
@@ -81,7 +83,7 @@ func (h *Herald) propose(ctx context.Context, r *run, proposal herald.Propose) (
 		return "", err
 	}
 	h.showStatus(r, "waiting for your reply")
-	_, err := h.host.Send(ctx, agent.Message{Kind: label, Text: present(herald.Proposed(proposal), earlier), Mark: markOf(proposal.ID)})
+	_, err := h.host.Send(ctx, r.present(ctx, herald.Proposed(proposal), earlier))
 	return proposal.ID, err
 }
 

@@ -8,9 +8,13 @@ import (
 	"docket/cmd/internal/agent"
 	"docket/domain"
 	"docket/domain/herald"
+	"docket/domain/step"
 )
 
 func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input) (bool, error) {
+	if input.Source != herald.FromExtension {
+		h.asked.Store(herald.AsksForMore(input.Text) || input.Queued && h.asked.Load())
+	}
 	r, inactive := h.active()
 	if inactive != nil || !r.State().Pending() {
 		return false, nil
@@ -35,9 +39,24 @@ func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input
 			// In the background, because Pi takes no /herald cancel during a hook.
 			go h.performUnasked(r, approved)
 			return true, nil
+		} else if reply, ok := event.(herald.Replied); ok && reply.Withdraws {
+			h.tellWithdrawal(r.State().Proposal)
 		}
 	}
+	r.more.CompareAndSwap(false, h.asked.Load())
+	h.offerTools()
 	return false, nil
+}
+
+// tellWithdrawal says at once what typing has done, since the step in progress may be slow.
+func (h *Herald) tellWithdrawal(proposal step.Sequence) {
+	waiting := len(proposal.Remaining())
+	if proposal.Open {
+		waiting--
+	}
+	if waiting > 0 {
+		h.host.Notify(agent.Warning, "What you typed withdrew your approval, so "+domain.Count(waiting, "remaining step")+" will not run.")
+	}
 }
 
 type reportArgs struct {

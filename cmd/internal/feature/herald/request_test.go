@@ -76,7 +76,7 @@ func TestFullModeGoesFromEditsToOneRequest(t *testing.T) {
 		s.yes()
 		s.pi.AwaitSettled()
 		s.wantText(s.Model.Requests()[1].Last(), "## Risks", "Keep titles short", "Add b")
-		s.wantText(s.proposal().text, "2 outgoing commits", "Push  "+forge.Remote, "Into  main of "+forge.String(), "Add letters", "│ Two letters.", "git push", "POST")
+		s.wantText(s.proposal().expanded, "2 outgoing commits", "Push  "+forge.Remote, "Into  main of "+forge.String(), "Add letters", "│ Two letters.", "git push", "POST")
 		s.wantPushed(forge, "")
 
 		s.wantText(s.yes(), "✓ opened", forge.Ref(1).URL())

@@ -24,10 +24,12 @@ func (h *Herald) command(ctx context.Context, s agent.Session, args string) erro
 		})
 	case "resume":
 		return h.begin(ctx, s, h.resume)
+	case "edit":
+		return h.edit(ctx, s, wishes)
 	case "cancel":
 		return h.cancel(ctx)
 	}
-	return domain.Refuse("usage", "Herald has no mode %q. Type /herald, or /herald commit, request, resume or cancel.", word)
+	return domain.Refuse("usage", "Herald has no mode %q. Type /herald, or /herald commit, request, edit, resume or cancel.", word)
 }
 
 // begin hands a new run to launch, once nothing stands in its way.
@@ -49,6 +51,11 @@ func (h *Herald) begin(ctx context.Context, s agent.Session, launch func(context
 		return domain.Refuse("no-repository", "%s is not in a git repository. Run git init, or start Pi in one.", s.Dir)
 	} else if err != nil {
 		return err
+	}
+	if light, err := h.active(); err == nil {
+		if err := h.close(ctx, light, herald.Cancelled, "/herald took its place"); err != nil {
+			return err
+		}
 	}
 	h.host.Status(label, "Herald: reading the repository")
 	r := h.open(engine.NewID("run"), s.ID, repo)
@@ -107,6 +114,11 @@ func (h *Herald) activate(ctx context.Context, s agent.Session, r *run, start he
 		return err
 	}
 	h.run.Store(r)
-	h.host.SetTools(true, h.toolNames()...)
+	if !start.Light || s.DialogsOnly {
+		h.offerTools()
+	}
+	if start.Light {
+		return nil
+	}
 	return h.borrowModel(ctx, s, start.Process)
 }

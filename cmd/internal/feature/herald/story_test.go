@@ -77,12 +77,12 @@ func (s *story) propose() string {
 	return s.proposal().id
 }
 
-type proposal struct{ id, text string }
+type proposal struct{ id, text, expanded string }
 
 func (s *story) proposal() proposal {
 	s.t.Helper()
 	shown := s.pi.AwaitMessage("**Proposal")
-	return proposal{shown.Details["proposalId"].(string), shown.Text}
+	return proposal{shown.Details["proposalId"].(string), shown.Text, shown.Details["expanded"].(string)}
 }
 
 // yes approves and returns the results as shown.
@@ -136,7 +136,7 @@ func (s *story) awaitTidy() {
 	})
 	s.say("thanks")
 	requests := s.Model.Requests()
-	if tools := strings.Join(requests[len(requests)-1].Tools, " "); strings.Contains(tools, "herald") {
+	if tools := strings.Join(requests[len(requests)-1].Tools, " "); strings.Contains(tools, "herald_finish") {
 		s.t.Errorf("the model still has %s", tools)
 	}
 }

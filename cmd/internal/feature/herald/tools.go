@@ -10,14 +10,16 @@ func (h *Herald) tools() []agent.Tool {
 	tools := []agent.Tool{{
 		Name:        "herald_propose_commits",
 		Label:       "Propose commits",
-		Description: "Show the user a plan of commits and end your turn. Nothing is committed until they approve it. A new plan replaces the last one.",
+		Description: "Propose commits for the user to approve. Ends your turn.",
+		// This is in every request, so the brief says the rest.
 		Parameters: json.RawMessage(`{"type": "object", "required": ["commits"], "properties": {
-			"commits": {"type": "array", "minItems": 1, "items": {"type": "object", "required": ["message"], "properties": {
-				"message": {"type": "string", "description": "A subject line, then optionally a blank line and a body."},
-				"files": {"type": "array", "items": {"type": "string"}, "description": "Files or folders, relative to the top of the repository. A partly staged file gives its staged version."},
-				"hunks": {"type": "string", "description": "Only to commit part of a file: a unified diff with file headers, against the previous commit. Naming the file in a later commit takes the rest."},
-				"whole": {"type": "boolean", "description": "Take the working version of partly staged files."}}}},
-			"branch": {"type": "string", "description": "A new branch to create for the commits. Leave it out to commit on the current branch."}}}`),
+			"commits": {"type": "array", "items": {"type": "object", "required": ["message"], "properties": {
+				"message": {"type": "string"},
+				"files": {"type": "array", "items": {"type": "string"}},
+				"hunks": {"type": "string", "description": "Unified diff, to take part of a file"},
+				"whole": {"type": "boolean", "description": "Unstaged part of staged files too"}}}},
+			"branch": {"type": "string", "description": "New branch"},
+			"more": {"type": "boolean", "description": "You have work left after"}}}`),
 		Run: agent.Typed(h.proposeCommits),
 	}, {
 		Name:        "herald_propose_request",

@@ -42,6 +42,10 @@ export class Asker {
   private async showPlain(question: Question, signal: AbortSignal): Promise<Reply> {
     const { title, warnings = [], detail, options } = question;
     const text = [title, ...warnings, ...(detail ? ["", detail] : [])].join("\n");
+    if (question.draft) {
+      const edited = await this.ctx.ui.editor(text, question.draft);
+      return edited === undefined ? { dismissed: true } : { text: edited };
+    }
     const limits = { signal, timeout: timeoutOf(question) };
     const deadline = performance.now() + (limits.timeout || Infinity) - TIMER_SLACK;
     const labels = options?.map((option) => option.label);

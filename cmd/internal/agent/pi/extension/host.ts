@@ -15,6 +15,7 @@ interface Mark {
 interface Message {
   kind: string;
   text: string;
+  expanded?: string;
   hidden?: boolean;
   wake?: boolean;
   ifIdle?: boolean;
@@ -62,6 +63,7 @@ export class Host {
       model: nameOf(ctx.model),
       thinking: pi.getThinkingLevel(),
       flags: this.flags,
+      sandboxed: this.sandboxed(),
     };
   }
 
@@ -80,11 +82,11 @@ export class Host {
   }
 
   // Looking and sending happen in one tick, so nothing can come between them.
-  send({ kind, text, hidden, wake, ifIdle, mark }: Message) {
+  send({ kind, text, expanded, hidden, wake, ifIdle, mark }: Message) {
     if (!(mark && this.find(mark).stored) && (!ifIdle || (this.ctx.isIdle() && !this.waking))) {
       if (wake && ifIdle) this.waking = true;
       this.pi.sendMessage(
-        { customType: kind, content: text, display: !hidden, details: mark && { [mark.field]: mark.value } },
+        { customType: kind, content: text, display: !hidden, details: { expanded, ...(mark && { [mark.field]: mark.value }) } },
         wake ? { triggerTurn: true, deliverAs: "followUp" } : { triggerTurn: false },
       );
     }
@@ -167,6 +169,12 @@ export class Host {
     this.pi.appendUsage({ kind: "docket", provider: model.provider, model: model.id, usage });
     if (stopReason === "error" || stopReason === "aborted") throw new Error(errorMessage ?? stopReason);
     return { text: content.map((part) => (part.type === "text" ? part.text : "")).join(""), usage };
+  }
+
+  /** An agent whose shell tool is another extension's, or is turned off, may not be meant to run code here. */
+  private sandboxed(): boolean {
+    const bash = this.pi.getAllTools().find((tool) => tool.name === "bash");
+    return bash?.sourceInfo.source !== "builtin" || !this.pi.getActiveTools().includes("bash");
   }
 
   private lookUp(name: string): Model | undefined {

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { ExtensionAPI, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { Host } from "./host.ts";
-import { layOut } from "./layout.ts";
+import { renderMessage } from "./layout.ts";
 import { Link, type LinkSettings, unavailable } from "./link.ts";
 
 /** Written beside this file by `docket install`. */
@@ -45,7 +45,7 @@ export default function docket(pi: ExtensionAPI): void {
 
 function registerNames(pi: ExtensionAPI, manifest: Manifest, link: () => Link): void {
   for (const { name, description, type } of manifest.flags) pi.registerFlag(name, { description, type });
-  for (const kind of manifest.messageKinds) pi.registerMessageRenderer(kind, ({ content }, _, theme) => layOut(String(content), theme));
+  for (const kind of manifest.messageKinds) pi.registerMessageRenderer(kind, renderMessage);
 
   for (const { name, description, completions = [] } of manifest.commands) {
     pi.registerCommand(name, {

@@ -1,9 +1,15 @@
 // Draws Docket's messages in the terminal. They are Markdown with nothing but bold text, code
 // spans and fences. Pi would print the fences, and wrap a long line so that it passes for two.
-import type { Theme } from "@earendil-works/pi-coding-agent";
+import type { MessageRenderer, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
-export function layOut(markdown: string, theme: Theme): Component {
+export const renderMessage: MessageRenderer<{ expanded?: string }> = ({ content, details }, options, theme) => {
+  if (!details?.expanded) return layOut(String(content), theme);
+  const hint = options.keyHint("app.tools.expand", options.expanded ? "to collapse" : "for details");
+  return layOut(`${options.expanded ? details.expanded : String(content)} ${hint}`, theme);
+};
+
+function layOut(markdown: string, theme: Theme): Component {
   let drawn = { width: 0, lines: [] as string[] };
   return {
     render(width) {
@@ -19,11 +25,16 @@ export function layOut(markdown: string, theme: Theme): Component {
 function* draw(markdown: string, theme: Theme, width: number): Generator<string> {
   const edge = theme.fg("customMessageLabel", "▌ ");
   const wrap = (text: string, indent: number) => wrapTextWithAnsi(text, Math.max(1, width - indent));
-  let fence = "";
+  let [fence, paint, closed] = ["", marks, false];
   for (const line of markdown.replaceAll("\t", "    ").split("\n")) {
-    if (fence ? line === fence : /^`{3,}$/.test(line)) fence = fence ? "" : line;
-    else if (fence) yield* wrap(marks(line, theme), 6).map((part, i) => edge + (i ? theme.fg("dim", "  ↳ ") : "  ") + part);
-    else yield* wrap(spans(line, theme), 2).map((part) => edge + part);
+    const opening = fence ? null : /^(`{3,})(diff)?$/.exec(line);
+    const closing = fence !== "" && line === fence;
+    if (opening) [fence, paint] = [opening[1], opening[2] ? diffMarks : marks];
+    else if (closing) fence = "";
+    else if (fence) yield* wrap(paint(line, theme), 6).map((part, i) => edge + (i ? theme.fg("dim", "  ↳ ") : "  ") + part);
+    // The end of the indent sets a block off, and a small screen needs the row.
+    else if (line || !closed) yield* wrap(spans(line, theme), 2).map((part) => edge + part);
+    closed = closing;
   }
 }
 
@@ -33,4 +44,11 @@ function spans(line: string, theme: Theme): string {
 
 function marks(line: string, theme: Theme): string {
   return line.replace(/^✓|^✗|⚠.*/, (mark) => theme.fg(mark === "✓" ? "success" : mark === "✗" ? "error" : "warning", mark));
+}
+
+const DIFF_COLOURS: Record<string, ThemeColor> = { "+": "toolDiffAdded", "-": "toolDiffRemoved", "@": "accent", " ": "toolDiffContext" };
+
+function diffMarks(line: string, theme: Theme): string {
+  const colour = DIFF_COLOURS[line.charAt(0)];
+  return colour ? theme.fg(colour, line) : theme.bold(line);
 }

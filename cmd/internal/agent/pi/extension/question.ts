@@ -12,6 +12,7 @@ export interface Question {
   detail?: string;
   irreversible?: boolean;
   options?: Option[];
+  draft?: string;
   timeoutNanos?: number;
   /** The dialog's own words. Each % stands for a number. */
   words: Record<"heading" | "countdown" | "position" | "waiting" | "typing" | "choosing", string>;

@@ -18,6 +18,7 @@ type Dialog struct {
 // DialogOf prepares a question for the extension.
 func DialogOf(q agent.Question) Dialog {
 	q.Title, q.Detail = domain.Isolate(domain.Visible(q.Title)), domain.Isolate(domain.Visible(q.Detail))
+	q.Draft = domain.Visible(q.Draft)
 	q.Warnings, q.Options = slices.Clone(q.Warnings), slices.Clone(q.Options)
 	for i, warning := range q.Warnings {
 		q.Warnings[i] = domain.Isolate(domain.OneLine(warning))

@@ -1,0 +1,82 @@
+package herald
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"docket/cmd/internal/agent"
+	"docket/domain"
+	"docket/domain/herald"
+	"docket/domain/step"
+)
+
+// edit is /herald edit: the user rewrites one message, and gets a new proposal without the model.
+func (h *Herald) edit(ctx context.Context, s agent.Session, number string) error {
+	r, err := h.editable(s)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := r.within(ctx)
+	defer cancel()
+	proposal := r.State().Proposal
+	i, err := h.pickCommit(ctx, proposal.Remaining(), number)
+	if err != nil || i < 0 {
+		return err
+	}
+	question := agent.Question{Title: fmt.Sprint("The message of commit ", i+1), Draft: proposal.Remaining()[i].Commit.Message}
+	for {
+		reply, err := h.host.Ask(ctx, question)
+		message := step.CleanMessage(reply.Text)
+		if err != nil || message == "" || message == proposal.Remaining()[i].Commit.Message {
+			return err
+		} else if now := r.State(); now.Proposal.ID != proposal.ID || !now.Pending() || now.Approval != nil {
+			return domain.Refuse("stale-proposal", "The proposal has changed meanwhile, so this message was not used:\n%s", message)
+		}
+		revised, err := h.reword(ctx, s, r, proposal.Remaining(), i, message)
+		if err == nil {
+			_, err = h.propose(ctx, r, revised)
+			return err
+		} else if code := domain.RefusalCode(err); code != "hook-failed" && code != "credential" && code != "bad-message" {
+			return err
+		}
+		h.host.Notify(agent.Warning, err.Error())
+		question.Title, question.Draft = "That message was refused. Correct it, or press Esc", message
+	}
+}
+
+func (h *Herald) editable(s agent.Session) (*run, error) {
+	r, err := h.active()
+	switch {
+	case err != nil || !r.State().Pending() || r.State().Proposal.Current().Commit == nil:
+		return nil, domain.Refuse("nothing-to-edit", "No proposal of new commits awaits your reply. For any other, say what to change.")
+	case !s.Idle || r.State().Approval != nil || r.performing.Load():
+		return nil, domain.Refuse("busy", "The agent or an approved step is at work. Wait for it, then run /herald edit again.")
+	}
+	return r, nil
+}
+
+// pickCommit returns the index of the commit with that number, or of the one that the user chooses, or -1.
+func (h *Herald) pickCommit(ctx context.Context, steps []step.Step, number string) (int, error) {
+	if n, _ := strconv.Atoi(number); n >= 1 && n <= len(steps) {
+		return n - 1, nil
+	} else if number != "" {
+		return -1, domain.Refuse("usage", "The proposal has no commit %q. Give a number from 1 to %d, or none.", number, len(steps))
+	} else if len(steps) == 1 {
+		return 0, nil
+	}
+	var labels []string
+	for i, s := range steps {
+		labels = append(labels, fmt.Sprintf("%d. %s", i+1, s.Commit.Subject()))
+	}
+	reply, err := h.host.Ask(ctx, agent.Question{Title: "Edit which message?", Options: agent.Choices(labels...)})
+	return slices.Index(labels, reply.Choice), err
+}
+
+func (h *Herald) reword(ctx context.Context, _ agent.Session, r *run, steps []step.Step, i int, message string) (herald.Propose, error) {
+	steps = slices.Clone(steps)
+	c := *steps[i].Commit
+	c.Message, c.FromHooks, steps[i].Commit = message, false, &c
+	return r.replan(ctx, steps, nil)
+}

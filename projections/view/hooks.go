@@ -1,0 +1,82 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/step"
+	"docket/projections/answer"
+)
+
+// hooks says what came of trying the commits' hooks, or why they were not tried.
+func hooks(p *answer.Proposal, commits []step.Commit, whole bool) Document {
+	if p.Untried != "" {
+		return Document{{Note: say("The hooks run after your yes: %s.", p.Untried)}}
+	}
+	var output []string
+	var edited []string
+	for _, c := range commits {
+		output = append(output, c.Trial.Output)
+		for _, path := range c.Trial.Edited {
+			edited = append(edited, path.String())
+		}
+	}
+	var block Block
+	if edited = slices.Compact(slices.Sorted(slices.Values(edited))); len(edited) > 0 {
+		block = Block{say("They edited %s", domain.Some(edited, 3))}
+	}
+	if whole {
+		return titled("The hooks passed", block, lines(Quoted, strings.TrimSpace(strings.Join(output, "\n"))))
+	}
+	return titled("The hooks passed", append(block, notable(output)...))
+}
+
+// said returns what stands out of the output of the hooks of the commits that were made.
+func said(seq step.Sequence, from int) Block {
+	var output []string
+	for _, result := range seq.Results[from:] {
+		if result.Outcome != step.Done {
+			continue // Its detail has the output.
+		}
+		for line := range strings.Lines(result.Output) {
+			if seq.Steps[result.Index].Push == nil || warns(line) { // The rest of a push's is git's own.
+				output = append(output, line)
+			}
+		}
+	}
+	return notable(output)
+}
+
+// notable returns a few lines of what hooks printed: their warnings or, if they
+// have none, the last lines that do not merely report progress.
+func notable(outputs []string) Block {
+	const most = 3
+	var all, warnings []string
+	seen := map[string]bool{}
+	for line := range strings.Lines(strings.Join(outputs, "\n")) {
+		if line = strings.TrimSpace(line); seen[line] || line == "" {
+			continue
+		} else if seen[line] = true; warns(line) {
+			warnings = append(warnings, line)
+		} else if !reportsProgress(line) {
+			all = append(all, line)
+		}
+	}
+	if len(warnings) > 0 {
+		return lines(Quoted, strings.Join(warnings, "\n")).upTo(most, len(warnings))
+	}
+	return lines(Quoted, strings.Join(all[max(0, len(all)-most):], "\n"))
+}
+
+func warns(line string) bool {
+	line = strings.ReplaceAll(strings.ToLower(line), " 0 warnings", "")
+	return slices.ContainsFunc([]string{"warn", "deprecat", "⚠"}, func(sign string) bool { return strings.Contains(line, sign) })
+}
+
+// reportsProgress knows the lines of lint-staged, lefthook and pre-commit.
+func reportsProgress(line string) bool {
+	starts := []string{"[STARTED]", "[COMPLETED]", "[SKIPPED]", "✔", "✓", "⋯", "↓", "❯", "→ "}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) }) ||
+		strings.HasSuffix(line, "Passed") || strings.HasSuffix(line, "Skipped")
+}
