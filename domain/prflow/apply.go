@@ -13,15 +13,13 @@ import (
 func apply(s State, event domain.Event) State {
 	switch e := event.(type) {
 	case Switched:
-		s.Switch, s.Declined, s.Unanswered = &e, nil, false
+		s.Switch, s.Declined = &e, nil
 	case Declined:
-		s.Unanswered = e.Unanswered
 		if !e.Unanswered {
 			s.Declined = &e
 		}
 	case Granted:
-		s.Flow = Flow{Grant: &e, Settings: e.Settings, Held: s.Held, Owner: e.Owner}
-		s.Unanswered = false
+		s.Flow = Flow{Grant: &e, Settings: e.Settings, Held: s.Held, Owner: e.Owner, Session: e.Session}
 	case Reported:
 		s.Reported, s.Reports = e.Number, append(slices.Clip(s.Reports), e)
 		if e.Wake {

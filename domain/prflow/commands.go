@@ -10,14 +10,21 @@ import (
 	"docket/domain/step"
 )
 
-// Switch turns the flow on or off. Off ends the grant.
+// Switch turns the flow on or off for a session.
 type Switch struct{ On bool }
 
 func (c Switch) decide(d *decision) error {
 	if d.Switch == nil || d.Switch.On != c.On || d.Declined != nil {
 		d.emit(Switched(c))
 	}
-	if !c.On && d.Live() {
+	return nil
+}
+
+// End ends a flow and its grant, as the user has switched it off.
+type End struct{}
+
+func (End) decide(d *decision) error {
+	if d.Live() {
 		d.emit(Ended{Why: SwitchedOff})
 	}
 	return nil
@@ -27,7 +34,7 @@ func (c Switch) decide(d *decision) error {
 type Decline Declined
 
 func (c Decline) decide(d *decision) error {
-	if d.Declined == nil && !d.Live() && (!c.Unanswered || !d.Unanswered) {
+	if d.Declined == nil {
 		d.emit(Declined(c))
 	}
 	return nil
@@ -40,18 +47,21 @@ type Begin struct {
 	Default string
 	// Includes lists the files whose earlier edits the user lets it publish.
 	Includes []domain.Path
+	// Held is the hold that was waiting for the flow, if any.
+	Held *Held
 }
 
 func (c Begin) decide(d *decision) error {
 	switch {
 	case d.Live():
-		return domain.Refuse("flow-running", "This session's PR flow is already at work on %s.", domain.OneLine(d.Grant.Branch))
-	case d.Declined != nil || d.Switch != nil && !d.Switch.On:
-		return d.NeedGrant()
+		return domain.Refuse("flow-running", "A PR flow is already at work on %s.", domain.OneLine(d.Grant.Branch))
 	case c.Branch == c.Default || c.Branch == c.Target:
 		return domain.Refuse("default-branch", "The PR flow never works on %s itself. Switch to another branch.", domain.OneLine(c.Branch))
 	}
 	d.emit(c.Granted)
+	if c.Held != nil {
+		d.emit(*c.Held)
+	}
 	return nil
 }
 

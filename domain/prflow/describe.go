@@ -51,6 +51,9 @@ func (e Held) String() string {
 }
 
 func (e Released) String() string {
+	if e.By == "flow" {
+		return "the hold passed to the new flow"
+	}
 	return "the user lifted the hold" + either(e.Words != "", ": "+e.Words, "")
 }
 

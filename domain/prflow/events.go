@@ -25,6 +25,8 @@ type Declined struct {
 type Granted struct {
 	// By is "dialog" or "flag".
 	By string `json:"by" log:"name"`
+	// Session is the one in which it was given. The first release's grants name none.
+	Session string `json:"session,omitempty" log:"name"`
 	// Top is the top folder of the working tree.
 	Top    string `json:"top" log:"name"`
 	Branch string `json:"branch" log:"name"`
@@ -88,7 +90,8 @@ type Held struct {
 
 // Released lifts the hold.
 type Released struct {
-	// By is "command" or "chat", and Words what the person typed in the chat.
+	// By is "command" or "chat", and Words what the person typed in the chat. It is
+	// "flow" when a session's hold has passed to the flow that it was meant for.
 	By    string `json:"by" log:"name"`
 	Words string `json:"words,omitempty" log:"text"`
 }
@@ -108,7 +111,7 @@ type HandedOver struct {
 
 // Reported is a batch of news, recorded before it goes into the outbox.
 type Reported struct {
-	// Number counts the session's reports from 1.
+	// Number counts the stream's reports from 1.
 	Number int       `json:"number"`
 	Time   time.Time `json:"time"`
 	// Text is Markdown, with all that other people wrote fenced.

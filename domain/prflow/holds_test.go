@@ -166,7 +166,7 @@ func TestHolds(t *testing.T) {
 		},
 		"a hold outlasts a grant but not its request": func(w *world) {
 			w.do(prflow.Hold{By: "agent"})
-			for _, command := range []prflow.Command{prflow.Switch{}, prflow.Switch{On: true}, grant(w.Settings)} {
+			for _, command := range []prflow.Command{prflow.End{}, grant(w.Settings)} {
 				w.do(command)
 			}
 			w.open(nil, step.Finished{Outcome: step.Done, Request: new(w.forge.Request)})

@@ -1,8 +1,9 @@
 // Package prflow holds the rules by which a change goes from its first edit to
 // its merge: the grant, the review window, whose reviews count, and the merge gate.
 //
-// A stream belongs to one session and holds its flows one after another, each
-// from Granted to Ended. State.Reasons says why the present one has not merged.
+// Each flow has a stream of its own, from Granted to Ended, and State.Reasons says
+// why it has not merged. Each session has one too, for what the user has said about
+// flows in general. The first release kept a session's flows in that one as well.
 package prflow
 
 import (
@@ -10,7 +11,7 @@ import (
 	"docket/domain/step"
 )
 
-// Machine is the PR flow's rules. A stream's id is that of its session.
+// Machine is the PR flow's rules. A stream's id is that of its flow or its session.
 var Machine = domain.Machine[State, Command]{
 	Kind: "prflow",
 	Events: domain.NewCatalog(

@@ -179,11 +179,10 @@ func TestRefusals(t *testing.T) {
 
 	w.do(prflow.Answer{Comment: ours, Reply: "Because."})
 	expect("attempt-open", prflow.Answer{Comment: ours, Reply: "Because."}, prflow.Ready{})
-	w.do(prflow.Switch{On: false})
+	w.do(prflow.End{})
 	w.finish(step.Finished{Outcome: step.Done})
-	expect("no-grant", prflow.Ready{}, prflow.Step{Terms: terms}, grant(prflow.Defaults()))
+	expect("no-grant", prflow.Ready{}, prflow.Step{Terms: terms})
 
-	w.do(prflow.Switch{On: true})
 	onMain := grant(prflow.Defaults())
 	onMain.Branch = "main"
 	expect("default-branch", onMain)

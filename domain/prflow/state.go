@@ -2,20 +2,20 @@ package prflow
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"docket/domain/change"
 	"docket/domain/step"
 )
 
-// State is a session's PR flow.
+// State is a flow, or what a session knows apart from its flows.
 type State struct {
 	// Switch is the person's last word in this session, if they gave one.
 	Switch   *Switched `json:"switch,omitempty"`
 	Declined *Declined `json:"declined,omitempty"`
-	// Unanswered says that nobody was there to answer the last request for a grant.
-	Unanswered bool `json:"unanswered,omitempty"`
-	// Reported counts the reports of all the session's flows, and Reports holds
+	// Reported counts the stream's reports, and Reports holds
 	// those that are not in the outbox yet.
 	Reported int        `json:"reported,omitempty"`
 	Reports  []Reported `json:"reports,omitempty"`
@@ -29,7 +29,9 @@ type Flow struct {
 	Ended    *Ended   `json:"ended,omitempty"`
 	// Expires is when the grant runs out, once there has been a window.
 	Expires time.Time `json:"expires,omitzero"`
-	// Held is the person's hold, which may be older than the grant.
+	// Session is the one that holds the flow, or empty for the one whose stream it is in.
+	Session string `json:"session,omitempty"`
+	// Held is the person's hold. Without a grant, it is for the session's next flow.
 	Held *Held `json:"held,omitempty"`
 	// Owner is the login of the request's author, if that is somebody else.
 	Owner string `json:"owner,omitempty"`
@@ -130,4 +132,14 @@ func (f Flow) Comment(id string) (Comment, bool) {
 		return f.Comments[i], true
 	}
 	return Comment{}, false
+}
+
+// GoesBy reports whether people would call the flow so: by its branch, or its request's link or number.
+func (f Flow) GoesBy(name string) bool {
+	name = strings.TrimSpace(name)
+	if name == f.Grant.Branch || f.Request == nil {
+		return name == f.Grant.Branch
+	}
+	linked, _ := change.ParseLink(name)
+	return name == f.Request.Ref.URL() || linked.Key() == f.Request.Ref.Key() || strings.TrimLeft(name, "#!") == strconv.Itoa(f.Request.Ref.Number)
 }

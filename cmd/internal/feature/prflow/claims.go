@@ -64,14 +64,14 @@ type claims struct {
 	all         worktree.Work
 }
 
-func (f *Flow) readClaims(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) (c claims, err error) {
+func (k *Keeper) readClaims(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) (c claims, err error) {
 	if len(args.Files)+len(args.Leave) == 0 {
 		return c, nil
 	} else if c.take, err = namesIn(repo, s, args.Files); err != nil {
 		return c, err
 	} else if c.leave, err = namesIn(repo, s, args.Leave); err != nil {
 		return c, err
-	} else if c.all, err = f.journal.Work(ctx, repo.Top); err != nil {
+	} else if c.all, err = k.journal.Work(ctx, repo.Top); err != nil {
 		return c, err
 	}
 	return c, slices.Concat(c.take, c.leave).check(repo.Top, c.all)
@@ -126,7 +126,7 @@ func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args 
 }
 
 // mentionLeftOut tells of the changes that stay uncommitted: the agent each time, and the person once.
-func (f *Flow) mentionLeftOut(work work) {
+func (k *Keeper) mentionLeftOut(work work) {
 	groups := map[string][]domain.Path{"the new edits overlap the user's own, so the user must commit it or type /pr-flow include": work.Entangled}
 	for _, name := range work.keptOut() {
 		why := work.Flagged[name] + ". The merge waits until it is deleted, ignored, named in leave or, if it belongs in the change, committed with git"
@@ -135,14 +135,14 @@ func (f *Flow) mentionLeftOut(work work) {
 	for _, why := range slices.Sorted(maps.Keys(groups)) {
 		if paths := groups[why]; len(paths) > 0 {
 			text := fmt.Sprintf("PR flow left out %s: %s.", prflow.SomeOf(paths), why)
-			f.note(text)
-			if f.firstTime(text) {
-				f.host.Notify(agent.Warning, text)
+			k.note(text)
+			if k.firstTime(text) {
+				k.host.Notify(agent.Warning, text)
 			}
 		}
 	}
 	if len(work.Unclear) > 0 {
-		f.note(unclearText(work.Unclear))
+		k.note(unclearText(work.Unclear))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine/executor"
 	"docket/cmd/internal/inspect"
 	"docket/domain"
 	"docket/domain/prflow"
@@ -26,17 +27,21 @@ func (f *Flow) usersCommits(ctx context.Context, repo *git.Repo, flow prflow.Flo
 
 // beforeTool looks for them before a command, whose own commits the journal learns of
 // only when it has ended. It never blocks one.
-func (f *Flow) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
-	state := f.state()
-	if _, isShell := inspect.Tool(call.Name, call.Input, s.Dir); !isShell || !state.Live() {
+func (k *Keeper) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
+	if len(k.live()) == 0 {
+		return nil
+	} else if _, isShell := inspect.Tool(call.Name, call.Input, s.Dir); !isShell {
 		return nil
 	}
 	var theirs []string
-	actor, err := f.enter(ctx, state.Grant.Top)
-	if err == nil {
-		theirs, err = f.usersCommits(ctx, actor.Repo, state.Flow)
+	var err error
+	if f := k.inHand(ctx); f != nil {
+		var actor *executor.Actor
+		if actor, err = f.enter(ctx, f.scope.Repo); err == nil {
+			theirs, err = f.usersCommits(ctx, actor.Repo, f.state().Flow)
+		}
 	}
-	f.locked(func() { f.holdsUsersCommits = len(theirs) > 0 || err != nil })
+	k.locked(func() { k.holdsUsersCommits = len(theirs) > 0 || err != nil })
 	return nil
 }
 

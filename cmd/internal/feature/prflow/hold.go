@@ -2,11 +2,10 @@ package prflow
 
 import (
 	"context"
-	"errors"
+	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/domain/prflow"
-	"docket/forge/local/git"
 )
 
 const (
@@ -14,47 +13,85 @@ const (
 	releasedText = "PR flow: your hold is lifted. /pr-flow status shows what else it waits for."
 )
 
-// hear reads what is typed in the chat, whatever the model makes of it.
-func (f *Flow) hear(ctx context.Context, s agent.Session, input agent.Input) (handled bool, err error) {
-	if !f.on() {
+// hear reads what is typed in the chat, whatever the model makes of it. It is about all the session's flows.
+func (k *Keeper) hear(ctx context.Context, _ agent.Session, input agent.Input) (handled bool, err error) {
+	live := k.live()
+	if !k.on() && len(live) == 0 {
 		return false, nil
 	}
-	switch stance, held := prflow.StanceOfChat(input.Text), f.state().Held != nil; {
-	case stance == prflow.NotYet && !held:
-		err = f.tellOf(ctx, s, prflow.Hold{By: "chat", Why: input.Text}, heldText)
-	case stance == prflow.GoAhead && held && input.Source != "extension":
-		err = f.tellOf(ctx, s, prflow.Release{By: "chat", Words: input.Text}, releasedText)
+	switch stance, held := prflow.StanceOfChat(input.Text), k.countHeld(live); {
+	case stance == prflow.NotYet && held < max(len(live), 1):
+		err = k.tellOf(ctx, live, prflow.Hold{By: "chat", Why: input.Text}, heldText)
+	case stance == prflow.GoAhead && held > 0 && input.Source != "extension":
+		err = k.tellOf(ctx, live, prflow.Release{By: "chat", Words: input.Text}, releasedText)
 	}
 	return false, err
 }
 
-func (f *Flow) holdForAgent(ctx context.Context, s agent.Session, args arguments) error {
-	return f.tellOf(ctx, s, prflow.Hold{By: "agent", Why: args.Message}, heldText)
-}
-
-func (f *Flow) hold(ctx context.Context, s agent.Session, why string) error {
-	return f.tellOf(ctx, s, prflow.Hold{By: "command", Why: why}, heldText)
-}
-
-func (f *Flow) release(ctx context.Context, s agent.Session) error {
-	if f.state().Held == nil {
-		f.host.Notify(agent.Info, "PR flow: you have no hold on it. /pr-flow merge overrules the others.")
-		return nil
+// countHeld counts, with no flows, the hold that waits for the next.
+func (k *Keeper) countHeld(flows []*Flow) (held int) {
+	if len(flows) == 0 && k.own.State().Held != nil {
+		return 1
 	}
-	return f.tellOf(ctx, s, prflow.Release{By: "command"}, releasedText)
-}
-
-// tellOf does not wait for a poll that is under way, which may be about to merge.
-func (f *Flow) tellOf(ctx context.Context, s agent.Session, command prflow.Command, text string) error {
-	if !f.state().Live() {
-		if _, err := f.enter(ctx, s.Dir); err != nil && !errors.Is(err, git.ErrNotRepository) {
-			return err
+	for _, f := range flows {
+		if f.state().Held != nil {
+			held++
 		}
 	}
-	if _, err := f.do(ctx, command); err != nil {
+	return held
+}
+
+// namedOrAll returns every live flow unless one is named.
+func (k *Keeper) namedOrAll(given string) ([]*Flow, error) {
+	if given == "" {
+		return k.live(), nil
+	}
+	f, err := k.named(given)
+	return []*Flow{f}, err
+}
+
+func (k *Keeper) holdForAgent(ctx context.Context, args arguments) error {
+	flows, err := k.namedOrAll(string(args.Request))
+	if err != nil {
 		return err
 	}
-	f.host.Notify(agent.Info, text)
-	f.pollSoon()
-	return nil
+	return k.tellOf(ctx, flows, prflow.Hold{By: "agent", Why: args.Message}, heldText)
+}
+
+// hold takes a first word for a request only if it is written as one: "hold 2 days" holds them all.
+func (k *Keeper) hold(ctx context.Context, why string) error {
+	flows := k.live()
+	first, rest, _ := strings.Cut(why, " ")
+	if f, err := k.named(first); err == nil && (rest == "" || strings.ContainsAny(first, "#!/")) {
+		flows, why = []*Flow{f}, strings.TrimSpace(rest)
+	}
+	return k.tellOf(ctx, flows, prflow.Hold{By: "command", Why: why}, heldText)
+}
+
+func (k *Keeper) release(ctx context.Context, given string) error {
+	flows, err := k.namedOrAll(given)
+	if err != nil {
+		return err
+	} else if k.countHeld(flows) == 0 {
+		k.host.Notify(agent.Info, "PR flow: you have no hold on it. /pr-flow merge overrules the others.")
+		return nil
+	}
+	return k.tellOf(ctx, flows, prflow.Release{By: "command"}, releasedText)
+}
+
+// tellOf gives the flows a command or, with none, the session. It does not wait for
+// a poll that is under way, which may be about to merge.
+func (k *Keeper) tellOf(ctx context.Context, flows []*Flow, command prflow.Command, text string) error {
+	err := each(flows, func(f *Flow) error {
+		defer f.pollSoon()
+		_, err := f.do(ctx, command)
+		return err
+	})
+	if len(flows) == 0 {
+		err = k.remember(ctx, k.session.Dir, command)
+	}
+	if err == nil {
+		k.host.Notify(agent.Info, text)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package prflow
 
 import (
 	"context"
+	"slices"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -9,126 +10,127 @@ import (
 	"docket/eventstore"
 )
 
-func (f *Flow) start(ctx context.Context, s agent.Session, reason string) error {
-	f.locked(func() {
-		f.scope, f.choice = eventstore.Scope{Session: s.ID}, readChoice(f.engine.Paths, s, prflow.Defaults())
-		f.log = engine.Open(f.engine, prflow.Machine, s.ID, f.scope)
-	})
-	f.startPolling(s)
-	defer f.offerTool(s)
-	if f.engine.HasLog() {
-		if err := f.resume(ctx, s, reason); err != nil && (f.on() || flagged(s)) {
-			return err
-		}
+func (k *Keeper) start(ctx context.Context, s agent.Session, reason string) error {
+	k.session, k.own = s, engine.Open(k.engine, prflow.Machine, s.ID, eventstore.Scope{Session: s.ID})
+	k.locked(func() { k.choice = readChoice(k.engine.Paths, s, prflow.Defaults()) })
+	k.startPolling()
+	defer k.offerTool(s)
+	if err := k.resume(ctx, s, reason); err != nil && (k.on() || flagged(s)) {
+		return err
 	}
-	if f.on() {
-		return f.chosen().problem
+	if k.on() {
+		return k.chosen().problem
 	}
 	return nil
 }
 
-// resume takes up the session's flow. Its settings stay as they were granted,
+// resume takes up the session's flows. Their settings stay as they were granted,
 // except for the flags that are given now and what now holds a merge.
-func (f *Flow) resume(ctx context.Context, s agent.Session, reason string) error {
-	state, err := f.stream().Load(ctx)
-	if err == nil && flagged(s) && reason == "startup" && (state.Switch != nil || state.Declined != nil) {
-		err = f.switchTo(ctx, s, true)
+func (k *Keeper) resume(ctx context.Context, s agent.Session, reason string) error {
+	err := k.load(ctx)
+	if own := k.own.State(); err == nil && flagged(s) && reason == "startup" && (own.Switch != nil || own.Declined != nil) {
+		err = k.remember(ctx, s.Dir, prflow.Switch{On: true})
 	}
-	if err != nil || !state.Live() {
+	if err != nil {
 		return err
 	}
-	f.showStatus(state)
-	if applyFlags(&state.Settings, s) != nil {
-		return nil // The choice has the problem too.
-	}
-	return f.reconfigure(ctx, state.Settings)
+	return each(k.live(), func(f *Flow) error {
+		settings := f.state().Settings
+		if applyFlags(&settings, s) != nil {
+			return nil // The choice has the problem too.
+		}
+		return f.reconfigure(ctx, settings)
+	})
 }
 
 func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error {
-	state, chosen := f.state(), f.chosen()
-	if !state.Live() || chosen.problem != nil {
+	chosen := f.chosen()
+	if chosen.problem != nil {
 		return nil
 	}
 	settings.AutoMerge, settings.RequireApproval = chosen.AutoMerge, chosen.RequireApproval
 	settings.Bots, settings.HoldLabels = chosen.Bots, chosen.HoldLabels
-	_, err := f.enter(ctx, state.Grant.Top)
-	if err == nil {
-		_, err = f.do(ctx, prflow.Configure{Settings: settings})
-	}
+	_, err := f.do(ctx, prflow.Configure{Settings: settings})
 	return err
 }
 
-func (f *Flow) chosen() (c choice) {
-	f.locked(func() { c = f.choice })
+func (k *Keeper) chosen() (c choice) {
+	k.locked(func() { c = k.choice })
 	return c
 }
 
-// on reports whether the flow is switched on, with no I/O.
-func (f *Flow) on() bool {
-	s := f.state()
-	if s.Switch != nil {
-		return s.Switch.On && s.Declined == nil
+// on reports, with no I/O, whether a change may start a flow.
+func (k *Keeper) on() bool {
+	switch own := k.own.State(); {
+	case own.Declined != nil:
+		return false
+	case own.Switch != nil:
+		return own.Switch.On
 	}
-	return s.Live() || f.chosen().enabled && s.Declined == nil
+	return k.chosen().enabled || len(k.live()) > 0
 }
 
-// usable reports whether a flow is running or could be granted.
-func (f *Flow) usable(s agent.Session) bool {
-	return f.state().Live() || f.on() && f.chosen().problem == nil && (s.HasUI || flagged(s))
+// mayBegin reports whether a flow could be granted.
+func (k *Keeper) mayBegin(s agent.Session) bool {
+	return k.on() && k.chosen().problem == nil && (s.HasUI || flagged(s))
 }
 
-func (f *Flow) offerTool(s agent.Session) { f.host.SetTools(f.usable(s), toolName) }
+func (k *Keeper) usable(s agent.Session) bool { return len(k.live()) > 0 || k.mayBegin(s) }
 
-func (f *Flow) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
-	f.retryStalled()
-	f.beginRun()
-	if !f.usable(s) {
+func (k *Keeper) offerTool(s agent.Session) { k.host.SetTools(k.usable(s), toolName) }
+
+func (k *Keeper) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
+	k.retryStalled()
+	k.beginRun()
+	if !k.usable(s) {
 		return nil, nil
 	}
 	return map[string]string{toolName: promptSection}, nil
 }
 
-// awaitsChange reports whether a change would start a flow.
-func (f *Flow) awaitsChange() bool {
-	return f.on() && !f.state().Live() && f.chosen().problem == nil && f.herald.Mode() == ""
+// awaitsChange reports whether a change that belongs to no flow would start one.
+func (k *Keeper) awaitsChange() bool {
+	return k.on() && k.chosen().problem == nil && k.herald.Mode() == ""
 }
 
-func (f *Flow) afterTool(ctx context.Context, s agent.Session, call agent.ToolCall) (note string, err error) {
-	switch {
-	case f.awaitsChange():
-		if trees := f.changedBy(s, call); len(trees) > 0 {
-			f.cannotStart(f.alone(ctx, s, func() error {
-				f.beginIfChanged(ctx, s, call, trees)
-				return nil
-			}))
+func (k *Keeper) afterTool(ctx context.Context, s agent.Session, call agent.ToolCall) (note string, err error) {
+	trees := k.changedBy(s, call)
+	if len(k.live()) > 0 && mayPublish(s, call) {
+		if f := k.inHand(ctx); f != nil {
+			err = f.syncAlone(ctx, agentBusy)
 		}
-	case f.state().Live() && mayPublish(s, call):
-		err = f.syncAlone(ctx, s, agentBusy)
 	}
-	return f.takeNotes(), err
+	if k.awaitsChange() && slices.ContainsFunc(trees, func(t tree) bool { return k.atWorkIn(ctx, t.top) == nil }) {
+		k.cannotStart(k.inTurn(ctx, func() error { return k.beginIfChanged(ctx, s, call, trees) }))
+	}
+	return k.takeNotes(), err
 }
 
-func (f *Flow) settled(ctx context.Context, s agent.Session, outcome string) error {
-	f.endRun()
-	if !f.state().Live() || f.herald.Mode() != "" {
+func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) error {
+	k.endRun()
+	if k.herald.Mode() != "" {
 		return nil
 	}
 	if outcome != "completed" || s.HasUI {
 		// The agent takes no prompt until this returns, so the forge is left to the poll.
-		f.locked(func() { f.stopped = outcome == "completed" })
-		f.pollSoon()
+		for _, f := range k.live() {
+			k.locked(func() { f.stopped = outcome == "completed" })
+			f.pollSoon()
+		}
 		return nil
 	}
-	if err := f.linger(ctx, s); err != nil {
+	if err := k.linger(ctx); err != nil {
 		return err
 	}
-	return f.alone(ctx, s, func() error { return f.remind(ctx, s) })
+	return each(k.live(), func(f *Flow) error { return f.alone(ctx, func() error { return f.remind(ctx) }) })
 }
 
 // stop says what is left waiting. With no UI, linger has.
-func (f *Flow) stop(_ context.Context, s agent.Session, reason string) error {
-	if state := f.state(); s.HasUI && state.Live() && state.Request != nil && state.Owner == "" && reason != "reload" {
-		f.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+howToResume(s))
+func (k *Keeper) stop(_ context.Context, s agent.Session, reason string) error {
+	for _, f := range k.live() {
+		if state := f.state(); s.HasUI && state.Request != nil && state.Owner == "" && reason != "reload" {
+			k.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+howToResume(s))
+		}
 	}
 	return nil
 }

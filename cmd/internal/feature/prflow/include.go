@@ -12,12 +12,12 @@ import (
 )
 
 // include publishes the person's own changes, in the files that they name or in all.
-func (f *Flow) include(ctx context.Context, s agent.Session, given string) error {
-	state := f.state()
-	if !state.Live() || !s.HasUI {
+func (k *Keeper) include(ctx context.Context, s agent.Session, given string) error {
+	f := k.inHand(ctx)
+	if f == nil || !s.HasUI {
 		return domain.Refuse("no-flow", "/pr-flow include needs a running PR flow, and a UI to ask in.")
 	}
-	actor, err := f.enter(ctx, state.Grant.Top)
+	actor, err := f.enter(ctx, f.scope.Repo)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (f *Flow) include(ctx context.Context, s agent.Session, given string) error
 	if included, err := f.offerToInclude(ctx, actor.Repo, paths); !included {
 		return err
 	}
-	if err := f.alone(ctx, s, func() error { return f.publish(ctx, s, arguments{}) }); err != nil {
+	if err := f.alone(ctx, func() error { return f.publish(ctx, s, arguments{}) }); err != nil {
 		return err
 	}
 	f.host.Notify(agent.Info, f.takeNotes())

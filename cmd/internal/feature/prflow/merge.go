@@ -10,12 +10,21 @@ import (
 	"docket/domain/prflow"
 )
 
+var errNoRequest = domain.Refuse("no-request", "The PR flow has no open request to merge.")
+
 // merge shows what holds the request, and lets the person merge that head all the same.
-func (f *Flow) merge(ctx context.Context, s agent.Session) error {
+func (k *Keeper) merge(ctx context.Context, s agent.Session, given string) error {
 	if !s.HasUI {
 		return domain.Refuse("no-ui", "/pr-flow merge asks in a dialog, and this session has no UI. Merge the request on the forge.")
 	}
-	order, err := f.draftOrder(ctx, s)
+	flows, err := k.namedOrAll(given)
+	if err != nil {
+		return err
+	} else if len(flows) == 0 {
+		return errNoRequest
+	}
+	f := flows[0] // In a stack, the oldest is the lowest.
+	order, err := f.draftOrder(ctx)
 	if err != nil {
 		return err
 	}
@@ -23,15 +32,15 @@ func (f *Flow) merge(ctx context.Context, s agent.Session) error {
 	if reply, err := f.host.Ask(ctx, question); err != nil || reply.Choice != question.Options[0].Label {
 		return err
 	}
-	return f.alone(ctx, s, func() error { return f.obey(ctx, s, order) })
+	return f.alone(ctx, func() error { return f.obey(ctx, order) })
 }
 
 // draftOrder refuses before the question what would be refused after it.
-func (f *Flow) draftOrder(ctx context.Context, s agent.Session) (order prflow.Order, err error) {
-	if err = f.syncAlone(ctx, s, agentBusy); err != nil {
+func (f *Flow) draftOrder(ctx context.Context) (order prflow.Order, err error) {
+	if err = f.syncAlone(ctx, agentBusy); err != nil {
 		return order, err
 	} else if state := f.state(); !state.Live() || state.Request == nil {
-		return order, domain.Refuse("no-request", "The PR flow has no open request to merge.")
+		return order, errNoRequest
 	}
 	terms, err := f.termsForMerging(ctx)
 	if err != nil {
@@ -67,8 +76,8 @@ func mergeQuestion(flow prflow.Flow, order prflow.Order) agent.Question {
 	return question
 }
 
-func (f *Flow) obey(ctx context.Context, s agent.Session, order prflow.Order) (err error) {
-	if err := f.sync(ctx, s, agentBusy); err != nil {
+func (f *Flow) obey(ctx context.Context, order prflow.Order) (err error) {
+	if err := f.sync(ctx, agentBusy); err != nil {
 		return err
 	}
 	if order.Terms, err = f.termsForMerging(ctx); err != nil {
@@ -81,5 +90,5 @@ func (f *Flow) obey(ctx context.Context, s agent.Session, order prflow.Order) (e
 	state := f.state()
 	done := map[bool]string{true: "is in the merge queue", false: "has merged"}[state.Live()]
 	f.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" "+done+", as you decided.")
-	return f.sync(ctx, s, agentBusy)
+	return f.sync(ctx, agentBusy)
 }

@@ -14,8 +14,8 @@ import (
 	"docket/forge/local/git"
 )
 
-func (f *Flow) makeOffer(ctx context.Context, repo *git.Repo, before string, work work) (o prflow.Offer, err error) {
-	actor, err := f.enter(ctx, repo.Top)
+func (k *Keeper) makeOffer(ctx context.Context, repo *git.Repo, before string, work work) (o prflow.Offer, err error) {
+	actor, err := k.enter(ctx, repo.Top)
 	if err != nil {
 		return o, err
 	}
@@ -25,7 +25,7 @@ func (f *Flow) makeOffer(ctx context.Context, repo *git.Repo, before string, wor
 	} else if head.Commit == "" {
 		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
 	}
-	o.Top, o.Start, o.Settings = repo.Top, head.Commit, f.chosen().Settings
+	o.Top, o.Start, o.Settings = repo.Top, head.Commit, k.chosen().Settings
 	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
 	if err := chooseBranches(ctx, actor, head, &o); err != nil {
 		return o, err

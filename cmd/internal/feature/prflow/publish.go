@@ -19,7 +19,7 @@ import (
 
 // publish commits the session's changes, pushes them, and opens or updates the request.
 func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) error {
-	if err := f.sync(ctx, s, agentBusy); err != nil {
+	if err := f.sync(ctx, agentBusy); err != nil {
 		return err
 	}
 	state := f.state()
@@ -47,7 +47,7 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 		return err
 	}
 	// Forges take a moment to show a push on its request.
-	if err := f.syncUntil(ctx, s, agentBusy, func(now prflow.State) bool { return now.Head.ID == pushed }); err != nil {
+	if err := f.syncUntil(ctx, agentBusy, func(now prflow.State) bool { return now.Head.ID == pushed }); err != nil {
 		return err
 	}
 	if state.Request == nil || !f.state().Live() {

@@ -10,7 +10,7 @@ import (
 
 // ask returns the command that records the answer. With none, it records that
 // and refuses, so that the question comes back.
-func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (prflow.Command, error) {
+func (k *Keeper) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (prflow.Command, error) {
 	if !s.HasUI {
 		return offer.ByFlag()
 	}
@@ -18,11 +18,11 @@ func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (pr
 	for _, label := range offer.Options() {
 		question.Options = append(question.Options, agent.Option{Label: label, Approves: label != prflow.Deny})
 	}
-	choice, err := f.choose(ctx, question, prflow.Deny)
+	choice, err := k.choose(ctx, question, prflow.Deny)
 	if err != nil || choice != "" {
 		return offer.Answer(choice), err
 	}
-	if _, err := f.do(ctx, offer.Answer("")); err != nil {
+	if err := k.remember(ctx, offer.Top, offer.Answer("")); err != nil {
 		return nil, err
 	}
 	return nil, domain.Refuse("unanswered", "Nobody was there to answer its question, which is not a refusal. The changes stay uncommitted, and it asks again after the user's next prompt.")
@@ -30,13 +30,13 @@ func (f *Flow) ask(ctx context.Context, s agent.Session, offer prflow.Offer) (pr
 
 // choose returns the option chosen, refusal for Esc, and "" if nobody answered
 // in time. Switching the flow off withdraws the question.
-func (f *Flow) choose(ctx context.Context, question agent.Question, refusal string) (string, error) {
-	config, _ := f.engine.Config() // The defaults come with an error, which the guard reports.
+func (k *Keeper) choose(ctx context.Context, question agent.Question, refusal string) (string, error) {
+	config, _ := k.engine.Config() // The defaults come with an error, which the guard reports.
 	question.Timeout = config.AskTimeout.Duration
 	ctx, withdraw := context.WithCancel(ctx)
 	defer withdraw()
-	f.locked(func() { f.withdraw = withdraw })
-	reply, err := f.host.Ask(ctx, question)
+	k.locked(func() { k.withdraw = withdraw })
+	reply, err := k.host.Ask(ctx, question)
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	} else if reply.Dismissed {

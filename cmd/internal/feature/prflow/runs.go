@@ -12,30 +12,30 @@ import (
 // run is a spell of the agent's work, by the clock that dates files. Its end is zero while it lasts.
 type run struct{ start, end time.Time }
 
-func (f *Flow) beginRun() {
-	f.endRun()
-	f.locked(func() { f.runs = append(f.runs, run{start: time.Now()}) })
+func (k *Keeper) beginRun() {
+	k.endRun()
+	k.locked(func() { k.runs = append(k.runs, run{start: time.Now()}) })
 }
 
-func (f *Flow) endRun() {
-	f.locked(func() {
-		if last := len(f.runs) - 1; last >= 0 && f.runs[last].end.IsZero() {
-			f.runs[last].end = time.Now()
+func (k *Keeper) endRun() {
+	k.locked(func() {
+		if last := len(k.runs) - 1; last >= 0 && k.runs[last].end.IsZero() {
+			k.runs[last].end = time.Now()
 		}
 	})
 }
 
-// running reports whether the agent is at work at this very moment.
-func (f *Flow) running() (running bool) {
-	f.locked(func() { running = len(f.runs) > 0 && f.runs[len(f.runs)-1].end.IsZero() })
+// agentAtWork reports whether the agent is at work at this very moment.
+func (k *Keeper) agentAtWork() (running bool) {
+	k.locked(func() { running = len(k.runs) > 0 && k.runs[len(k.runs)-1].end.IsZero() })
 	return running
 }
 
 // touchedInRun tells the agent's environments from the user's, since the journal looks inside neither.
-func (f *Flow) touchedInRun(top string, folder domain.Path) (touched bool) {
+func (k *Keeper) touchedInRun(top string, folder domain.Path) (touched bool) {
 	info, err := os.Lstat(filepath.Join(top, string(folder)))
-	f.locked(func() {
-		touched = err == nil && slices.ContainsFunc(f.runs, func(r run) bool {
+	k.locked(func() {
+		touched = err == nil && slices.ContainsFunc(k.runs, func(r run) bool {
 			return info.ModTime().After(r.start) && (r.end.IsZero() || info.ModTime().Before(r.end))
 		})
 	})

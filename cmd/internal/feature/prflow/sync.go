@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
-	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
 	"docket/domain/change"
@@ -28,10 +26,10 @@ const (
 
 // sync settles what was abandoned, reads the request afresh, and merges if the
 // gate opens. Like all that acts, it runs only inside alone.
-func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error {
+func (f *Flow) sync(ctx context.Context, agent activity) error {
 	state := f.state()
 	if !unfinished(state) {
-		return f.raise(ctx, s)
+		return f.raise(ctx)
 	}
 	actor, err := f.enter(ctx, state.Grant.Top)
 	if err == nil && state.Sequence.Open {
@@ -51,19 +49,19 @@ func (f *Flow) sync(ctx context.Context, s agent.Session, agent activity) error 
 			f.engine.Log().Warn("the watch could not be told of the flow's end", "error", err)
 		}
 	}
-	return errors.Join(err, f.raise(ctx, s))
+	return errors.Join(err, f.raise(ctx))
 }
 
-func (f *Flow) syncAlone(ctx context.Context, s agent.Session, agent activity) error {
-	return f.alone(ctx, s, func() error { return f.sync(ctx, s, agent) })
+func (f *Flow) syncAlone(ctx context.Context, agent activity) error {
+	return f.alone(ctx, func() error { return f.sync(ctx, agent) })
 }
 
 func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open }
 
 // syncUntil gives the forge a few seconds to catch up.
-func (f *Flow) syncUntil(ctx context.Context, s agent.Session, agent activity, caughtUp func(prflow.State) bool) error {
+func (f *Flow) syncUntil(ctx context.Context, agent activity, caughtUp func(prflow.State) bool) error {
 	return f.engine.Retry(ctx, func() (bool, error) {
-		err := f.sync(ctx, s, agent)
+		err := f.sync(ctx, agent)
 		return err != nil || !f.state().Live() || caughtUp(f.state()), err
 	})
 }
@@ -113,12 +111,10 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	return err
 }
 
-func (f *Flow) now() time.Time { return f.engine.Now().UTC() }
-
 func (f *Flow) read(ctx context.Context, client forge.Reviews, state prflow.State) (o prflow.Observe, err error) {
 	if o.Snapshot, err = client.Snapshot(ctx, state.Request.Ref.Number); err != nil {
 		return o, err
-	} else if o.Self, err = f.whoAmI(ctx, client, state.Request.Ref.Repo); err != nil {
+	} else if o.Self, err = f.whoAmI(ctx, client); err != nil {
 		return o, err
 	}
 	o.Access = map[change.User]change.Access{}
@@ -131,14 +127,14 @@ func (f *Flow) read(ctx context.Context, client forge.Reviews, state prflow.Stat
 }
 
 // whoAmI asks once, and again after trouble, which a new login may have ended.
-func (f *Flow) whoAmI(ctx context.Context, client forge.Reviews, repo change.Repo) (self change.User, err error) {
+func (f *Flow) whoAmI(ctx context.Context, client forge.Reviews) (self change.User, err error) {
 	var known bool
-	f.locked(func() { self, known = f.self, f.selfOn == repo && f.trouble == nil })
+	f.locked(func() { self, known = f.self, f.self.Login != "" && f.trouble == nil })
 	if known {
 		return self, nil
 	}
 	if self, err = client.Self(ctx); err == nil {
-		f.locked(func() { f.self, f.selfOn = self, repo })
+		f.locked(func() { f.self = self })
 	}
 	return self, err
 }

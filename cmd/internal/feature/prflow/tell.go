@@ -14,7 +14,6 @@ import (
 	"docket/domain/notice"
 	"docket/domain/prflow"
 	"docket/domain/step"
-	"docket/eventstore"
 )
 
 // announce turns an event into a note for the agent or a line for the person.
@@ -22,16 +21,6 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 	switch e := event.(type) {
 	case prflow.Granted:
 		f.note(fmt.Sprintf("PR flow: this first change starts the flow, on the branch %s.", domain.OneLine(e.Branch)))
-	case prflow.Switched:
-		if !e.On {
-			f.forgetTrees()
-		}
-	case prflow.Declined:
-		if e.Unanswered {
-			return
-		}
-		f.note("PR flow: not granted, as " + e.Why + ". Carry on without it, and do not ask for it.")
-		f.host.Notify(agent.Info, "The PR flow is off for this session, as "+e.Why+". /pr-flow on asks again.")
 	case step.Finished:
 		f.announceStep(s.Sequence.Steps[e.Index], e)
 		if e.Request != nil && e.Outcome == step.Done {
@@ -90,31 +79,31 @@ func outsiderLine(e prflow.Commented) string {
 	return domain.OneLine(fmt.Sprintf("%s, who is not known to have write access: %.300s", e.Author.Login, e.Body))
 }
 
-func (f *Flow) note(text string) { f.locked(func() { f.notes = append(f.notes, text) }) }
+func (k *Keeper) note(text string) { k.locked(func() { k.notes = append(k.notes, text) }) }
 
-func (f *Flow) takeNotes() (text string) {
-	f.locked(func() { text, f.notes = strings.Join(f.notes, "\n"), nil })
+func (k *Keeper) takeNotes() (text string) {
+	k.locked(func() { text, k.notes = strings.Join(k.notes, "\n"), nil })
 	return text
 }
 
-func (f *Flow) firstTime(text string) (first bool) {
-	f.locked(func() { first, f.said[text] = !f.said[text], true })
+func (k *Keeper) firstTime(text string) (first bool) {
+	k.locked(func() { first, k.said[text] = !k.said[text], true })
 	return first
 }
 
 // raise puts the new reports in the outbox. After a crash it may hand one over
 // twice, which the outbox ignores.
-func (f *Flow) raise(ctx context.Context, s agent.Session) error {
+func (f *Flow) raise(ctx context.Context) error {
 	reports := f.state().Reports
 	if len(reports) == 0 {
 		return nil
 	}
 	for _, report := range reports {
-		n := notice.Notice{ID: fmt.Sprintf("%s/report/%d", name, report.Number), Text: report.Text}
+		n := notice.Notice{ID: f.reportID(report), Text: report.Text}
 		if report.Wake {
 			n.Wake = notice.Always
 		}
-		if err := f.send(ctx, s, n); err != nil {
+		if err := f.send(ctx, n); err != nil {
 			return err
 		}
 	}
@@ -122,14 +111,22 @@ func (f *Flow) raise(ctx context.Context, s agent.Session) error {
 	return err
 }
 
-func (f *Flow) send(ctx context.Context, s agent.Session, n notice.Notice) error {
-	n.Kind, n.Place = name, notice.Place{Dir: s.Dir, Repo: f.state().Grant.Top}
-	return outbox.Raise(ctx, f.engine, s.ID, n)
+// reportID leaves out the id of a flow in its session's stream, as the first release did.
+func (f *Flow) reportID(report prflow.Reported) string {
+	if f.id == f.session.ID {
+		return fmt.Sprintf("%s/report/%d", name, report.Number)
+	}
+	return fmt.Sprintf("%s/%s/report/%d", name, f.id, report.Number)
+}
+
+func (f *Flow) send(ctx context.Context, n notice.Notice) error {
+	n.Kind, n.Place = name, notice.Place{Dir: f.session.Dir, Repo: f.state().Grant.Top}
+	return outbox.Raise(ctx, f.engine, f.session.ID, n)
 }
 
 // remind calls the agent back, once for each head, if it has stopped during a
 // review with work that the request lacks.
-func (f *Flow) remind(ctx context.Context, s agent.Session) error {
+func (f *Flow) remind(ctx context.Context) error {
 	state := f.state()
 	if !state.Live() || state.Window == nil || state.HandedOver != nil {
 		return nil
@@ -139,14 +136,14 @@ func (f *Flow) remind(ctx context.Context, s agent.Session) error {
 		return err
 	}
 	_, work, err := f.compare(ctx, actor.Repo, state, state.Head.ID)
-	if err != nil || !work.Unpublished && len(work.Unclear) == 0 || f.running() {
+	if err != nil || !work.Unpublished && len(work.Unclear) == 0 || f.agentAtWork() {
 		return err
 	}
 	brief := "If that work is finished and belongs in the request, call pr_flow publish. Otherwise say so and end your turn."
 	if len(work.Unclear) > 0 {
 		brief = unclearText(work.Unclear)
 	}
-	return f.send(ctx, s, notice.Notice{
+	return f.send(ctx, notice.Notice{
 		ID: name + "/unpublished/" + state.Head.ID, Wake: notice.Always, Brief: brief,
 		Text: "PR flow: the working tree has work that " + state.Request.Ref.URL() + " lacks, so it will not merge.",
 	})
@@ -159,15 +156,13 @@ func (f *Flow) tellWatcher(ctx context.Context, actor *executor.Actor, ref chang
 	if err != nil {
 		return err
 	}
-	var scope eventstore.Scope
-	f.locked(func() { scope = f.scope })
 	found, err := client.Poll(ctx, []int{ref.Number})
 	request, ok := found[ref.Number]
 	if !ok {
 		return err
 	}
-	if err := watch.Follow(ctx, f.engine, scope, ref); err != nil {
+	if err := watch.Follow(ctx, f.engine, f.scope, ref); err != nil {
 		return err
 	}
-	return watch.Saw(ctx, f.engine, scope, request)
+	return watch.Saw(ctx, f.engine, f.scope, request)
 }

@@ -1,6 +1,7 @@
 package prflow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -22,6 +23,7 @@ const promptSection = `The PR flow is on: each change to this repository goes th
 
 type arguments struct {
 	Action      string   `json:"action"`
+	Request     label    `json:"request"`
 	Message     string   `json:"message"`
 	Title       string   `json:"title"`
 	Description string   `json:"description"`
@@ -32,14 +34,27 @@ type arguments struct {
 	Leave       []string `json:"leave"`
 }
 
-func (f *Flow) tool() agent.Tool {
+// label is a name that a model may give as a number.
+type label string
+
+func (l *label) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if json.Unmarshal(data, &number) == nil {
+		*l = label(number)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(l))
+}
+
+func (k *Keeper) tool() agent.Tool {
 	return agent.Tool{
-		Name: toolName, Label: "PR flow", Inactive: true, Exclusive: true, Run: agent.Typed(f.runTool),
-		Description: "Work on this session's pull or merge request. publish commits and pushes your changes. " +
+		Name: toolName, Label: "PR flow", Inactive: true, Exclusive: true, Run: agent.Typed(k.runTool),
+		Description: "Work on this session's pull or merge requests. publish commits and pushes your changes. " +
 			"ready publishes and then marks the change ready for review. answer replies to one review comment in its thread. " +
 			"hold keeps it from merging until the user lifts the hold. status lists the open comments and every reason why it has not merged.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["action"], "properties": {
 			"action": {"type": "string", "enum": ["publish", "ready", "answer", "hold", "status"]},
+			"request": {"type": "string", "description": "The number, link or branch of the request that is meant, if there are several. Default: the one whose branch is checked out"},
 			"message": {"type": "string", "description": "publish, ready: the commit message. hold: why"},
 			"files": {"type": "array", "items": {"type": "string"}, "description": "publish, ready: unclear files or folders, such as a generator's output, that belong to your change. Your own edits go without being named."},
 			"leave": {"type": "array", "items": {"type": "string"}, "description": "publish, ready: files or folders that are no part of the change, and stay uncommitted"},
@@ -51,48 +66,79 @@ func (f *Flow) tool() agent.Tool {
 	}
 }
 
-func (f *Flow) runTool(ctx context.Context, s agent.Session, args arguments) (agent.ToolResult, error) {
-	action, known := map[string]func(context.Context, agent.Session, arguments) error{
-		"publish": f.beginAndPublish, "ready": f.ready, "answer": f.answer, "hold": f.holdForAgent, "status": f.refresh,
-	}[args.Action]
-	switch {
-	case !known:
-		return agent.ToolResult{}, domain.Refuse("bad-action", "There is no action %q. Use publish, ready, answer, hold or status.", args.Action)
-	case f.herald.Mode() != "" && args.Action != "status" && args.Action != "hold":
-		return agent.ToolResult{}, domain.Refuse("herald-running", "The PR flow waits while a Herald run is active. Finish that run first.")
-	}
-	if err := f.alone(ctx, s, func() error { return action(ctx, s, args) }); err != nil {
+// action is one that works on a single flow.
+type action func(*Flow, context.Context, agent.Session, arguments) error
+
+var actions = map[string]action{"publish": (*Flow).publish, "ready": (*Flow).ready, "answer": (*Flow).answer}
+
+func (k *Keeper) runTool(ctx context.Context, s agent.Session, args arguments) (agent.ToolResult, error) {
+	if err := k.inTurn(ctx, func() error { return k.act(ctx, s, args) }); err != nil {
 		return agent.ToolResult{}, err
 	}
-	f.pollSoon()
-	state := f.state()
-	parts := []string{f.takeNotes(), f.status(state, domain.Fence)}
-	for _, comment := range state.OpenComments() {
-		if args.Action == "status" && state.Live() {
-			parts = append(parts, comment.String())
+	parts := []string{k.takeNotes(), k.status(domain.Fence)}
+	for _, f := range k.live() {
+		for _, comment := range f.state().OpenComments() {
+			if args.Action == "status" {
+				parts = append(parts, comment.String())
+			}
 		}
 	}
 	return agent.ToolResult{Text: strings.TrimSpace(strings.Join(parts, "\n\n"))}, nil
 }
 
-func (f *Flow) beginAndPublish(ctx context.Context, s agent.Session, args arguments) error {
-	if !f.state().Live() && f.usable(s) {
-		if err := f.beginOnRequest(ctx, s, args); err != nil {
-			return err
-		}
+func (k *Keeper) act(ctx context.Context, s agent.Session, args arguments) error {
+	if err := k.load(ctx); err != nil {
+		return err
 	}
-	return f.publish(ctx, s, args)
+	run, known := actions[args.Action]
+	switch {
+	case args.Action == "status":
+		return each(k.live(), func(f *Flow) error { return f.perCall(ctx, (*Flow).refresh, s, args) })
+	case args.Action == "hold":
+		return k.holdForAgent(ctx, args)
+	case !known:
+		return domain.Refuse("bad-action", "There is no action %q. Use publish, ready, answer, hold or status.", args.Action)
+	case k.herald.Mode() != "":
+		return domain.Refuse("herald-running", "The PR flow waits while a Herald run is active. Finish that run first.")
+	}
+	f, err := k.meant(ctx, s, args)
+	if f == nil || err != nil {
+		return cmp.Or(err, k.own.State().NeedGrant(), errGone)
+	}
+	return f.perCall(ctx, run, s, args)
+}
+
+func (f *Flow) perCall(ctx context.Context, run action, s agent.Session, args arguments) error {
+	defer f.pollSoon()
+	return f.exclusively(ctx, func() error { return run(f, ctx, s, args) })
+}
+
+// meant returns the flow that a call is about, or nil. To publish what belongs to none, it begins one.
+func (k *Keeper) meant(ctx context.Context, s agent.Session, args arguments) (*Flow, error) {
+	commented := k.where(func(s prflow.State) bool {
+		_, found := s.Comment(strings.TrimSpace(args.CommentID))
+		return found && s.Live()
+	})
+	switch {
+	case args.Request != "":
+		return k.named(string(args.Request))
+	case args.Action == "answer" && len(commented) == 1:
+		return commented[0], nil
+	case (args.Action == "publish" || args.Action == "ready") && k.mayBegin(s) && k.atWork(ctx) == nil:
+		return k.beginOnRequest(ctx, s, args)
+	}
+	return k.inHand(ctx), nil
 }
 
 // ready merges at once if the gate allows it: the agent has said that it is done.
 func (f *Flow) ready(ctx context.Context, s agent.Session, args arguments) error {
-	if err := f.beginAndPublish(ctx, s, args); err != nil {
+	if err := f.publish(ctx, s, args); err != nil {
 		return err
 	}
 	if err := f.edit(ctx, prflow.Ready{Now: f.now()}); err != nil {
 		return err
 	}
-	return f.syncUntil(ctx, s, agentIdle, func(state prflow.State) bool {
+	return f.syncUntil(ctx, agentIdle, func(state prflow.State) bool {
 		// These three may only mean that the forge lags behind.
 		return slices.ContainsFunc(state.Reasons(f.now()), func(r prflow.Reason) bool {
 			return !slices.Contains([]string{"draft", "undecided", "conflict"}, r.Code)
@@ -109,5 +155,5 @@ func (f *Flow) answer(ctx context.Context, s agent.Session, args arguments) erro
 }
 
 func (f *Flow) refresh(ctx context.Context, s agent.Session, _ arguments) error {
-	return f.sync(ctx, s, agentBusy)
+	return f.sync(ctx, agentBusy)
 }

@@ -41,15 +41,15 @@ type work struct {
 // keptOut lists what Docket holds back of the agent's own work.
 func (w work) keptOut() []domain.Path { return slices.Sorted(maps.Keys(w.Flagged)) }
 
-// workIn sorts the changes in a working tree.
-func (f *Flow) workIn(ctx context.Context, repo *git.Repo) (w work, err error) {
-	all, err := f.journal.Work(ctx, repo.Top)
+func (f *Flow) workIn(ctx context.Context, repo *git.Repo) (work, error) {
+	return f.workFor(ctx, repo, f.state().Flow)
+}
+
+// workFor sorts the changes in a working tree for a flow, which is zero if there is none yet.
+func (k *Keeper) workFor(ctx context.Context, repo *git.Repo, flow prflow.Flow) (w work, err error) {
+	all, err := k.journal.Work(ctx, repo.Top)
 	if err != nil {
 		return w, err
-	}
-	flow := f.state().Flow
-	if !flow.Live() {
-		flow = prflow.Flow{}
 	}
 	var portions []git.Portion
 	for _, file := range all.Files {
@@ -57,7 +57,7 @@ func (f *Flow) workIn(ctx context.Context, repo *git.Repo) (w work, err error) {
 	}
 	w.Work, err = repo.Gather(ctx, portions)
 	for _, folder := range all.Installed {
-		if _, left := flow.Left[folder.String()]; !left && (slices.Contains(flow.Work.KeptOut, folder) || f.touchedInRun(repo.Top, folder)) {
+		if _, left := flow.Left[folder.String()]; !left && (slices.Contains(flow.Work.KeptOut, folder) || k.touchedInRun(repo.Top, folder)) {
 			w.Flagged[folder] = "looks like an environment or build output"
 		}
 	}

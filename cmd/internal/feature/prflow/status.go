@@ -1,0 +1,104 @@
+package prflow
+
+import (
+	"fmt"
+	"strings"
+
+	"docket/domain"
+	"docket/domain/prflow"
+)
+
+// status says where the session's flows stand. Quote sets off the text that has words from the forge in it.
+func (k *Keeper) status(quote func(string) string) string {
+	var parts []string
+	for _, f := range k.live() {
+		parts = append(parts, f.standing(quote))
+	}
+	if len(parts) == 0 {
+		return k.restingStatus()
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func (f *Flow) standing(quote func(string) string) string {
+	s := f.state()
+	subject := "the branch " + domain.OneLine(s.Grant.Branch)
+	if s.Request != nil {
+		subject = s.Request.Ref.URL() + " from " + subject
+	}
+	lines := []string{fmt.Sprintf("PR flow: %s (%s).", subject, s.Settings)}
+	if s.Window != nil {
+		lines = append(lines, fmt.Sprintf("The review window's end: %s. Fix rounds: %d of %d.", prflow.Clock(s.Window.End), s.Rounds, prflow.MaxRounds))
+	}
+	if s.Seen.Hidden != "" {
+		lines = append(lines, domain.OneLine("Your token cannot read "+s.Seen.Hidden+"."))
+	}
+	var reasons []string
+	for _, reason := range s.Reasons(f.now()) {
+		reasons = append(reasons, "- "+reason.Text)
+	}
+	if problem := f.chosen().problem; problem != nil {
+		reasons = append(reasons, "- "+problem.Error())
+	}
+	if len(reasons) == 0 {
+		return strings.Join(append(lines, "Nothing blocks it: it merges once the agent has stopped and no Herald run is active."), "\n")
+	}
+	return strings.Join(append(lines, "It has not merged because:", quote(strings.Join(reasons, "\n"))), "\n")
+}
+
+func (k *Keeper) restingStatus() (text string) {
+	if last := newest(k.where(func(s prflow.State) bool { return s.Ended != nil })); last != nil {
+		text = ending(last.state())
+	}
+	if k.own.State().Held != nil {
+		text += "The next request is on hold. "
+	}
+	switch chosen := k.chosen(); {
+	case !k.on():
+		return text + "The PR flow is off. /pr-flow on turns it on."
+	case chosen.problem != nil:
+		return text + chosen.problem.Error()
+	default:
+		return fmt.Sprintf("%sThe PR flow is on, and starts with the next change (%s).", text, chosen.Settings)
+	}
+}
+
+func ending(s prflow.State) string {
+	switch {
+	case s.Request == nil || s.Ended.Why == prflow.SwitchedOff:
+		return ""
+	case s.Ended.Why == prflow.Expired:
+		return fmt.Sprintf("The grant for %s has expired. ", s.Request.Ref.URL())
+	}
+	return fmt.Sprintf("%s was %s. ", s.Request.Ref.URL(), s.Ended.Why)
+}
+
+// showStatus keeps the status line, which is about the oldest flow: in a stack, the next to merge.
+func (k *Keeper) showStatus() {
+	var text, shown string
+	if live := k.live(); len(live) == 1 {
+		text = "PR flow: " + phase(live[0].state())
+	} else if len(live) > 1 {
+		text = fmt.Sprintf("PR flow: %s, and %d more", phase(live[0].state()), len(live)-1)
+	}
+	k.locked(func() { shown, k.statusLine = k.statusLine, text })
+	if text != shown {
+		k.host.Status(name, text)
+	}
+}
+
+func phase(s prflow.State) string {
+	switch {
+	case s.Request == nil:
+		return "no request yet"
+	case s.Owner != "":
+		return "pushing only"
+	case s.Held != nil:
+		return "on hold"
+	case s.HandedOver != nil:
+		return "over to you"
+	case s.Window == nil:
+		return "in the works"
+	}
+	return "in review until " + s.Window.End.Local().Format("Mon 15:04")
+}
