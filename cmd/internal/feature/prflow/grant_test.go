@@ -92,7 +92,7 @@ func TestTheGrantIsForOneBranchAndOneRepository(t *testing.T) {
 	s.draft()
 	branch, base := s.state().Grant.Branch, s.forge.Head("main")
 	s.Repo.Git("switch", "main")
-	s.say(write("b.txt", "b\n"), flow("publish"))
+	s.change("Don't allow", write("b.txt", "b\n"), flow("publish"))
 	s.equal("refusal", s.pi.AwaitTool("pr_flow").Details["refusal"], "other-branch")
 	s.equal("main", s.Repo.Head(), base)
 
