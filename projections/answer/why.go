@@ -165,16 +165,30 @@ func (t *telling) addSteps(id string, episode []projections.Entry) (published bo
 func (t *telling) addGuarded(ctx context.Context, id string, episode []projections.Entry) (err error) {
 	var flow []projections.Entry
 	if passed := projections.Last[guard.Passed](episode); passed != nil && passed.Ground == policy.UnderGrant {
-		at := episode[0]
-		at.Stream = prflow.Machine.Stream(at.Session)
-		flow, err = t.log.Episode(ctx, at, at.Seq)
+		flow, err = t.grantFor(ctx, episode[0], passed.Acts)
 	}
 	t.add(episode...)
-	t.add(flow[:min(len(flow), 1)]...)
+	t.add(flow...)
 	if id == t.Commit {
 		t.Answer = append(t.Answer, guarded(episode, flow))
 	}
 	return err
+}
+
+// grantFor returns the latest grant before a command for a branch that it changed, or nothing.
+// The first release named no branches, and had one grant at a time in a session.
+func (t *telling) grantFor(ctx context.Context, command projections.Entry, acts []policy.Act) ([]projections.Entry, error) {
+	grants, err := t.log.Decoded(ctx, query.Filter{Origin: command.Origin, Before: command.Seq, Types: []string{prflow.Granted{}.Type()}})
+	for _, entry := range slices.Backward(grants) {
+		granted, _ := entry.Event().(prflow.Granted)
+		covered := func(act policy.Act) bool {
+			return act.Top == granted.Top && slices.Contains(act.Branches, granted.Branch)
+		}
+		if slices.ContainsFunc(acts, covered) || entry.Stream == prflow.Machine.Stream(command.Session) {
+			return []projections.Entry{entry}, err
+		}
+	}
+	return nil, err
 }
 
 // addRequest adds a request's opening, reviews and end, and if whole, the making

@@ -36,7 +36,7 @@ func (k *Keeper) startPolling() {
 func (k *Keeper) subjects(context.Context) (map[string]engine.Subject, error) {
 	subjects := map[string]engine.Subject{}
 	for _, f := range k.where(func(s prflow.State) bool { return unfinished(s) || len(s.Reports) > 0 }) {
-		subjects[f.id] = engine.Subject{Paused: errors.Is(f.lastTrouble(), forge.ErrAuth), Check: f.check}
+		subjects[name+"/"+f.id] = engine.Subject{Paused: errors.Is(f.lastTrouble(), forge.ErrAuth), Check: f.check}
 	}
 	return subjects, nil
 }

@@ -1,6 +1,7 @@
 package prflow_test
 
 import (
+	"strings"
 	"testing"
 
 	"docket/domain"
@@ -18,7 +19,7 @@ func TestAMergeThatTheFirstReleaseLeftOpenIsSettledAndExplained(t *testing.T) {
 	request := s.request()
 	var last eventstore.Record
 	for _, record := range s.Events() {
-		if record.Stream == prflow.Machine.Stream(record.Session) {
+		if strings.HasPrefix(record.Stream, prflow.Machine.Stream("")) {
 			last = record
 		}
 	}
