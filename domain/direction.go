@@ -53,7 +53,7 @@ const longestPassage = 2000
 var layout = sync.OnceValue(func() (l struct{ quoted, opening, closing *regexp.Regexp }) {
 	l.quoted = regexp.MustCompile("([\"`“│])[^\\pL\"`]*$")
 	l.opening = regexp.MustCompile(`(^|\n|: |  |> )[^\pL]*$`)
-	l.closing = regexp.MustCompile(`  |\t| [·→] |[,;] [a-z]+[: ]|\*\*`)
+	l.closing = regexp.MustCompile(`  |\t| (?:[·→|<>]|&&)|[,;] [a-z]+[: ]|\*\*|'(?: |$)`)
 	return l
 })
 

@@ -52,6 +52,8 @@ func TestPassagesAreIsolatedWhole(t *testing.T) {
 		"2 hours ago · /home/«פרויקט» · 3",
 		"on `«ענף-2»` **and then push**",
 		"changed «קובץ», and 3 more",
+		"git update-ref -m 'commit: «תקן את login בדף»' refs/heads/fix",
+		"«משה כהן» <m@example.com>",
 		"nothing to do",
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(want)

@@ -167,6 +167,10 @@ func TestPollSeesEveryState(t *testing.T) {
 		r.Merge(first)
 		r.Close(second)
 		equal(t, "at the end", states(first, second), []string{"merged draft=false commit=true", "closed draft=false commit=false"})
+		for number, request := range must(client.Poll(t.Context(), []int{first, second}))(t) {
+			// Gerrit does not say when a change was abandoned.
+			equal(t, "dated", request.Ended.Year() > 2000, number == first || request.Ref.Kind != change.Gerrit)
+		}
 	})
 }
 

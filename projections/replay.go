@@ -16,6 +16,8 @@ type Folded struct {
 	// Incomplete says that there are later events, but the next one is absent.
 	Incomplete bool `json:"incomplete,omitempty"`
 	State      any  `json:"state"`
+	// Overtaken says how its matter ended, if only another stream knows of that.
+	Overtaken string `json:"overtaken,omitempty"`
 
 	rules rules
 }

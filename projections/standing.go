@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -34,7 +35,7 @@ func (f *Folded) Standing(at time.Time) string {
 			text = domain.Count(len(s.Unsent), "notice") + " not yet shown"
 		}
 	}
-	return domain.OneLine(text)
+	return domain.OneLine(cmp.Or(f.Overtaken, text))
 }
 
 func runStanding(s herald.State) string {

@@ -40,6 +40,9 @@ func forgeID(comment string) string {
 	return id
 }
 
+// Edited reports whether it is a later edition of a comment, which keeps the time of the first.
+func (e Commented) Edited() bool { return e.ID != forgeID(e.ID) }
+
 func (o Observe) answers() map[string]bool {
 	markers := map[string]bool{}
 	for _, p := range o.Snapshot.Comments {

@@ -107,7 +107,7 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 }
 
 func (in *inboxing) add(section Section, at projections.Entry, id, url, title string, why ...string) {
-	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Time, Repo: at.Repo, Session: at.Session, ID: id, URL: url}
+	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Happened(), Repo: at.Repo, Session: at.Session, ID: id, URL: url}
 	for _, line := range why {
 		if line != "" {
 			item.Why = append(item.Why, domain.OneLine(line))

@@ -103,5 +103,5 @@ func states(ctx context.Context, l *query.Log, events []projections.Entry, befor
 		}
 		states = append(states, folded...)
 	}
-	return states, nil
+	return states, noteEnds(ctx, l, states, before)
 }

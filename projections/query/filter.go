@@ -20,7 +20,8 @@ type Filter struct {
 	Session        string
 	// Types are event types or their families, such as "guard". Any will do.
 	Types []string
-	Since time.Time
+	// Since is the first moment, and Until the first that is too late.
+	Since, Until time.Time
 	// Text is words that must all occur, in any order and letter case.
 	// Punctuation only separates them.
 	Text string
@@ -32,6 +33,10 @@ type Filter struct {
 	After, Before int64
 	// Limit keeps only so many of the newest events, unless it is 0.
 	Limit int
+	// First keeps only so many of the oldest instead.
+	First int
+	// Seqs are sequence numbers, of which any will do.
+	Seqs []int64
 	// Streams are names of streams, of which any will do.
 	Streams []string
 	// Naming picks only the events that name the request themselves.
@@ -46,12 +51,7 @@ func (f Filter) terms() (groups [][]string, err error) {
 			groups = append(groups, terms)
 		}
 	}
-	table.EachWord(f.Text, func(word string) {
-		if IsCommitID(word) && len(word) < 40 {
-			word += "*"
-		}
-		add(word)
-	})
+	groups = wordGroups(f.Text)
 	if len(groups) == 0 && strings.TrimSpace(f.Text) != "" {
 		return nil, domain.Refuse("no-words", "%q has no letters or digits, and only those are searched.", f.Text)
 	} else if len(groups) > maxQueryWords {

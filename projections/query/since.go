@@ -28,6 +28,16 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, domain.Refuse("bad-time", "%q is not a time. Write 30m, 2h, 3d, 2w, today, yesterday, 2026-05-31 or 2026-05-31 14:00.", text)
 }
 
+// ParseUntil is ParseSince for the end of a period, which takes in all of a day that is named without a time.
+func ParseUntil(text string, now time.Time) (time.Time, error) {
+	at, err := ParseSince(text, now)
+	day := strings.ToLower(strings.TrimSpace(text))
+	if _, notDate := time.Parse(time.DateOnly, day); notDate == nil || day == "today" || day == "yesterday" {
+		at = at.AddDate(0, 0, 1)
+	}
+	return at, err
+}
+
 func parseSpan(text string) (time.Duration, bool) {
 	parts := regexp.MustCompile(`^(\d{1,4})\.?(m|min|minute|h|hour|d|day|w|week)s?\.?$`).FindStringSubmatch(text)
 	if span, err := time.ParseDuration(text); err == nil || parts == nil {

@@ -26,6 +26,13 @@ func (c *conditions) add(format string, values ...any) {
 	c.parts = append(c.parts, fmt.Sprintf(format, strings.Join(marks, ", ")))
 }
 
+func values[T any](items []T) (all []any) {
+	for _, item := range items {
+		all = append(all, item)
+	}
+	return all
+}
+
 // query is the one query behind every answer, in either database.
 func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 	from, seq, where := l.events, "seq", conditions{parts: []string{"TRUE"}}
@@ -34,11 +41,13 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 		where.add(l.match, l.expression(terms))
 	}
 	if len(f.Streams) > 0 {
-		var streams []any
-		for _, stream := range f.Streams {
-			streams = append(streams, stream)
-		}
-		where.add("stream IN (%s)", streams...)
+		where.add("stream IN (%s)", values(f.Streams)...)
+	}
+	if len(f.Seqs) > 0 {
+		where.add("seq IN (%s)", values(f.Seqs)...)
+	}
+	if !f.Until.IsZero() {
+		where.add("time < %s", f.Until.UTC().Format(eventstore.TimeFormat))
 	}
 	if f.Origin != "" {
 		where.add(l.origin+" = %s", f.Origin)
@@ -56,6 +65,9 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 		}
 	}
 	text := fmt.Sprintf("SELECT %s, %s AS origin FROM %s WHERE %s", eventstore.Columns, l.origin, from, strings.Join(where.parts, " AND "))
+	if f.First > 0 {
+		return fmt.Sprintf("%s %s LIMIT %d", text, l.order(f, seq, ""), f.First), where.args
+	}
 	// FTS5 reaches recent events much sooner from the newest end.
 	if f.Limit > 0 || len(terms) > 0 && (f.After > 0 || !f.Since.IsZero()) {
 		text, seq = fmt.Sprintf("SELECT * FROM (%s %s LIMIT %d) AS newest", text, l.order(f, seq, " DESC"), cmp.Or(f.Limit, math.MaxInt)), "seq"

@@ -43,6 +43,9 @@ func RemoteLabel(name string) string { return label("n", name) }
 // SessionLabel returns the term of a session's events.
 func SessionLabel(id string) string { return label("s", id) }
 
+// StreamLabel returns the term of a stream's events, given its name or the id at the end of that.
+func StreamLabel(name string) string { return label("m", name[strings.LastIndexByte(name, '/')+1:]) }
+
 // TypeLabel returns the term of the events of a type.
 func TypeLabel(name string) string { return label("t", name) }
 
@@ -85,17 +88,32 @@ func (s *termSet) of(r eventstore.Record) []string {
 	}
 	s.add(SessionLabel(r.Session))
 	EachWord(r.Type, s.add)
-	var content any = projections.Entry{Record: r}.Event()
+	s.add(StreamLabel(r.Stream))
+	if r.Version == 1 { // Once for each stream is enough to find them by.
+		s.walk(reflect.ValueOf([]string{r.Agent, r.Model, r.User, r.Login}))
+	}
+	entry := projections.Entry{Record: r}.Decoded()
+	var content any = entry.Event()
 	if content == nil {
 		_ = json.Unmarshal(r.Data, &content) // what is not JSON has no words
 	}
 	s.walk(reflect.ValueOf(content))
+	if entry.Event() != nil {
+		EachWord(entry.Summary(), s.addShown)
+	}
 	return slices.Clone(s.terms)
 }
 
 func (s *termSet) add(term string) {
 	if !s.seen[term] && s.size < maxTermBytes {
 		s.seen[term], s.size, s.terms = true, s.size+len(term)+4, append(s.terms, term)
+	}
+}
+
+// addShown adds a word of the summary, unless it is a short id, which finds the long one.
+func (s *termSet) addShown(word string) {
+	if len(word) != 10 || strings.Trim(word, "0123456789abcdef") != "" {
+		s.add(word)
 	}
 }
 
@@ -131,7 +149,7 @@ func (s *termSet) walk(v reflect.Value) {
 
 var fieldsByType sync.Map
 
-// searchedFields leaves out fingerprints and tree ids. Nobody looks for them,
+// searchedFields leaves out fingerprints and the like. Nobody looks for them,
 // and terms that occur only once cost the most to index.
 func searchedFields(t reflect.Type) []int {
 	if known, ok := fieldsByType.Load(t); ok {
@@ -139,7 +157,7 @@ func searchedFields(t reflect.Type) []int {
 	}
 	var fields []int
 	for field := range t.Fields() {
-		if field.IsExported() && !slices.Contains([]string{"Disk", "Index", "Base", "Tree", "Process"}, field.Name) {
+		if field.IsExported() && !slices.Contains([]string{"Disk", "Index", "Base", "Process"}, field.Name) {
 			fields = append(fields, field.Index[0])
 		}
 	}

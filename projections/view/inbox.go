@@ -29,12 +29,19 @@ func inboxSection(of answer.Section, items answer.Inbox, now time.Time, limit in
 	section := Section{Title: Line{Style(tone).of(of.Title())}, Note: Line{Faint.of(strconv.Itoa(len(items)))}, Tone: tone}
 	for _, item := range items[:min(len(items), limit)] {
 		title := Span{Text: item.Title, Style: Strong, Show: item.ID, Why: item.URL}
-		section.Blocks = append(section.Blocks, slices.Concat(Block{{title}}, list(item.Why...), Block{whereabouts(item, now)}))
+		section.Blocks = append(section.Blocks, slices.Concat(Block{{title}}, reasons(item.Why), Block{whereabouts(item, now)}))
 	}
 	if more := len(items) - limit; more > 0 {
 		section.Blocks = append(section.Blocks, Block{say("… and %d more, which `docket inbox` lists", more)})
 	}
 	return section
+}
+
+func reasons(texts []string) (block Block) {
+	for _, text := range texts {
+		block = append(block, Line{Plain.of(InLocalZone(text))})
+	}
+	return block
 }
 
 // whereabouts says when and where an item arose, and how to find it.

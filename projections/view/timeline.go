@@ -6,6 +6,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/herald"
+	"docket/domain/journal"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/projections"
@@ -13,7 +14,12 @@ import (
 
 // Timeline turns entries into rows, one at a time so that a log can be followed.
 // The zero Timeline is ready for the first.
-type Timeline struct{ heading Line }
+type Timeline struct {
+	// AsHappened dates rows by the forge's times, for entries that are in that order.
+	AsHappened bool
+
+	heading Line
+}
 
 // Row is one event of a timeline.
 type Row struct {
@@ -32,21 +38,25 @@ type Row struct {
 // Row returns the row of the next entry.
 func (t *Timeline) Row(entry projections.Entry) Row {
 	entry = entry.Decoded()
+	at := entry.Time
+	if t.AsHappened {
+		at = entry.Happened()
+	}
 	row := Row{
-		Seq: entry.Seq, Clock: entry.Time.Local().Format(time.TimeOnly), Type: domain.OneLine(entry.Type), Tone: entry.Tone(),
-		Summary: Line{Plain.of(entry.Summary())}, Quote: lines(Quoted, entry.Quote()), Links: links(entry),
+		Seq: entry.Seq, Clock: at.Local().Format(time.TimeOnly), Type: domain.OneLine(entry.Type), Tone: entry.Tone(),
+		Summary: append(Line{Plain.of(InLocalZone(entry.Summary()))}, otherTime(entry, at)...), Quote: lines(Quoted, entry.Quote()), Links: links(entry),
 	}
 	if id := entry.Begins(); id != "" {
 		row.Summary = append(row.Summary, Plain.of("  "), Faint.of("("+id+")").showing(id))
 	}
-	if heading := headingOf(entry); !slices.Equal(heading, t.heading) {
+	if heading := headingOf(entry, at); !slices.Equal(heading, t.heading) {
 		row.Heading, t.heading = heading, heading
 	}
 	return row
 }
 
-func headingOf(entry projections.Entry) Line {
-	line := Line{Strong.of(entry.Time.Local().Format("Mon 2 Jan 2006"))}
+func headingOf(entry projections.Entry, at time.Time) Line {
+	line := Line{Strong.of(at.Local().Format("Mon 2 Jan 2006"))}
 	for _, place := range []string{entry.Origin, entry.Repo} {
 		if place != "" {
 			line = append(line, Strong.of("  "+place))
@@ -65,6 +75,8 @@ func links(entry projections.Entry) Line {
 	switch event := entry.Event().(type) {
 	case herald.Proposed, prflow.Planned:
 		return Line{{Text: "details", Show: entry.Proposal()}}
+	case journal.Stepped:
+		return Line{{Text: "details", Show: event.Step}}
 	case step.Finished:
 		if event.Commit != "" {
 			return Line{{Text: "story", Why: event.Commit}}

@@ -68,7 +68,7 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 	if r.json {
 		return encodeAll(r.printer, entries)
 	}
-	count, err := r.timeline(entries, func(view.Row) {})
+	count, err := r.timeline(view.Timeline{}, entries, func(view.Row) {})
 	switch {
 	case err != nil || o.follow:
 	case count == 0 && len(filter.Repos) > 0:

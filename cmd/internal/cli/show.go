@@ -52,7 +52,7 @@ func (r *reader) show(ctx context.Context, v answer.Shown, at int64) error {
 	switch {
 	case v.Proposal != nil:
 		r.line()
-		r.line("  ", v.Proposal.Standing)
+		r.line("  ", r.paint(plain, v.Proposal.Standing))
 		r.line()
 		r.document(view.Proposal(v.Proposal, view.All).WithDiffs(patches(ctx, v.Events[0].Repo)))
 	case v.Kind == "event":
@@ -63,7 +63,7 @@ func (r *reader) show(ctx context.Context, v answer.Shown, at int64) error {
 		r.line()
 		for _, stream := range v.Streams {
 			if standing := stream.Standing(now); standing != "" {
-				r.line("  ", r.paint(faint, stream.Stream), standing)
+				r.line("  ", r.paint(faint, stream.Stream), r.paint(plain, view.InLocalZone(standing)))
 			}
 		}
 	}

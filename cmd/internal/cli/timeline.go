@@ -12,8 +12,7 @@ import (
 
 // timeline prints a line for each event, and returns how many there were.
 // below prints what goes under that line.
-func (p *printer) timeline(entries iter.Seq2[projections.Entry, error], below func(view.Row)) (count int, err error) {
-	var timeline view.Timeline
+func (p *printer) timeline(timeline view.Timeline, entries iter.Seq2[projections.Entry, error], below func(view.Row)) (count int, err error) {
 	for entry, err := range entries {
 		if err != nil {
 			return count, err
@@ -40,7 +39,7 @@ func (p *printer) row(row view.Row) {
 // story prints events in full.
 func (p *printer) story(entries []projections.Entry) error {
 	p.line()
-	_, err := p.timeline(projections.Each(entries), func(row view.Row) {
+	_, err := p.timeline(view.Timeline{AsHappened: true}, projections.Each(projections.AsHappened(entries)), func(row view.Row) {
 		for _, line := range row.Quote {
 			p.line(strings.Repeat(" ", 40) + line.Text(p.span))
 		}

@@ -31,7 +31,7 @@ func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.clea
 func (c cleaning) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {
 	message.Text, message.Expanded = c.redact(message.Text), c.redact(message.Expanded)
 	if !message.Hidden {
-		message.Text = domain.Isolate(message.Text)
+		message.Text, message.Expanded = domain.Isolate(message.Text), domain.Isolate(message.Expanded)
 	}
 	return c.Host.Send(ctx, message)
 }

@@ -1,0 +1,69 @@
+package projections
+
+import (
+	"slices"
+	"time"
+
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/domain/watch"
+)
+
+// Happened returns the forge's own time for what Docket found there, and for
+// any other event the time at which it was recorded.
+func (e Entry) Happened() time.Time {
+	var at time.Time
+	switch event := e.Event().(type) {
+	case prflow.Reviewed:
+		if event.Verdict != change.Dismissed { // That keeps the time of the review itself.
+			at = event.Time
+		}
+	case prflow.Commented:
+		if !event.Edited() {
+			at = event.Time
+		}
+	case prflow.Ended:
+		at = event.Time
+	default:
+		if request := e.Request(); request != nil {
+			at = request.Ended
+		}
+	}
+	// Nothing is noticed before it happens, whatever the forge's clock says.
+	if at.IsZero() || at.After(e.Time) {
+		return e.Time
+	}
+	return at
+}
+
+// AsHappened returns entries that are in the log's order with each that Docket
+// noticed late moved back to its place. The others keep their order, whatever the clock did.
+func AsHappened(entries []Entry) []Entry {
+	ordered := make([]Entry, 0, len(entries))
+	for _, entry := range entries {
+		entry = entry.Decoded()
+		place, late := len(ordered), entry.Happened().Before(entry.Time)
+		for late && place > 0 && entry.precedes(ordered[place-1]) {
+			place--
+		}
+		ordered = slices.Insert(ordered, place, entry)
+	}
+	return ordered
+}
+
+// precedes compares whole seconds, which is all that most forges give. Within one, the end comes last.
+func (e Entry) precedes(other Entry) bool {
+	order := e.Happened().Truncate(time.Second).Compare(other.Happened().Truncate(time.Second))
+	return order < 0 || order == 0 && other.Ending() != "" && e.Ending() == ""
+}
+
+// Ending says how a request or its flow ended, if the event reports that.
+func (e Entry) Ending() string {
+	switch event := e.Event().(type) {
+	case prflow.Ended:
+		return string(event.Why)
+	case watch.Merged, watch.Abandoned:
+		return string(e.Request().State)
+	}
+	return ""
+}

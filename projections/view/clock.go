@@ -1,0 +1,49 @@
+package view
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"docket/projections"
+)
+
+// Moment writes a time with its date, in the reader's zone.
+func Moment(t time.Time) string { return t.Local().Format("2 Jan 15:04:05") }
+
+// deadline finds the times in a flow's sentences, which have no reader's zone to go by.
+var deadline = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:review window(?: is open)?|checks have) until \d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC`)
+})
+
+// InLocalZone returns one of Docket's sentences with its deadlines in the reader's zone.
+func InLocalZone(sentence string) string {
+	const layout = time.DateTime + " MST"
+	if !strings.Contains(sentence, " UTC") {
+		return sentence
+	}
+	return deadline().ReplaceAllStringFunc(sentence, func(found string) string {
+		what, when, _ := strings.Cut(found, " until ")
+		at, err := time.Parse(layout, when)
+		if err != nil {
+			return found
+		}
+		return what + " until " + at.Local().Format(layout)
+	})
+}
+
+// promptly is how soon Docket notices what happens on a forge while it is looking.
+const promptly = time.Minute
+
+// otherTime gives, for an event that was noticed late, whichever of its two times is not shown.
+func otherTime(entry projections.Entry, shown time.Time) Line {
+	switch happened := entry.Happened(); {
+	case entry.Time.Sub(happened) <= promptly:
+		return nil
+	case shown.Equal(happened):
+		return Line{Plain.of("  "), Faint.of("(noticed " + Moment(entry.Time) + ")")}
+	default:
+		return Line{Plain.of("  "), Faint.of("(on the forge " + Moment(happened) + ")")}
+	}
+}
