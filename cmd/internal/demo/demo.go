@@ -25,18 +25,26 @@ type Demo struct {
 	Docket string
 	In     io.Reader
 	Out    io.Writer
+	// Keep leaves the repository and its log in place.
+	Keep bool
+	// Attended says that somebody is at In, who can be offered the page.
+	Attended bool
 
-	dir string
-	env []string
+	dir   string
+	env   []string
+	input *bufio.Reader
 }
 
-// Run plays the demo and removes its files.
+// Run plays the demo and, unless they are to be kept, removes its files.
 func (d *Demo) Run(ctx context.Context) error {
 	scratch, err := os.MkdirTemp("", "docket-demo-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	if !d.Keep {
+		defer os.RemoveAll(scratch)
+	}
+	d.input = bufio.NewReader(d.In)
 	if err := d.prepare(ctx, scratch); err != nil {
 		return err
 	}
@@ -52,15 +60,14 @@ func (d *Demo) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	d.say("The scratch repository is now removed. To use Docket in Pi, run `docket install`.")
-	return nil
+	return d.finish(ctx, scratch)
 }
 
 // prepare makes the repository, out of reach of the reader's own git settings and log.
 func (d *Demo) prepare(ctx context.Context, scratch string) error {
 	d.dir = filepath.Join(scratch, "greeter")
 	d.env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") }),
-		"DOCKET_HOME="+filepath.Join(scratch, "docket"), "PI_CODING_AGENT_DIR="+filepath.Join(scratch, "pi"),
+		"DOCKET_HOME="+homeIn(scratch), "PI_CODING_AGENT_DIR="+filepath.Join(scratch, "pi"),
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_PAGER=cat",
 		"GIT_AUTHOR_NAME=Demo", "GIT_AUTHOR_EMAIL=demo@example.invalid", "GIT_COMMITTER_NAME=Demo", "GIT_COMMITTER_EMAIL=demo@example.invalid")
 	if err := errors.Join(os.Mkdir(d.dir, 0o700), d.write(startingFiles)); err != nil {
@@ -130,7 +137,7 @@ func (d *Demo) read(ctx context.Context) (string, error) {
 	fmt.Fprint(d.Out, "\n> ")
 	line := make(chan string, 1)
 	go func() {
-		text, _ := bufio.NewReader(d.In).ReadString('\n')
+		text, _ := d.input.ReadString('\n')
 		line <- strings.TrimSpace(text)
 	}()
 	select {
