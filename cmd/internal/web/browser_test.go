@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"context"
 	"flag"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
@@ -21,6 +25,11 @@ import (
 )
 
 var screenshots = flag.String("screenshots", "", "save pictures of the pages in this `folder`")
+
+// zone is half an hour off any other's hours, and has no abbreviation.
+const zone = "Asia/Tehran"
+
+var local = must(time.LoadLocation(zone))
 
 func must[T any](value T, err error) T { return logtest.Must(value, err) }
 
@@ -34,8 +43,10 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 // serve runs docket serve and returns the link that it prints.
-func serve(t *testing.T, w *testkit.World) string {
-	command := w.Command("docket", "serve")
+func serve(t *testing.T, w *testkit.World) string { return start(t, w.Command("docket", "serve")) }
+
+func start(t *testing.T, command *exec.Cmd) string {
+	command.Env = append(command.Env, "TZ="+zone)
 	output := must(command.StdoutPipe())
 	must(0, command.Start())
 	t.Cleanup(func() {
@@ -54,8 +65,10 @@ type browser struct {
 	site string
 }
 
-func browse(t *testing.T, w *testkit.World) *browser {
-	b := &browser{t: t, site: serve(t, w)}
+func browse(t *testing.T, w *testkit.World) *browser { return browseAt(t, serve(t, w)) }
+
+func browseAt(t *testing.T, site string) *browser {
+	b := &browser{t: t, site: site}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(gittest.Need(t, "chromium")), chromedp.NoSandbox,
 		chromedp.Env("HOME="+t.TempDir()), chromedp.WSURLReadTimeout(testkit.Patience), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
@@ -95,6 +108,27 @@ func (b *browser) evaluate(expression string) string {
 	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
 	b.check(result, err)
 	return result
+}
+
+// texts returns the text of each element that the selector picks.
+func (b *browser) texts(selector string) []string {
+	b.t.Helper()
+	return strings.FieldsFunc(b.evaluate(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText).join('\f')`, selector)),
+		func(r rune) bool { return r == '\f' })
+}
+
+func (b *browser) click(link string) string {
+	b.t.Helper()
+	return b.follow(chromedp.Click(fmt.Sprintf(`(//a[contains(., %q)])[1]`, link)))
+}
+
+// submit fills in fields of the page's filters, given as name and value in turn.
+func (b *browser) submit(fields ...string) string {
+	b.t.Helper()
+	for field := range slices.Chunk(fields, 2) {
+		b.evaluate(fmt.Sprintf(`document.querySelector('.filters [name=%s]').value = %q`, field[0], field[1]))
+	}
+	return b.follow(chromedp.Click(`//form[@class="filters"]//button`))
 }
 
 // follow does something that loads a page, and returns that page's text.

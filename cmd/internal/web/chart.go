@@ -2,10 +2,15 @@ package web
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"docket/domain/prflow"
+	"docket/domain/watch"
 	"docket/projections"
+	"docket/projections/view"
 )
 
 // chart draws a request's review windows and what happened around them, a row
@@ -24,27 +29,34 @@ type row struct {
 
 // chartOf returns nil for a request that never had a window.
 func chartOf(events []projections.Entry, now time.Time) *chart {
-	c, open, ended := &chart{}, &row{}, false
-	for _, entry := range events {
+	c, open, end := &chart{}, &row{}, ""
+	for _, entry := range projections.AsHappened(events) {
+		at := entry.Happened()
 		switch entry.Event().(type) {
-		case prflow.WindowStarted, prflow.Redrafted, prflow.Ended:
-			open.Until = earlier(open.Until, entry.Time)
+		case prflow.WindowStarted, prflow.Redrafted, prflow.Ended, watch.Merged, watch.Abandoned:
+			open.Until = earlier(open.Until, at)
 		}
 		switch e := entry.Event().(type) {
 		case prflow.WindowStarted:
-			open = &row{At: e.Start, Due: e.End, Until: earlier(e.End, now)}
-			open.Label = fmt.Sprintf("review window until %s (%s)", clock(e.End), e.Cause)
+			open, end = &row{At: e.Start, Due: e.End, Until: earlier(e.End, now)}, ""
+			open.Label = fmt.Sprintf("review window until %s (%s)", view.Moment(e.End), e.Cause)
 			c.add(open)
-		case prflow.Pushed, prflow.Reviewed, prflow.Commented, prflow.CheckFailed, prflow.Conflicted, prflow.Redrafted, prflow.HandedOver:
-			c.add(&row{Label: entry.Summary(), Tone: entry.Tone(), At: entry.Time})
-		case prflow.Ended:
-			ended = true
-			c.add(&row{Label: string(e.Why), Tone: entry.Tone(), At: entry.Time})
+		case prflow.Commented:
+			c.add(&row{Label: e.Author.Login + " commented", Tone: entry.Tone(), At: at})
+		case prflow.HandedOver:
+			c.add(&row{Label: "handed over to the user", Tone: entry.Tone(), At: at})
+		case prflow.Pushed, prflow.Reviewed, prflow.CheckFailed, prflow.Conflicted, prflow.Redrafted:
+			c.add(&row{Label: entry.Summary(), Tone: entry.Tone(), At: at})
+		}
+		// The flow and any number of watches may each report the end.
+		if how := entry.Ending(); how != "" && how != end {
+			end = how
+			c.add(&row{Label: how, Tone: entry.Tone(), At: at})
 		}
 	}
 	if open.Due.IsZero() {
 		return nil
-	} else if !ended && open.Due.After(c.To) {
+	} else if end == "" && open.Due.After(c.To) {
 		c.To = open.Due
 	}
 	return c
@@ -73,4 +85,9 @@ func (c *chart) Span(from, to time.Time) string {
 }
 
 // Length says how long the axis is.
-func (c *chart) Length() time.Duration { return c.To.Sub(c.From).Round(time.Second) }
+func (c *chart) Length() string {
+	if length := c.To.Sub(c.From); length < 48*time.Hour {
+		return length.Round(time.Second).String()
+	}
+	return strings.TrimSpace(humanize.RelTime(c.From, c.To, "", ""))
+}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,23 +10,28 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"docket/domain"
+	"docket/domain/step"
+	"docket/eventstore"
 	"docket/forge/local/git"
 	"docket/projections/view"
 )
 
-// maxPatch is how many bytes of diff one page shows.
-const maxPatch = 1 << 20
+// A page shows this many bytes of one file's diff, and of all together.
+const maxFile, maxPage = 1 << 20, 2 << 20
 
-// diff is one commit's changes, or why they cannot be shown. The log holds only
-// the ids of trees, so their content comes from the repository.
+// diff is the changes of one commit or step, or why they cannot be shown.
 type diff struct {
 	Files   []fileDiff
 	Problem string
+	// Command prints all of it.
+	Command string
 }
 
 type fileDiff struct {
 	Path  domain.Path
 	Lines []diffLine
+	// Problem says why it has no lines.
+	Problem string
 }
 
 // diffLine has the number 0 on a side that lacks it.
@@ -36,46 +40,62 @@ type diffLine struct {
 	Old, New    int64
 }
 
-func diffsOf(ctx context.Context, folder string, sections view.Document) []diff {
-	diffs, room := make([]diff, len(sections)), maxPatch
-	repo, unopened := git.Open(ctx, folder)
-	for i, s := range sections {
-		if s.Commit == nil {
-			continue
-		} else if unopened != nil {
-			diffs[i].Problem = fmt.Sprintf("The diff cannot be shown: it comes from the repository, which is no longer at %s.", folder)
+// diffsOf has an entry for each section. The log holds only the ids of trees, so
+// their content comes from whichever clone has them.
+func (s *site) diffsOf(ctx context.Context, scope eventstore.Scope, sections view.Document) []diff {
+	diffs, room := make([]diff, len(sections)), newRoom()
+	for i, section := range sections {
+		if section.Commit == nil {
 			continue
 		}
-		patch, err := repo.TreeDiff(ctx, s.Commit.Base, s.Commit.Tree, int64(room)+1)
-		switch {
-		case errors.Is(err, git.ErrTreesGone):
-			diffs[i].Problem = "The diff cannot be shown: the repository no longer has this proposal's trees. Git removes, in time, what no commit refers to."
-		case err != nil:
-			diffs[i].Problem = "The diff cannot be shown: " + err.Error()
-		case len(patch) > room:
-			diffs[i].Problem = fmt.Sprintf("A page shows at most 1 MiB of diff. To see this one, run: git diff %s %s", s.Commit.Base, s.Commit.Tree)
-		default:
-			diffs[i], room = parse(patch), room-len(patch)
+		diffs[i].Problem = fmt.Sprintf("The diff cannot be shown: it comes from the repository, which is no longer at %s.", scope.Repo)
+		for clone, known := range s.clones(ctx, scope) {
+			found, err := room.commitDiff(ctx, clone, section.Commit)
+			if err == nil {
+				diffs[i] = found
+				break
+			} else if known && errors.Is(err, git.ErrTreesGone) {
+				diffs[i].Problem = "The diff cannot be shown: the repository no longer has this proposal's trees. Git removes, in time, what no commit refers to."
+			} else if known {
+				diffs[i].Problem = "The diff cannot be shown: " + err.Error()
+			}
 		}
 	}
 	return diffs
 }
 
-func parse(patch []byte) (d diff) {
-	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
+// room is how many more bytes of diff fit on a page.
+type room int
+
+func newRoom() *room { return new(room(maxPage)) }
+
+func (r *room) commitDiff(ctx context.Context, repo *git.Repo, commit *step.Commit) (diff, error) {
+	d := diff{Command: fmt.Sprintf("git diff %s %s", commit.Base, commit.Tree)}
+	err := repo.TreeDiff(ctx, commit.Base, commit.Tree, maxFile+1, func(file domain.Path, patch string) {
+		d.Files = append(d.Files, r.fit(file, patch))
+	})
+	return d, err
+}
+
+// fit takes one file's patch, if there is room for it.
+func (r *room) fit(path domain.Path, patch string) fileDiff {
+	file := fileDiff{Path: path}
+	if len(patch) > min(maxFile, int(*r)) {
+		file.Problem = "Its diff does not fit on the page."
+		return file
+	}
+	*r -= room(len(patch))
+	parsed, remark, err := gitdiff.Parse(strings.NewReader(patch))
 	if err != nil {
-		return diff{Problem: "The diff cannot be shown: " + err.Error()}
-	}
-	for _, file := range files {
-		var lines []diffLine
-		for _, fragment := range file.TextFragments {
-			lines = append(lines, numbered(fragment)...)
-		}
-		if len(lines) > 0 {
-			d.Files = append(d.Files, fileDiff{domain.Path(cmp.Or(file.NewName, file.OldName)), lines})
+		file.Problem = "Its lines cannot be shown."
+	} else if len(parsed) == 0 {
+		file.Problem = strings.TrimSpace(strings.TrimPrefix(cmp.Or(remark, patch, "No lines changed."), path.String()+":"))
+	} else {
+		for _, fragment := range parsed[0].TextFragments {
+			file.Lines = append(file.Lines, numbered(fragment)...)
 		}
 	}
-	return d
+	return file
 }
 
 func numbered(fragment *gitdiff.TextFragment) []diffLine {

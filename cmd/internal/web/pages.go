@@ -1,77 +1,55 @@
 package web
 
 import (
-	"iter"
+	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"docket/cmd/internal/feature/audit"
-	"docket/eventstore"
-	"docket/projections"
+	"docket/domain"
+	"docket/domain/change"
+	"docket/domain/prflow"
 	"docket/projections/answer"
 	"docket/projections/query"
 	"docket/projections/view"
 )
 
-// pageSize is how many events a page of search results holds.
-const pageSize = 100
+// latestShown is how many of the newest events stand under the inbox.
+const latestShown = 12
 
-func (s *site) inbox(r *http.Request) (any, error) {
-	moment := audit.Now(s.engine)
+type inboxPage struct {
+	form
+	Sections view.Document
+	Latest   [][]event
+}
+
+func (s *site) inbox(r *http.Request) (_ any, err error) {
+	page, moment := &inboxPage{}, audit.Now(s.engine)
+	if page.form, err = s.formOf(r); err != nil {
+		return page, err
+	} else if !page.since.IsZero() {
+		moment.Since = page.since
+	}
 	inbox, err := answer.InboxAt(r.Context(), s.log, moment)
-	return view.Inbox(inbox, moment.Now, view.All), err
-}
-
-type searchPage struct {
-	Query  url.Values
-	Events []projections.Entry
-	// Older is the link to the next page, if there is one.
-	Older string
-}
-
-func (s *site) search(r *http.Request) (_ any, err error) {
-	form := r.URL.Query()
-	filter := query.Filter{Text: strings.TrimSpace(form.Get("q")), Types: strings.Fields(form.Get("type")), Limit: pageSize + 1}
-	// A commit or a request that has a story gets that instead of a list.
-	if form.Get("type")+form.Get("since")+form.Get("before") == "" {
-		if _, err := audit.Why(r.Context(), s.engine, s.log, filter.Text, ""); err == nil {
-			return nil, redirect("why?" + url.Values{"q": {filter.Text}}.Encode())
-		}
+	if err != nil {
+		return page, err
 	}
-	filter.Before, _ = strconv.ParseInt(form.Get("before"), 10, 64)
-	if since := strings.TrimSpace(form.Get("since")); since != "" {
-		if filter.Since, err = query.ParseSince(since, s.engine.Now()); err != nil {
-			return nil, err
-		}
-	}
-	page, more := searchPage{Query: r.URL.Query()}, false
-	page.Events, more, err = newest(s.log.Find(r.Context(), filter))
-	if more {
-		form.Set("before", strconv.FormatInt(page.Events[len(page.Events)-1].Seq, 10))
-		page.Older = "search?" + form.Encode()
-	}
+	inbox = slices.DeleteFunc(inbox, func(item answer.Item) bool { return page.Repo != nil && !concerns(item, *page.Repo) })
+	page.Sections = view.Inbox(inbox, moment.Now, view.All)
+	filter := page.filter()
+	filter.Limit = latestShown
+	latest, err := s.log.List(r.Context(), filter)
+	page.Latest = stretches(eventsOf(newestFirst(latest)))
 	return page, err
 }
 
-// newest returns the last entries that fit on a page, newest first, and whether
-// there were more.
-func newest(entries iter.Seq2[projections.Entry, error]) (page []projections.Entry, more bool, err error) {
-	size := 0
-	for entry, err := range entries {
-		if err != nil {
-			return nil, false, err
-		}
-		page, size = slices.Insert(page, 0, entry), size+len(entry.Data)
-		for last := len(page) - 1; last == pageSize || last > 0 && size > eventstore.PageBytes; last-- {
-			size, more = size-len(page[last].Data), true
-			page = slices.Delete(page, last, last+1)
-		}
-	}
-	return page, more, nil
+// concerns goes by an item's request too, which may be watched from any folder or none.
+func concerns(item answer.Item, repo query.Repository) bool {
+	ref, err := change.ParseLink(item.URL)
+	return slices.Contains(repo.Folders, item.Repo) || err == nil && slices.Contains(repo.Remotes, strings.ToLower(ref.Repo.String()))
 }
 
 type showPage struct {
@@ -82,32 +60,70 @@ type showPage struct {
 	// Sections are the proposal's, and Diffs has an entry for each.
 	Sections view.Document
 	Diffs    []diff
+	// Steps are the journal's, if the id names any that it still has.
+	Steps []shownStep
 }
 
 func (s *site) show(r *http.Request) (_ any, err error) {
-	page := showPage{Now: s.engine.Now()}
+	ctx, page := r.Context(), &showPage{Now: s.engine.Now()}
 	if at, _ := strconv.ParseInt(r.FormValue("at"), 10, 62); at > 0 {
 		page.At = at
 	}
-	if page.Shown, err = answer.Show(r.Context(), s.log, r.FormValue("id"), page.At); err != nil {
+	id := strings.TrimSpace(r.FormValue("id"))
+	if page.Steps, err = s.stepsNamed(ctx, strings.ToLower(id)); err != nil {
 		return nil, err
 	}
-	if page.At > 0 {
+	page.Shown, err = answer.Show(ctx, s.log, id, page.At)
+	switch {
+	case domain.RefusalCode(err) == "no-record" && len(page.Steps) > 0:
+		page.Kind, _, _ = strings.Cut(id, "-")
+	case err != nil:
+		return nil, err
+	case page.At > 0:
 		page.Now = page.Events[len(page.Events)-1].Time
 	}
 	if page.Proposal != nil {
 		page.Sections = view.Proposal(page.Proposal, view.All)
-		page.Diffs = diffsOf(r.Context(), page.Events[0].Repo, page.Sections)
+		page.Diffs = s.diffsOf(ctx, page.Events[0].Scope, page.Sections)
 	}
 	return page, nil
 }
 
 type whyPage struct {
 	answer.Story
-	Chart *chart
+	Obstacles []answer.Obstacle
+	Chart     *chart
 }
 
 func (s *site) why(r *http.Request) (any, error) {
 	story, err := audit.Why(r.Context(), s.engine, s.log, r.FormValue("q"), "")
-	return whyPage{story, chartOf(story.Events, s.engine.Now())}, err
+	if err != nil {
+		return nil, err
+	}
+	page := &whyPage{Story: story, Chart: chartOf(story.Events, s.engine.Now())}
+	if story.Request != nil && story.Request.State == change.Open {
+		page.Obstacles, err = answer.Obstacles(r.Context(), s.log, story.Request.Ref, s.engine.Now())
+	}
+	return page, err
+}
+
+// State is the one word for where the request stands.
+func (p *whyPage) State() string {
+	switch {
+	case p.Request.State != change.Open:
+		return string(p.Request.State)
+	case p.Request.Draft:
+		return "draft"
+	case slices.ContainsFunc(p.Obstacles, func(o answer.Obstacle) bool { return o.WaitsFor != prflow.Time }):
+		return "blocked"
+	}
+	return "open"
+}
+
+// Title is the commit's subject or the request's title, as far as the log has them.
+func (p *whyPage) Title() string {
+	if p.Commit == "" && p.Request != nil {
+		return p.Request.Title
+	}
+	return cmp.Or(p.Subject, domain.ShortID(p.Commit), "A watched request")
 }

@@ -65,6 +65,7 @@ func (s *site) routes() http.Handler {
 	mux, root := http.NewServeMux(), "GET /"+s.token+"/"
 	mux.Handle(root+"{$}", s.page("inbox", s.inbox))
 	mux.Handle(root+"search", s.page("search", s.search))
+	mux.Handle(root+"steps", s.page("steps", s.steps))
 	mux.Handle(root+"show", s.page("show", s.show))
 	mux.Handle(root+"why", s.page("why", s.why))
 	mux.HandleFunc(root+"style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "style.css") })
@@ -87,19 +88,38 @@ func (s *site) guard(next http.Handler) http.Handler {
 	})
 }
 
-// page renders what load returns with the named template, or else its error.
+// frame is what a template gets: its page's data, and what stands around every page.
+type frame struct {
+	Name, Title, Zone string
+	// Repo is the repository that the links in the header keep.
+	Repo string
+	// Problem says why the page has nothing but its form to show.
+	Problem string
+	Page    any
+}
+
+// Titled returns the frame for a page of that title.
+func (f frame) Titled(title string) frame {
+	f.Title = title
+	return f
+}
+
+// page renders what load returns with the named template. An error that comes without data gets a page of its own.
 func (s *site) page(name string, load func(*http.Request) (any, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		view, status := name, http.StatusOK
 		data, err := load(r)
+		shown, status := frame{Name: name, Zone: zoneAt(s.engine.Now()), Repo: r.FormValue("repo"), Page: data}, http.StatusOK
 		if link, ok := errors.AsType[redirect](err); ok {
 			http.Redirect(w, r, string(link), http.StatusSeeOther)
 			return
 		} else if err != nil {
-			view, data, status = "problem", err.Error(), statusOf(err)
+			shown.Problem, status = err.Error(), statusOf(err)
+		}
+		if data == nil {
+			shown.Name = "problem"
 		}
 		var body bytes.Buffer
-		if err := s.templates.ExecuteTemplate(&body, view+".html", data); err != nil {
+		if err := s.templates.ExecuteTemplate(&body, shown.Name+".html", shown); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}

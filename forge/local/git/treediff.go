@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"docket/domain"
@@ -18,19 +17,21 @@ var ErrTreesGone = errors.New("the repository no longer has those trees")
 // offline keeps git from fetching into a partial clone.
 var offline = []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 
-// TreeDiff returns the patch between two trees, cut after limit bytes. It
-// changes nothing, and fetches nothing into a partial clone.
-func (r *Repo) TreeDiff(ctx context.Context, from, to string, limit int64) (patch []byte, err error) {
+// TreeDiff visits the patch of each file whose lines differ between two trees, cut after
+// limit bytes. It changes nothing, and fetches nothing into a partial clone.
+func (r *Repo) TreeDiff(ctx context.Context, from, to string, limit int, visit func(file domain.Path, patch string)) error {
 	for _, tree := range []string{from, to} {
 		if _, err := r.Output(ctx, raw.Command{Args: []string{"cat-file", "-e", "--", tree}, Env: offline}); ExitCode(err) > 0 {
-			return nil, ErrTreesGone
+			return ErrTreesGone
 		}
 	}
-	err = r.Stream(ctx, raw.Command{Args: diffArgs("-M", "--end-of-options", from, to, "--"), Env: offline}, func(output io.Reader) (err error) {
-		patch, err = io.ReadAll(io.LimitReader(output, limit))
-		return err
+	command := raw.Command{Args: diffArgs("-M", "--end-of-options", from, to, "--"), Env: offline}
+	return r.eachSectionOf(ctx, command, fileMarker, limit, func(file section) bool {
+		if file.header() != file.text {
+			visit(file.path(), file.text)
+		}
+		return true
 	})
-	return patch, err
 }
 
 // Patches returns a function that gives each commit's diff, or else why it cannot
