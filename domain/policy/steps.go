@@ -28,13 +28,18 @@ func (t Terms) Act(s step.Step) Act {
 	switch s.Kind() {
 	case step.KindCommit:
 		act.Kind, act.Branches = classify.Commit, []string{s.Commit.Branch}
-		if slices.ContainsFunc(s.Commit.Files, func(f step.File) bool { return f.Flag() != "" }) {
+		if flagged(*s.Commit) {
 			act.Names = []Name{CommitFlagged}
 		}
+	case step.KindRewrite:
+		act.Kind, act.Branches, act.Names = classify.Rewrite, []string{s.Rewrite.Branch}, rewriteNames(*s.Rewrite)
 	case step.KindPush:
 		act.Kind, act.Branches, act.URLs, act.Names = classify.Push, []string{s.Push.Branch}, s.Push.URLs, []Name{Push}
 		if slices.Contains(t.Default, s.Push.Branch) {
 			act.Names = []Name{PushDefault}
+		}
+		if len(s.Push.Replaces) > 0 {
+			act.Kind, act.Names = classify.ForcePush, append(act.Names, ForcePush)
 		}
 	case step.KindRequest:
 		act.Kind, act.Branches, act.Forge = classify.CreateRequest, []string{s.Request.Source}, s.Request.Repo.Key()
@@ -57,6 +62,22 @@ func (t Terms) Act(s step.Step) Act {
 		act.Kind = classify.Unknown
 	}
 	return act
+}
+
+func flagged(c step.Commit) bool {
+	return slices.ContainsFunc(c.Files, func(f step.File) bool { return f.Flag() != "" })
+}
+
+// rewriteNames makes a rewrite that takes uncommitted changes a commit too.
+func rewriteNames(w step.Rewrite) []Name {
+	names := []Name{Rewrite}
+	if len(w.Changes) > 0 {
+		names = append(names, Commit)
+	}
+	if slices.ContainsFunc(w.Changes, flagged) {
+		names = append(names, CommitFlagged)
+	}
+	return names
 }
 
 // Decide is the package's Decide for one step. Rules and Herald runs have no

@@ -31,7 +31,9 @@ func (c Commit) SwitchArgs() []string {
 
 // HooksBefore returns the hooks that must pass before the commit is made.
 func (c Commit) HooksBefore() []string {
-	return slices.DeleteFunc(slices.Clone(c.Hooks), func(hook string) bool { return c.FromHooks || hook == PostCommit })
+	return slices.DeleteFunc(slices.Clone(c.Hooks), func(hook string) bool {
+		return c.FromHooks || hook == PostCommit || c.KeepsMessage() && hook != PreCommit
+	})
 }
 
 // HookArgs runs a commit hook with the operands that git commit gives it.
@@ -55,6 +57,9 @@ func (c Commit) BuildArgs(parent string) []string {
 	if parent != "" {
 		args = append(args, "-p", parent)
 	}
+	for _, other := range c.Merges {
+		args = append(args, "-p", other)
+	}
 	if c.Sign {
 		args = append(args, "-S")
 	}
@@ -63,7 +68,11 @@ func (c Commit) BuildArgs(parent string) []string {
 
 // LandArgs moves the branch to id, provided that it still is at parent.
 func (c Commit) LandArgs(parent, id string) []string {
-	return []string{"update-ref", "-m", "commit: " + c.Subject(), BranchRef(c.Branch), id, parent}
+	reason := "commit: "
+	if len(c.Merges) > 0 {
+		reason = "commit (merge): "
+	}
+	return []string{"update-ref", "-m", reason + c.Subject(), BranchRef(c.Branch), id, parent}
 }
 
 // Commands returns the commands that make the commit, for display.
@@ -91,12 +100,12 @@ func (c Commit) Commands() []string {
 // the push itself the hook sees a commit id in place of the local branch, which
 // a hook that guards branches by name would let through.
 func (p Push) HookArgs(refsFile, url string) []string {
-	return []string{"hook", "run", "--ignore-missing", "--to-stdin", refsFile, PrePush, "--", p.Remote, url}
+	return FedHookArgs(PrePush, refsFile, p.Remote, url)
 }
 
 // PushArgs publishes the commit, provided that the destination is as expected.
 // The lease alone would permit a forced update, so Expected must be an
-// ancestor of Commit.
+// ancestor of Commit, unless the push Replaces commits.
 func (p Push) PushArgs() []string {
 	ref := BranchRef(p.Branch)
 	return []string{

@@ -25,6 +25,8 @@ type Draft struct {
 	// Into names a commit of the branch that takes the changes, in place of a new
 	// one. It keeps its message unless Message is set.
 	Into string `json:"into,omitempty"`
+	// MayConclude lets it conclude a merge in progress, with all that is staged.
+	MayConclude bool `json:"-"`
 	// Versions are committed in place of what their files hold. No model can give them.
 	Versions []Version `json:"-"`
 }
@@ -58,8 +60,11 @@ type Commit struct {
 	Parent string `json:"parent,omitempty" log:"name"`
 	// Follows says that the parent is the commit made by the step before.
 	Follows bool `json:"follows,omitempty"`
-	// Merges are the further parents of a merge.
-	Merges []string `json:"merges,omitempty" log:"name"`
+	// Merges are the further parents of a merge. Brings lists the newest of the
+	// BringsCount commits that the first of them adds to the branch.
+	Merges      []string  `json:"merges,omitempty" log:"name"`
+	Brings      []Summary `json:"brings,omitempty"`
+	BringsCount int       `json:"bringsCount,omitempty"`
 	// Into is the commit that a Rewrite folds it into. It is then no step of its own.
 	Into string `json:"into,omitempty" log:"name"`
 	// Base is the parent's tree.

@@ -10,8 +10,9 @@ import (
 
 // The hooks that git runs around a rewrite.
 const (
-	PreRebase   = "pre-rebase"
-	PostRewrite = "post-rewrite"
+	PreRebase    = "pre-rebase"
+	PostCheckout = "post-checkout"
+	PostRewrite  = "post-rewrite"
 )
 
 // Rewrite binds the replacement of a branch's newest commits. The branch moves
@@ -33,8 +34,9 @@ type Rewrite struct {
 	After  []Replacement `json:"after,omitempty"`
 	// Changes are the uncommitted changes that it takes, as a chain on Head.
 	Changes []Commit `json:"changes,omitempty"`
-	// Files says how the checked-out files change, which they do not with Changes.
-	Files []File `json:"files,omitempty"`
+	// Files lists the first of the FileCount checked-out files that change. With Changes none does.
+	Files     []File `json:"files,omitempty"`
+	FileCount int    `json:"fileCount,omitempty"`
 	// AlsoOn names the other branches, here or on a remote, that keep commits of Before.
 	AlsoOn []string `json:"alsoOn,omitempty" log:"name"`
 	// These are as in Commit.
@@ -80,6 +82,8 @@ type Replacement struct {
 	Tree    string   `json:"tree" log:"name"`
 	Subject string   `json:"subject" log:"text"`
 	Message string   `json:"message,omitempty" log:"text"`
+	// FromHooks says that the message hooks have passed Message already.
+	FromHooks bool `json:"fromHooks,omitempty"`
 }
 
 // Rewritten pairs a commit with the one that took its place. Commits that were

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"docket/domain"
@@ -41,20 +40,31 @@ func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, 
 			return Built{}, err
 		}
 	}
-	built, author := Built{Message: c.Message}, []string(nil)
-	if len(c.HooksBefore()) > 0 {
-		if author, err = r.author(ctx); err != nil {
-			return Built{}, err
-		}
-		if built, err = r.runHooks(ctx, c, parent, author); err != nil {
-			return Built{}, err
-		}
+	built, author, err := r.throughHooks(ctx, c, parent)
+	if err == nil {
+		built.ID, err = r.commitTree(ctx, c, parent, built.Message+"\n", author)
 	}
-	built.ID, err = r.Line(ctx, raw.Command{Args: c.BuildArgs(parent), Stdin: strings.NewReader(built.Message + "\n"), Env: author})
+	return built, err
+}
+
+// throughHooks returns c as its hooks leave it, and the author that they were told of.
+func (r *Repo) throughHooks(ctx context.Context, c step.Commit, parent string) (built Built, author []string, err error) {
+	if len(c.HooksBefore()) == 0 {
+		return Built{Message: c.Message}, nil, nil
+	}
+	if author, err = r.author(ctx); err == nil {
+		built, err = r.runHooks(ctx, c, parent, author)
+	}
+	return built, author, err
+}
+
+// commitTree makes the commit object. Without an author it is the user's.
+func (r *Repo) commitTree(ctx context.Context, c step.Commit, parent, message string, author []string) (string, error) {
+	id, err := r.Line(ctx, raw.Command{Args: c.BuildArgs(parent), Stdin: strings.NewReader(message), Env: author})
 	if c.Sign && ExitCode(err) > 0 {
 		err = fmt.Errorf("the commit could not be signed, so none was made; unlock your signing key in a terminal or load it into its agent, then try again: %w", err)
 	}
-	return built, err
+	return id, err
 }
 
 func (r *Repo) checkHead(ctx context.Context, c step.Commit, parent string) (Head, error) {
@@ -82,8 +92,12 @@ func refuseMoved(branch string) error {
 	return domain.Refuse("head-moved", "The branch %s has moved since the proposal. Propose again.", domain.OneLine(branch))
 }
 
+var errPruned = domain.Refuse("tree-pruned", "Git has pruned the proposed content. Your files are untouched; propose again.")
+
 func (r *Repo) checkInputs(ctx context.Context, c step.Commit, parent string) error {
-	if err := r.refuseMidOperation(ctx); err != nil {
+	if merges, err := r.merging(ctx); err != nil {
+		return err
+	} else if err := checkMerging(merges, c.Merges); err != nil {
 		return err
 	}
 	if base, err := r.treeOf(ctx, parent); err != nil {
@@ -93,13 +107,13 @@ func (r *Repo) checkInputs(ctx context.Context, c step.Commit, parent string) er
 	}
 	if setup, err := r.commitSetup(ctx); err != nil {
 		return err
-	} else if setup.sign != c.Sign || !slices.Equal(setup.hooks, c.Hooks) {
-		return domain.Refuse("setup-changed", "The repository's hooks or signing setting changed after the proposal. Propose again.")
+	} else if err := setup.check(c.Sign, c.Hooks); err != nil {
+		return err
 	}
 	if tree, err := r.Resolve(ctx, c.Tree+"^{tree}"); err != nil {
 		return err
 	} else if tree == "" {
-		return domain.Refuse("tree-pruned", "Git has pruned the proposed content. Your files are untouched; propose again.")
+		return errPruned
 	}
 	if err := r.CheckWorkingFiles(c); err != nil {
 		return err
@@ -138,5 +152,9 @@ func (r *Repo) author(ctx context.Context) ([]string, error) {
 	}
 	name, rest, _ := strings.Cut(ident, " <")
 	email, date, _ := strings.Cut(rest, "> ")
-	return []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date}, err
+	return authorEnv(name, email, date), err
+}
+
+func authorEnv(name, email, date string) []string {
+	return []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date}
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"docket/domain"
 	"docket/domain/step"
 	"docket/forge/local/internal/raw"
 )
@@ -73,13 +74,22 @@ func executable(file string) bool { return unix.Access(file, unix.X_OK) == nil }
 type commitSetup struct {
 	sign, forceUTF8 bool
 	hooks           []string
+	config          config
 }
 
-func (r *Repo) commitSetup(ctx context.Context) (commitSetup, error) {
+// check refuses unless the setup is as it was for a proposal.
+func (s commitSetup) check(sign bool, hooks []string) error {
+	if s.sign == sign && slices.Equal(s.hooks, hooks) {
+		return nil
+	}
+	return domain.Refuse("setup-changed", "The repository's hooks or signing setting changed after the proposal. Propose again.")
+}
+
+func (r *Repo) commitSetup(ctx context.Context, moreHooks ...string) (commitSetup, error) {
 	c, err := r.config(ctx)
 	if err != nil {
 		return commitSetup{}, err
 	}
-	hooks, err := r.installed(ctx, c, step.PreCommit, step.PrepareCommitMsg, step.CommitMsg, step.PostCommit)
-	return commitSetup{sign: c.enabled("commit.gpgsign"), forceUTF8: !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(c.get("i18n.commitencoding"))), hooks: hooks}, err
+	hooks, err := r.installed(ctx, c, append([]string{step.PreCommit, step.PrepareCommitMsg, step.CommitMsg, step.PostCommit}, moreHooks...)...)
+	return commitSetup{sign: c.enabled("commit.gpgsign"), forceUTF8: !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(c.get("i18n.commitencoding"))), hooks: hooks, config: c}, err
 }

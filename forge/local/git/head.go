@@ -79,6 +79,10 @@ func (r *Repo) refuseMidOperation(ctx context.Context) error {
 	if operation == "" {
 		return err
 	}
+	return refuseOperation(operation)
+}
+
+func refuseOperation(operation string) error {
 	return domain.Refuse("operation-in-progress", "A %s is in progress. Finish or abort it, as git status explains, then propose again.", operation)
 }
 

@@ -24,6 +24,8 @@ type HookChange struct {
 	Reworded bool
 	// Output is the end of what the hooks printed.
 	Output string
+	// Number is that of the commit, if it is one of a rewrite's.
+	Number int
 }
 
 func (h *HookChange) Error() string {

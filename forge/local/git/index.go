@@ -42,15 +42,24 @@ func (r *Repo) scratch() (string, error) {
 // privateIndex returns an index that holds tree, to be discarded after use.
 // Starting from a copy of the real one spares git from rereading every file.
 func (r *Repo) privateIndex(ctx context.Context, tree string) (index, error) {
+	x, err := r.copiedIndex()
+	if err == nil {
+		err = x.reset(ctx, tree)
+	}
+	if err != nil {
+		x.discard()
+	}
+	return x, err
+}
+
+// copiedIndex returns a private copy of the real index, to be discarded after use.
+func (r *Repo) copiedIndex() (index, error) {
 	dir, err := r.scratch()
 	if err != nil {
 		return index{}, fmt.Errorf("make a private index: %w", err)
 	}
 	x := index{repo: r, file: filepath.Join(dir, "index"), scratch: dir}
-	if err = copyIndex(r.realIndex().file, x.file); err == nil {
-		err = x.reset(ctx, tree)
-	}
-	if err != nil {
+	if err = copyIndex(r.realIndex().file, x.file); err != nil {
 		x.discard()
 	}
 	return x, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"docket/domain/step"
 	"docket/forge/local/internal/raw"
@@ -21,29 +22,49 @@ type Result struct {
 // index in line and runs the post-commit hook. An error means that the branch
 // did not move; trouble after that is a warning.
 func (r *Repo) Land(ctx context.Context, c step.Commit, parent, id string) (Result, error) {
-	if err := r.realIndex().awaitUnlocked(ctx); err != nil {
-		return Result{}, err
-	}
-	c.NewBranch = false // Build has switched to it.
-	if _, err := r.checkHead(ctx, c, parent); err != nil {
+	if err := r.moveBranch(ctx, c.Branch, parent, id, c.LandArgs(parent, id)); err != nil {
 		return Result{}, err
 	}
 	// Once the branch has moved, a cancellation must not leave the index behind.
-	finish := context.WithoutCancel(ctx)
-	if _, err := r.act(ctx, id, c.LandArgs(parent, id)); err != nil {
-		if tip, _ := r.Resolve(finish, step.BranchRef(c.Branch)); tip != id {
-			return Result{}, err
-		}
-	}
-	result := Result{Warnings: r.updateIndex(finish, c)}
+	result := Result{Warnings: r.followCommit(context.WithoutCancel(ctx), c)}
 	if slices.Contains(c.Hooks, step.PostCommit) {
-		printed, err := r.Run(ctx, raw.Command{Args: step.HookArgs(step.PostCommit, "")})
-		result.Output = printed.String()
-		if err != nil {
-			result.Warnings = append(result.Warnings, "The commit was made, but its post-commit hook did not finish well.")
-		}
+		result.afterHook(step.PostCommit)(r.Run(ctx, raw.Command{Args: step.HookArgs(step.PostCommit, "")}))
 	}
 	return result, nil
+}
+
+// moveBranch runs the command that takes the checked-out branch from one commit to another.
+func (r *Repo) moveBranch(ctx context.Context, branch, from, to string, args []string) error {
+	if err := r.realIndex().awaitUnlocked(ctx); err != nil {
+		return err
+	}
+	if _, err := r.checkHead(ctx, step.Commit{Branch: branch}, from); err != nil {
+		return err
+	}
+	if _, err := r.act(ctx, to, args); err != nil {
+		if tip, _ := r.Resolve(context.WithoutCancel(ctx), step.BranchRef(branch)); tip != to {
+			return err
+		}
+	}
+	return nil
+}
+
+// afterHook takes the result of a hook that runs when the branch has moved.
+func (r *Result) afterHook(hook string) func(Printed, error) {
+	return func(printed Printed, err error) {
+		r.Output = strings.TrimSpace(r.Output + "\n" + printed.String())
+		if err != nil {
+			r.Warnings = append(r.Warnings, "The commit was made, but its "+hook+" hook did not finish well.")
+		}
+	}
+}
+
+// followCommit brings the index in line with c, and ends the merge that it concludes. It returns warnings.
+func (r *Repo) followCommit(ctx context.Context, c step.Commit) []string {
+	if len(c.Merges) > 0 {
+		return r.endMerge(ctx, c)
+	}
+	return r.updateIndex(ctx, c)
 }
 
 // updateIndex brings the real index in line with c, without which it would

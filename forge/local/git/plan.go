@@ -27,17 +27,30 @@ func (r *Repo) Plan(ctx context.Context, drafts []step.Draft, newBranch string) 
 	}
 	defer p.index.discard()
 	for i, draft := range drafts {
-		hunked, err := p.stage(ctx, draft)
-		if err != nil {
-			return step.Plan{}, err
-		}
-		if made, err := p.commit(ctx, step.CleanMessage(draft.Message), hunked); err != nil {
+		if made, err := p.add(ctx, draft); err != nil {
 			return step.Plan{}, err
 		} else if !made {
 			return step.Plan{}, domain.Refuse("empty-commit", "Commit %d would change nothing. Give it changed files, or leave it out.", i+1)
 		}
 	}
 	return p.plan(), nil
+}
+
+// add puts a draft's commit in the plan, and reports whether it changes anything.
+func (p *planner) add(ctx context.Context, draft step.Draft) (made bool, err error) {
+	message, err := p.aim(ctx, draft)
+	if err != nil {
+		return false, err
+	}
+	stage := p.stage
+	if len(p.next.Merges) > 0 {
+		stage = p.stageMerge
+	}
+	hunked, err := stage(ctx, draft)
+	if err != nil {
+		return false, err
+	}
+	return p.commit(ctx, message, hunked)
 }
 
 func checkDrafts(drafts []step.Draft) error {
@@ -49,7 +62,7 @@ func checkDrafts(drafts []step.Draft) error {
 	}
 	paths := 0
 	for i, draft := range drafts {
-		if step.CleanMessage(draft.Message) == "" || strings.Contains(draft.Message, nul) {
+		if step.CleanMessage(draft.Message) == "" && draft.Into == "" || strings.Contains(draft.Message, nul) {
 			return domain.Refuse("bad-message", "The message of commit %d is empty or holds a NUL character. Write one in plain text.", i+1)
 		}
 		paths += len(draft.Files)
@@ -92,9 +105,10 @@ type planner struct {
 func (r *Repo) newPlanner(ctx context.Context, newBranch string) (*planner, error) {
 	p := &planner{repo: r, taken: map[domain.Path]bool{}, whole: map[domain.Path]bool{}}
 	p.search, p.searchUntil = r.newSearch(ctx), time.Now().Add(searchTime)
-	err := r.refuseMidOperation(ctx)
+	merges, err := r.merging(ctx)
 	if err == nil {
 		p.next, err = r.firstCommit(ctx, newBranch)
+		p.next.Merges = merges
 	}
 	if err == nil {
 		err = p.readChanges(ctx)
@@ -152,7 +166,7 @@ func (p *planner) readChanges(ctx context.Context) (err error) {
 	if p.changes, err = p.repo.status(ctx); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(p.changes, change.conflicted); i >= 0 {
+	if i := slices.IndexFunc(p.changes, change.conflicted); i >= 0 && len(p.next.Merges) == 0 {
 		return domain.Refuse("conflict", "%s has an unresolved conflict. Resolve it and stage it, then propose again.", p.changes[i].path)
 	}
 	if !slices.ContainsFunc(p.changes, change.isStaged) {
@@ -174,7 +188,7 @@ func (p *planner) readChanges(ctx context.Context) (err error) {
 func (p *planner) commit(ctx context.Context, message string, hunked map[domain.Path]bool) (made bool, err error) {
 	c := p.next
 	c.Message = message
-	if c.Tree, err = p.index.writeTree(ctx); err != nil || c.Tree == c.Base {
+	if c.Tree, err = p.index.writeTree(ctx); err != nil || c.Tree == c.Base && !c.MayBeEmpty() {
 		return false, err
 	}
 	if p.partial {
@@ -184,6 +198,11 @@ func (p *planner) commit(ctx context.Context, message string, hunked map[domain.
 	}
 	if c.Files, err = p.files(ctx, c, hunked); err != nil {
 		return false, fmt.Errorf("commit %d: %w", c.Number, err)
+	}
+	if len(c.Merges) > 0 {
+		if err := p.describeMerge(ctx, &c); err != nil {
+			return false, err
+		}
 	}
 	p.commits = append(p.commits, c)
 	p.next = step.Commit{Number: c.Number + 1, Branch: c.Branch, Follows: true, Base: c.Tree, Sign: c.Sign, ForceUTF8: c.ForceUTF8, Hooks: c.Hooks}

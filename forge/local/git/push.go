@@ -19,11 +19,14 @@ type Target struct {
 	// Remote is a remote's name or a URL.
 	Remote string
 	Branch string
+	// MayReplace allows a push that is no fast-forward.
+	MayReplace bool
 }
 
 // PlanPush works out the push of a local branch to its namesake on remote. It
 // asks the remotes themselves, never a tracking ref, and refuses anything but a
-// fast-forward. The result may be UpToDate, and may have no outgoing commits.
+// fast-forward, unless the target lets a rewritten branch replace its old commits.
+// The result may be UpToDate, and may have no outgoing commits.
 func (r *Repo) PlanPush(ctx context.Context, remote, branch string, target Target) (step.Push, error) {
 	to, err := r.remote(ctx, remote)
 	if err != nil {
@@ -36,10 +39,14 @@ func (r *Repo) PlanPush(ctx context.Context, remote, branch string, target Targe
 	if p.Expected, err = r.destination(ctx, to, branch); err != nil {
 		return p, err
 	}
-	if err := r.checkFastForward(ctx, p); err != nil {
+	if err := r.findOutgoing(ctx, &p, target); err != nil {
 		return p, err
 	}
-	if err := r.findOutgoing(ctx, &p, target); err != nil {
+	err = r.checkFastForward(ctx, p)
+	if target.MayReplace && domain.RefusalCode(err) != "" {
+		p.Replaces, err = r.replacing(ctx, p, to)
+	}
+	if err != nil {
 		return p, err
 	}
 	c, err := r.config(ctx)
@@ -76,13 +83,13 @@ func (r *Repo) destination(ctx context.Context, remote Remote, branch string) (s
 }
 
 func (r *Repo) checkFastForward(ctx context.Context, p step.Push) error {
-	if p.Expected == "" {
+	if p.Expected == "" || len(p.Replaces) > 0 {
 		return nil
 	}
 	if forward, err := r.IsAncestor(ctx, p.Expected, p.Commit); forward || err != nil {
 		return err
 	}
-	return domain.Refuse("not-fast-forward", "The branch %s on %s has commits that yours lacks, and Docket never forces a push. Pull them first.", domain.OneLine(p.Branch), p.Remote)
+	return refuseNotForward(p)
 }
 
 func (r *Repo) findOutgoing(ctx context.Context, p *step.Push, target Target) (err error) {
@@ -151,25 +158,32 @@ func refuseRemoteMoved(p step.Push) error {
 }
 
 func (r *Repo) prePush(ctx context.Context, p step.Push, url string) error {
+	ref := step.BranchRef(p.Branch)
+	refs := fmt.Sprintln(ref, p.Commit, ref, cmp.Or(p.Expected, strings.Repeat("0", len(p.Commit))))
+	_, err := r.feedHook(ctx, step.PrePush, refs, p.Remote, url)
+	return err
+}
+
+// feedHook runs a hook that reads its standard input.
+func (r *Repo) feedHook(ctx context.Context, name, input string, operands ...string) (Printed, error) {
 	dir, err := r.scratch()
 	if err != nil {
-		return err
+		return Printed{}, err
 	}
 	defer os.RemoveAll(dir)
-	file, ref := filepath.Join(dir, "refs"), step.BranchRef(p.Branch)
-	refs := fmt.Sprintln(ref, p.Commit, ref, cmp.Or(p.Expected, strings.Repeat("0", len(p.Commit))))
-	if err := os.WriteFile(file, []byte(refs), 0o600); err != nil {
-		return err
+	file := filepath.Join(dir, "input")
+	if err := os.WriteFile(file, []byte(input), 0o600); err != nil {
+		return Printed{}, err
 	}
-	if _, err = r.Run(ctx, raw.Command{Args: p.HookArgs(file, url)}); ExitCode(err) != 129 || !said(err, "to-stdin") {
-		return err
+	if printed, err := r.Run(ctx, raw.Git(step.FedHookArgs(name, file, operands...)...)); ExitCode(err) != 129 || !said(err, "to-stdin") {
+		return printed, err
 	}
 	// Before 2.40, git hook run cannot give a hook input.
 	folder, err := r.hookFolder(ctx)
-	if hook := filepath.Join(folder, step.PrePush); err == nil && executable(hook) {
-		_, err = r.Run(ctx, raw.Command{Hook: hook, Args: []string{p.Remote, url}, Stdin: strings.NewReader(refs)})
+	if hook := filepath.Join(folder, name); err == nil && executable(hook) {
+		return r.Run(ctx, raw.Command{Hook: hook, Args: operands, Stdin: strings.NewReader(input)})
 	}
-	return err
+	return Printed{}, err
 }
 
 // track returns warnings.

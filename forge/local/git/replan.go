@@ -25,7 +25,7 @@ func (r *Repo) Replan(ctx context.Context, remaining []step.Commit, hooked *Hook
 	for i, c := range remaining {
 		if hooked == nil {
 			err = r.CheckWorkingFiles(c)
-		} else if i == 0 {
+		} else if i == max(hooked.Number-1, 0) {
 			c.Tree, c.Message, c.FromHooks = hooked.Tree, hooked.Message, true
 		}
 		if err == nil {
@@ -53,6 +53,11 @@ func (r *Repo) resumePlanner(ctx context.Context, first step.Commit) (*planner, 
 	if err := checkBranch(head, first); err != nil {
 		return nil, err
 	}
+	if merges, err := r.merging(ctx); err != nil {
+		return nil, err
+	} else if err := checkMerging(merges, first.Merges); err != nil {
+		return nil, err
+	}
 	return r.newPlanner(ctx, first.Branch)
 }
 
@@ -77,6 +82,7 @@ func (p *planner) redo(ctx context.Context, c step.Commit) error {
 		hunked[name] = f.Hunks
 	}
 	p.partial, p.next.FromHooks = true, c.FromHooks && c.Base == p.next.Base
+	p.next.Into = c.Into
 	_, err = p.commit(ctx, c.Message, hunked)
 	return err
 }

@@ -50,7 +50,7 @@ func (r *Repo) SettleCommit(ctx context.Context, c step.Commit, id string) Settl
 	outcome, err := r.commitOutcome(ctx, c, id)
 	s := settled(outcome, err, orphan)
 	if head, _ := r.Head(ctx); s.Outcome == Done && head.Commit == id {
-		s.Warnings = r.updateIndex(ctx, c)
+		s.Warnings = r.followCommit(ctx, c)
 	}
 	return s
 }
@@ -111,6 +111,9 @@ func (r *Repo) pushOutcome(ctx context.Context, p step.Push) (Outcome, error) {
 func (r *Repo) pushOutcomeAt(ctx context.Context, p step.Push, address string) (Outcome, error) {
 	tip, err := r.fetchTip(ctx, address, p.Branch)
 	if err != nil || tip == "" || tip == p.Expected && !p.UpToDate() {
+		return NotDone, err
+	}
+	if kept, err := r.IsAncestor(ctx, p.Expected, tip); len(p.Replaces) > 0 && (kept || err != nil) {
 		return NotDone, err
 	}
 	if arrived, err := r.IsAncestor(ctx, p.Commit, tip); arrived || err != nil {

@@ -25,6 +25,8 @@ type Destination struct {
 	Fork string
 	// Upstream is the remote's name or the URL by which git reaches Repo.
 	Upstream string
+	// MayReplace lets a rewritten branch replace its old commits there.
+	MayReplace bool
 }
 
 // Locate finds the forge for a branch and proves the login with a read.
@@ -57,7 +59,7 @@ func (a *Actor) Locate(ctx context.Context, branch string) (Destination, error) 
 
 // PlanPush works out the push of dest's branch, for merging into target.
 func (a *Actor) PlanPush(ctx context.Context, dest Destination, target string) (step.Push, error) {
-	return a.Repo.PlanPush(ctx, dest.Remote, dest.Branch, git.Target{Remote: dest.Upstream, Branch: target})
+	return a.Repo.PlanPush(ctx, dest.Remote, dest.Branch, git.Target{Remote: dest.Upstream, Branch: target, MayReplace: dest.MayReplace})
 }
 
 // discover tries the preferred URLs, then the remote's own. That comes also

@@ -62,16 +62,25 @@ func (a *Actor) push(ctx context.Context, seq step.Sequence, _ Recorder) (step.F
 	}
 	result, err := a.Repo.Push(ctx, push)
 	if err != nil && !push.UpToDate() {
-		return afterFailure(ctx, err, push.Commit, func(ctx context.Context) git.Settlement { return a.Repo.SettlePush(ctx, push) })
+		finished, err := afterFailure(ctx, err, push.Commit, func(ctx context.Context) git.Settlement { return a.Repo.SettlePush(ctx, push) })
+		return pushed(finished, push), err
 	} else if err != nil {
 		return step.Finished{}, err
 	}
-	return done(result, push.Commit), nil
+	return pushed(done(result, push.Commit), push), nil
 }
 
 func (a *Actor) lookForPush(ctx context.Context, seq step.Sequence) (step.Finished, error) {
 	push := *seq.Current().Push
-	return settled(a.Repo.SettlePush(ctx, push), push.Commit), nil
+	return pushed(settled(a.Repo.SettlePush(ctx, push), push.Commit), push), nil
+}
+
+// pushed adds what a push that took effect has overwritten.
+func pushed(finished step.Finished, push step.Push) step.Finished {
+	if finished.Outcome == step.Done {
+		finished.Overwrote = push.Overwrites()
+	}
+	return finished
 }
 
 // afterFailure looks whether an act took effect all the same, as when git was

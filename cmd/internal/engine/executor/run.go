@@ -48,6 +48,8 @@ func (a *Actor) handlerOf(s step.Step) (handler, error) {
 	switch s.Kind() {
 	case step.KindCommit:
 		return handler{a.commit, a.lookForCommit}, nil
+	case step.KindRewrite:
+		return handler{a.rewrite, a.lookForRewrite}, nil
 	case step.KindPush:
 		return handler{a.push, a.lookForPush}, nil
 	case step.KindRequest:
