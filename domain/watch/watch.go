@@ -41,6 +41,8 @@ type Watch struct {
 	notice.Place
 	Status Status `json:"status"`
 	Draft  bool   `json:"draft,omitempty"`
+	// Target is the branch that it has merged into.
+	Target string `json:"target,omitempty"`
 	// Problem is why it is retrying or paused.
 	Problem string `json:"problem,omitempty"`
 	// Missing says that the problem is that the change cannot be found.
@@ -61,6 +63,8 @@ func (w Watch) String() string {
 	text := fmt.Sprintf("%s: %s %s %s", w.Status, w.Change.Kind.Name(), w.Change, w.Change.URL())
 	if w.Problem != "" {
 		text += " (" + w.Problem + ")"
+	} else if w.Target != "" {
+		text += " (into " + w.Target + ")"
 	} else if w.Draft && !w.Ended() {
 		text += " (a draft, so checked less often)"
 	}
@@ -113,7 +117,7 @@ func apply(s State, event domain.Event) State {
 	case Resumed:
 		return s.update(e.Change, become(IsWatching))
 	case Merged:
-		return s.update(e.Request.Ref, become(IsMerged))
+		return s.update(e.Request.Ref, become(IsMerged)).update(e.Request.Ref, func(w *Watch) { w.Target = e.Request.TargetBranch })
 	case Abandoned:
 		return s.update(e.Request.Ref, become(IsAbandoned))
 	case Cancelled:
@@ -134,7 +138,7 @@ func (s State) arm(e Armed) State {
 	s = s.update(e.Change, func(w *Watch) {
 		w.Change, w.Place, w.Since = e.Change, e.Place, e.At
 		if w.Ended() {
-			w.Status, w.Draft = IsWatching, false
+			w.Status, w.Draft, w.Target = IsWatching, false, ""
 		}
 	})
 	for i, w := range s.Watches {

@@ -28,6 +28,8 @@ const (
 	exitFailed        exitStatus = 1
 	exitUsage         exitStatus = 2
 	exitNeedsApproval exitStatus = 3
+	// exitTimedOut is also that of the program timeout.
+	exitTimedOut exitStatus = 124
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/notify"
 )
 
 // service is one part of `docket serve`. It runs until ctx ends.
@@ -26,6 +27,7 @@ page's link, and stops on Ctrl+C or SIGTERM.`,
 	services := []service{watchService(eng, command), siteService(eng, command), forwardService(eng, command)}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		tellLosses(eng, command)
+		notify.New(eng)
 		group, ctx := errgroup.WithContext(command.Context())
 		for _, run := range services {
 			group.Go(func() error { return run(ctx) })

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,7 @@ func watchTrouble(command *cobra.Command) func(error) {
 
 type watchOptions struct {
 	wait, list, all, cancel, json bool
+	timeout                       time.Duration
 
 	command  *cobra.Command
 	terminal watchfeature.Terminal
@@ -48,7 +50,8 @@ func watchCommand(eng *engine.Engine) *cobra.Command {
 for ` + "`docket serve`" + ` to keep going. With no link it takes the current branch's request.
 
 With --wait it does the polling itself, and exits with 0 once the change has
-merged, or with 1 if it is closed, the watch is cancelled or the login fails.`,
+merged, or with 1 if it is closed, the watch is cancelled or the login fails.
+When --timeout runs out it exits with 124, and the watch stays.`,
 		Example: `  docket watch https://github.com/owner/repository/pull/123 --wait && make deploy
   docket watch --list
   docket watch --cancel https://github.com/owner/repository/pull/123`,
@@ -62,6 +65,7 @@ merged, or with 1 if it is closed, the watch is cancelled or the login fails.`,
 	}
 	flags := o.command.Flags()
 	flags.BoolVar(&o.wait, "wait", false, "wait until the change merges or is closed")
+	flags.DurationVar(&o.timeout, "timeout", 0, "with --wait, give up after this `time`, such as 30m")
 	flags.BoolVar(&o.list, "list", false, "list the watches of every session")
 	flags.BoolVar(&o.all, "all", false, "with --list, include watches that have ended")
 	flags.BoolVar(&o.cancel, "cancel", false, "end every watch of the change")
@@ -73,6 +77,8 @@ func (o *watchOptions) run(ctx context.Context, args []string) error {
 	switch {
 	case o.wait && o.cancel, o.list && (o.wait || o.cancel):
 		return usagef("give only one of --wait, --list and --cancel")
+	case o.command.Flags().Changed("timeout") && (!o.wait || o.timeout <= 0):
+		return usagef("--timeout goes with --wait, and takes a time above zero, such as 30m")
 	case o.all && !o.list:
 		return usagef("--all goes with --list")
 	case o.list && len(args) > 0:
@@ -105,6 +111,11 @@ func (o *watchOptions) runList(ctx context.Context) error {
 }
 
 func (o *watchOptions) runWatch(ctx context.Context, ref change.Ref) error {
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.timeout)
+		defer cancel()
+	}
 	last, err := o.terminal.Watch(ctx, ref, func(w watchfeature.Listed) bool {
 		more := o.wait && !w.Ended() && w.Status != watch.IsPaused
 		if more {
@@ -112,7 +123,10 @@ func (o *watchOptions) runWatch(ctx context.Context, ref change.Ref) error {
 		}
 		return more
 	}, watchTrouble(o.command))
-	if errors.Is(err, context.Canceled) {
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		o.command.PrintErrf("docket: %s has not merged within %s; the watch stays until you end it with --cancel\n", ref.URL(), o.timeout)
+		return exitTimedOut
+	} else if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted; the watch stays until you end it with --cancel")
 	} else if err != nil {
 		return err

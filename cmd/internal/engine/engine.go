@@ -52,6 +52,7 @@ type Engine struct {
 
 	listening sync.Mutex
 	listeners []func(Loss)
+	onAppend  []func(Appended)
 
 	mu     sync.Mutex
 	store  *eventstore.Store
@@ -110,6 +111,9 @@ func (e *Engine) Getenv(name string) string {
 	}
 	return ""
 }
+
+// Environ returns the session's environment, as NAME=value pairs.
+func (e *Engine) Environ() []string { return slices.Clone(e.env) }
 
 // Config returns config.toml as it is now.
 func (e *Engine) Config() (settings.Config, error) {

@@ -110,7 +110,11 @@ func (s *Stream[S, C]) try(ctx context.Context, key string, makeCommand func(S) 
 	if err != nil {
 		return nil, err
 	}
-	return events, s.apply(records)
+	if err := s.apply(records); err != nil {
+		return events, err
+	}
+	s.engine.appended(s.scope, events, s.state)
+	return events, nil
 }
 
 // Add is DoOnce for a command whose events do not depend on the state. It is

@@ -9,6 +9,7 @@ import (
 	"docket/cmd/internal/feature/guard"
 	"docket/cmd/internal/feature/herald"
 	"docket/cmd/internal/feature/journal"
+	"docket/cmd/internal/feature/notify"
 	"docket/cmd/internal/feature/outbox"
 	"docket/cmd/internal/feature/prflow"
 	"docket/cmd/internal/feature/summary"
@@ -17,6 +18,8 @@ import (
 
 // All returns the features of one session. Their hooks run in this order.
 func All(eng *engine.Engine, host agent.Host) []agent.Feature {
+	notifier := notify.New(eng)
+	host = notifier.Around(host)
 	steps := journal.New(eng, host)
 	runs := herald.New(eng, host, steps)
 	flow := prflow.New(eng, host, runs, steps)
@@ -25,6 +28,7 @@ func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	runs.Wanted = gate.AsksBeforeCommit
 	features := []agent.Feature{
 		tellLosses(eng, host),
+		notifier.Feature(),
 		steps.First(),
 		runs.Feature(),
 		flow.Feature(),

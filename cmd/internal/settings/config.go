@@ -16,11 +16,12 @@ import (
 // Config is config.toml. Only the user writes it: nothing in a repository can
 // name a host for a token.
 type Config struct {
-	PollInterval Interval              `toml:"poll_interval"`
-	AskTimeout   Timeout               `toml:"ask_timeout"`
-	Rules        []policy.Rule         `toml:"rule"`
-	ForwardTo    string                `toml:"forward_to"`
-	Hosts        map[string]hosts.Host `toml:"hosts"`
+	PollInterval  Interval              `toml:"poll_interval"`
+	AskTimeout    Timeout               `toml:"ask_timeout"`
+	Rules         []policy.Rule         `toml:"rule"`
+	NotifyCommand []string              `toml:"notify_command"`
+	ForwardTo     string                `toml:"forward_to"`
+	Hosts         map[string]hosts.Host `toml:"hosts"`
 }
 
 // Interval is a positive duration, written like "30s".
@@ -58,7 +59,10 @@ func ReadConfig(path string) (Config, error) {
 	config := defaults
 	text, err := readText(path)
 	if err == nil {
-		err = decodeTOML(path, text, &config, `poll_interval, ask_timeout, forward_to, kind, url and token_env under [hosts."HOST"], quotes included, and `+ruleSettings)
+		err = decodeTOML(path, text, &config, `poll_interval, ask_timeout, notify_command, forward_to, kind, url and token_env under [hosts."HOST"], quotes included, and `+ruleSettings)
+	}
+	if err != nil && strings.Contains(err.Error(), "NotifyCommand") || len(config.NotifyCommand) > 0 && strings.TrimSpace(config.NotifyCommand[0]) == "" {
+		err = fmt.Errorf(`%s: notify_command is a list of a program and its arguments, such as ["sh", "-c", "cat >>notices.jsonl"]`, path)
 	}
 	if err == nil {
 		config.Rules, err = cleanRules(path, config.Rules)
