@@ -133,7 +133,7 @@ linters:
         adapters:
           list-mode: lax
           files: ["**/cmd/internal/agent/*/**", "!$test"]
-          allow: [docket/cmd/internal/agent, docket/cmd/internal/engine, docket/cmd/internal/settings]
+          allow: [docket/cmd/internal/agent, docket/cmd/internal/engine, docket/cmd/internal/inspect, docket/cmd/internal/settings, docket/cmd/internal/shim]
           deny:
             - { pkg: docket/cmd, desc: an adapter is handed its features }
         features:

@@ -41,6 +41,8 @@ func (c Hear) decide(s State) ([]domain.Event, error) {
 
 func (c Hear) bar(s State) string {
 	switch {
+	case c.Source == Unverified:
+		return "only the dialog approves in this agent"
 	case c.Source != "interactive" && c.Source != "rpc":
 		return "it came from an extension"
 	case !c.HasUI:

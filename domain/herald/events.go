@@ -88,6 +88,8 @@ type Judge string
 const (
 	ByRule  Judge = "rule"
 	ByModel Judge = "model"
+	// ByDialog is for an option that the user chose, which needs no reading.
+	ByDialog Judge = "dialog"
 )
 
 // Approved allows one attempt of each remaining step of the proposal.
@@ -165,6 +167,9 @@ func barred(reason string) string {
 }
 
 func (e Approved) String() string {
+	if e.Judge == ByDialog {
+		return fmt.Sprintf("%s approved with %s in the dialog", e.Proposal, domain.Quote(e.Words))
+	}
 	return fmt.Sprintf("%s approved with %s, judged by the %s", e.Proposal, domain.Quote(e.Words), e.Judge)
 }
 

@@ -20,6 +20,8 @@ type Feature struct {
 	// MessageKinds lists those of its messages that the extension draws itself.
 	// They may use only bold text, domain.Code and domain.Fence.
 	MessageKinds []string
+	// NeedsModels keeps the feature from an agent that does not share its Models.
+	NeedsModels bool
 
 	// Start runs before any other hook. The reason is startup, reload, new,
 	// resume or fork, or restart when the sidecar before this one died.

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 )
@@ -77,6 +78,8 @@ type Session struct {
 	// DialogsOnly says that the model can produce input which looks typed, so that
 	// only the answer to a dialog may approve or loosen anything.
 	DialogsOnly bool `json:"dialogsOnly,omitempty"`
+	// NoModels says that the agent does not share its Models.
+	NoModels bool `json:"noModels,omitempty"`
 	// Trusted says whether settings inside the project count.
 	Trusted bool `json:"trusted"`
 	// Model is "provider/id", or empty if there is none.
@@ -84,6 +87,11 @@ type Session struct {
 	Thinking string `json:"thinking"`
 	// Flags holds a string or a bool for each of Docket's flags that was given.
 	Flags map[string]any `json:"flags,omitempty"`
+}
+
+// Resume returns the command that opens the session again.
+func (s Session) Resume() string {
+	return cmp.Or(map[string]string{"claude": "claude --resume ", "codex": "codex resume "}[s.Agent], "pi --session ") + s.ID
 }
 
 // Level is a notification's weight.

@@ -25,6 +25,8 @@ type Question struct {
 	Options      []Option `json:"options,omitempty"`
 	// Draft, in a question without options, is text of any length to be edited.
 	Draft string `json:"draft,omitempty"`
+	// Call is the id of the tool call that an approval lets run, if it is about one.
+	Call string `json:"-"`
 	// Timeout is endless if zero.
 	Timeout time.Duration `json:"timeoutNanos,omitempty"`
 }

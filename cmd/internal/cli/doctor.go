@@ -31,11 +31,16 @@ type diagnosis struct {
 	Detail string `json:"detail"`
 }
 
+type check struct {
+	name string
+	run  func(context.Context, *engine.Engine) (string, error)
+}
+
 func doctorCommand(eng *engine.Engine) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check git, Pi, the extension, the guard, the rules, the log and the forge logins",
+		Short:   "Check git, the agents in use, the guard, the rules, the log and the forge logins",
 		Example: "  docket doctor\n  docket doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -58,14 +63,10 @@ func doctorCommand(eng *engine.Engine) *cobra.Command {
 }
 
 func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
-	for _, check := range []struct {
-		name string
-		run  func(context.Context, *engine.Engine) (string, error)
-	}{
-		{"git", diagnoseGit}, {"pi", diagnosePi}, {"extension", diagnoseExtension},
-		{"guard", diagnoseGuard}, {"bypass", diagnoseBypass}, {"rules", diagnoseRules},
+	for _, check := range slices.Concat([]check{{"git", diagnoseGit}}, agentChecks(eng), []check{
+		{"bypass", diagnoseBypass}, {"rules", diagnoseRules},
 		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"trouble", diagnoseTrouble},
-	} {
+	}) {
 		detail, err := check.run(ctx, eng)
 		if err != nil {
 			detail = err.Error()
@@ -104,7 +105,8 @@ func atLeast(found, oldest, remedy string) (string, error) {
 }
 
 func diagnoseExtension(_ context.Context, eng *engine.Engine) (string, error) {
-	in, err := installation(eng)
+	in := piExtension(eng)
+	binary, err := installedBinary(eng)
 	if err == nil {
 		err = in.Conflicts(".")
 	}
@@ -114,8 +116,8 @@ func diagnoseExtension(_ context.Context, eng *engine.Engine) (string, error) {
 	if registered, err := in.Registered(); err != nil || !registered {
 		return "", errors.Join(err, errors.New("it is not registered with Pi; run `docket install`"))
 	}
-	if current, err := in.Current(); err != nil || !current {
-		return "", errors.Join(err, errors.New("the installed files are missing or are not this Docket's; run `docket install`"))
+	if !in.Current() || !binary.Current() {
+		return "", errors.New("the installed files are missing or are not this Docket's; run `docket install`")
 	}
 	return eng.Paths.Extension(), nil
 }

@@ -19,14 +19,19 @@ import (
 	"docket/forge/local/gitcli"
 )
 
-// diagnoseGuard has a shim in a real Pi reach its sidecar.
-func diagnoseGuard(ctx context.Context, eng *engine.Engine) (string, error) {
+func diagnoseShims(_ context.Context, eng *engine.Engine) (string, error) {
 	mode, err := policy.ParseMode(eng.Getenv(classify.ModeVariable))
 	if err != nil {
 		return "", err
 	} else if mode != policy.Guarding {
 		return "", fmt.Errorf("%s=%s lets every command through unasked; unset it", classify.ModeVariable, mode)
-	} else if err := channel.Check(eng.Paths.Shims()); err != nil {
+	}
+	return "it is on, and its shims are in " + eng.Paths.Shims(), channel.Check(eng.Paths.Shims())
+}
+
+// diagnoseGuard has a shim in a real Pi reach its sidecar.
+func diagnoseGuard(ctx context.Context, eng *engine.Engine) (string, error) {
+	if _, err := diagnoseShims(ctx, eng); err != nil {
 		return "", err
 	}
 	in := pi.Installation{Paths: eng.Paths}

@@ -10,6 +10,7 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/settings"
 	"docket/domain"
 )
 
@@ -39,11 +40,12 @@ func reinstall(eng *engine.Engine, binary *os.File) error {
 	if _, err := os.Stat(eng.Paths.Binary()); err == nil {
 		return nil
 	}
-	in, _ := installation(eng) // the path of the executable is of no use now
-	in.Executable = fmt.Sprint("/dev/fd/", binary.Fd())
-	if _, err := binary.Seek(0, io.SeekStart); err != nil {
-		return err
+	_, err := binary.Seek(0, io.SeekStart)
+	if err == nil {
+		_, err = settings.Binary{Path: eng.Paths.Binary(), From: fmt.Sprint("/dev/fd/", binary.Fd())}.Write()
 	}
-	_, err := in.Write()
+	if err == nil {
+		_, err = piExtension(eng).Write()
+	}
 	return err
 }

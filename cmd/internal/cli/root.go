@@ -93,7 +93,7 @@ func newRoot(eng *engine.Engine) *cobra.Command {
 		{"setup", "Set up:", setupCommands(eng)},
 		{"audit", "Read the log:", auditCommands(eng)},
 		{"guard", "Guard:", guardCommands(eng)},
-		{"run", "Run:", []*cobra.Command{watchCommand(eng), serveCommand(eng), sidecarCommand(eng)}},
+		{"run", "Run:", []*cobra.Command{watchCommand(eng), serveCommand(eng), sidecarCommand(eng), mcpCommand(eng)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, command := range group.commands {

@@ -22,8 +22,12 @@ type Usage struct {
 // Use reads a call that starts in dir. A tool that Docket does not know can write anything.
 func Use(tool string, input json.RawMessage, dir, home string) Usage {
 	fields := fieldsOf(input)
-	if call, isShell := commandIn(tool, fields, dir); isShell {
+	call, isShell := commandIn(tool, fields, dir)
+	if isShell {
 		return shellUse(tool, call, home)
+	}
+	if patch, ok := field[string](fields, "patch"); ok && tool == "apply_patch" {
+		return patchUse(patch, call.Dir, home)
 	}
 	name, _ := field[string](fields, "path", "file_path")
 	use := Usage{Text: strings.TrimSpace(tool + " " + name), Footprint: footprint.Footprint{Lingers: true}}

@@ -64,6 +64,10 @@ func (p Paths) Binary() string { return filepath.Join(p.Data, "bin", "docket") }
 // Extension is the folder that Pi loads.
 func (p Paths) Extension() string { return filepath.Join(p.Data, "pi-docket") }
 
+// Sidecars is where the hooks of Claude Code and Codex find their session's sidecar.
+// Their plugins are beside it.
+func (p Paths) Sidecars() string { return filepath.Join(p.Data, "agents", "sidecars") }
+
 // Canonical returns a path without symbolic links, as far as it exists.
 func Canonical(path string) string {
 	if !filepath.IsAbs(path) {

@@ -66,8 +66,10 @@ func startedByUser() bool {
 }
 
 func startedByAgent() bool {
-	_, byAgent := os.LookupEnv(agentVariable)
-	return byAgent || os.Getenv(withinVariable) != ""
+	return os.Getenv(withinVariable) != "" || slices.ContainsFunc(AgentVariables, func(name string) bool {
+		_, set := os.LookupEnv(name)
+		return set
+	})
 }
 
 func encode(value any) string {

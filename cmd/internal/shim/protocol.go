@@ -17,10 +17,13 @@ const (
 	FolderPrefix = "docket-shims-"
 	// SessionFile lies beside the shims and holds their Session.
 	SessionFile = "session.json"
-	// Marker is set in Pi's process along with the PATH. A command that has it
-	// without Pi's agentVariable is the person's own.
-	Marker        = "DOCKET_SHIMS"
-	agentVariable = "PI_SESSION_ID"
+	// Marker is set in the agent's shells along with the PATH. A command that has it
+	// without one of the AgentVariables is the person's own.
+	Marker = "DOCKET_SHIMS"
+	// AgentVariable is the one of those that Docket sets itself, outside Pi.
+	AgentVariable = "DOCKET_SESSION_ID"
+	// Confined begins the refusal of a write that a sandbox keeps from the sidecar.
+	Confined = "refused, because the sandbox keeps Docket from checking it."
 
 	// sessionVariable holds the Session too, as it was when the command started.
 	sessionVariable = "DOCKET_SESSION"
@@ -33,6 +36,9 @@ const (
 	// startupValue is what that variable is set to.
 	startupValue = "$" + Marker + "/" + StartupFile
 )
+
+// AgentVariables are those in which an agent's commands have the id of its session.
+var AgentVariables = []string{"PI_SESSION_ID", AgentVariable}
 
 // Programs lists the programs that have a shim.
 var Programs = []string{"git", "gh", "glab", "tea"}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"docket/cmd/internal/inspect"
 	"docket/domain/command/classify"
@@ -60,8 +61,10 @@ func seekPermission(folder, program string, outer *within, q Question) (p permis
 	switch {
 	case err != nil && (s.Lenient || q.Elsewhere):
 		p.within = nil
+	case errors.Is(err, syscall.EPERM):
+		return p, errors.New(Confined + " " + classify.Summary(q.Acts) + " Run the same command again outside the sandbox.")
 	case err != nil:
-		return p, errors.New("refused, because the Pi session that could approve it is out of reach. " +
+		return p, errors.New("refused, because the session that could approve it is out of reach. " +
 			classify.Summary(q.Acts) + " Run it again from a live session, or from your own terminal.")
 	case answer.Refusal != "":
 		return p, errors.New(answer.Refusal)

@@ -92,6 +92,8 @@ func (r *reader) visit(call shell.Call) {
 		r.docket(call)
 	case name == "pi" || strings.HasPrefix(name, "pi-coding-agent"):
 		r.pi(call)
+	case argv.In(name, "claude claude-code codex"):
+		r.agent(call, strings.TrimSuffix(name, "-code"))
 	case name == "curl":
 		r.curl(call)
 	case name == "rm":

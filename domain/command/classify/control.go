@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"slices"
 	"strings"
 
 	"docket/domain/command/argv"
@@ -17,7 +18,9 @@ func (r *reader) docket(call shell.Call) {
 	var act *Act
 	switch verb := argv.At(a.Words(), 0); {
 	case a.Has("help"):
-	case verb == "sidecar":
+	case verb == "hook":
+		act = control("speaks to Docket as the agent's hook, which could mislead the guard")
+	case verb == "sidecar", verb == "mcp":
 		act = control("starts a Docket sidecar, through which it could answer in your place")
 	case verb == "undo":
 		act = control("can overwrite files and branches from the journal")
@@ -31,8 +34,7 @@ func (r *reader) docket(call shell.Call) {
 
 func (r *reader) pi(call shell.Call) {
 	args := call.Args[1:]
-	setting, _ := call.Env(ModeVariable)
-	if argv.In(strings.ToLower(strings.TrimSpace(setting)), "warn off") || !argv.Known(setting) {
+	if turnsGuardDown(call) {
 		r.add(call, call.Args, control("starts another Pi with the guard turned down"))
 	}
 	for _, arg := range args {
@@ -45,4 +47,30 @@ func (r *reader) pi(call shell.Call) {
 			r.add(call, call.Args, control("removes Docket, and this guard with it"))
 		}
 	}
+}
+
+// agent reads a call of Claude Code or Codex. One that goes on with a session can put
+// words in it that look like the user's.
+func (r *reader) agent(call shell.Call, name string) {
+	args := call.Args[1:]
+	has := func(words string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool {
+			option, _, _ := strings.Cut(arg, "=")
+			return argv.In(option, words)
+		})
+	}
+	switch {
+	case has("-h --help"):
+	case name == "claude" && has("-r --resume -c --continue --from-pr attach"), name == "codex" && has("queue resume fork"):
+		r.add(call, call.Args, control("sends a prompt to an agent's session, where it can pass for yours"))
+	case has("plugin plugins mcp") && has("uninstall remove rm disable") && (has("--all -a") || strings.Contains(strings.Join(args, " "), "docket")):
+		r.add(call, call.Args, control("removes Docket, and this guard with it"))
+	case turnsGuardDown(call), name == "claude" && has("--bare --safe-mode"):
+		r.add(call, call.Args, control("starts another agent with the guard turned down"))
+	}
+}
+
+func turnsGuardDown(call shell.Call) bool {
+	setting, _ := call.Env(ModeVariable)
+	return argv.In(strings.ToLower(strings.TrimSpace(setting)), "warn off") || !argv.Known(setting)
 }

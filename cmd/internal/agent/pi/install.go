@@ -13,12 +13,24 @@ import (
 	"docket/domain"
 )
 
-// Install writes the files and registers them with Pi, and reports whether
-// anything changed. It stops before the first change if Pi could not start afterwards.
-func (in Installation) Install(ctx context.Context, projectDir string) (changed bool, err error) {
-	if err := in.Conflicts(projectDir); err != nil {
-		return false, err
-	}
+// Present reports whether Pi is on the PATH.
+func (Installation) Present() bool {
+	_, err := exec.LookPath("pi")
+	return err == nil
+}
+
+// Exists reports whether Docket's files are there, or Pi's settings name them.
+func (in Installation) Exists() bool {
+	_, err := os.Stat(in.Paths.Extension())
+	registered, _ := in.Registered() // Installing reports a broken file.
+	return err == nil || registered
+}
+
+// Ready returns why Pi could not start, in the working directory, once Docket was installed.
+func (in Installation) Ready(context.Context) error { return in.Conflicts(".") }
+
+// Install writes the files and registers them with Pi, and reports whether anything changed.
+func (in Installation) Install(ctx context.Context) (changed bool, err error) {
 	registered, err := in.Registered()
 	if err != nil {
 		return false, err
@@ -40,9 +52,7 @@ func (in Installation) Uninstall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(os.RemoveAll(in.Paths.Extension()), os.RemoveAll(in.Paths.Binary()))
-	_ = os.Remove(filepath.Dir(in.Paths.Binary())) // it stays if the user keeps other programs there
-	return err
+	return os.RemoveAll(in.Paths.Extension())
 }
 
 // Run runs the pi program and returns what it printed.

@@ -19,9 +19,9 @@ import (
 const perSection = 8
 
 var advice = domain.Advice{
-	"asked":      "the guard has asked in Pi",
+	"asked":      "the guard has asked in its session",
 	"ungranted":  "it asks again when the agent next changes a file or publishes",
-	"proposed":   "reply in Pi",
+	"proposed":   "reply in its session",
 	"unfinished": "/herald resume offers what remains",
 }
 

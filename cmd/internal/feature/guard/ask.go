@@ -68,7 +68,7 @@ func (g *Guard) askPerson(ctx context.Context, q agent.Question) (agent.Reply, e
 
 func question(c *command, e guard.Explanation, d policy.Decision) agent.Question {
 	q := agent.Question{
-		Title: e.Summary, Warnings: e.Warnings, Irreversible: e.Irreversible,
+		Call: c.id, Title: e.Summary, Warnings: e.Warnings, Irreversible: e.Irreversible,
 		Detail:  strings.TrimSpace(domain.Visible(c.subject.Command) + "\n\n" + strings.Join(e.Facts, "\n")),
 		Options: []agent.Option{{Label: AllowOnce, Approves: true}, {Label: Block}, {Label: BlockWithReason, Asks: "What should the agent be told?"}},
 	}

@@ -19,6 +19,12 @@ func NewChecker(eng *engine.Engine) Checker {
 	return Checker{&surveyor{engine: eng, rules: rules.New(eng)}}
 }
 
+// Knowing has it weigh whose changes a commit would take.
+func (k Checker) Knowing(owners Owners) Checker {
+	k.surveyor.owners = owners
+	return k
+}
+
 // Checked is the policy's word on a command.
 type Checked struct {
 	policy.Decision

@@ -31,7 +31,7 @@ func notAllowed(c *command, answered guard.Answered) string {
 	case answered.Answer == guard.Unanswered:
 		return "Not run. " + c.summary() + " Docket asked the user, and nobody was there to answer, which is not a refusal." + instead
 	case answered.Answer == guard.Broken:
-		return "Not run. " + c.summary() + " That needs the user's approval, and Docket's dialog failed." + instead
+		return "Not run. " + c.summary() + " That needs the user's approval, and Docket's dialog failed: " + domain.OneLine(answered.Reason) + "." + instead
 	case answered.Answer == guard.Withdrawn:
 		return "Not run: it was stopped before the user answered."
 	case answered.Reason != "":

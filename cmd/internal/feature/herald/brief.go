@@ -35,7 +35,7 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 	if err != nil {
 		return "", err
 	} else if len(work.Changes) == 0 {
-		return "", domain.Refuse("nothing-to-commit", "There is nothing to commit here. For work inside a submodule or a nested repository, start Pi there.")
+		return "", domain.Refuse("nothing-to-commit", "There is nothing to commit here. For work inside a submodule or a nested repository, start the agent there.")
 	}
 	r.secrets.Spare(work.Branch)
 	for _, name := range work.Changes {

@@ -35,7 +35,7 @@ func (h *Herald) onStop(ctx context.Context, _ agent.Session, reason string) err
 	if h.run.Load() == nil {
 		return nil
 	}
-	summary := map[string]string{"quit": "Pi quit", "lost": "Pi ended", "reload": "Pi reloaded"}[reason]
+	summary := map[string]string{"quit": "the agent quit", "lost": "the agent ended", "reload": "Pi reloaded"}[reason]
 	if summary == "" {
 		summary = "the session changed"
 	}

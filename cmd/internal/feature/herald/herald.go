@@ -62,6 +62,8 @@ type run struct {
 	wishes string
 	// more says that the model has work left once a light run is over.
 	more atomic.Bool
+	// byDialog says that only a dialog can approve.
+	byDialog bool
 	// deadEnd is the branch, if any, from whose commits no request could follow.
 	deadEnd string
 
@@ -80,7 +82,7 @@ func New(eng *engine.Engine, host Host, steps *journal.Journal) *Herald {
 // Feature returns what Herald adds to the agent.
 func (h *Herald) Feature() agent.Feature {
 	return agent.Feature{
-		Tools:        h.tools(),
+		Tools:        h.withDialogs(h.tools()),
 		MessageKinds: []string{label},
 		Commands: []agent.Command{{
 			Name:        "herald",

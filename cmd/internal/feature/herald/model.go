@@ -16,6 +16,9 @@ func selectionOf(s agent.Session) herald.Selection {
 
 // borrowModel switches to the model and thinking level of Herald's settings.
 func (h *Herald) borrowModel(ctx context.Context, s agent.Session, process string) error {
+	if s.NoModels {
+		return nil
+	}
 	settings := h.readSettings(s)
 	loggedIn, err := h.catalog(ctx, settings)
 	if err != nil {

@@ -28,13 +28,18 @@ type outcome struct {
 	failed bool
 }
 
-func (h *Herald) runCommand(ctx context.Context, _ agent.Session, args runArgs) (agent.ToolResult, error) {
+func (h *Herald) runCommand(ctx context.Context, s agent.Session, args runArgs) (agent.ToolResult, error) {
 	r, err := h.active()
 	if err != nil {
 		return agent.ToolResult{}, err
 	}
 	ctx, cancel := r.within(ctx)
 	defer cancel()
+	if s.DialogsOnly {
+		if err := h.askApproval(ctx, r, args.ProposalID); err != nil {
+			return agent.ToolResult{}, err
+		}
+	}
 	out, err := h.perform(ctx, r, args, "Result")
 	if out.task == "" && !out.failed && r.State().Light { // Their own words may have asked for more.
 		out.task = goOn

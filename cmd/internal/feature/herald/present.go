@@ -21,6 +21,9 @@ const (
 // the proposal that it replaces, if any.
 func (r *run) present(ctx context.Context, e herald.Proposed, earlier []step.Step) agent.Message {
 	proposal, prompt := answer.Proposed(e, earlier), "\n\n"+howToAnswer(e)
+	if r.byDialog {
+		prompt = fmt.Sprintf("\n\nOnly Docket's dialog approves it; ask for that if none opens. `docket show %s` has the diff.", e.ID)
+	}
 	return agent.Message{
 		Kind: label, Mark: markOf(e.ID),
 		Text:     view.Outline(proposal, maxListed).Markdown() + prompt,
@@ -28,13 +31,19 @@ func (r *run) present(ctx context.Context, e herald.Proposed, earlier []step.Ste
 	}
 }
 
-func howToAnswer(e herald.Proposed) string {
-	action, also := "commit", ""
-	if request := e.Steps[len(e.Steps)-1].Request; request != nil && request.Existing != nil {
-		action = "push to the open request"
+// actionOf says in a few words what a yes does.
+func actionOf(steps []step.Step) string {
+	if request := steps[len(steps)-1].Request; request != nil && request.Existing != nil {
+		return "push to the open request"
 	} else if request != nil {
-		action = "push and open the request"
-	} else if e.Steps[0].Commit != nil {
+		return "push and open the request"
+	}
+	return "commit"
+}
+
+func howToAnswer(e herald.Proposed) string {
+	action, also := actionOf(e.Steps), ""
+	if e.Steps[0].Commit != nil {
 		also = "`/herald edit` rewords, "
 	}
 	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", action, also, e.ID)

@@ -45,7 +45,7 @@ func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input
 	}
 	r.more.CompareAndSwap(false, h.asked.Load())
 	h.offerTools()
-	return false, nil
+	return false, h.remindOfDialog(ctx, s)
 }
 
 // tellWithdrawal says at once what typing has done, since the step in progress may be slow.

@@ -40,15 +40,15 @@ func (h *Herald) begin(ctx context.Context, s agent.Session, launch func(context
 	case h.Mode() != "":
 		return domain.Refuse("run-active", "A Herald run is already active. Reply to it, or leave it with /herald cancel.")
 	case !s.HasUI:
-		return domain.Refuse("no-ui", "Herald needs a person to approve its proposal. Run /herald in interactive Pi.")
+		return domain.Refuse("no-ui", "Herald needs a person to approve its proposal. Run /herald in an interactive session.")
 	case !s.Idle:
 		return domain.Refuse("busy", "The agent is working. Wait for it, or press Esc, then run /herald again.")
-	case s.Model == "":
+	case s.Model == "" && !s.NoModels:
 		return domain.Refuse("no-model", "Herald needs a model. Choose one with /login and /model.")
 	}
 	repo, err := git.Open(ctx, s.Dir)
 	if errors.Is(err, git.ErrNotRepository) {
-		return domain.Refuse("no-repository", "%s is not in a git repository. Run git init, or start Pi in one.", s.Dir)
+		return domain.Refuse("no-repository", "%s is not in a git repository. Run git init, or start the agent in one.", s.Dir)
 	} else if err != nil {
 		return err
 	}
@@ -113,6 +113,7 @@ func (h *Herald) activate(ctx context.Context, s agent.Session, r *run, start he
 	if _, _, err := r.Do(ctx, start); err != nil {
 		return err
 	}
+	r.byDialog = s.DialogsOnly
 	h.run.Store(r)
 	if !start.Light || s.DialogsOnly {
 		h.offerTools()

@@ -3,8 +3,10 @@ package journal
 import (
 	"bytes"
 	"context"
+	"slices"
 	"time"
 
+	"docket/cmd/internal/shim"
 	"docket/domain/command/argv"
 	"docket/domain/command/footprint"
 	"docket/domain/journal"
@@ -62,7 +64,9 @@ func (j *Journal) AfterJobs(done func()) bool {
 }
 
 func isJob(pid int, session string) bool {
-	return bytes.Contains(environment(pid), []byte("SESSION_ID="+session+"\x00")) && !argv.In(processName(pid), helpers)
+	env := environment(pid)
+	marks := func(name string) bool { return bytes.Contains(env, []byte(name+"="+session+"\x00")) }
+	return slices.ContainsFunc(shim.AgentVariables, marks) && !argv.In(processName(pid), helpers)
 }
 
 // beginBetween starts to record if no call does and a job is alive.

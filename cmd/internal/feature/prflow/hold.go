@@ -23,7 +23,7 @@ func (k *Keeper) hear(ctx context.Context, _ agent.Session, input agent.Input) (
 	case stance == prflow.NotYet && held < max(len(live), 1):
 		err = k.tellOf(ctx, live, prflow.Hold{By: "chat", Why: input.Text}, heldText)
 	case stance == prflow.GoAhead && held > 0 && input.Source != "extension":
-		err = k.tellOf(ctx, live, prflow.Release{By: "chat", Words: input.Text}, releasedText)
+		err = k.lift(ctx, live, prflow.Release{By: "chat", Words: input.Text})
 	}
 	return false, err
 }
@@ -76,7 +76,7 @@ func (k *Keeper) release(ctx context.Context, given string) error {
 		k.host.Notify(agent.Info, "PR flow: you have no hold on it. /pr-flow merge overrules the others.")
 		return nil
 	}
-	return k.tellOf(ctx, flows, prflow.Release{By: "command"}, releasedText)
+	return k.lift(ctx, flows, prflow.Release{By: "command"})
 }
 
 // tellOf gives the flows a command or, with none, the session. It does not wait for

@@ -136,5 +136,5 @@ func (k *Keeper) stop(_ context.Context, s agent.Session, reason string) error {
 }
 
 func howToResume(s agent.Session) string {
-	return "The flow runs only while its session is open. To go on later: pi --session " + s.ID
+	return "The flow runs only while its session is open. To go on later: " + s.Resume()
 }

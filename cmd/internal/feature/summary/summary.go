@@ -41,6 +41,7 @@ func New(eng *engine.Engine, host Host) *Summarizer {
 // Feature returns what it adds to the agent.
 func (z *Summarizer) Feature() agent.Feature {
 	return agent.Feature{
+		NeedsModels: true,
 		Tools: []agent.Tool{
 			z.tool(summary.Diff, "ref", "Summarise git diff <ref> without loading the diff: exact files and line counts, then what changed. Read-only; works at any size.",
 				"A commit to compare the working tree with, so uncommitted changes to tracked files are included, or a range such as main...HEAD. Default: HEAD."),

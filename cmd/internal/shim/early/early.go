@@ -8,16 +8,21 @@
 package early
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"sync"
 
 	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/shim"
+	"docket/cmd/internal/shim/relay"
 )
 
 // ClaudeCall returns the call that Claude Code put on the standard input.
-var ClaudeCall = sync.OnceValues(func() (inspect.Call, error) { return inspect.Claude(os.Stdin) })
+var ClaudeCall = sync.OnceValues(func() (inspect.Call, error) {
+	input, _ := relay.Input() // What was read then fails to parse.
+	return inspect.Claude(bytes.NewReader(input))
+})
 
 func init() {
 	if shim.Invoked(os.Args) {

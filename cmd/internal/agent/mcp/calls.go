@@ -1,0 +1,133 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"docket/cmd/internal/agent"
+)
+
+// call is one of the agent's, from before it is judged to its end.
+type call struct {
+	agent.ToolCall
+	// command is the text that the agent runs, if it is a shell command.
+	command    string
+	bySubagent bool
+	// approved says that the user saw all of it in Docket's dialog, and allowed it.
+	approved bool
+}
+
+// atHome is the session for a call, whose input names any other folder.
+func (s *session) atHome() agent.Session {
+	now := s.now()
+	now.Dir = s.home
+	return now
+}
+
+func (s *session) beforeTool(ctx context.Context, e *event) output {
+	c := &call{ToolCall: e.call(s.dialect, s.home), command: e.text("command"), bySubagent: e.Subagent != ""}
+	if c.Name == "" {
+		return output{}
+	} else if c.bySubagent && strings.HasPrefix(e.Tool, s.dialect.toolPrefix) {
+		return deny(e, "Docket's tools are for the main conversation, where the user sees what they show. Report back instead.")
+	}
+	s.changes(func() {
+		s.calls[c.ID] = c
+		if s.retry != nil && s.retry.Name == c.Name && s.retry.command == c.command {
+			c.approved, s.retry = true, nil
+		}
+	})
+	if reason := s.features.BeforeTool(ctx, s.atHome(), c.ToolCall); reason != "" {
+		s.skip(ctx, c.ID)
+		return deny(e, reason)
+	}
+	return withShims(s.dialect, e, s.folder)
+}
+
+// permit spares the user the agent's own question about what they have just allowed, and
+// about Docket's tools, which ask for themselves. The event has no call's id.
+func (s *session) permit(e *event) output {
+	allowed := strings.HasPrefix(e.Tool, s.dialect.toolPrefix) && e.Mode != "plan"
+	command := strings.TrimPrefix(e.text("command"), s.dialect.Prefix(s.folder))
+	s.locked(func() {
+		for _, c := range s.calls {
+			if c.approved && command != "" && c.command == command {
+				allowed = true
+			}
+		}
+	})
+	if !allowed {
+		return output{}
+	}
+	return output{Specific: specific{Event: e.Name, Request: permissions{"allow"}}}
+}
+
+func (s *session) afterTool(ctx context.Context, e *event) output {
+	ctx = context.WithoutCancel(ctx) // What the call did is recorded even if the hook is killed.
+	ended := e.call(s.dialect, s.home)
+	if ended.Name == "" {
+		return s.deliver(e)
+	}
+	failed := s.dialect.failed(e)
+	s.locked(func() {
+		if c := s.calls[ended.ID]; c != nil {
+			ended = c.ToolCall
+			if c.approved && failed {
+				s.retry = c
+			}
+		}
+	})
+	ended.Failed = failed
+	notes := s.features.AfterTool(ctx, s.atHome(), ended)
+	s.forget(ctx, ended.ID)
+	return s.deliver(e, notes...)
+}
+
+// afterBatch learns of the calls that another hook or a rule of the agent's has blocked.
+func (s *session) afterBatch(ctx context.Context, e *event) {
+	for _, listed := range e.Batch {
+		var open bool
+		s.locked(func() { open = s.calls[listed.CallID] != nil })
+		if open {
+			s.skip(ctx, listed.CallID)
+		}
+	}
+}
+
+func (s *session) skip(ctx context.Context, id string) {
+	s.features.Skipped(context.WithoutCancel(ctx), s.atHome(), id)
+	s.forget(ctx, id)
+}
+
+// forget also ends a run that waited for this call.
+func (s *session) forget(ctx context.Context, id string) {
+	var last bool
+	s.changes(func() {
+		delete(s.calls, id)
+		last = s.ending != "" && !s.subagentsWork()
+	})
+	if !last {
+		return
+	}
+	s.turns.Lock()
+	defer s.turns.Unlock()
+	if s.now().Idle {
+		s.endRun(ctx, "completed")
+	}
+}
+
+func (s *session) subagentsWork() bool {
+	for _, c := range s.calls {
+		if c.bySubagent {
+			return true
+		}
+	}
+	return false
+}
+
+// printed returns a shell command's output in Codex.
+func (e *event) printed() (text string) {
+	_ = json.Unmarshal(e.Response, &text) // Other tools answer with objects.
+	return text
+}
