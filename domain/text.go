@@ -21,6 +21,9 @@ func Quote(text string) string {
 }
 
 func escape(text string, shows func(rune) bool) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' && !shows(r) || r == '\\' }) {
+		return text
+	}
 	var b strings.Builder
 	for at, size := 0, 0; at < len(text); at += size {
 		var r rune

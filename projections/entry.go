@@ -45,7 +45,7 @@ func (e Entry) Decoded() Entry {
 // Summary says in one inert line what happened.
 func (e Entry) Summary() string {
 	if event, ok := e.Event().(fmt.Stringer); ok {
-		return domain.OneLine(event.String())
+		return domain.OneLine(fmt.Sprint(event)) // Unlike String, it survives an event that was edited.
 	}
 	return domain.OneLine(string(e.Data))
 }

@@ -37,6 +37,8 @@ type Filter struct {
 	First int
 	// Seqs are sequence numbers, of which any will do.
 	Seqs []int64
+	// Hash is an event's own, which takes a scan of the log to find.
+	Hash string
 	// Streams are names of streams, of which any will do.
 	Streams []string
 	// Naming picks only the events that name the request themselves.

@@ -46,6 +46,9 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 	if len(f.Seqs) > 0 {
 		where.add("seq IN (%s)", values(f.Seqs)...)
 	}
+	if f.Hash != "" {
+		where.add("hash = %s", f.Hash)
+	}
 	if !f.Until.IsZero() {
 		where.add("time < %s", f.Until.UTC().Format(eventstore.TimeFormat))
 	}

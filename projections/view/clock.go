@@ -33,6 +33,14 @@ func InLocalZone(sentence string) string {
 	})
 }
 
+// addedTime finds the times that a row has in the reader's zone, and so no event has.
+var addedTime = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` until \d{4}-\d\d-\d\d \d\d:\d\d:\d\d \S+|\((?:noticed|on the forge) \d+ \w+ [\d:]+\)`)
+})
+
+// WithoutTimes returns the words by which to find a row, given its text.
+func WithoutTimes(text string) string { return addedTime().ReplaceAllString(text, "") }
+
 // promptly is how soon Docket notices what happens on a forge while it is looking.
 const promptly = time.Minute
 

@@ -117,7 +117,7 @@ func encodeAll[T any](p *printer, values iter.Seq2[T, error]) error {
 // note prints a message on standard error, after the data so far.
 func (p *printer) note(format string, args ...any) {
 	_ = p.finish() // the command's own call reports a failure
-	p.command.PrintErrln(domain.OneLine(fmt.Sprintf(format, args...)))
+	p.command.PrintErrln(p.paint(plain, fmt.Sprintf(format, args...)))
 }
 
 func (p *printer) finish() error {

@@ -76,7 +76,7 @@ func (r *reader) trials(report answer.Trials) error {
 			if t.Was == policy.Ask {
 				spared++
 			}
-			r.line("  "+t.Time.Local().Format("2006-01-02 15:04"), domain.OneLine(t.Subject.Brief()), r.paint(faint, "("+t.ID+")"))
+			r.line("  "+t.Time.Local().Format("2006-01-02 15:04"), r.paint(plain, t.Subject.Brief()), r.paint(faint, "("+t.ID+")"))
 		}
 		if listed > 0 {
 			r.line()

@@ -103,6 +103,10 @@ func TestFindingThingsInSeveralRepositories(t *testing.T) {
 		expect(text, runs)
 	}
 
+	b.open("show?id=3")
+	if b.open("search?q=" + b.texts(".meta code")[0]); !slices.Equal(b.listed(), []int{3}) {
+		t.Errorf("an event's hash found %v", b.listed())
+	}
 	b.open("search?q=" + first.Session)
 	for _, summary := range b.texts(".timeline li > div > span:first-child") {
 		if b.open("search?until=2026-05-01&q=" + url.QueryEscape(summary)); len(b.listed()) == 0 {

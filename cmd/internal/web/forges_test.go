@@ -44,6 +44,8 @@ func TestARequestThatIsBlockedAndThenMergedWhileTheAgentIsClosed(t *testing.T) {
 			t.Errorf("the page has a second zone:\n%s", text)
 		}
 		b.look("blocked")
+		window := b.evaluate(`[...document.querySelectorAll('.timeline span')].find(e => e.innerText.startsWith('review window')).innerText`)
+		contains(t, b.open("search?q="+url.QueryEscape(window)), window)
 		b.open("search?type=prflow&q=" + url.QueryEscape(link))
 		contains(t, strings.Join(b.texts(".type"), " "), "prflow.granted", "prflow.commented", "prflow.check_failed")
 

@@ -11,6 +11,7 @@ import (
 
 	"docket/domain"
 	"docket/projections/query"
+	"docket/projections/view"
 )
 
 // form is the filters that the pages share: as they were typed, and what they mean.
@@ -91,7 +92,7 @@ func (f form) With(field, value string) string {
 }
 
 func (f form) filter() query.Filter {
-	filter := query.Filter{Text: f.Get("q"), Types: strings.Fields(f.Get("type")), Since: f.since, Until: f.until}
+	filter := query.Filter{Text: view.WithoutTimes(f.Get("q")), Types: strings.Fields(f.Get("type")), Since: f.since, Until: f.until}
 	if f.Repo != nil {
 		return f.Repo.Narrow(filter)
 	}
@@ -100,16 +101,6 @@ func (f form) filter() query.Filter {
 
 func (f form) covers(at time.Time) bool {
 	return !at.Before(f.since) && (f.until.IsZero() || at.Before(f.until))
-}
-
-// folders returns those of the chosen repository, or of all.
-func (f form) folders() (all []string) {
-	for _, r := range f.Repos {
-		if f.Repo == nil || f.Chosen(r) {
-			all = append(all, r.Folders...)
-		}
-	}
-	return all
 }
 
 // pager holds the links to a list's other pages. One that would lead nowhere is empty.

@@ -70,7 +70,7 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 		page.At = at
 	}
 	id := strings.TrimSpace(r.FormValue("id"))
-	if page.Steps, err = s.stepsNamed(ctx, strings.ToLower(id)); err != nil {
+	if page.Steps, err = s.stepsNamed(strings.ToLower(id)); err != nil {
 		return nil, err
 	}
 	page.Shown, err = answer.Show(ctx, s.log, id, page.At)
@@ -101,13 +101,16 @@ func (s *site) why(r *http.Request) (any, error) {
 		return nil, err
 	}
 	page := &whyPage{Story: story, Chart: chartOf(story.Events, s.engine.Now())}
-	if story.Request != nil && story.Request.State == change.Open {
-		page.Obstacles, err = answer.Obstacles(r.Context(), s.log, story.Request.Ref, s.engine.Now())
+	if ref, err := audit.Request(s.engine, r.FormValue("q")); err == nil && page.Request == nil {
+		page.Request = &change.Request{Ref: *ref} // A watch records no more than this until the end.
+	}
+	if request := page.Request; request != nil && request.State != change.Merged && request.State != change.Closed {
+		page.Obstacles, err = answer.Obstacles(r.Context(), s.log, request.Ref, s.engine.Now())
 	}
 	return page, err
 }
 
-// State is the one word for where the request stands.
+// State is the one word for where the request stands, if that is known.
 func (p *whyPage) State() string {
 	switch {
 	case p.Request.State != change.Open:
@@ -123,7 +126,7 @@ func (p *whyPage) State() string {
 // Title is the commit's subject or the request's title, as far as the log has them.
 func (p *whyPage) Title() string {
 	if p.Commit == "" && p.Request != nil {
-		return p.Request.Title
+		return cmp.Or(p.Request.Title, p.Request.Ref.String())
 	}
-	return cmp.Or(p.Subject, domain.ShortID(p.Commit), "A watched request")
+	return cmp.Or(p.Subject, domain.ShortID(p.Commit))
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"iter"
 	"net/http"
@@ -42,6 +43,8 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 		if len(page.Query) == 1 {
 			return nil, redirect(page.Story)
 		}
+	} else if len(filter.Text) == 2*sha256.Size && query.IsCommitID(filter.Text) {
+		filter = s.byHash(ctx, filter)
 	}
 	entries, err := page.turnTo(ctx, s.log, filter)
 	if err != nil {
@@ -75,6 +78,14 @@ func (s *site) storyEvents(ctx context.Context, text string) (seqs []int64, _ er
 	}
 	slices.Sort(seqs)
 	return slices.Compact(seqs), err
+}
+
+// byHash takes the filter's text for an event's hash, unless some event has it as a word.
+func (s *site) byHash(ctx context.Context, filter query.Filter) query.Filter {
+	if found, _ := s.log.List(ctx, query.Filter{Text: filter.Text, Limit: 1}); len(found) == 0 {
+		filter.Hash, filter.Text = filter.Text, ""
+	}
+	return filter
 }
 
 // turnTo returns the page's entries in the log's order, and sets its links.

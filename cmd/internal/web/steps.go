@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -24,13 +23,12 @@ type stepsPage struct {
 // shownStep is one of the journal's, with the secrets out of its prompt and command.
 type shownStep struct {
 	journal.Step
+	// Top is the working tree in which it was made.
+	Top     string
 	Undone  bool
 	Changes []string
 	Diff    diff
 }
-
-// Top is the working tree in which it was made.
-func (s shownStep) Top() string { return s.Parts[0].Top }
 
 // Some returns the first of its changes.
 func (s shownStep) Some() []string {
@@ -49,11 +47,9 @@ func (s *site) steps(r *http.Request) (_ any, err error) {
 	if page.form, err = s.formOf(r); err != nil {
 		return page, err
 	}
-	history, err := s.history(page.folders())
-	undone, words := history.Undone(), page.Get("q")
-	turns := slices.DeleteFunc(history, func(step journal.Step) bool {
-		return !page.covers(step.Time) || words != "" && missing(words, s.shown(step, undone).text()) > 0
-	}).Turns()
+	history, err := s.journal().All()
+	undone := history.Undone()
+	turns := slices.DeleteFunc(history, func(step journal.Step) bool { return !s.picks(page.form, step) }).Turns()
 	if page.OldestFirst() {
 		slices.Reverse(turns)
 	}
@@ -84,44 +80,41 @@ func (p *stepsPage) cut(turns []journal.History) []journal.History {
 	return turns[from:to]
 }
 
-// history returns the steps of several working trees, newest first and each once.
-func (s *site) history(folders []string) (all journal.History, err error) {
-	for _, folder := range folders {
-		steps, err := s.journal().History(folder)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, steps...)
-	}
-	seen := map[string]bool{}
-	all = slices.DeleteFunc(all, func(step journal.Step) bool {
-		again := seen[step.ID] || len(step.Parts) == 0
-		seen[step.ID] = true
-		return again
+// picks tries the words on a step as it is stored first, because taking secrets out is slow.
+func (s *site) picks(f form, step journal.Step) bool {
+	inRepo := f.Repo == nil || slices.ContainsFunc(step.Parts, func(part journal.Part) bool {
+		return slices.ContainsFunc(f.Repo.Folders, func(folder string) bool { return strings.HasPrefix(part.Top+"/", folder+"/") })
 	})
-	slices.SortStableFunc(all, func(a, b journal.Step) int { return b.Time.Compare(a.Time) })
-	return all, nil
+	words := f.Get("q")
+	return inRepo && f.covers(step.Time) && (words == "" || missing(words, textOf(step)) == 0 && missing(words, textOf(s.redacted(step))) == 0)
+}
+
+func textOf(step journal.Step) string {
+	return strings.Join(append([]string{step.ID, step.Turn.ID, step.Session, topOf(step), step.Turn.Prompt, step.Call.Text}, step.Lines(topOf(step))...), "\n")
+}
+
+func topOf(step journal.Step) string {
+	if len(step.Parts) == 0 {
+		return ""
+	}
+	return step.Parts[0].Top
+}
+
+func (s *site) redacted(step journal.Step) journal.Step {
+	step.Turn.Prompt, step.Call.Text = s.engine.Redact(step.Turn.Prompt), s.engine.Secrets.RedactCommand(step.Call.Text)
+	return step
 }
 
 func (s *site) shown(step journal.Step, undone map[string]bool) shownStep {
-	step.Turn.Prompt, step.Call.Text = s.engine.Redact(step.Turn.Prompt), s.engine.Secrets.RedactCommand(step.Call.Text)
-	return shownStep{Step: step, Undone: undone[step.ID], Changes: step.Lines(step.Parts[0].Top)}
-}
-
-func (s shownStep) text() string {
-	return strings.Join(append([]string{s.ID, s.Turn.ID, s.Session, s.Top(), s.Turn.Prompt, s.Call.Text}, s.Changes...), "\n")
+	return shownStep{Step: s.redacted(step), Top: topOf(step), Undone: undone[step.ID], Changes: step.Lines(topOf(step))}
 }
 
 // stepsNamed returns a step, or a turn's from the first on, with their diffs.
-func (s *site) stepsNamed(ctx context.Context, id string) (steps []shownStep, _ error) {
+func (s *site) stepsNamed(id string) (steps []shownStep, _ error) {
 	if kind, _, _ := strings.Cut(id, "-"); kind != "step" && kind != "turn" && kind != "undo" {
 		return nil, nil
 	}
-	repos, err := s.log.Repositories(ctx)
-	if err != nil {
-		return nil, err
-	}
-	history, err := s.history(form{Repos: repos}.folders())
+	history, err := s.journal().All()
 	undone, room := history.Undone(), newRoom()
 	for _, step := range slices.Backward(history) {
 		if step.ID == id || step.Turn.ID == id {
@@ -135,7 +128,7 @@ func (s *site) stepsNamed(ctx context.Context, id string) (steps []shownStep, _ 
 
 // stepDiff takes secrets out, since the journal also holds files that were never meant for a commit.
 func (s *site) stepDiff(step journal.Step, room *room) (d diff) {
-	top := step.Parts[0].Top
+	top := topOf(step)
 	for _, part := range step.Parts {
 		for _, c := range part.FilesFrom(top) {
 			file := fileDiff{Path: c.Path, Problem: "Git ignores this file, so it may be private."}

@@ -44,6 +44,9 @@ func (s *Store) Steps(top string, since time.Time) (journal.History, error) {
 	return s.read(func(name string) bool { return name >= first && strings.Contains(name, place) })
 }
 
+// All returns the steps of every working tree, newest first.
+func (s *Store) All() (journal.History, error) { return s.read(func(string) bool { return true }) }
+
 // Find returns the step with that id, wherever it was made, or none.
 func (s *Store) Find(id string) (journal.History, error) {
 	return s.read(func(name string) bool { return strings.Contains(name, "."+id+".") })

@@ -92,6 +92,12 @@ func (j *Journal) History(top string) (journal.History, error) {
 	return slices.DeleteFunc(steps, journal.Step.IsClaim), err
 }
 
+// All returns the steps of every working tree, newest first.
+func (j *Journal) All() (journal.History, error) {
+	steps, err := j.store.All()
+	return slices.DeleteFunc(steps, journal.Step.IsClaim), err
+}
+
 // Find returns the step with that id, wherever it was made, or none.
 func (j *Journal) Find(id string) (journal.History, error) {
 	steps, err := j.store.Find(id)

@@ -54,7 +54,7 @@ func (h *Herald) runCommand(ctx context.Context, s agent.Session, args runArgs) 
 // if there is work for it.
 func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 	ctx := context.WithoutCancel(r.life)
-	out, err := h.perform(r.life, r, runArgs{ProposalID: approved.Proposal}, fmt.Sprintf("You replied %q", strings.TrimSpace(approved.Words)))
+	out, err := h.perform(r.life, r, runArgs{ProposalID: approved.Proposal}, "You replied "+domain.Quote(strings.TrimSpace(approved.Words)))
 	if err == nil && out.task != "" && r.life.Err() == nil {
 		h.showStatus(r, "planning")
 		err = h.instruct(ctx, out.task)

@@ -75,7 +75,7 @@ func (h *Herald) reportReply(ctx context.Context, _ agent.Session, args reportAr
 	}
 	report := events[0].(herald.Reported)
 	if report.Barred != "" {
-		return result, domain.Refuse("cannot-approve", "The reply %q cannot approve, because %s. Nothing is approved. Revise the proposal if they asked for that, or else ask them to reply again.", report.Words, report.Barred)
+		return result, domain.Refuse("cannot-approve", "The reply %s cannot approve, because %s. Nothing is approved. Revise the proposal if they asked for that, or else ask them to reply again.", domain.Quote(report.Words), report.Barred)
 	}
 	next := map[herald.Assessment]string{
 		herald.Approval:    "Call herald_run_command with the proposal's id and no index.",
@@ -83,7 +83,7 @@ func (h *Herald) reportReply(ctx context.Context, _ agent.Session, args reportAr
 		herald.Conditional: "Nothing is approved. Make a new proposal that meets the condition.",
 		herald.Unclear:     "Nothing is approved. Answer them, and wait for their next reply.",
 	}[report.Assessment]
-	return agent.ToolResult{Text: fmt.Sprintf("The reply %q is recorded as %s. %s", report.Words, report.Assessment, next)}, nil
+	return agent.ToolResult{Text: fmt.Sprintf("The reply %s is recorded as %s. %s", domain.Quote(report.Words), report.Assessment, next)}, nil
 }
 
 type finishArgs struct {
