@@ -61,7 +61,7 @@ func Terms(page []eventstore.Record) [][]string {
 	var workers sync.WaitGroup
 	for first, count := 0, runtime.GOMAXPROCS(0); first < min(count, len(page)); first++ {
 		workers.Go(func() {
-			set := termSet{seen: map[string]bool{}}
+			set := termSet{seen: map[string]bool{}, typeLabels: map[string]string{}}
 			for i := first; i < len(page); i += count {
 				terms[i] = set.of(page[i])
 			}
@@ -76,19 +76,30 @@ type termSet struct {
 	terms []string
 	seen  map[string]bool
 	size  int
+	// labelled is the last event, whose labels the next one mostly shares.
+	labelled    eventstore.Record
+	scopeLabels []string
+	typeLabels  map[string]string
+}
+
+func (s *termSet) labels(r eventstore.Record) []string {
+	if s.scopeLabels == nil || r.Scope != s.labelled.Scope || r.Stream != s.labelled.Stream {
+		s.labelled, s.scopeLabels = r, append(s.scopeLabels[:0], "", RepoLabel(r.Repo), SessionLabel(r.Session), StreamLabel(r.Stream))
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(r.Names()))) {
+			s.scopeLabels = append(s.scopeLabels, RemoteLabel(name))
+		}
+	}
+	if s.typeLabels[r.Type] == "" {
+		s.typeLabels[r.Type] = TypeLabel(r.Type)
+	}
+	s.scopeLabels[0] = s.typeLabels[r.Type]
+	return s.scopeLabels
 }
 
 func (s *termSet) of(r eventstore.Record) []string {
 	clear(s.seen)
-	s.terms, s.size = s.terms[:0], 0
-	s.add(TypeLabel(r.Type))
-	s.add(RepoLabel(r.Repo))
-	for _, name := range r.Names() {
-		s.add(RemoteLabel(name))
-	}
-	s.add(SessionLabel(r.Session))
+	s.terms, s.size = append(s.terms[:0], s.labels(r)...), 0
 	EachWord(r.Type, s.add)
-	s.add(StreamLabel(r.Stream))
 	if r.Version == 1 { // Once for each stream is enough to find them by.
 		s.walk(reflect.ValueOf([]string{r.Agent, r.Model, r.User, r.Login}))
 	}

@@ -103,7 +103,7 @@ func hitsIn(planned step.Step, words string) (hits []hit) {
 	if r := planned.Request; r != nil {
 		return []hit{{Message: strings.TrimSpace(r.Title + "\n\n" + r.Description)}}
 	}
-	if commit := planned.Commit; commit != nil {
+	for _, commit := range step.CommitsOf([]step.Step{planned}) {
 		hits = append(hits, hitOf(commit.Message, pathsOf(commit.Files, func(f step.File) domain.Path { return f.Path }), words))
 	}
 	return hits
