@@ -20,7 +20,7 @@ import (
 // workflows lists every kind of stream.
 func workflows() []rules {
 	return []rules{
-		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(guard.Machine), rulesOf(prflow.Machine),
+		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(herald.Setups), rulesOf(guard.Machine), rulesOf(prflow.Machine),
 		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 		rulesOf(policy.Sessions), rulesOf(policy.Rulebooks),
 		rulesOf(journal.Machine),

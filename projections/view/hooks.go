@@ -12,7 +12,7 @@ import (
 // hooks says what came of trying the commits' hooks, or why they were not tried.
 func hooks(p *answer.Proposal, commits []step.Commit, whole bool) Document {
 	if p.Untried != "" {
-		return Document{{Note: say("The hooks run after your yes: %s.", p.Untried)}}
+		return titled("The hooks run after your yes", list("Because "+p.Untried))
 	}
 	var output []string
 	var edited []string

@@ -39,7 +39,7 @@ func proposal(p *answer.Proposal, limit int, whole bool) Document {
 			commands = append(commands, shown.commands...)
 		}
 	}
-	changes, commits := differences(p.Earlier, p.Steps), commitsOf(p.Steps)
+	changes, commits := differences(p.Earlier, p.Steps), step.CommitsOf(p.Steps)
 	return slices.Concat(
 		titled("Why you are asked again", lines(Plain, p.Reason)),
 		titled("Changed since the last proposal", list(changes...).upTo(limit, len(changes))),

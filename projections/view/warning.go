@@ -14,7 +14,7 @@ const mostWarnings = 5
 func warning(steps []step.Step) Document {
 	var flagged Block
 	var others []string
-	for _, c := range commitsOf(steps) {
+	for _, c := range step.CommitsOf(steps) {
 		for _, f := range c.Files {
 			if flag := f.Flag(); flag != "" {
 				flagged = append(flagged, danger("%s: %s", f.Path, flag))
@@ -38,15 +38,4 @@ func warning(steps []step.Step) Document {
 
 func danger(format string, args ...any) Line {
 	return Line{Trouble.of("⚠ " + say(format, args...)[0].Text)}
-}
-
-func commitsOf(steps []step.Step) (commits []step.Commit) {
-	for _, s := range steps {
-		if s.Commit != nil {
-			commits = append(commits, *s.Commit)
-		} else if s.Rewrite != nil {
-			commits = append(commits, s.Rewrite.Changes...)
-		}
-	}
-	return commits
 }

@@ -153,7 +153,7 @@ func TestHeraldFlagsSecretsAndKeepsThemFromTheModel(t *testing.T) {
 	c.Repo.Write("old.js", tokenLine+"one\ntwo\n")
 	c.Repo.Write("client.js", "// The client.\n"+tokenLine)
 	c.Repo.Write("deploy_key", madeUpKey)
-	c.Repo.Hook("pre-commit", failingHook)
+	c.Repo.Hook("post-commit", failingHook)
 	c.pi = c.Start()
 	c.say("/herald commit", commit("Add all", "."))
 	c.want(c.modelSaw(), "client.js (looks like a secret (line 2))", "+two")
@@ -164,8 +164,14 @@ func TestHeraldFlagsSecretsAndKeepsThemFromTheModel(t *testing.T) {
 	}
 	c.pi.Type("yes")
 	c.want(c.pi.AwaitMessage("You replied").Text, "DB_PASSWORD=[redacted]", "mysql -p[redacted] app")
-	c.pi.AwaitSettled()
+	c.Repo.Hook("pre-commit", failingHook)
+	c.Repo.Write("more.txt", "more\n")
+	c.say("commit this", commit("Add more", "more.txt"))
+	c.want(c.modelSaw(), "the user has been shown no proposal", "DB_PASSWORD=[redacted]")
 	c.wantNoLeak(c.modelSaw(), c.logged())
+	for _, shown := range c.pi.Seen(func(testkit.Output) bool { return true }) {
+		c.wantNoLeak(string(shown.Raw))
+	}
 }
 
 func TestHeraldFlagsSecretsInTheCommitsThatItWouldPush(t *testing.T) {

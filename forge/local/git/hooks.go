@@ -36,6 +36,18 @@ func (h *HookChange) Error() string {
 	return "A commit hook changed " + changed + ", so nothing was committed. The result needs a fresh approval."
 }
 
+// HookFailure says that a commit's hook did not pass.
+type HookFailure struct {
+	Hook  string
+	Cause error
+}
+
+func (h *HookFailure) Error() string {
+	return fmt.Sprintf("the %s hook did not pass, so nothing was committed: %v", h.Hook, h.Cause)
+}
+
+func (h *HookFailure) Unwrap() error { return h.Cause }
+
 func listPaths(paths []domain.Path) string { return domain.Some(paths, 10) }
 
 // runHooks runs the hooks against a private index that holds c's tree.
@@ -86,7 +98,7 @@ func (r *Repo) passHooks(ctx context.Context, c step.Commit, env []string) (Buil
 	for _, hook := range c.HooksBefore() {
 		printed, err := r.Run(ctx, raw.Command{Args: step.HookArgs(hook, file), Env: env})
 		if err != nil {
-			return Built{}, fmt.Errorf("the %s hook did not pass, so nothing was committed: %w", hook, err)
+			return Built{}, &HookFailure{Hook: hook, Cause: err}
 		}
 		_, _ = output.Write([]byte(printed.Stdout + printed.Stderr)) // A tail takes everything.
 	}

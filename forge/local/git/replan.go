@@ -62,6 +62,14 @@ func (r *Repo) resumePlanner(ctx context.Context, first step.Commit) (*planner, 
 }
 
 func (p *planner) redo(ctx context.Context, c step.Commit) error {
+	if err := p.carryOver(ctx, c); err != nil {
+		return err
+	}
+	return p.recommit(ctx, c)
+}
+
+// carryOver puts the change that c makes into the private index.
+func (p *planner) carryOver(ctx context.Context, c step.Commit) error {
 	conflicts, err := p.index.carry(ctx, c, func(step.File, entries) bool { return false })
 	if err != nil {
 		return err
@@ -74,15 +82,23 @@ func (p *planner) redo(ctx context.Context, c step.Commit) error {
 			return domain.Refuse("stale-hunks", "The hunks for %s no longer apply. Propose the remaining commits again.", name)
 		}
 	}
-	if err := p.index.add(ctx, conflicts); err != nil {
-		return err
-	}
-	hunked := map[domain.Path]bool{}
+	return p.index.add(ctx, conflicts)
+}
+
+// recommit adds what the private index holds to the plan, in c's place.
+func (p *planner) recommit(ctx context.Context, c step.Commit) error {
+	files, hunked := filesByPath(c.Files), map[domain.Path]bool{}
 	for name, f := range files {
 		hunked[name] = f.Hunks
 	}
-	p.partial, p.next.FromHooks = true, c.FromHooks && c.Base == p.next.Base
+	p.partial, p.next.FromHooks, p.next.Trial = true, c.FromHooks && c.Base == p.next.Base, c.Trial
 	p.next.Into = c.Into
-	_, err = p.commit(ctx, c.Message, hunked)
+	made, err := p.commit(ctx, c.Message, hunked)
+	if made {
+		again := p.commits[len(p.commits)-1].Files
+		for i, f := range again {
+			again[i].Whose = files[f.Path].Whose
+		}
+	}
 	return err
 }

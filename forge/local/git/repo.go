@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -26,7 +27,8 @@ type Repo struct {
 	// Folder is where it was opened, relative to Top, and empty at the top.
 	Folder string
 
-	watcher HookWatcher
+	watcher  HookWatcher
+	audience Audience
 }
 
 // HookWatcher has a say in what a repository's hooks do.
@@ -43,6 +45,19 @@ func (r *Repo) WatchedBy(watcher HookWatcher) *Repo {
 	watched := *r
 	watched.watcher = watcher
 	return &watched
+}
+
+// Audience follows hooks as they run.
+type Audience interface {
+	// HookStarts returns where the hook's output goes, until it ends.
+	HookStarts(hook string) io.WriteCloser
+}
+
+// Before returns a copy whose hooks run before the audience.
+func (r *Repo) Before(audience Audience) *Repo {
+	shown := *r
+	shown.audience = audience
+	return &shown
 }
 
 // Open finds the working tree that contains dir, or returns ErrNotRepository.

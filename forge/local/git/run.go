@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,6 +54,11 @@ func (r *Repo) Run(ctx context.Context, c raw.Command) (Printed, error) {
 	p := r.prepare(ctx, c)
 	defer p.release()
 	p.Stdout = &p.stdout
+	if hook := hookOf(c); hook != "" && r.audience != nil {
+		shown := r.audience.HookStarts(hook)
+		defer shown.Close()
+		p.Stderr = io.MultiWriter(p.Stderr, shown) // Git sends all that a hook prints there.
+	}
 	err := p.explain(p.Run())
 	return p.printed(), err
 }
@@ -165,4 +171,16 @@ func nameOf(c raw.Command) string {
 		}
 	}
 	return "git"
+}
+
+// hookOf returns the name of the hook that the command runs, or "".
+func hookOf(c raw.Command) string {
+	if c.Hook != "" {
+		return filepath.Base(c.Hook)
+	} else if nameOf(c) != "git hook" {
+		return ""
+	} else if operands := slices.Index(c.Args, "--"); operands > 0 {
+		return c.Args[operands-1]
+	}
+	return c.Args[len(c.Args)-1]
 }

@@ -29,7 +29,7 @@ func (c cleaning) Status(key, text string) {
 func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.clean(text)) }
 
 func (c cleaning) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {
-	message.Text, message.Expanded = c.redact(message.Text), c.redact(message.Expanded)
+	message.Text, message.Expanded = c.redact(message.Text), domain.Isolate(c.redact(message.Expanded))
 	if !message.Hidden {
 		message.Text, message.Expanded = domain.Isolate(message.Text), domain.Isolate(message.Expanded)
 	}

@@ -155,11 +155,12 @@ func TestAChangeAfterTheProposalStopsTheCommit(t *testing.T) {
 func TestAFailingHookGoesBackToTheModel(t *testing.T) {
 	s := newStory(t)
 	s.Repo.Hook("pre-commit", "echo 'lint says no' >&2; exit 1")
+	s.untried()
 	s.propose()
 	s.Model.Script(testkit.Call("herald_finish", args{"status": "failed", "summary": "the linter objects"}))
 	s.wantText(s.yes(), "✗ failed", "not run", "lint says no")
 	s.pi.AwaitSettled()
-	s.wantText(s.Model.Requests()[1].Last(), "lint says no")
+	s.wantText(s.Model.Requests()[s.setUpCalls+1].Last(), "lint says no")
 	s.wantEnd(1, "failed")
 	s.wantCommits()
 	s.awaitTidy()
@@ -168,6 +169,7 @@ func TestAFailingHookGoesBackToTheModel(t *testing.T) {
 func TestWhatAHookChangesIsProposedAgainWithoutTheModel(t *testing.T) {
 	s := newStory(t)
 	s.Repo.Hook("pre-commit", "echo ALPHA >a.txt; git add a.txt")
+	s.untried()
 	s.propose()
 	s.yes()
 	s.wantText(s.proposal().text, "Why you are asked again", "Edited   a.txt")

@@ -18,6 +18,7 @@ func TestAfterKillTheNextStartSettlesAndNoCommitIsMadeTwice(t *testing.T) {
 			s := newStory(t)
 			s.UseRealPi()
 			hook := s.trap(c.hook, c.condition)
+			s.untried()
 			s.propose()
 			s.pi.Type("yes")
 			hook.sprung()

@@ -2,6 +2,7 @@ package herald
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/domain/step"
+	"docket/forge/local/git"
 )
 
 // edit is /herald edit: the user rewrites one message, and gets a new proposal without the model.
@@ -74,9 +76,19 @@ func (h *Herald) pickCommit(ctx context.Context, steps []step.Step, number strin
 	return slices.Index(labels, reply.Choice), err
 }
 
-func (h *Herald) reword(ctx context.Context, _ agent.Session, r *run, steps []step.Step, i int, message string) (herald.Propose, error) {
-	steps = slices.Clone(steps)
-	c := *steps[i].Commit
-	c.Message, c.FromHooks, steps[i].Commit = message, false, &c
-	return r.replan(ctx, steps, nil)
+// reword gives a commit another message, which goes to the hooks as the old one did.
+func (h *Herald) reword(ctx context.Context, s agent.Session, r *run, steps []step.Step, i int, message string) (_ herald.Propose, err error) {
+	defer h.showStatus(r, "waiting for your reply")
+	commits := step.CommitsOf(steps)
+	c := &commits[i]
+	c.Message, c.FromHooks = message, c.FromHooks && h.whyNotTry(ctx, s, r, step.Plan{Commits: commits}) == ""
+	if c.FromHooks {
+		c.Message, err = r.actor.Repo.TryMessage(ctx, *c)
+	}
+	if _, failed := errors.AsType[*git.HookFailure](err); failed {
+		return herald.Propose{}, domain.Refuse("hook-failed", "%v", err)
+	} else if err != nil {
+		return herald.Propose{}, err
+	}
+	return r.replan(ctx, step.Commits(commits), nil)
 }

@@ -15,8 +15,8 @@ func (h *Herald) onStart(ctx context.Context, s agent.Session, reason string) er
 	h.host.SetTools(false, h.toolNames()...)
 	h.host.Status(label, "")
 	h.loan = engine.Open(h.engine, herald.Selections, s.ID, eventstore.Scope{Session: s.ID})
-	if !h.engine.HasLog() {
-		return nil
+	if err := h.resumeSetup(ctx, s, reason); err != nil || !h.engine.HasLog() {
+		return err
 	}
 	if reason == "fork" {
 		return h.inheritLoan(ctx, s)
@@ -30,6 +30,7 @@ func (h *Herald) onStart(ctx context.Context, s agent.Session, reason string) er
 
 func (h *Herald) onStop(ctx context.Context, _ agent.Session, reason string) error {
 	h.stopStarting()
+	h.noteSetup(ctx)
 	h.lifecycle.Lock()
 	defer h.lifecycle.Unlock()
 	if h.run.Load() == nil {
@@ -43,6 +44,8 @@ func (h *Herald) onStop(ctx context.Context, _ agent.Session, reason string) err
 }
 
 func (h *Herald) onSettled(ctx context.Context, _ agent.Session, outcome string) error {
+	h.call.Store(nil)
+	h.noteSetup(ctx)
 	switch outcome {
 	case "aborted":
 		return h.leave(ctx, herald.Cancelled, "the agent was stopped")
@@ -100,6 +103,9 @@ func (h *Herald) close(ctx context.Context, r *run, outcome herald.Outcome, summ
 	r.stop()
 	r.working.Lock()
 	defer r.working.Unlock()
+	if r.State().Active() {
+		defer h.takeBackIfDeclined(ctx, r, outcome)
+	}
 	return r.end(ctx, outcome, summary)
 }
 

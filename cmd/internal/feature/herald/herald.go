@@ -42,6 +42,14 @@ type Herald struct {
 	// request goes beyond a commit.
 	offered, asked atomic.Bool
 
+	// setup watches the hooks, and changed knows whether the agent has changed them.
+	setup   setupWatch
+	changed *engine.Stream[herald.HooksChanged, herald.HooksChanged]
+	// refused holds the messages that a hook has refused for a branch that does not exist yet.
+	refused sync.Map
+	// call is the id of Herald's tool call in progress, if there is one.
+	call atomic.Pointer[string]
+
 	// lifecycle is held while a run starts, ends or is tidied away.
 	lifecycle sync.Mutex
 	// run is the latest run, until the chat has its tools and model back.
@@ -64,6 +72,8 @@ type run struct {
 	more atomic.Bool
 	// byDialog says that only a dialog can approve.
 	byDialog bool
+	// takenBack holds the journal's steps, of hooks that were tried, that are dealt with.
+	takenBack sync.Map
 	// deadEnd is the branch, if any, from whose commits no request could follow.
 	deadEnd string
 
@@ -90,14 +100,15 @@ func (h *Herald) Feature() agent.Feature {
 			Completions: []string{"commit", "request", "edit", "resume", "cancel"},
 			Run:         h.command,
 		}},
-		Start:     h.onStart,
-		Run:       h.recoverInBackground,
-		Stop:      h.onStop,
-		Prompt:    h.onPrompt,
-		Input:     h.onInput,
-		Settled:   h.onSettled,
-		Navigated: h.onNavigated,
-		Selected:  h.onSelected,
+		Start:      h.onStart,
+		Run:        h.recoverInBackground,
+		Stop:       h.onStop,
+		Prompt:     h.onPrompt,
+		Input:      h.onInput,
+		BeforeTool: h.beforeTool,
+		Settled:    h.onSettled,
+		Navigated:  h.onNavigated,
+		Selected:   h.onSelected,
 	}.With(advice)
 }
 
@@ -126,7 +137,7 @@ func (h *Herald) open(id, session string, repo *git.Repo) *run {
 	r := &run{
 		Stream:  engine.Open(h.engine, herald.Machine, id, eventstore.Scope{Session: session, Repo: repo.Top}),
 		id:      id,
-		actor:   executor.New(h.engine, repo),
+		actor:   executor.New(h.engine, repo.Before(h)),
 		secrets: h.engine.Secrets,
 	}
 	r.life, r.stop = context.WithCancel(context.Background())
@@ -149,6 +160,12 @@ func (h *Herald) showStatus(r *run, doing string) {
 	if r.life.Err() == nil && r.State().Active() {
 		h.host.Status(label, "Herald "+string(r.State().Mode)+": "+doing+" · /herald cancel")
 	}
+}
+
+// showStatusOrNone is for a run that may not have started.
+func (h *Herald) showStatusOrNone(r *run, doing string) {
+	h.host.Status(label, "")
+	h.showStatus(r, doing)
 }
 
 func (h *Herald) show(ctx context.Context, text string) error {

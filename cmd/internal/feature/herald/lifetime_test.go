@@ -12,6 +12,7 @@ import (
 func TestCancelStopsARunningStepAndItsChildren(t *testing.T) {
 	s := newStory(t)
 	hook := s.trap("pre-commit", "git rev-parse -q --verify HEAD:a.txt")
+	s.untried()
 	s.propose()
 	s.pi.Type("yes")
 	child := hook.sprung()
@@ -97,6 +98,7 @@ func TestRawWritesAreBlockedDuringARun(t *testing.T) {
 func TestStopDuringAStepHoldsBackTheRest(t *testing.T) {
 	s := newStory(t)
 	hook := s.trap("pre-commit", "true")
+	s.untried()
 	s.propose()
 	s.pi.Type("yes")
 	hook.sprung()

@@ -26,6 +26,9 @@ const lightRules = " Do not repeat it. A plain yes is acted on without you. If t
 
 func (h *Herald) onPrompt(ctx context.Context, s agent.Session) (map[string]string, error) {
 	repo, err := git.Open(ctx, s.Dir)
+	if err == nil && s.HasUI {
+		h.watchSetup(ctx, repo)
+	}
 	h.offered.Store(err == nil && h.Wanted(ctx, s, repo))
 	h.offerTools()
 	if !h.offered.Load() {

@@ -22,14 +22,7 @@ type commitArgs struct {
 func (h *Herald) proposeCommits(ctx context.Context, s agent.Session, args commitArgs) (agent.ToolResult, error) {
 	return h.proposeAsTool(ctx, s, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
 		r.more.CompareAndSwap(false, args.More)
-		plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
-		if err != nil {
-			return herald.Propose{}, err
-		} else if args.Branch == "" && plan.Commits[0].Branch == r.deadEnd {
-			return herald.Propose{}, domain.Refuse("default-branch",
-				"No request can follow from the default branch. Give `branch`: a new name, or %q if the user wants the commits there.", r.deadEnd)
-		}
-		return r.proposalOf(plan)
+		return h.planCommits(ctx, s, r, args)
 	})
 }
 
@@ -61,15 +54,19 @@ func (h *Herald) proposeAsTool(ctx context.Context, s agent.Session, stage heral
 	if err != nil {
 		return result, err
 	}
-	if err := h.startLight(ctx, s, r, proposal); err != nil {
+	var id string
+	if err = h.startLight(ctx, s, r, proposal); err == nil {
+		id, err = h.propose(ctx, r, proposal)
+	}
+	if err != nil {
+		h.takeBackSteps(ctx, r, proposal.Steps)
 		return result, err
 	}
-	id, err := h.propose(ctx, r, proposal)
 	text := fmt.Sprintf("Shown as %s. Waiting for the user's reply.", id)
 	if r.State().Light {
 		text += lightRules
 	}
-	return agent.ToolResult{Text: text, Details: map[string]any{"proposalId": id}, EndsTurn: true}, err
+	return agent.ToolResult{Text: text, Details: map[string]any{"proposalId": id}, EndsTurn: true}, nil
 }
 
 // propose records a proposal, shows it and returns its id.

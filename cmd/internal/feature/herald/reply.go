@@ -77,6 +77,9 @@ func (h *Herald) reportReply(ctx context.Context, _ agent.Session, args reportAr
 	if report.Barred != "" {
 		return result, domain.Refuse("cannot-approve", "The reply %s cannot approve, because %s. Nothing is approved. Revise the proposal if they asked for that, or else ask them to reply again.", domain.Quote(report.Words), report.Barred)
 	}
+	if report.Assessment == herald.Denial || report.Assessment == herald.Conditional {
+		h.takeBackTrial(ctx, r)
+	}
 	next := map[herald.Assessment]string{
 		herald.Approval:    "Call herald_run_command with the proposal's id and no index.",
 		herald.Denial:      "Nothing is approved. Make a new proposal if they said what to change; if they want none, call herald_finish as cancelled.",
@@ -96,9 +99,11 @@ func (h *Herald) finish(ctx context.Context, _ agent.Session, args finishArgs) (
 	if r == nil {
 		return result, herald.ErrNoRun
 	}
-	state, _, err := r.Do(ctx, herald.Finish{Outcome: args.Status, Summary: args.Summary})
+	state, ended, err := r.Do(ctx, herald.Finish{Outcome: args.Status, Summary: args.Summary})
 	if err != nil {
 		return result, err
+	} else if len(ended) > 0 {
+		h.takeBackIfDeclined(ctx, r, args.Status)
 	}
 	return agent.ToolResult{Text: state.Ended.String()}, nil
 }

@@ -21,6 +21,8 @@ type story struct {
 	t    *testing.T
 	pi   *testkit.Pi
 	base string
+	// setUpCalls are the model calls that the story does not count.
+	setUpCalls int
 }
 
 func newStory(t *testing.T) *story {
@@ -59,6 +61,14 @@ func runStep(id string, index int) testkit.Turn {
 }
 
 func (s *story) start(flags ...string) { s.pi = s.Start(flags...) }
+
+// untried has the agent change the hooks' configuration, so that they run only after the yes.
+func (s *story) untried() {
+	s.t.Helper()
+	s.WriteFile(s.Repo.Path(".git/info/exclude"), ".lintrc\n")
+	s.say("set up the linter", testkit.Call("write", args{"path": ".lintrc", "content": "strict\n"}))
+	s.setUpCalls = len(s.Model.Requests())
+}
 
 // say types text, to which the model answers with turns.
 func (s *story) say(text string, turns ...testkit.Turn) {
@@ -108,7 +118,7 @@ func (s *story) wantRefusal(tool, code string) {
 
 func (s *story) wantModelCalls(n int) {
 	s.t.Helper()
-	if got := len(s.Model.Requests()); got != n {
+	if got := len(s.Model.Requests()) - s.setUpCalls; got != n {
 		s.t.Errorf("the model was called %d times, want %d", got, n)
 	}
 }

@@ -95,12 +95,14 @@ func (j *Journal) endBetween(ctx context.Context) {
 	j.endRecording(ctx, r)
 }
 
-func (j *Journal) endRecording(ctx context.Context, r *worktree.Recording) {
-	if r != nil {
-		steps, err := j.steps.End(ctx, r)
-		j.trouble(err)
-		j.note("cannot log a step", j.record(ctx, steps, true))
+func (j *Journal) endRecording(ctx context.Context, r *worktree.Recording) []journal.Step {
+	if r == nil {
+		return nil
 	}
+	steps, err := j.steps.End(ctx, r)
+	j.trouble(err)
+	j.note("cannot log a step", j.record(ctx, steps, true))
+	return steps
 }
 
 // catchUp records what has happened outside calls. The next recording begins before

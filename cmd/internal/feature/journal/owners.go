@@ -60,15 +60,24 @@ func (j *Journal) StepsOf(callID string) []journal.Step {
 // During runs work of Docket's own that can change files, as a commit's hooks do.
 // Those changes become an unclear step, where they would otherwise be the user's.
 func (j *Journal) During(ctx context.Context, top, what string, work func() error) error {
+	defer j.endOwn(ctx, j.beginOwn(ctx, top, what))
+	return work()
+}
+
+// ownTool is that of a step which Docket's own work made.
+const ownTool = "docket"
+
+func (j *Journal) beginOwn(ctx context.Context, top, what string) *worktree.Recording {
 	j.mu.Lock()
-	made := journal.Step{Session: j.session.ID, Turn: j.turn, Call: journal.Call{Tool: "docket", Text: what}}
+	defer j.mu.Unlock()
+	made := journal.Step{Session: j.session.ID, Turn: j.turn, Call: journal.Call{Tool: ownTool, Text: what}}
 	recording, err := j.steps.Begin(ctx, worktree.Call{Step: made, Dir: top, FilesOnly: true})
 	j.trouble(err)
-	j.mu.Unlock()
-	defer func() {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.endRecording(context.WithoutCancel(ctx), recording)
-	}()
-	return work()
+	return recording
+}
+
+func (j *Journal) endOwn(ctx context.Context, recording *worktree.Recording) []journal.Step {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.endRecording(context.WithoutCancel(ctx), recording)
 }

@@ -1,0 +1,128 @@
+package herald
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
+	"docket/domain"
+	"docket/domain/herald"
+	"docket/domain/step"
+	"docket/eventstore"
+	"docket/forge/local/git"
+)
+
+// setupWatch compares the hooks' setup before and after the agent's work. That
+// covers what the journal cannot see, such as the git folder and git's settings.
+type setupWatch struct {
+	sync.Mutex
+	// repo is nil while the agent is at rest.
+	repo   *git.Repo
+	before git.HookSetup
+}
+
+// watchSetup is for when the agent begins to work.
+func (h *Herald) watchSetup(ctx context.Context, repo *git.Repo) {
+	h.setup.Lock()
+	defer h.setup.Unlock()
+	if h.setup.repo == nil {
+		h.setup.repo = repo
+		h.setup.before, _ = repo.HookSetup(ctx) // Whatever is found later then counts as changed.
+	}
+}
+
+// checkSetup records whether the setup has changed since watchSetup. The watch
+// goes on if the agent, or a job of its, is still at work.
+func (h *Herald) checkSetup(ctx context.Context, working bool) error {
+	h.setup.Lock()
+	defer h.setup.Unlock()
+	if h.setup.repo == nil {
+		return nil
+	}
+	now, err := h.setup.repo.HookSetup(ctx)
+	if changed := now.Differs(h.setup.before); err == nil && changed != "" && len(now) > 0 {
+		_, _, err = h.changed.Do(ctx, herald.HooksChanged{What: changed})
+	}
+	if err == nil && !working && !h.journal.HasJobs() {
+		h.setup.repo = nil
+	}
+	return err
+}
+
+// noteSetup is for when the agent has stopped. After an error the watch goes on.
+func (h *Herald) noteSetup(ctx context.Context) {
+	if err := h.checkSetup(ctx, false); err != nil {
+		h.engine.Log().Warn("cannot check the hooks", "error", err)
+	}
+}
+
+// excusing runs work of Docket's own, whose changes to the setup are not the agent's.
+func (h *Herald) excusing(ctx context.Context, work func()) {
+	watchable := h.checkSetup(ctx, true) == nil && !h.journal.HasJobs()
+	work()
+	h.setup.Lock()
+	defer h.setup.Unlock()
+	if watchable && h.setup.repo != nil {
+		h.setup.before, _ = h.setup.repo.HookSetup(context.WithoutCancel(ctx)) // As in watchSetup.
+	}
+}
+
+// whyNotTry says why the plan's hooks must wait for the yes, or returns "".
+func (h *Herald) whyNotTry(ctx context.Context, s agent.Session, r *run, plan step.Plan) string {
+	if s.Sandboxed {
+		return "the agent is sandboxed"
+	}
+	changed, err := h.agentsChange(ctx, r, plan)
+	if err != nil {
+		h.engine.Log().Warn("cannot tell whether the agent has changed the hooks", "error", err)
+		return "Docket cannot tell whether the agent has changed them"
+	} else if changed != "" {
+		return "the agent may have changed " + changed.String()
+	}
+	return ""
+}
+
+// agentsChange returns a part of the hooks' setup that this session's agent has
+// changed, or that an earlier one has and nobody has committed since.
+func (h *Herald) agentsChange(ctx context.Context, r *run, plan step.Plan) (domain.Path, error) {
+	touched, err := h.journal.Touched(ctx, r.actor.Repo.Top)
+	if err != nil {
+		return "", err
+	}
+	setup, err := r.actor.Repo.HookSetup(ctx)
+	if err != nil {
+		return "", err
+	}
+	planned := pathsOf(plan.Commits)
+	for _, file := range slices.Sorted(maps.Keys(touched)) {
+		uncommitted := planned[file] || slices.Contains(plan.Left, file) || plan.LeftCount > len(plan.Left)
+		if (herald.ConfiguresHooks(file) || setup[file] != "") && (touched[file] || uncommitted) {
+			return file, nil
+		}
+	}
+	if err := h.checkSetup(ctx, true); err != nil || !h.engine.HasLog() {
+		return "", err
+	}
+	known, err := h.changed.Load(ctx)
+	return known.What, err
+}
+
+// resumeSetup carries what is known of the hooks over a fork, and assumes the
+// worst if the sidecar before this one died while the agent worked.
+func (h *Herald) resumeSetup(ctx context.Context, s agent.Session, reason string) (err error) {
+	h.changed = engine.Open(h.engine, herald.Setups, s.ID, eventstore.Scope{Session: s.ID})
+	var known herald.HooksChanged
+	if reason == "fork" && h.engine.HasLog() {
+		known, err = engine.Open(h.engine, herald.Setups, s.Previous, eventstore.Scope{}).Load(ctx)
+	}
+	if known.What != "" {
+		_, _, err = h.changed.Do(ctx, known)
+	}
+	if reason == "restart" && !s.Idle {
+		h.setup.repo, _ = git.Open(ctx, s.Dir) // All that a check finds there will count as changed.
+	}
+	return err
+}
