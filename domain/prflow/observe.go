@@ -55,8 +55,10 @@ func (o Observe) decide(d *decision) error {
 // takeEnd also records what was said since the last read, for which nobody is woken.
 func (d *decision) takeEnd(o Observe) {
 	if d.Owner == "" && o.owner() == "" {
+		before := d.State
 		d.takeComments(o)
-		d.takeReviews(o, d.State)
+		d.takeSuperseded(o)
+		d.takeReviews(o, before)
 	}
 	d.emit(Ended{Why: Ending(o.Snapshot.State), Commit: o.Snapshot.MergeCommit, Time: o.Snapshot.Ended})
 }

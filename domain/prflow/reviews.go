@@ -143,6 +143,20 @@ func (d *decision) takeReviews(o Observe, before State) {
 	}
 }
 
+// takeSuperseded records the verdicts that were given and replaced between two reads.
+func (d *decision) takeSuperseded(o Observe) {
+	standing := change.Standing(o.Snapshot.Reviews)
+	for _, r := range o.Snapshot.Reviews {
+		replaced := slices.ContainsFunc(standing, func(last change.Review) bool { return last.Author == r.Author && last.ID != r.ID })
+		known := slices.ContainsFunc(d.Reviews, func(seen Reviewed) bool {
+			return seen.Author == r.Author && (seen.ID == r.ID || !r.Time.After(seen.Time))
+		})
+		if replaced && !known && r.Verdict != change.Dismissed {
+			d.emit(Reviewed{Review: r, Role: d.role(o, r.Author)})
+		}
+	}
+}
+
 // relents reports whether a review is an approval that follows its author's request for changes.
 func (f Flow) relents(review change.Review, all []change.Review) bool {
 	objects := func(r change.Review) bool { return r.Author == review.Author && r.Verdict == change.ChangesRequested }
