@@ -45,6 +45,9 @@ type Call struct {
 // Background is the tool of a step made between calls, while a job of the agent's lived.
 const Background = "background"
 
+// Docket is the tool of a step that Docket made itself. Commits that it has rewritten may be anybody's.
+const Docket = "docket"
+
 // Part is what a step changed in one working tree.
 type Part struct {
 	Top string `json:"top"`

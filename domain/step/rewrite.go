@@ -129,3 +129,10 @@ func (w Rewrite) String() string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// Reworded returns the rewrite with a new message for the i-th commit of After.
+func (w Rewrite) Reworded(i int, message string) Rewrite {
+	w.After = slices.Clone(w.After)
+	w.After[i].Message, w.After[i].Subject, w.After[i].FromHooks = message, subjectOf(message), false
+	return w
+}

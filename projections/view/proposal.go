@@ -34,7 +34,7 @@ func proposal(p *answer.Proposal, limit int, whole bool) Document {
 		if p.Allowed {
 			shown.Note = outcome(p.Sequence, i)
 		}
-		steps, acts = append(steps, shown.Section), append(acts, shown.act)
+		steps, acts = append(append(steps, shown.Section), shown.more...), append(acts, shown.act)
 		if whole {
 			commands = append(commands, shown.commands...)
 		}
@@ -50,6 +50,9 @@ func proposal(p *answer.Proposal, limit int, whole bool) Document {
 }
 
 func headline(steps []step.Step, acts []string) Line {
+	if len(steps) > 0 && steps[0].Rewrite != nil {
+		return rewriteHeadline(*steps[0].Rewrite)
+	}
 	commits := slices.DeleteFunc(slices.Clone(steps), func(s step.Step) bool { return s.Commit == nil })
 	others := strings.Join(slices.Compact(slices.DeleteFunc(acts, func(act string) bool { return act == "" })), " and ")
 	if len(commits) == 0 {
@@ -102,7 +105,7 @@ func outcome(seq step.Sequence, index int) Line {
 		return Line{Good.of("✓ already open")}
 	case result.Request != nil:
 		return Line{Good.of("✓ opened")}
-	case seq.Steps[index].Commit != nil:
+	case seq.Steps[index].Commit != nil, seq.Steps[index].Rewrite != nil:
 		return Line{Good.of("✓ " + domain.ShortID(result.Commit))}
 	}
 	return Line{Good.of("✓")}

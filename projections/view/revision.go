@@ -15,6 +15,8 @@ func differences(before, after []step.Step) (lines []string) {
 	switch {
 	case len(before) == 0 || len(after) == 0 || (before[0].Commit == nil) != (after[0].Commit == nil):
 		return nil
+	case before[0].Rewrite != nil || after[0].Rewrite != nil:
+		return nil
 	case after[0].Commit != nil:
 		lines = commitDifferences(before, after)
 	default:

@@ -15,20 +15,24 @@ type shownStep struct {
 	// act is its part of the headline, unless it is a commit.
 	act      string
 	commands []string
+	// more follows Section.
+	more Document
 }
 
 func showStep(s step.Step, proposal string, number, limit int) shownStep {
 	switch s.Kind() {
 	case step.KindCommit:
 		blocks := []Block{append(lines(Quoted, s.Commit.Message), files(s.Commit.Files, proposal, limit)...)}
-		return shownStep{Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}, "", s.Commit.Commands()}
+		return shownStep{Section{Title: Line{Strong.of(fmt.Sprint("Commit ", number))}, Blocks: blocks, Commit: s.Commit}, "", s.Commit.Commands(), titled("It concludes the merge", merged(*s.Commit))}
+	case step.KindRewrite:
+		return rewrite(*s.Rewrite, proposal, limit)
 	case step.KindPush:
-		return shownStep{push(*s.Push, limit), "push", s.Push.Commands()}
+		return shownStep{push(*s.Push, limit), "push", s.Push.Commands(), replaced(*s.Push, limit)}
 	case step.KindRequest:
 		return request(*s.Request)
 	case step.KindUpdate, step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue,
 		step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
-		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil}
+		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil, nil}
 	}
 	return shownStep{Section: Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}}
 }
@@ -61,11 +65,11 @@ func request(r step.Request) shownStep {
 	noun, where := r.Repo.Kind.Noun(), list("From  "+r.Source, fmt.Sprintf("Into  %s of %s", r.Target, r.Repo))
 	if r.Existing != nil {
 		kept := list("No second request is opened, and this one keeps its title and description.")
-		return shownStep{titled("The open "+noun, append(where, say("Open  %s", r.Existing.URL)), kept)[0], "use the " + noun + " that is already open", nil}
+		return shownStep{titled("The open "+noun, append(where, say("Open  %s", r.Existing.URL)), kept)[0], "use the " + noun + " that is already open", nil, nil}
 	} else if r.Draft {
 		noun = "draft " + noun
 	}
-	return shownStep{titled("A new "+noun, append(where, say("Title %s", r.Title)), lines(Quoted, r.Description))[0], "open a " + noun, []string{r.Call}}
+	return shownStep{titled("A new "+noun, append(where, say("Title %s", r.Title)), lines(Quoted, r.Description))[0], "open a " + noun, []string{r.Call}, nil}
 }
 
 // widestName is how far file names are padded, to line up what follows them.

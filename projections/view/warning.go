@@ -33,7 +33,7 @@ func warning(steps []step.Step) Document {
 	if others = slices.Compact(slices.Sorted(slices.Values(others))); len(others) > 0 {
 		whose = Block{danger("Not only the agent's changes: %s", domain.Some(others, 3))}
 	}
-	return titled("Look twice", append(whose, flagged.upTo(mostWarnings, len(flagged))...))
+	return titled("Look twice", slices.Concat(whose, flagged.upTo(mostWarnings, len(flagged)), losses(steps)))
 }
 
 func danger(format string, args ...any) Line {

@@ -26,17 +26,20 @@ const (
 // Context is what a model needs to plan commits.
 type Context struct {
 	Head
-	// Changes lists the paths that could be committed.
-	Changes []domain.Path
+	// Changes lists the paths that could be committed, and Tracked those of them that git knows.
+	Changes, Tracked []domain.Path
+	// Merging says that a merge is in progress.
+	Merging bool
 	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
 	// The content of files that look like secrets, by name or by what they gain, is never in it.
 	Text string
 }
 
-// Context describes the uncommitted work. It refuses during a merge, rebase,
+// Context describes the uncommitted work. It refuses during a rebase,
 // cherry-pick or revert, when Plan would too.
 func (r *Repo) Context(ctx context.Context) (Context, error) {
-	if err := r.refuseMidOperation(ctx); err != nil {
+	merges, err := r.merging(ctx)
+	if err != nil {
 		return Context{}, err
 	}
 	head, err := r.Head(ctx)
@@ -64,8 +67,14 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 			return Context{}, err
 		}
 	}
+	if len(merges) > 0 {
+		b.add("The message that git has prepared for the merge", r.mergeMessage())
+	}
 	b.addDocument(r.Contributing())
-	return Context{Head: head, Changes: changes.where(func(c change) bool { return !c.nested }), Text: b.String()}, nil
+	return Context{
+		Head: head, Merging: len(merges) > 0, Text: b.String(),
+		Changes: changes.where(func(c change) bool { return !c.nested }), Tracked: changes.where(func(c change) bool { return !c.untracked }),
+	}, nil
 }
 
 func (h Head) describe() string {

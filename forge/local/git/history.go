@@ -68,9 +68,9 @@ func (r *Repo) targetsOf(ctx context.Context, c config, branch string) (refs []s
 	return slices.Compact(slices.Sorted(slices.Values(refs))), err
 }
 
-// ownCommits returns those of head, by first parents, that none of the targets has.
-func (r *Repo) ownCommits(ctx context.Context, head string, targets []string) ([]step.Recorded, error) {
-	return r.commits(ctx, slices.Concat([]string{"--first-parent", "--max-count=" + strconv.Itoa(step.MaxRewritten), "--ignore-missing", head, "--not"}, targets)...)
+// ownCommits returns the newest of head, by first parents, that none of the targets has.
+func (r *Repo) ownCommits(ctx context.Context, head string, targets []string, most int) ([]step.Recorded, error) {
+	return r.commits(ctx, slices.Concat([]string{"--first-parent", "--max-count=" + strconv.Itoa(most), "--ignore-missing", head, "--not"}, targets)...)
 }
 
 // CheckTargets refuses a rewrite of commits that one of its targets has.

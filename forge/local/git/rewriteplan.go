@@ -114,7 +114,7 @@ func (r *Repo) newRewriter(ctx context.Context) (*rewriter, error) {
 	if w.Targets, err = r.targetsOf(ctx, setup.config, w.Branch); err != nil {
 		return nil, err
 	}
-	if w.own, err = r.ownCommits(ctx, w.Head, w.Targets); len(w.own) > 0 {
+	if w.own, err = r.ownCommits(ctx, w.Head, w.Targets, step.MaxRewritten); len(w.own) > 0 {
 		w.Base = w.own[0].Parent()
 	}
 	return w, err

@@ -117,7 +117,7 @@ func (j *Journal) Commits(top, session string) (map[string]bool, error) {
 	for _, step := range steps {
 		for _, part := range step.Parts {
 			for _, id := range part.Commits {
-				made[id] = made[id] || step.Session == session
+				made[id] = made[id] || step.Session == session && step.Call.Tool != journal.Docket
 			}
 		}
 	}

@@ -34,20 +34,23 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 	work, err := r.actor.Repo.Context(ctx)
 	if err != nil {
 		return "", err
-	} else if len(work.Changes) == 0 {
-		return "", domain.Refuse("nothing-to-commit", "There is nothing to commit here. For work inside a submodule or a nested repository, start the agent there.")
+	}
+	brief, err := r.task(ctx, work)
+	if err != nil {
+		return "", err
+	} else if r.change == rewrite {
+		return brief, nil
 	}
 	r.secrets.Spare(work.Branch)
 	for _, name := range work.Changes {
 		r.secrets.Spare(name.String())
 	}
-	brief := commitTask + r.wishesText()
 	if mode == herald.FullMode {
 		dest, err := r.actor.Locate(ctx, work.Branch)
 		if err != nil {
 			return "", err
 		}
-		if work.Branch == dest.DefaultBranch && dest.Fork == "" && work.Commit != "" {
+		if work.Branch == dest.DefaultBranch && dest.Fork == "" && work.Commit != "" && !work.Merging {
 			r.deadEnd = work.Branch
 			brief += "A request will follow, and this is the default branch, so also give `branch`: a short name for a new one.\n\n"
 		}
@@ -87,7 +90,9 @@ func (r *run) destination(ctx context.Context) (executor.Destination, error) {
 	} else if head.Branch == "" {
 		return executor.Destination{}, domain.Refuse("detached-head", "HEAD is detached, and a request needs a branch. Make one with git switch -c NAME.")
 	}
-	return r.actor.Locate(ctx, head.Branch)
+	dest, err := r.actor.Locate(ctx, head.Branch)
+	dest.MayReplace = true
+	return dest, err
 }
 
 func (r *run) wishesText() string {

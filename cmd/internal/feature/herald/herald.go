@@ -68,6 +68,8 @@ type run struct {
 	secrets *secret.Detector
 	// wishes are the words that followed the mode in /herald.
 	wishes string
+	// change is amend or rewrite, if that is what /herald was asked for.
+	change string
 	// more says that the model has work left once a light run is over.
 	more atomic.Bool
 	// byDialog says that only a dialog can approve.
@@ -97,7 +99,7 @@ func (h *Herald) Feature() agent.Feature {
 		Commands: []agent.Command{{
 			Name:        "herald",
 			Description: "Commit, push and open a request, each after your approval",
-			Completions: []string{"commit", "request", "edit", "resume", "cancel"},
+			Completions: []string{"commit", "request", amend, rewrite, "edit", "resume", "cancel"},
 			Run:         h.command,
 		}},
 		Start:      h.onStart,

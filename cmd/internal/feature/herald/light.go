@@ -16,7 +16,7 @@ import (
 // the shell would have asked.
 
 // openers are the tools that can begin one. With offer, they are in every request.
-var openers = []string{"herald_propose_commits"}
+var openers = []string{"herald_propose_commits", "herald_propose_rewrite"}
 
 const offer = "To commit, call herald_propose_commits, not git. Write messages in the style of git log."
 

@@ -84,11 +84,14 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 	r.performing.Store(true)
 	defer r.performing.Store(false)
 	from := r.State().Proposal.Next().Index
-	last, err := h.attempt(ctx, r, args)
+	last, undo, err := h.attemptUndoably(ctx, r, args)
 	if proposal := r.State().Proposal; len(proposal.Results) > from {
 		text := view.Results(title, proposal, from).Markdown()
 		if domain.RefusalCode(err) == "not-approved" {
 			text += "\n\nWhat you typed withdrew your approval from the steps that did not run."
+		}
+		if undo != "" {
+			text += "\n\n`/docket undo " + undo + "` takes this back."
 		}
 		err = errors.Join(err, h.show(context.WithoutCancel(ctx), text))
 	}

@@ -1,6 +1,7 @@
 package herald
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -46,5 +47,5 @@ func howToAnswer(e herald.Proposed) string {
 	if e.Steps[0].Commit != nil {
 		also = "`/herald edit` rewords, "
 	}
-	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", action, also, e.ID)
+	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", cmp.Or(historyAction(e.Steps[0]), action), also, e.ID)
 }

@@ -22,6 +22,9 @@ type commitArgs struct {
 func (h *Herald) proposeCommits(ctx context.Context, s agent.Session, args commitArgs) (agent.ToolResult, error) {
 	return h.proposeAsTool(ctx, s, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
 		r.more.CompareAndSwap(false, args.More)
+		for i := range args.Commits {
+			args.Commits[i].MayConclude = true
+		}
 		return h.planCommits(ctx, s, r, args)
 	})
 }
@@ -88,24 +91,27 @@ func markOf(proposal string) agent.Mark {
 	return agent.Mark{Field: "proposalId", Value: proposal}
 }
 
-func (r *run) proposalOf(plan step.Plan) (herald.Propose, error) {
+func (r *run) proposalOf(ctx context.Context, plan step.Plan) (herald.Propose, error) {
 	var texts []string
 	for _, commit := range plan.Commits {
 		texts = append(texts, commit.Message)
 	}
-	return herald.Propose{Steps: step.Commits(plan.Commits), Left: plan.Left, LeftCount: plan.LeftCount}, r.actor.CheckText(texts...)
+	if err := r.actor.CheckText(texts...); err != nil {
+		return herald.Propose{}, err
+	}
+	steps, err := r.actor.Steps(ctx, plan)
+	return herald.Propose{Steps: steps, Left: plan.Left, LeftCount: plan.LeftCount}, err
 }
 
 func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookChange) (herald.Propose, error) {
-	commits := make([]step.Commit, len(steps))
-	for i, s := range steps {
-		commits[i] = *s.Commit
+	if w := steps[0].Rewrite; w != nil && len(w.Changes) == 0 {
+		return r.offerRewrite(ctx, *w, hooked)
 	}
-	plan, err := r.actor.Repo.Replan(ctx, commits, hooked)
+	plan, err := r.actor.Repo.Replan(ctx, step.CommitsOf(steps), hooked)
 	if err != nil {
 		return herald.Propose{}, err
 	}
-	return r.proposalOf(plan)
+	return r.proposalOf(ctx, plan)
 }
 
 func (r *run) planRequest(ctx context.Context, request change.Proposal) (herald.Propose, error) {

@@ -22,6 +22,11 @@ func (h *Herald) command(ctx context.Context, s agent.Session, args string) erro
 			r.wishes = wishes
 			return h.fresh(ctx, s, r, herald.Start{Mode: cmp.Or(herald.Mode(word), herald.FullMode)})
 		})
+	case amend, rewrite:
+		return h.begin(ctx, s, func(ctx context.Context, s agent.Session, r *run) error {
+			r.wishes, r.change = wishes, word
+			return h.fresh(ctx, s, r, herald.Start{Mode: herald.CommitMode})
+		})
 	case "resume":
 		return h.begin(ctx, s, h.resume)
 	case "edit":
@@ -29,7 +34,7 @@ func (h *Herald) command(ctx context.Context, s agent.Session, args string) erro
 	case "cancel":
 		return h.cancel(ctx)
 	}
-	return domain.Refuse("usage", "Herald has no mode %q. Type /herald, or /herald commit, request, edit, resume or cancel.", word)
+	return domain.Refuse("usage", "Herald has no mode %q. Type /herald, or /herald commit, request, amend, rewrite, edit, resume or cancel.", word)
 }
 
 // begin hands a new run to launch, once nothing stands in its way.

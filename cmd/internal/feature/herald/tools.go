@@ -13,15 +13,16 @@ func (h *Herald) tools() []agent.Tool {
 		Description: "Propose commits for the user to approve. Ends your turn.",
 		// This is in every request, so the brief says the rest.
 		Parameters: json.RawMessage(`{"type": "object", "required": ["commits"], "properties": {
-			"commits": {"type": "array", "items": {"type": "object", "required": ["message"], "properties": {
+			"commits": {"type": "array", "items": {"type": "object", "properties": {
 				"message": {"type": "string"},
 				"files": {"type": "array", "items": {"type": "string"}},
 				"hunks": {"type": "string", "description": "Unified diff, to take part of a file"},
+				"into": {"type": "string", "description": "Commit to amend; message optional"},
 				"whole": {"type": "boolean", "description": "Unstaged part of staged files too"}}}},
 			"branch": {"type": "string", "description": "New branch"},
 			"more": {"type": "boolean", "description": "You have work left after"}}}`),
 		Run: agent.Typed(h.proposeCommits),
-	}, {
+	}, h.rewriteTool(), {
 		Name:        "herald_propose_request",
 		Label:       "Propose a request",
 		Description: "Show the user a push and a pull or merge request, and end your turn. Nothing is pushed until they approve it.",

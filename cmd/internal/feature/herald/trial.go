@@ -26,7 +26,7 @@ func (h *Herald) planCommits(ctx context.Context, s agent.Session, r *run, args 
 			"No request can follow from the default branch. Give `branch`: a new name, or %q if the user wants the commits there.", r.deadEnd)
 	}
 	mark(plan, whose)
-	proposal, err := r.proposalOf(plan)
+	proposal, err := r.proposalOf(ctx, plan)
 	if err != nil || !slices.ContainsFunc(plan.Commits, func(c step.Commit) bool { return len(c.HooksBefore()) > 0 }) {
 		return proposal, err
 	} else if err := herald.Approvable(proposal.Steps, r.actor.Terms(ctx, "")); err != nil {
@@ -55,7 +55,7 @@ func (h *Herald) try(ctx context.Context, r *run, plan step.Plan, whose owners) 
 	})
 	if err == nil {
 		mark(tried, whose)
-		proposal, err = r.proposalOf(tried)
+		proposal, err = r.proposalOf(ctx, tried)
 	}
 	if err == nil {
 		err = herald.Approvable(proposal.Steps, r.actor.Terms(ctx, ""))

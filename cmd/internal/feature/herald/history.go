@@ -1,0 +1,119 @@
+package herald
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine/executor"
+	"docket/domain"
+	"docket/domain/herald"
+	"docket/domain/step"
+	"docket/forge/local/git"
+)
+
+// The words of /herald that ask for a change of history.
+const (
+	amend   = "amend"
+	rewrite = "rewrite"
+)
+
+const (
+	foldTask    = "A change that only corrects one of this branch's own commits can go `into` it, by id. Leave the message out then, unless it should change.\n\n"
+	amendTask   = "The user wants to amend the last commit: give `into` as HEAD. Leave the message out, unless it should change; with no files, only the message changes. Its message is:\n"
+	mergeTask   = "A merge is in progress. The first commit concludes it, and takes all that is staged. Resolve each conflict first, and name those files in it.\n\n"
+	rewriteTask = "Now call herald_propose_rewrite, once. Name commits by id; those that you do not name stay. `order` lists commits that follow each other, and `onto` is a branch. " +
+		"Unless the user says what to do, squash fixes into what they fix and reword unclear messages, and drop nothing. Read more with git show.\n\n"
+)
+
+func (h *Herald) rewriteTool() agent.Tool {
+	return agent.Tool{
+		Name:        "herald_propose_rewrite",
+		Label:       "Propose a rewrite",
+		Description: "Propose rewriting this branch's commits.",
+		// This is in every request, like the tool for commits.
+		Parameters: json.RawMessage(`{"type": "object", "properties": {
+			"reword": {"type": "array", "items": {"type": "object", "properties": {"commit": {"type": "string"}, "message": {"type": "string"}}}},
+			"squash": {"type": "array", "items": {"type": "object", "properties": {"commits": {"type": "array", "items": {"type": "string"}}, "message": {"type": "string"}}}},
+			"order": {"type": "array", "items": {"type": "string"}, "description": "Oldest first"},
+			"drop": {"type": "array", "items": {"type": "string"}},
+			"onto": {"type": "string"}}}`),
+		Run: agent.Typed(h.proposeRewrite),
+	}
+}
+
+func (h *Herald) proposeRewrite(ctx context.Context, s agent.Session, edits step.Edits) (agent.ToolResult, error) {
+	return h.proposeAsTool(ctx, s, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
+		steps, err := r.actor.PlanRewrite(ctx, edits)
+		return herald.Propose{Steps: steps}, err
+	})
+}
+
+// task returns what the model is to do with the work and the branch's history.
+func (r *run) task(ctx context.Context, work git.Context) (string, error) {
+	history, err := r.actor.Repo.History(ctx, work.Head, work.Tracked)
+	switch {
+	case err != nil:
+		return "", err
+	case work.Merging && r.change != "":
+		return "", domain.Refuse("operation-in-progress", "A merge is in progress. Conclude it with /herald commit, or abort it.")
+	case work.Merging:
+		return commitTask + mergeTask + r.wishesText(), nil
+	case r.change == rewrite && (history.Last != nil || r.wishes != ""):
+		return rewriteTask + r.wishesText() + history.Text + "\n", nil
+	case r.change != "" && history.Last == nil:
+		return "", domain.Refuse("on-target", "There is no commit here to %s: those of the target branch are never rewritten. Make a new one with /herald commit.", r.change)
+	case r.change == amend:
+		return commitTask + amendTask + domain.Fence(history.Last.Message) + "\n\n" + r.wishesText() + history.Text + "\n", nil
+	case len(work.Changes) == 0:
+		return "", domain.Refuse("nothing-to-commit", "There is nothing to commit here. For work inside a submodule or a nested repository, start the agent there.")
+	case history.Last != nil:
+		return commitTask + foldTask + r.wishesText() + history.Text + "\n", nil
+	}
+	return commitTask + r.wishesText(), nil
+}
+
+// offerRewrite returns a rewrite that takes no uncommitted changes for a fresh
+// approval, with the message that a hook made of one of its own, if one did.
+func (r *run) offerRewrite(ctx context.Context, w step.Rewrite, hooked *git.HookChange) (herald.Propose, error) {
+	if hooked != nil {
+		w = w.Reworded(hooked.Number-1, hooked.Message)
+		w.After[hooked.Number-1].FromHooks = true
+	}
+	for _, made := range w.After {
+		if err := r.actor.CheckText(made.Message); err != nil {
+			return herald.Propose{}, err
+		}
+	}
+	return herald.Propose{Steps: []step.Step{{Rewrite: &w}}}, r.actor.Repo.CheckRewrite(ctx, w)
+}
+
+// attemptUndoably makes steps that change history a step of the journal, and returns its name too.
+func (h *Herald) attemptUndoably(ctx context.Context, r *run, args runArgs) (last executor.Result, undo string, err error) {
+	state := r.State()
+	remaining := state.Proposal.Remaining()
+	if state.Approval == nil || !slices.ContainsFunc(remaining, step.Step.ChangesHistory) {
+		last, err = h.attempt(ctx, r, args)
+		return last, "", err
+	}
+	undo = h.journal.Rewriting(ctx, r.actor.Repo.Top, remaining[0], func() { last, err = h.attempt(ctx, r, args) })
+	return last, undo, err
+}
+
+// historyAction says what a yes does, if the step changes history.
+func historyAction(s step.Step) string {
+	switch w := s.Rewrite; {
+	case s.Push != nil && len(s.Push.Replaces) > 0:
+		return "replace " + domain.Count(len(s.Push.Replaces), "commit") + " on the remote"
+	case !s.ChangesHistory():
+		return ""
+	case w == nil:
+		return "conclude the merge"
+	case len(w.Dropped()) > 0:
+		return "rewrite the branch and **drop " + domain.Count(len(w.Dropped()), "commit") + "**"
+	case w.Amends():
+		return amend
+	}
+	return "rewrite the branch"
+}
