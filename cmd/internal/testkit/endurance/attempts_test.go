@@ -15,6 +15,7 @@ type act string
 
 const (
 	committing act = "commit"
+	rewriting  act = "rewrite"
 	pushing    act = "push"
 	requesting act = "request"
 	readying   act = "ready"
@@ -30,7 +31,7 @@ const (
 	recovering act = "recovery"
 )
 
-var acts = []act{committing, pushing, requesting, readying, answering, merging, noticing, waking}
+var acts = []act{committing, rewriting, pushing, requesting, readying, answering, merging, noticing, waking}
 
 // attempt is an act as the log tells it.
 type attempt struct {

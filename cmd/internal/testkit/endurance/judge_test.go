@@ -23,7 +23,7 @@ func (s *seat) deeds() []deed {
 	reflog, _ := os.ReadFile(s.repo.Path(".git/logs/HEAD"))
 	for line := range strings.Lines(string(reflog)) {
 		if entry := strings.Fields(line); entry[0] != entry[1] && strings.HasPrefix(entry[2], "life-") {
-			deeds = append(deeds, deed{committing, entry[2]})
+			deeds = append(deeds, deed{map[bool]act{false: committing, true: rewriting}[strings.Contains(line, "\trebase")], entry[2]})
 		}
 	}
 	return deeds
@@ -110,7 +110,7 @@ func (s *seat) judgeFiles(story story, merged string) {
 	}
 	s.same("status", s.repo.Status(), " M README.md\nA  staged.txt\n?? notes.txt")
 	history := strings.Fields(s.repo.Git("rev-list", "main..HEAD"))
-	s.same("commits", len(history), story.deeds[committing])
+	s.same("commits", len(history), story.inherited+story.deeds[committing])
 	s.same("what was merged", []string{merged}, history[:min(1, len(history))])
 }
 

@@ -30,8 +30,10 @@ type story struct {
 	// deeds is how often each act must have happened in the end.
 	deeds map[act]int
 	// work is what the agent writes, and main must hold in the end.
-	work    map[string]string
-	prepare func(*seat)
+	work map[string]string
+	// inherited is how many commits its branch ends with besides those that it makes.
+	inherited int
+	prepare   func(*seat)
 	// beats come in order. One that a crash cuts short is begun again.
 	beats []beat
 }

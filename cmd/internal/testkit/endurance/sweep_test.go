@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 14, "how many rounds the crash sweep has; 14 aim once at each act of each story")
+	rounds    = flag.Int("rounds", 16, "how many rounds the crash sweep has; 16 aim once at each act of each story")
 	firstSeed = flag.Uint64("seed", 1, "the seed of its first round; the others count up from it")
 )
 
@@ -49,7 +49,7 @@ type plan struct {
 	moments []moment
 }
 
-var stories = []story{heraldStory, flowStory, watchStory}
+var stories = []story{heraldStory, flowStory, watchStory, historyStory}
 
 func planFor(seed uint64) plan {
 	var plans []plan
