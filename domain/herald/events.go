@@ -17,6 +17,8 @@ type Started struct {
 	Resumes string `json:"resumes,omitempty" log:"name"`
 	// Light says that the model began it, by proposing.
 	Light bool `json:"light,omitempty"`
+	// Clone is the git folder that keeps its objects, if the working tree is a linked one.
+	Clone string `json:"clone,omitempty" log:"name"`
 }
 
 // Proposed replaces the run's proposal, and with it any approval.

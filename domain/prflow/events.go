@@ -51,6 +51,8 @@ type Granted struct {
 	// before the journal has instead, in Earlier, the edits that were there before the session.
 	Journaled bool  `json:"journaled,omitempty"`
 	Earlier   Edits `json:"earlier,omitempty"`
+	// Clone is the git folder that keeps its objects, if the working tree is a linked one.
+	Clone string `json:"clone,omitempty" log:"name"`
 }
 
 // MayHaveMissed reports whether changes to a file that the journal did not see may be the agent's all the same.

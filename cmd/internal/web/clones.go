@@ -2,52 +2,62 @@ package web
 
 import (
 	"context"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"docket/eventstore"
-	"docket/forge/local/git"
+	"docket/domain/herald"
+	"docket/domain/prflow"
 	"docket/forge/local/locate"
+	"docket/projections"
 )
 
-// clones yields the working trees in which to look for the objects of an event, the likeliest first,
-// and whether each is known to be of its repository. Objects go by their content, so a guess does no harm.
-func (s *site) clones(ctx context.Context, scope eventstore.Scope) iter.Seq2[*git.Repo, bool] {
-	return func(yield func(*git.Repo, bool) bool) {
-		known, guessed := s.foldersFor(ctx, scope)
-		tried := map[string]bool{}
-		for i, folder := range slices.Concat(known, guessed) {
-			tree, found := locate.Around(folder)
-			if !found || tried[tree.CommonDir] {
-				continue
-			}
-			tried[tree.CommonDir] = true
-			if repo, err := git.Open(ctx, tree.Top); err == nil && !yield(repo, i < len(known) && tree.Top == folder) {
-				return
-			}
-		}
-	}
+// clone is a git folder in which to look for objects. They go by their content, so a guess does no harm.
+type clone struct {
+	gitDir  string
+	guessed bool
 }
 
-// foldersFor guesses only once the event's own folder is gone. The log may never have seen its
-// main clone, which is usually around or beside a linked worktree.
-func (s *site) foldersFor(ctx context.Context, scope eventstore.Scope) (known, guessed []string) {
-	known = []string{scope.Repo}
+// clonesOf lists those that may have an event's objects, the likeliest first. It guesses only once
+// the event's own folder is gone: the first release did not record a linked worktree's main clone.
+func (s *site) clonesOf(ctx context.Context, entry projections.Entry) (clones []clone) {
+	known, others := []string{entry.Repo}, []string{}
 	repos, _ := s.log.Repositories(ctx) // Without them, fewer places are tried.
 	for _, repo := range repos {
-		if slices.Contains(repo.Folders, scope.Repo) {
+		if slices.Contains(repo.Folders, entry.Repo) {
 			known = append(known, repo.Folders...)
 		} else {
-			guessed = append(guessed, repo.Folders...)
+			others = append(others, repo.Folders...)
 		}
 	}
-	if locate.Exists(filepath.Join(scope.Repo, ".git")) {
-		return known, nil
+	if main := s.mainClone(ctx, entry); main != "" && locate.Exists(main) {
+		clones = append(clones, clone{gitDir: main})
 	}
-	parent := filepath.Dir(scope.Repo)
-	return known, slices.Concat([]string{"."}, clonesIn(parent), clonesIn(filepath.Dir(parent)), guessed)
+	if !locate.Exists(filepath.Join(entry.Repo, ".git")) {
+		parent := filepath.Dir(entry.Repo)
+		others = slices.Concat([]string{"."}, clonesIn(parent), clonesIn(filepath.Dir(parent)), others)
+	} else {
+		others = nil
+	}
+	for i, folder := range slices.Concat(known, others) {
+		folder, _ = filepath.Abs(folder)
+		tree, found := locate.Around(folder)
+		if found && !slices.ContainsFunc(clones, func(c clone) bool { return c.gitDir == tree.CommonDir }) {
+			clones = append(clones, clone{tree.CommonDir, i >= len(known) || tree.Top != folder})
+		}
+	}
+	return clones
+}
+
+// mainClone returns what the event's run or flow recorded, if anything.
+func (s *site) mainClone(ctx context.Context, entry projections.Entry) string {
+	episode, _ := s.log.Episode(ctx, entry, entry.Seq+1)
+	if started := projections.Last[herald.Started](episode); started != nil {
+		return started.Clone
+	} else if granted := projections.Last[prflow.Granted](episode); granted != nil {
+		return granted.Clone
+	}
+	return ""
 }
 
 func clonesIn(dir string) (folders []string) {

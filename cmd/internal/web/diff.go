@@ -11,8 +11,8 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/eventstore"
 	"docket/forge/local/git"
+	"docket/projections"
 	"docket/projections/view"
 )
 
@@ -42,26 +42,31 @@ type diffLine struct {
 
 // diffsOf has an entry for each section. The log holds only the ids of trees, so
 // their content comes from whichever clone has them.
-func (s *site) diffsOf(ctx context.Context, scope eventstore.Scope, sections view.Document) []diff {
-	diffs, room := make([]diff, len(sections)), newRoom()
+func (s *site) diffsOf(ctx context.Context, first projections.Entry, sections view.Document) []diff {
+	diffs, room, clones := make([]diff, len(sections)), newRoom(), s.clonesOf(ctx, first)
 	for i, section := range sections {
 		if section.Commit == nil {
 			continue
 		}
-		diffs[i].Problem = fmt.Sprintf("The diff cannot be shown: it comes from the repository, which is no longer at %s.", scope.Repo)
-		for clone, known := range s.clones(ctx, scope) {
-			found, err := room.commitDiff(ctx, clone, section.Commit)
+		diffs[i].Problem = fmt.Sprintf("The diff cannot be shown: it comes from the repository, which is no longer at %s.", first.Repo)
+		for at, c := range clones {
+			found, err := room.commitDiff(ctx, &git.Repo{Top: strings.TrimSuffix(c.gitDir, "/.git")}, section.Commit)
 			if err == nil {
-				diffs[i] = found
+				diffs[i], clones = found, clones[at:]
 				break
-			} else if known && errors.Is(err, git.ErrTreesGone) {
-				diffs[i].Problem = "The diff cannot be shown: the repository no longer has this proposal's trees. Git removes, in time, what no commit refers to."
-			} else if known {
-				diffs[i].Problem = "The diff cannot be shown: " + err.Error()
+			} else if !c.guessed {
+				diffs[i].Problem = "The diff cannot be shown: " + explained(err)
 			}
 		}
 	}
 	return diffs
+}
+
+func explained(err error) string {
+	if errors.Is(err, git.ErrTreesGone) {
+		return "the repository no longer has this proposal's trees. Git removes, in time, what no commit refers to."
+	}
+	return err.Error()
 }
 
 // room is how many more bytes of diff fit on a page.

@@ -84,7 +84,7 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 	}
 	if page.Proposal != nil {
 		page.Sections = view.Proposal(page.Proposal, view.All)
-		page.Diffs = s.diffsOf(ctx, page.Events[0].Scope, page.Sections)
+		page.Diffs = s.diffsOf(ctx, page.Events[0], page.Sections)
 	}
 	return page, nil
 }

@@ -39,7 +39,7 @@ func TestOtherScriptsALargeFileAndARemovedWorktree(t *testing.T) {
 	t.Parallel()
 	const persian, family, subject = "می\u200cخواهم", "👩\u200d👩\u200d👧", "תקן את login בדף הראשי"
 	w := inprocess.New(t)
-	clone, worktree := w.Repo, filepath.Join(filepath.Dir(w.Repo.Dir), "fix")
+	clone, worktree := w.Repo, filepath.Join(t.TempDir(), "far", "away", "fix")
 	clone.Git("worktree", "add", "-b", "fix", worktree)
 	w.Repo = gittest.At(t, worktree)
 	w.Repo.Write("a-large.txt", strings.Repeat(strings.Repeat("x", 9999)+"\n", 110))

@@ -20,3 +20,11 @@ func (r *Repo) Worktrees(ctx context.Context) ([]string, error) {
 	}
 	return folders, err
 }
+
+// LinkedTo returns the git folder of a linked worktree's main clone, and "" for any other.
+func (r *Repo) LinkedTo() string {
+	if r == nil || r.GitDir == r.CommonDir {
+		return ""
+	}
+	return r.CommonDir
+}

@@ -112,6 +112,7 @@ func (h *Herald) fresh(ctx context.Context, s agent.Session, r *run, start heral
 }
 
 func (h *Herald) activate(ctx context.Context, s agent.Session, r *run, start herald.Start) (err error) {
+	start.Clone = r.actor.Repo.LinkedTo()
 	if start.Process, err = h.engine.Process(); err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ func (k *Keeper) makeOffer(ctx context.Context, repo *git.Repo, before string, w
 		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
 	}
 	o.Top, o.Start, o.Settings = repo.Top, head.Commit, k.chosen().Settings
+	o.Clone = repo.LinkedTo()
 	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
 	if err := chooseBranches(ctx, actor, head, &o); err != nil {
 		return o, err
