@@ -102,6 +102,13 @@ type Queue interface {
 	Dequeue(ctx context.Context, number int) error
 }
 
+// Glancer is a Forge on which a Snapshot can cost quota although nothing has changed.
+type Glancer interface {
+	// Glance reads the part of a Snapshot that is free while it stays the same. That shows
+	// any change but those of a thread's resolution and of a place in a merge queue.
+	Glance(ctx context.Context, number int) (change.Snapshot, error)
+}
+
 // Repository is what a forge says about a repository.
 type Repository struct {
 	// Project is the present name, which differs from the one asked for after a rename.

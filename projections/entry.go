@@ -162,6 +162,8 @@ func (e Entry) Request() *change.Request {
 		return &event.Request
 	case watch.Abandoned:
 		return &event.Request
+	case prflow.Read:
+		return &event.Request
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"docket/domain"
+	"docket/domain/change"
 	"docket/eventstore"
 	"docket/projections"
 	"docket/projections/answer"
@@ -45,7 +46,8 @@ func contains(tb testing.TB, got any, parts ...string) {
 
 func moment(now time.Time, alive bool) answer.Moment {
 	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: func(string) bool { return alive },
-		Advice: domain.Advice{"unfinished": "/herald resume"}}
+		Attended: func(string, change.Repo) bool { return alive },
+		Advice:   domain.Advice{"unfinished": "/herald resume"}}
 }
 
 func logOf(tb testing.TB, records ...eventstore.Record) (*query.Log, *eventstore.Store) {

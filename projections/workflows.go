@@ -23,7 +23,7 @@ func workflows() []rules {
 		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(herald.Setups), rulesOf(guard.Machine), rulesOf(prflow.Machine),
 		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 		rulesOf(policy.Sessions), rulesOf(policy.Rulebooks),
-		rulesOf(journal.Machine),
+		rulesOf(journal.Machine), rulesOf(prflow.Requests),
 	}
 }
 

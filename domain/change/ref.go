@@ -104,9 +104,12 @@ func (r Ref) URL() string {
 }
 
 // String returns a short name, such as "owner/repository #123".
-func (r Ref) String() string {
+func (r Ref) String() string { return r.Project + " " + r.Short() }
+
+// Short returns its name within its repository, such as "#123".
+func (r Ref) Short() string {
 	if r.Kind == GitLab {
-		return fmt.Sprintf("%s !%d", r.Project, r.Number)
+		return fmt.Sprintf("!%d", r.Number)
 	}
-	return fmt.Sprintf("%s #%d", r.Project, r.Number)
+	return fmt.Sprintf("#%d", r.Number)
 }

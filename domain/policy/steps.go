@@ -27,7 +27,8 @@ func (t Terms) Act(s step.Step) Act {
 	}
 	switch s.Kind() {
 	case step.KindCommit:
-		act.Kind, act.Branches = classify.Commit, []string{s.Commit.Branch}
+		made, _ := s.Commit.Made("")
+		act.Kind, act.Branches = classify.Commit, []string{made.Branch}
 		if flagged(*s.Commit) {
 			act.Names = []Name{CommitFlagged}
 		}

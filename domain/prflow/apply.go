@@ -74,6 +74,10 @@ func (f *Flow) applyAct(event domain.Event) {
 		if e.Why == Merged || e.Why == Closed {
 			f.Held = nil
 		}
+	case TakenOver:
+		f.Session, f.Earlier = e.Session, append(slices.Clip(f.Earlier), e.From)
+	case Restacked:
+		f.restack(e)
 	case Left:
 		f.Left = e.after(f.Left)
 	case Held:
@@ -98,6 +102,8 @@ func (f *Flow) finish(s step.Step, e step.Finished) {
 		f.takeRequest(e)
 	case s.Commit != nil && e.Commit != "":
 		f.Commits = append(slices.Clip(f.Commits), e.Commit)
+	case s.Retarget != nil:
+		f.Retargets = append(slices.Clip(f.Retargets), e)
 	case s.Merge != nil:
 		f.Head.Merges, f.Seen.Queued = append(slices.Clip(f.Head.Merges), e), e.Queued
 	case s.Dequeue != nil && done:
@@ -147,6 +153,12 @@ func (f *Flow) see(e Observed) {
 	for _, name := range slices.Sorted(maps.Keys(e.Checks)) {
 		if e.Checks[name] == change.Failed && !slices.Contains(f.FailedChecks, name) {
 			f.FailedChecks = append(slices.Clip(f.FailedChecks), name)
+		}
+	}
+	if e.Target == f.Grant.Target {
+		f.Former, f.Retargets = nil, nil
+		if e.Mergeability != change.Behind && e.Mergeability != change.Conflicting {
+			f.Restacks = nil
 		}
 	}
 	f.Seen, f.Owner = e, cmp.Or(e.Owner, f.Owner)

@@ -49,6 +49,8 @@ type Begin struct {
 	Includes []domain.Path
 	// Held is the hold that was waiting for the flow, if any.
 	Held *Held
+	// Left is what the agent has left out of the flow beneath, as in the event.
+	Left map[string]string
 }
 
 func (c Begin) decide(d *decision) error {
@@ -62,6 +64,9 @@ func (c Begin) decide(d *decision) error {
 	if c.Held != nil {
 		d.emit(*c.Held)
 	}
+	if len(c.Left) > 0 {
+		d.emit(Left{Files: c.Left})
+	}
 	return nil
 }
 
@@ -71,6 +76,7 @@ type Configure struct{ Settings Settings }
 
 func (c Configure) decide(d *decision) error {
 	c.Settings.AutoMerge = c.Settings.AutoMerge && d.Settings.AutoMerge
+	c.Settings.Unattended = c.Settings.Unattended && d.Settings.Unattended
 	c.Settings.RequireApproval = c.Settings.RequireApproval || d.Settings.RequireApproval
 	if d.Live() && !reflect.DeepEqual(c.Settings, d.Settings) {
 		d.emit(Configured(c))
@@ -121,6 +127,8 @@ type Step struct {
 	Terms policy.Terms
 	// Herald says that a Herald run is in progress.
 	Herald bool
+	// Absent says that no session has the flow open.
+	Absent bool
 	// Answered is the step, if any, that the person has just allowed.
 	Answered []step.Step
 }
@@ -134,6 +142,9 @@ func (c Step) decide(d *decision) error {
 		return err
 	}
 	next := d.Sequence.Current()
+	if c.Absent && !d.Settings.Unattended && next.Dequeue == nil {
+		return domain.Refuse("not-granted", "The grant is not for unattended work, so this step waits for a session: %s.", next)
+	}
 	if next.Merge != nil && next.Merge.Ordered {
 		c.Answered = []step.Step{next}
 	} else if next.Merge != nil && d.Held != nil {

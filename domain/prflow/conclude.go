@@ -17,8 +17,12 @@ func (d *decision) askGate(o Observe) {
 	case len(lasting) > 0:
 		d.handOver(lasting, o.Now)
 	case o.Busy || d.Window == nil:
+	case len(all) == 0 && o.Absent && !d.Settings.Unattended:
+		d.handOver([]Reason{{Code: "attended-only", WaitsFor: Person, Text: "nothing stands in its way, but its grant lets Docket merge only while a session has it open"}}, o.Now)
 	case len(all) == 0:
-		d.plan(step.Step{Merge: d.merge()})
+		merge := d.merge()
+		merge.Unattended = o.Absent
+		d.plan(step.Step{Merge: merge})
 	case d.stuck(all, o.Now):
 		d.handOver(all, o.Now)
 	}
@@ -47,6 +51,9 @@ func (d *decision) dequeue(all []Reason, now time.Time) {
 
 // stuck reports whether nothing but the person is going to open the gate.
 func (f Flow) stuck(all []Reason, now time.Time) bool {
+	if all = slices.DeleteFunc(slices.Clone(all), awaitsLower); len(all) == 0 {
+		return false
+	}
 	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience)) || now.Before(f.Seen.Since.Add(forgeGrace))
 	held := slices.ContainsFunc(all, isHold)
 	return !waitsFor(all, Time) && (!patient || !waitsFor(all, Agent) && (held || !waitsFor(all, Forge)))
@@ -59,7 +66,7 @@ func (f Flow) MayConclude(now, deadline time.Time) bool {
 		return false
 	}
 	all := f.Reasons(now)
-	return !waitsFor(all, Agent) && (f.Window.End.Before(deadline) || !slices.Contains(codes(all), "window"))
+	return !waitsFor(all, Agent) && !slices.ContainsFunc(all, awaitsLower) && (f.Window.End.Before(deadline) || !slices.Contains(codes(all), "window"))
 }
 
 func waitsFor(all []Reason, party Party) bool {
@@ -68,9 +75,13 @@ func waitsFor(all []Reason, party Party) bool {
 
 // handOver tells the person, unless they have been told the same.
 func (d *decision) handOver(why []Reason, now time.Time) {
+	why = slices.DeleteFunc(slices.Clone(why), awaitsLower)
 	if d.HandedOver == nil || !slices.EqualFunc(d.HandedOver.Reasons, why, Reason.same) {
 		d.emit(HandedOver{Reasons: why})
-		d.tell(d.handOverText(why), false, now)
+		// A session that opens an attended flow merges it, and has no use for the news.
+		if !slices.Contains(codes(why), "attended-only") {
+			d.tell(d.handOverText(why), false, now)
+		}
 	}
 }
 

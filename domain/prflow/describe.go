@@ -39,7 +39,7 @@ func SomeOf(paths []domain.Path) string {
 func (s Settings) String() string {
 	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s%s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
 		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"),
-		either(s.RequireApproval, ", "+RequireApproval+" on", ""))
+		either(s.RequireApproval, ", "+RequireApproval+" on", "")+either(s.Unattended, ", "+Unattended+" on", ""))
 }
 
 func (e Switched) String() string   { return "PR flow switched " + either(e.On, "on", "off") }
@@ -67,7 +67,7 @@ func (e Granted) String() string {
 		return fmt.Sprintf("granted by %s: commit and push %s, the branch of %s's %s", e.By, e.Branch, e.Owner, e.Repo.Kind.Noun())
 	}
 	return fmt.Sprintf("granted by %s: commit and push %s, update its %s%s", e.By, e.Branch, e.Repo.Kind.Noun(),
-		either(e.Settings.AutoMerge, " and merge it into "+e.Target, ", but not merge it"))
+		either(e.Settings.AutoMerge, " and merge it into "+e.Destination()+either(e.Settings.Unattended, ", also unattended", ""), ", but not merge it"))
 }
 
 func (e Planned) String() string {

@@ -38,6 +38,10 @@ type Granted struct {
 	// Repo takes the request, for merging into Target.
 	Repo   change.Repo `json:"repo"`
 	Target string      `json:"target" log:"name"`
+	// Below lists the requests that it stands on, nearest first, so Target is the branch of the
+	// first. Into is where they go. The grant lets it follow them there as they merge.
+	Below []Lower `json:"below,omitempty"`
+	Into  string  `json:"into,omitempty" log:"name"`
 	// Start is the commit that was checked out or, if Fresh, the tip of Target.
 	Start string `json:"start" log:"name"`
 	// Fresh says that the branch that was checked out has merged, and is left behind.

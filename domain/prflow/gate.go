@@ -159,7 +159,7 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 
 func (f Flow) forgeReasons() (r reasons) {
 	target := f.Seen.Target
-	r.add(target != f.Grant.Target, "retargeted", Person, "it now targets %s, and the grant is for %s", target, f.Grant.Target)
+	r.add(target != f.Grant.Target && !f.awaitsRetarget(target), "retargeted", Person, "it now targets %s, and the grant is for %s", target, f.Grant.Target)
 	if f.Seen.Queued {
 		r.add(true, "queued", Forge, "it is waiting in the merge queue")
 		r.add(f.Head.Dequeues > 0, "still-queued", Person, "Docket could not take it out of the queue, so stop it on the forge")

@@ -27,7 +27,9 @@ type Observe struct {
 	Terms   policy.Terms
 	// Busy says that the agent is at work, so that the gate must wait.
 	Busy bool
-	Now  time.Time
+	// Absent says that no session has the flow open, so that only an unattended one may act.
+	Absent bool
+	Now    time.Time
 }
 
 func (o Observe) decide(d *decision) error {

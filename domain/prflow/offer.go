@@ -33,12 +33,17 @@ type Offer struct {
 
 // Topic returns a word for a branch's name, from the first file that changed.
 func Topic(changed []domain.Path) string {
-	topic := ""
+	stem := ""
 	if len(changed) > 0 {
-		stem, _, _ := strings.Cut(strings.ToLower(path.Base(string(changed[0]))), ".")
-		topic = strings.Join(strings.FieldsFunc(stem, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+		stem, _, _ = strings.Cut(path.Base(string(changed[0])), ".")
 	}
-	return cmp.Or(topic[:min(len(topic), 30)], "change")
+	return cmp.Or(Slug(stem), "change")
+}
+
+// Slug returns as much of a text as suits a branch's name, which may be nothing.
+func Slug(text string) string {
+	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	return strings.TrimSuffix(slug[:min(len(slug), 30)], "-")
 }
 
 // Within narrows the offer to what the request's author and the rules leave of it,
@@ -46,6 +51,7 @@ func Topic(changed []domain.Path) string {
 func (o Offer) Within(terms policy.Terms) Offer {
 	always, unapproved := rulesOnMerging(terms)
 	o.Settings.AutoMerge = o.Settings.AutoMerge && always == "" && o.Owner == ""
+	o.Settings.Unattended = o.Settings.Unattended && o.Owner == ""
 	o.Settings.RequireApproval = o.Settings.RequireApproval || unapproved != ""
 	return o
 }
@@ -73,7 +79,11 @@ func (o Offer) Question() string {
 	if o.Settings.AutoMerge {
 		acts = "commit to and push %s, and open and merge a %s into %s"
 	}
-	return domain.OneLine(fmt.Sprintf("Let the PR flow "+acts+", without asking again?", o.Branch, o.Repo.Kind.Noun(), o.Target))
+	if len(o.Below) > 0 {
+		acts += " after " + o.Below[0].Request.Short()
+	}
+	return domain.OneLine(fmt.Sprintf("Let the PR flow "+acts+", without asking again%s?", o.Branch, o.Repo.Kind.Noun(), o.Destination(),
+		either(o.Settings.Unattended, ", also while no agent is open", "")))
 }
 
 // Warnings name what it would publish besides the session's work.
@@ -98,6 +108,8 @@ func (o Offer) Terms() string {
 	s.say(o.Settings.AutoMerge && !o.Settings.RequireApproval, "It may merge (%s) once the request is approved, or has been ready for %g minutes with nothing left to address.",
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
 	s.say(!o.Settings.AutoMerge, "It may not merge.")
+	s.say(o.Settings.Unattended, "It is unattended: with this session closed, docket serve may keep the request up to date%s.", either(o.Settings.AutoMerge, " and merge it", ""))
+	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then retargeted, in the end to %s, which is merged into it.", o.Target, o.Into)
 	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
 		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
 	s.say(true, "It never forces a push or touches another branch.")

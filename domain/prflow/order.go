@@ -46,6 +46,10 @@ func (c Order) check(f Flow) error {
 	switch url := f.Request.Ref.URL(); {
 	case f.Owner != "":
 		return domain.Refuse("not-yours", "%s is %s's, so Docket does not follow its reviews. Merge it on the forge.", url, domain.OneLine(f.Owner))
+	case len(f.Grant.Below) > 0 && (f.Work.Lower == "" || f.Grant.StandsOn(f.Seen.Target)):
+		return domain.Refuse("stacked", "%s stands on %s, which has to merge first.", url, f.Grant.Below[0].Request.URL())
+	case f.awaitsRetarget(f.Seen.Target):
+		return domain.Refuse("stacked", "%s still targets %s, which has merged. Change its target to %s first.", url, domain.OneLine(f.Seen.Target), domain.OneLine(f.Grant.Target))
 	case f.Seen.Draft:
 		return domain.Refuse("draft", "%s is a draft, which the forge will not merge. Have it marked ready first.", url)
 	case f.Seen.Queued:

@@ -16,7 +16,7 @@ var Machine = domain.Machine[State, Command]{
 	Kind: "prflow",
 	Events: domain.NewCatalog(
 		Switched{}, Declined{}, Granted{}, Configured{}, Planned{}, Attempted{}, Finished{}, HandedOver{}, Reported{}, Relayed{}, Ended{},
-		Left{}, Held{}, Released{}, Ordered{}, Observed{}, Worked{}, Pushed{}, Readied{}, Redrafted{}, WindowStarted{},
+		TakenOver{}, Restacked{}, Left{}, Held{}, Released{}, Ordered{}, Observed{}, Worked{}, Pushed{}, Readied{}, Redrafted{}, WindowStarted{},
 		Reviewed{}, Commented{}, CommentSettled{}, CheckFailed{}, Conflicted{},
 	).With(step.Events),
 	Decide: decide,

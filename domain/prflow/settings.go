@@ -17,6 +17,7 @@ const (
 	WaitForChecks   = "wait-for-checks"
 	AutoMerge       = "auto-merge"
 	RequireApproval = "require-approval"
+	Unattended      = "unattended"
 )
 
 const maxReviewMinutes = 7 * 24 * 60
@@ -28,6 +29,8 @@ type Settings struct {
 	WaitForChecks   bool               `json:"waitForChecks"`
 	AutoMerge       bool               `json:"autoMerge"`
 	RequireApproval bool               `json:"requireApproval,omitempty"`
+	// Unattended lets docket serve run the gate and merge while no session has the flow open.
+	Unattended bool `json:"unattended,omitempty"`
 	// HoldLabels hold the merge, beside the usual ones.
 	HoldLabels []string `json:"holdLabels,omitempty" log:"name"`
 	// Bots are the logins whose reviews count without write access.
@@ -57,9 +60,11 @@ func (s *Settings) Set(name, value string) (err error) {
 		s.AutoMerge, err = ParseSwitch(name, value)
 	case RequireApproval:
 		s.RequireApproval, err = ParseSwitch(name, value)
+	case Unattended:
+		s.Unattended, err = ParseSwitch(name, value)
 	default:
-		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, holdLabels, %s, %s, %s, %s and %s.",
-			name, ReviewMinutes, MergeMethod, WaitForChecks, AutoMerge, RequireApproval)
+		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, holdLabels, %s, %s, %s, %s, %s and %s.",
+			name, ReviewMinutes, MergeMethod, WaitForChecks, AutoMerge, RequireApproval, Unattended)
 	}
 	return err
 }

@@ -1,58 +1,174 @@
 package prflow
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
+	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/policy"
+	"docket/domain/step"
 )
 
-// Stack is how the request stands among the repository's other requests.
-type Stack struct {
-	// Beneath lists those whose commits it holds and that have not merged.
-	Beneath []Beneath `json:"beneath,omitempty"`
-	// Landed is the request by which its target has itself merged, if any.
-	Landed *Landed `json:"landed,omitempty"`
-}
-
-// Beneath is another request, with one of its commits that the flow's holds.
-type Beneath struct {
+// Lower is a request that a flow stands on.
+type Lower struct {
 	Request change.Ref `json:"request"`
-	Commit  string     `json:"commit" log:"name"`
-	Closed  bool       `json:"closed,omitempty"`
+	Branch  string     `json:"branch" log:"name"`
 }
 
-// Landed is a request that has merged, and the branch that it went into.
-type Landed struct {
+// Restacked says that the request on which a flow stood has merged, so that
+// the branch it went into is now the grant's target.
+type Restacked struct {
 	Request change.Ref `json:"request"`
-	Into    string     `json:"into" log:"name"`
+	// Head is that request's last, and Commit what its merge put on Target, if the forge names it.
+	Head   string `json:"head" log:"name"`
+	Commit string `json:"commit,omitempty" log:"name"`
+	Target string `json:"target" log:"name"`
 }
 
-// Under picks, from the requests that share some of the flow's commits, those
-// that the commits belong to. One that was built on the flow's is not among them.
-func (f Flow) Under(overlaps []change.Overlap, commits []string) (under []Beneath) {
-	own := f.Request.Ref.Number
-	for _, other := range overlaps {
-		whole := slices.Contains(commits[:max(len(commits)-1, 0)], other.Head)
-		if other.Ref.Number != own && other.TargetBranch != f.Grant.Branch && len(other.Commits) > 0 && (other.Ref.Number < own || whole) {
-			under = append(under, Beneath{Request: other.Ref, Commit: other.Commits[0]})
-		}
-	}
-	// The forge names open ones only, and closing one does not accept its commits.
-	for _, known := range f.Work.Beneath {
-		if slices.Contains(commits, known.Commit) && !slices.ContainsFunc(under, func(b Beneath) bool { return b.Request.Number == known.Request.Number }) {
-			under = append(under, known)
-		}
-	}
-	return under
+// Type implements domain.Event.
+func (Restacked) Type() string { return "prflow.restacked" }
+
+func (e Restacked) String() string {
+	return fmt.Sprintf("%s beneath it has merged, so its target is now %s", e.Request, e.Target)
 }
 
-func (f Flow) stackReasons() (r reasons) {
-	for _, b := range f.Work.Beneath {
-		r.addFor(b.Request.Key(), true, either(b.Closed, "stacked-on-closed", "stacked"), Person, "it holds commits of %s, which %s",
-			b.Request.URL(), either(b.Closed, "was closed without merging", "has to merge first"))
+// Destination is the branch in which the change is to end up.
+func (g Granted) Destination() string { return cmp.Or(g.Into, g.Target) }
+
+// StandsOn reports whether the branch is that of a request beneath.
+func (g Granted) StandsOn(branch string) bool { return g.depthOf(branch) >= 0 }
+
+func (g Granted) depthOf(branch string) int {
+	return slices.IndexFunc(g.Below, func(l Lower) bool { return l.Branch == branch })
+}
+
+// leadsTo reports whether the grant lets the flow follow the request beneath it into a branch.
+func (g Granted) leadsTo(branch string) bool { return branch == g.Into || g.depthOf(branch) > 0 }
+
+// Lower returns Stack.Lower for the request beneath, which is zero if the forge no longer has it.
+func (g Granted) Lower(r change.Request) change.State {
+	if r.State == change.Open || r.State == change.Merged && g.leadsTo(r.TargetBranch) {
+		return ""
 	}
-	if landed := f.Work.Landed; landed != nil {
-		r.add(true, "target-merged", Person, "its target %s has itself merged (%s), so change the target to %s", f.Seen.Target, landed.Request.URL(), landed.Into)
+	return cmp.Or(r.State, change.Closed)
+}
+
+// Next returns what is known of the offer for a change on top of the flow's, or refuses.
+func (s State) Next() (o Offer, _ error) {
+	if err := s.needRequest(); err != nil {
+		return o, err
 	}
+	switch url := s.Request.Ref.URL(); {
+	case s.Owner != "":
+		return o, domain.Refuse("not-yours", "%s is %s's, so no change can be stacked on it.", url, domain.OneLine(s.Owner))
+	case s.Request.Fork:
+		return o, domain.Refuse("fork", "%s comes from a fork, and no request can target a fork's branch. Wait for its merge, or start an independent change from %s.",
+			url, domain.OneLine(s.Grant.Target))
+	case s.Window == nil:
+		return o, domain.Refuse("draft", "%s is not ready for review. Finish it and call ready first.", url)
+	}
+	o.Top, o.Target, o.Into, o.Left, o.NewBranch = s.Grant.Top, s.Grant.Branch, s.Grant.Destination(), s.Left, true
+	o.Below = slices.Concat([]Lower{{Request: s.Request.Ref, Branch: s.Grant.Branch}}, s.Grant.Below)
+	return o, nil
+}
+
+// Restack follows the merge of the request beneath, and plans to retarget the flow's own.
+type Restack struct {
+	// Requests holds, by number, those of Flow.Restacking as the forge has them now.
+	Requests map[int]change.Request
+	Terms    policy.Terms
+	// Absent is as in Observe.
+	Absent bool
+}
+
+// Restacking returns the numbers of the requests that Restack needs, or none if there is nothing for it to do.
+func (f Flow) Restacking() (numbers []int) {
+	if !f.Live() || len(f.Grant.Below)+len(f.Former) == 0 {
+		return nil
+	}
+	for _, lower := range f.Grant.Below {
+		numbers = append(numbers, lower.Request.Number)
+	}
+	if f.Request != nil {
+		numbers = append(numbers, f.Request.Ref.Number)
+	}
+	return numbers
+}
+
+func (c Restack) decide(d *decision) error {
+	if err := d.needIdle(); err != nil {
+		return err
+	}
+	for len(d.Grant.Below) > 0 {
+		lower := c.Requests[d.Grant.Below[0].Request.Number]
+		if lower.State != change.Merged || !d.Grant.leadsTo(lower.TargetBranch) {
+			break
+		}
+		d.emit(Restacked{Request: d.Grant.Below[0].Request, Head: lower.Head, Commit: lower.MergeCommit, Target: lower.TargetBranch})
+	}
+	if d.Request == nil || c.Absent && !d.Settings.Unattended {
+		return nil
+	}
+	own, retarget := c.Requests[d.Request.Ref.Number], step.Step{Retarget: &step.Retarget{Subject: d.subject(), Target: d.Grant.Target}}
+	if own.State == change.Open && d.awaitsRetarget(own.TargetBranch) && !d.cannotRetarget() && len(c.Terms.Against(retarget)) == 0 {
+		d.plan(retarget)
+	}
+	return nil
+}
+
+func (f *Flow) restack(e Restacked) {
+	grant := *f.Grant
+	f.Restacks, f.Former, f.Retargets = append(slices.Clip(f.Restacks), e), append(slices.Clip(f.Former), grant.Target), nil
+	if depth := grant.depthOf(e.Target); depth >= 0 {
+		grant.Below = grant.Below[depth:]
+	} else {
+		grant.Below = nil
+	}
+	grant.Target, f.Grant = e.Target, &grant
+}
+
+func (f Flow) awaitsRetarget(target string) bool { return slices.Contains(f.Former, target) }
+
+func (f Flow) cannotRetarget() bool {
+	return len(f.Retargets) >= maxTries || slices.ContainsFunc(f.Retargets, func(e step.Finished) bool { return e.Refused })
+}
+
+// Absorbed returns the last heads of the requests beneath that have merged. After a
+// squash or a rebase the target has their lines, but not their commits.
+func (f Flow) Absorbed() (heads []string) {
+	for _, e := range f.Restacks {
+		heads = append(heads, e.Head)
+	}
+	return heads
+}
+
+// Needs returns the commit that the head must hold to show only its own change, or "".
+// Lower is the request that it stands on, if any.
+func (f Flow) Needs(lower change.Request) string {
+	if len(f.Grant.Below) > 0 {
+		return either(lower.State == change.Open, lower.Head, "")
+	} else if last := len(f.Restacks) - 1; last >= 0 {
+		return cmp.Or(f.Restacks[last].Commit, f.Restacks[last].Head)
+	}
+	return ""
+}
+
+func (f Flow) lowerReasons() (r reasons) {
+	if f.awaitsRetarget(f.Seen.Target) {
+		r.add(true, "retarget", map[bool]Party{true: Person, false: Forge}[f.cannotRetarget()], "the request beneath it has merged, and %s its target to %s",
+			either(f.cannotRetarget(), "Docket could not change", "it waits for a change of"), f.Grant.Target)
+	}
+	if len(f.Grant.Below) == 0 {
+		return r
+	}
+	lower := f.Grant.Below[0].Request
+	r.add(f.Work.Lower == "", "lower-open", Forge, "it stands on %s, which has to merge first", lower.URL())
+	r.add(f.Work.Lower == change.Closed, "lower-closed", Person, "it stands on %s, which was closed without merging", lower.URL())
+	r.add(f.Work.Lower == change.Merged, "lower-elsewhere", Person, "it stands on %s, which has merged into another branch than was granted", lower.URL())
 	return r
 }
+
+// awaitsLower picks the one reason that another flow answers for.
+func awaitsLower(r Reason) bool { return r.Code == "lower-open" }

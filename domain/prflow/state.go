@@ -31,6 +31,8 @@ type Flow struct {
 	Expires time.Time `json:"expires,omitzero"`
 	// Session is the one that holds the flow, or empty for the one whose stream it is in.
 	Session string `json:"session,omitempty"`
+	// Earlier lists the sessions that held it before, whose agents' work is its own too.
+	Earlier []string `json:"earlier,omitempty"`
 	// Held is the person's hold. Without a grant, it is for the session's next flow.
 	Held *Held `json:"held,omitempty"`
 	// Owner is the login of the request's author, if that is somebody else.
@@ -65,6 +67,11 @@ type Flow struct {
 	Woken  time.Time `json:"woken,omitzero"`
 	// Foreign says that somebody else has pushed.
 	Foreign bool `json:"foreign,omitempty"`
+	// Restacks holds the merges beneath it that its head has yet to take in. Former names their
+	// branches until the request has been seen with its new target, and Retargets holds the attempts to give it that.
+	Restacks  []Restacked     `json:"restacks,omitempty"`
+	Former    []string        `json:"former,omitempty"`
+	Retargets []step.Finished `json:"retargets,omitempty"`
 	// HandedOver is set while the next move is the person's.
 	HandedOver *HandedOver `json:"handedOver,omitempty"`
 }

@@ -89,7 +89,8 @@ func (c Commit) Commands() []string {
 	for _, hook := range c.HooksBefore() {
 		commands = append(commands, HookArgs(hook, placeholder("message file")))
 	}
-	commands = append(commands, c.BuildArgs(parent), c.LandArgs(parent, id))
+	made, parent := c.Made(parent)
+	commands = append(commands, made.BuildArgs(parent), made.LandArgs(parent, id))
 	if slices.Contains(c.Hooks, PostCommit) {
 		commands = append(commands, HookArgs(PostCommit, ""))
 	}

@@ -83,6 +83,23 @@ type Commit struct {
 	Files     []File `json:"files"`
 	// Trial is what trying the hooks before the proposal has left.
 	Trial Trial `json:"trial,omitzero"`
+	// For, if set, takes the commit in Branch's place. The files and the hooks are still Branch's.
+	For *Lower `json:"for,omitempty"`
+}
+
+// Lower is a branch beneath the one that is checked out, and the tree that it has with a commit's change.
+type Lower struct {
+	Branch string `json:"branch" log:"name"`
+	Parent string `json:"parent" log:"name"`
+	Tree   string `json:"tree" log:"name"`
+}
+
+// Made returns the commit as it is made, and its parent.
+func (c Commit) Made(parent string) (Commit, string) {
+	if c.For != nil {
+		c.Branch, c.Tree, parent = c.For.Branch, c.For.Tree, c.For.Parent
+	}
+	return c, parent
 }
 
 // Trial is a run of a commit's hooks before anybody has approved it.

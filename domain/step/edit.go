@@ -85,6 +85,8 @@ type Merge struct {
 	// Approver has approved Head, and Ordered says that the user has decided on the merge.
 	Approver string `json:"approver,omitempty" log:"name"`
 	Ordered  bool   `json:"ordered,omitempty"`
+	// Unattended says that docket serve makes it, with no session open.
+	Unattended bool `json:"unattended,omitempty"`
 	// Why says what opened the gate, or what the user overruled.
 	Why string `json:"why" log:"text"`
 }

@@ -53,6 +53,7 @@ type backend interface {
 	SetDraft(project string, number int, draft bool)
 	Merge(project string, number int)
 	Close(project string, number int)
+	Reopen(project string, number int)
 	Review(project string, number int, who Account, verdict change.Verdict, body string)
 	Dismiss(project string, number int, who Account)
 	Comment(project string, number int, who Account, path string, line int, body string)

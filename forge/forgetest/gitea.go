@@ -153,6 +153,10 @@ func (g *gitea) Close(project string, number int) {
 	g.edit(project, number, api.EditPullRequestOption{State: new(api.StateClosed)})
 }
 
+func (g *gitea) Reopen(project string, number int) {
+	g.edit(project, number, api.EditPullRequestOption{State: new(api.StateOpen)})
+}
+
 func (g *gitea) Merge(project string, number int) {
 	account, name := split(project)
 	g.check(eventually(func() error {

@@ -132,6 +132,9 @@ func (r *Repo) Merge(number int) { r.backend.Merge(r.present, number) }
 // Close closes a request without merging it.
 func (r *Repo) Close(number int) { r.backend.Close(r.present, number) }
 
+// Reopen opens a closed request again.
+func (r *Repo) Reopen(number int) { r.backend.Reopen(r.present, number) }
+
 // Approve approves the request's head.
 func (r *Repo) Approve(who Account, number int) {
 	r.backend.Review(r.present, number, who, change.Approved, "")

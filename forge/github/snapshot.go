@@ -13,12 +13,24 @@ import (
 
 // Snapshot implements forge.Reviews.
 func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, error) {
+	snapshot, err := c.Glance(ctx, number)
+	if err == nil {
+		err = c.addGraph(ctx, &snapshot)
+	}
+	if err != nil {
+		return change.Snapshot{}, err
+	}
+	return snapshot, nil
+}
+
+// Glance implements forge.Glancer. It leaves out GraphQL.
+func (c *Client) Glance(ctx context.Context, number int) (change.Snapshot, error) {
 	snapshot, _, err := get(ctx, c, c.path("/pulls/%d", number), c.snapshot)
 	if err != nil {
 		return change.Snapshot{}, err
 	}
 	snapshot.Labels, snapshot.Awaited = slices.Clone(snapshot.Labels), slices.Clone(snapshot.Awaited)
-	for _, add := range []func(context.Context, *change.Snapshot) error{c.addReviews, c.addAskers, c.addRequiredChecks, c.addChecks, c.addGraph} {
+	for _, add := range []func(context.Context, *change.Snapshot) error{c.addReviews, c.addAskers, c.addRequiredChecks, c.addChecks} {
 		if err := add(ctx, &snapshot); err != nil {
 			return change.Snapshot{}, err
 		}

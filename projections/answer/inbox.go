@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -68,10 +69,13 @@ func (in Inbox) In(section Section) Inbox {
 // Moment is what the inbox needs to know beyond the log.
 type Moment struct {
 	Now, Since time.Time
-	// Advice says what to do about what is "asked", "proposed" or "unfinished".
+	// Advice says what to do about what is "asked", "proposed", "unfinished", "ungranted", "left" or "unread".
 	Advice domain.Advice
 	// Alive reports whether a Docket process is running.
 	Alive func(process string) bool
+	// Served says that docket serve is running, and Attended whether a session has its flows in a repository open.
+	Served   bool
+	Attended func(session string, repo change.Repo) bool
 }
 
 type inboxing struct {
@@ -81,6 +85,8 @@ type inboxing struct {
 	// listed holds the commits and links of merges, which a flow and any number
 	// of watches may each report.
 	listed map[string]bool
+	// requests holds, by key, the latest news of those that may be open and are not listed yet.
+	requests map[string]projections.Entry
 }
 
 // InboxAt lists, across the local log's repositories, what waits for the person,
@@ -91,14 +97,20 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := in.findRequests(ctx); err != nil {
+		return nil, err
+	}
 	recent, err := l.List(ctx, query.Filter{Since: moment.Since, Types: []string{
-		watch.Merged{}.Type(), prflow.Ended{}.Type(), prflow.Declined{}.Type(), guard.Blocked{}.Type(), guard.Answered{}.Type(), domain.ReactionFailed{}.Type()}})
+		prflow.Read{}.Type(), watch.Merged{}.Type(), prflow.Ended{}.Type(), prflow.Declined{}.Type(), guard.Blocked{}.Type(), guard.Answered{}.Type(), domain.ReactionFailed{}.Type()}})
 	// Newest first, because a watch's word on a merge follows the flow's and spares reading that.
 	slices.Reverse(recent)
 	for _, entry := range slices.Concat(open, recent) {
 		if err == nil {
 			err = in.consider(ctx, entry.Decoded())
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(in.requests)) {
+		in.request(in.requests[key])
 	}
 	slices.SortStableFunc(in.items, func(a, b Item) int {
 		return cmp.Or(slices.Index(Sections(), a.Section)-slices.Index(Sections(), b.Section), b.Time.Compare(a.Time))
@@ -134,6 +146,10 @@ func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 		}
 	case watch.Merged:
 		in.merged(e, event.Request)
+	case prflow.Read:
+		if event.Request.State == change.Merged {
+			in.merged(e, event.Request)
+		}
 	case watch.Paused:
 		in.add(Waiting, e, "", event.Change.URL(), "Log in to go on watching "+event.Change.String(), event.Reason)
 	case watch.Stalled:
@@ -206,31 +222,6 @@ func (in *inboxing) ungranted(ctx context.Context, declined projections.Entry) e
 	return err
 }
 
-func (in *inboxing) flow(ctx context.Context, granted projections.Entry) error {
-	episode, err := in.log.Episode(ctx, granted, 0)
-	flow := stateOf(episode, prflow.Machine.Apply)
-	if err != nil || flow.Request == nil {
-		return err
-	}
-	// A flow whose session is closed does not learn of the end, but a watch may.
-	ref := flow.Request.Ref
-	ends, err := in.log.List(ctx, query.Filter{Naming: &ref, After: episode[len(episode)-1].Seq, Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type()}})
-	if err != nil || len(ends) > 0 {
-		return err
-	}
-	section, why := Blocked, []string{}
-	for _, reason := range flow.Reasons(in.Now) {
-		why = append(why, reason.Text)
-	}
-	if flow.HandedOver != nil {
-		section = Waiting
-	} else if len(why) == 0 {
-		section, why = Waiting, []string{"nothing stands in its way: it merges once its session is open"}
-	}
-	in.add(section, episode[len(episode)-1], "", ref.URL(), titleOf(asLastSeen(*flow.Request, episode)), why...)
-	return nil
-}
-
 func (in *inboxing) mergedFlow(ctx context.Context, ended projections.Entry) error {
 	episode, err := in.log.Episode(ctx, ended, 0)
 	if request := requestIn(episode); request != nil {
@@ -240,6 +231,7 @@ func (in *inboxing) mergedFlow(ctx context.Context, ended projections.Entry) err
 }
 
 func (in *inboxing) merged(at projections.Entry, request change.Request) {
+	delete(in.requests, request.Ref.Key())
 	into, link := "into "+request.TargetBranch, request.Ref.URL()
 	if request.MergeCommit != "" {
 		into, in.listed[request.MergeCommit] = into+" as "+domain.ShortID(request.MergeCommit), true

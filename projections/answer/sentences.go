@@ -124,6 +124,8 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
 	case result.Outcome != step.Done:
 		t.say("The request was merged after an attempt of Docket's whose result is not known, made under the grant: %s.", attempt.Why)
+	case attempt.Unattended:
+		t.say("Docket merged the request (%s) unattended, as the grant allowed: %s.", attempt.Method, attempt.Why)
 	default:
 		t.say("Docket merged the request (%s) under the grant: %s.", attempt.Method, attempt.Why)
 	}
@@ -141,7 +143,7 @@ func asLastSeen(request change.Request, entries []projections.Entry) change.Requ
 		case watch.Merged:
 			return e.Request
 		case prflow.Observed:
-			request.Draft = e.Draft
+			request.Draft, request.TargetBranch = e.Draft, e.Target
 		case prflow.Pushed:
 			request.Head = e.Head
 		case prflow.Ended:

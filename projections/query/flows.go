@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/prflow"
 	"docket/eventstore"
+	"docket/projections"
 	"docket/projections/table"
 )
 
@@ -26,6 +27,16 @@ func FlowsOf(ctx context.Context, store *eventstore.Store, session string) ([]Fl
 // LiveFlows returns all that have not ended, oldest first.
 func LiveFlows(ctx context.Context, store *eventstore.Store) ([]Flow, error) {
 	return flows(ctx, store, "live")
+}
+
+// EndedFlows returns the last few that have ended in a working tree, oldest first.
+func EndedFlows(ctx context.Context, store *eventstore.Store, top string) ([]Flow, error) {
+	return flows(ctx, store, "stream IN (SELECT stream FROM pr_flows WHERE repo = ? AND NOT live ORDER BY seq DESC LIMIT 20)", top)
+}
+
+// OpenRequests returns the latest event about each request that Docket has made, and that is open or may be reopened.
+func (l *Log) OpenRequests(ctx context.Context) ([]projections.Entry, error) {
+	return l.listedIn(ctx, "open_requests", table.Requests)
 }
 
 func flows(ctx context.Context, store *eventstore.Store, condition string, args ...any) ([]Flow, error) {

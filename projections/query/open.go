@@ -11,13 +11,18 @@ import (
 
 // OpenMatters returns the event that opened each matter.
 func (l *Log) OpenMatters(ctx context.Context) ([]projections.Entry, error) {
-	tx, err := table.Snapshot(ctx, l.local, l.Progress, table.Pending, table.Search, table.Hours)
+	return l.listedIn(ctx, "pending", table.Pending, table.Requests, table.Search, table.Hours)
+}
+
+// listedIn catches the projections up, in one pass, and returns the events that a table of theirs lists.
+func (l *Log) listedIn(ctx context.Context, name string, tables ...table.Projection) ([]projections.Entry, error) {
+	tx, err := table.Snapshot(ctx, l.local, l.Progress, tables...)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback() }()
 	return eventstore.Collect(eventstore.Rows(ctx, tx, scanEntry,
-		"SELECT "+eventstore.Columns+", '' FROM events WHERE seq IN (SELECT seq FROM pending) ORDER BY seq"))
+		"SELECT "+eventstore.Columns+", '' FROM events WHERE seq IN (SELECT seq FROM "+name+") ORDER BY seq"))
 }
 
 // OpenRuns returns the first event of each run that has not ended, oldest first.

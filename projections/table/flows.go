@@ -13,7 +13,8 @@ var Flows = Projection{
 	Name: "pr_flows",
 	Create: `CREATE TABLE pr_flows (stream TEXT PRIMARY KEY, seq INTEGER, session TEXT, repo TEXT, live INTEGER) WITHOUT ROWID;
 		CREATE INDEX pr_flows_by_session ON pr_flows (session);
-		CREATE INDEX pr_flows_live ON pr_flows (repo) WHERE live`,
+		CREATE INDEX pr_flows_live ON pr_flows (seq) WHERE live;
+		CREATE INDEX pr_flows_by_repo ON pr_flows (repo, seq)`,
 	Drop:  "DROP TABLE IF EXISTS pr_flows",
 	Apply: applyFlows,
 }
@@ -23,6 +24,8 @@ func applyFlows(ctx context.Context, tx *sql.Tx, page []eventstore.Record) (err 
 		switch r.Type {
 		case prflow.Granted{}.Type():
 			_, err = tx.ExecContext(ctx, "REPLACE INTO pr_flows VALUES (?, ?, ?, ?, TRUE)", r.Stream, r.Seq, r.Session, r.Repo)
+		case prflow.TakenOver{}.Type():
+			_, err = tx.ExecContext(ctx, "UPDATE pr_flows SET session = ? WHERE stream = ?", r.Session, r.Stream)
 		case prflow.Ended{}.Type():
 			_, err = tx.ExecContext(ctx, "UPDATE pr_flows SET live = FALSE WHERE stream = ?", r.Stream)
 		}

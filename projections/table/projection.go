@@ -15,7 +15,7 @@ import (
 const pageSize = 4000
 
 // all lists every projection, for Rebuild and Verify.
-func all() []Projection { return []Projection{Search, Hours, Pending, Runs, Flows, Places} }
+func all() []Projection { return []Projection{Search, Hours, Pending, Runs, Flows, Requests, Places} }
 
 // Projection is a set of tables folded from the log.
 type Projection struct {

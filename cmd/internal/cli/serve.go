@@ -9,6 +9,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/notify"
+	"docket/cmd/internal/feature/prflow"
 )
 
 // service is one part of `docket serve`. It runs until ctx ends.
@@ -17,14 +18,15 @@ type service func(ctx context.Context) error
 func serveCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Keep watches going without Pi, serve the audit page and forward the log",
-		Long: `Serve keeps every session's watches going, serves a read-only page of the log on
-loopback, and forwards events if config.toml sets forward_to. It prints the
-page's link, and stops on Ctrl+C or SIGTERM.`,
+		Short: "Keep requests and watches going without Pi, serve the audit page and forward the log",
+		Long: `Serve keeps reading the open requests that Docket has made, goes on with the PR
+flows that are unattended, and keeps every session's watches going. It serves a
+read-only page of the log on loopback, and forwards events if config.toml sets
+forward_to. It prints the page's link, and stops on Ctrl+C or SIGTERM.`,
 		Example: "  docket serve",
 		Args:    cobra.NoArgs,
 	}
-	services := []service{watchService(eng, command), siteService(eng, command), forwardService(eng, command)}
+	services := []service{watchService(eng, command), flowService(eng, command), siteService(eng, command), forwardService(eng, command)}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		tellLosses(eng, command)
 		notify.New(eng)
@@ -38,4 +40,11 @@ page's link, and stops on Ctrl+C or SIGTERM.`,
 		return nil
 	}
 	return command
+}
+
+func flowService(eng *engine.Engine, command *cobra.Command) service {
+	return func(ctx context.Context) error {
+		prflow.NewServer(eng, func(text string) { command.PrintErrln("docket:", text) }).Run(ctx)
+		return nil
+	}
 }

@@ -44,6 +44,9 @@ type Poller struct {
 
 	// since is the latest request for a check of everything. The start is one.
 	since atomic.Pointer[time.Time]
+	// asked holds, by key, the latest request for one subject, and stamped the latest of all.
+	asked   sync.Map
+	stamped atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
 	tracks map[string]*track
@@ -61,6 +64,7 @@ type track struct {
 func (e *Engine) NewPoller(subjects func(context.Context) (map[string]Subject, error)) *Poller {
 	p := &Poller{engine: e, subjects: subjects, wake: make(chan struct{}, 1)}
 	p.since.Store(new(e.Now().Round(0)))
+	p.stamped.Store(p.since.Load())
 	return p
 }
 
@@ -80,9 +84,24 @@ func (p *Poller) Wait() { p.checks.Wait() }
 
 // Soon asks for a check of every subject, paused or not. It never waits.
 func (p *Poller) Soon() {
-	// Each request is later than the one before, whatever the clock does.
-	p.since.Store(new(latest(p.engine.Now().Round(0), p.since.Load().Add(1))))
+	p.since.Store(new(p.stamp()))
 	p.rouse()
+}
+
+// SoonFor is Soon for one subject.
+func (p *Poller) SoonFor(key string) {
+	p.asked.Store(key, p.stamp())
+	p.rouse()
+}
+
+// stamp dates a request later than all before it, whatever the clock does.
+func (p *Poller) stamp() time.Time {
+	for {
+		last := p.stamped.Load()
+		if next := latest(p.engine.Now().Round(0), last.Add(1)); p.stamped.CompareAndSwap(last, &next) {
+			return next
+		}
+	}
 }
 
 // Step starts the checks that are due. It returns the wait until the next, and
@@ -153,6 +172,9 @@ func (p *Poller) survey(ctx context.Context) (map[string]job, error) {
 	for key, subject := range subjects {
 		tracks[key] = cmp.Or(p.tracks[key], &track{busy: semaphore.NewWeighted(1)})
 		subject.Since = latest(subject.Since, *p.since.Load())
+		if asked, ok := p.asked.Load(key); ok {
+			subject.Since = latest(subject.Since, asked.(time.Time))
+		}
 		jobs[key] = job{subject, tracks[key], p.engine, key, config.PollInterval.Duration}
 	}
 	p.tracks = tracks

@@ -42,7 +42,8 @@ func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, 
 	}
 	built, author, err := r.throughHooks(ctx, c, parent)
 	if err == nil {
-		built.ID, err = r.commitTree(ctx, c, parent, built.Message+"\n", author)
+		made, parent := c.Made(parent)
+		built.ID, err = r.commitTree(ctx, made, parent, built.Message+"\n", author)
 	}
 	return built, err
 }

@@ -22,7 +22,8 @@ type Result struct {
 // index in line and runs the post-commit hook. An error means that the branch
 // did not move; trouble after that is a warning.
 func (r *Repo) Land(ctx context.Context, c step.Commit, parent, id string) (Result, error) {
-	if err := r.moveBranch(ctx, c.Branch, parent, id, c.LandArgs(parent, id)); err != nil {
+	made, from := c.Made(parent)
+	if err := r.moveBranch(ctx, c.Branch, parent, id, made.LandArgs(from, id)); err != nil {
 		return Result{}, err
 	}
 	// Once the branch has moved, a cancellation must not leave the index behind.

@@ -47,9 +47,10 @@ func (r *Repo) SettleCommit(ctx context.Context, c step.Commit, id string) Settl
 		return Settlement{Outcome: NotDone}
 	}
 	orphan := r.awaitOrphan(ctx, id)
-	outcome, err := r.commitOutcome(ctx, c, id)
+	made, _ := c.Made("")
+	outcome, err := r.commitOutcome(ctx, made, id)
 	s := settled(outcome, err, orphan)
-	if head, _ := r.Head(ctx); s.Outcome == Done && head.Commit == id {
+	if head, _ := r.Head(ctx); s.Outcome == Done && (head.Commit == id || c.For != nil && head.Commit == c.Parent) {
 		s.Warnings = r.followCommit(ctx, c)
 	}
 	return s

@@ -18,7 +18,8 @@ const mostHeads = 50
 // replay tells a ledger the history of the files that are uncommitted now.
 type replay struct {
 	*Journal
-	session string
+	// sessions are those whose agents count as one.
+	sessions []string
 	// background holds the files that changed while a job lived.
 	background map[domain.Path]bool
 	tree       *tree
@@ -63,7 +64,9 @@ func (r *replay) agentMoved(submodule domain.Path) bool {
 		return p.Top == repo.Top && p.From != p.To && p.To == head ||
 			p.Top == r.tree.Top && slices.Contains(p.Index, added) && changes(p, ".gitmodules")
 	}
-	return slices.ContainsFunc(r.steps, func(s journal.Step) bool { return s.Session == r.session && slices.ContainsFunc(s.Parts, moves) })
+	return slices.ContainsFunc(r.steps, func(s journal.Step) bool {
+		return slices.Contains(r.sessions, s.Session) && slices.ContainsFunc(s.Parts, moves)
+	})
 }
 
 // relevant returns, newest first, the parts cut down to the files that are dirty and
@@ -83,7 +86,7 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 			for _, c := range slices.Concat(p.Files, p.Sources) {
 				wanted[c.Path], heads[p.From.Commit] = true, true
 			}
-			if step.Session != r.session {
+			if !slices.Contains(r.sessions, step.Session) {
 				p = disowned(p)
 			}
 			for _, c := range p.Files {

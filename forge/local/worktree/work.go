@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"docket/domain"
@@ -29,8 +30,8 @@ type File struct {
 }
 
 // Work sorts the uncommitted changes of a working tree by whose they are. What the
-// journal did not see the agent of that session do is the user's.
-func (j *Journal) Work(ctx context.Context, top, session string) (Work, error) {
+// journal did not see the agents of those sessions do is the user's.
+func (j *Journal) Work(ctx context.Context, top string, sessions ...string) (Work, error) {
 	release, err := j.hold(ctx)
 	if err != nil {
 		return Work{}, err
@@ -50,7 +51,7 @@ func (j *Journal) Work(ctx context.Context, top, session string) (Work, error) {
 		return Work{}, err
 	}
 	steps = append(inProgress, steps...)
-	r := replay{Journal: j, session: session, background: map[domain.Path]bool{}, tree: t, now: now, steps: steps, ledger: authorship.NewLedger(), texts: map[journal.Version]authorship.Content{}}
+	r := replay{Journal: j, sessions: sessions, background: map[domain.Path]bool{}, tree: t, now: now, steps: steps, ledger: authorship.NewLedger(), texts: map[journal.Version]authorship.Content{}}
 	files, err := r.run(ctx)
 	return Work{Files: files, Installed: now.installed}, err
 }
@@ -110,14 +111,14 @@ func (j *Journal) claim(ctx context.Context, session string, p journal.Part) (jo
 	return step, j.add(step)
 }
 
-// Commits returns those that the agent of a session has made in a working tree.
-func (j *Journal) Commits(top, session string) (map[string]bool, error) {
+// Commits returns those that the agents of the sessions have made in a working tree.
+func (j *Journal) Commits(top string, sessions ...string) (map[string]bool, error) {
 	steps, err := j.store.Steps(top, time.Time{})
 	made := map[string]bool{}
 	for _, step := range steps {
 		for _, part := range step.Parts {
 			for _, id := range part.Commits {
-				made[id] = made[id] || step.Session == session && step.Call.Tool != journal.Docket
+				made[id] = made[id] || slices.Contains(sessions, step.Session) && step.Call.Tool != journal.Docket
 			}
 		}
 	}

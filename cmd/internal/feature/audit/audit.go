@@ -8,6 +8,7 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/prflow"
 	"docket/domain"
 	"docket/domain/change"
 	"docket/projections/answer"
@@ -21,6 +22,8 @@ const perSection = 8
 var advice = domain.Advice{
 	"asked":      "the guard has asked in its session",
 	"ungranted":  "it asks again when the agent next changes a file or publishes",
+	"left":       "a new session in its clone can take it over",
+	"unread":     "docket serve keeps reading it",
 	"proposed":   "reply in its session",
 	"unfinished": "/herald resume offers what remains",
 }
@@ -51,7 +54,10 @@ func (in *Inbox) show(ctx context.Context) error {
 // Now returns the inbox's usual view of the present.
 func Now(eng *engine.Engine) answer.Moment {
 	now := eng.Now()
-	return answer.Moment{Now: now, Since: now.Add(-answer.InboxSpan), Alive: eng.Alive, Advice: advice}
+	return answer.Moment{
+		Now: now, Since: now.Add(-answer.InboxSpan), Alive: eng.Alive, Advice: advice, Served: prflow.Served(eng),
+		Attended: func(session string, repo change.Repo) bool { return prflow.Attended(eng, session, repo) },
+	}
 }
 
 // Request reads a link as the workflows do, so that it names the same request.

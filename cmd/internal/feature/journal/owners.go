@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"slices"
 
 	"docket/domain"
 	"docket/domain/journal"
@@ -10,15 +11,21 @@ import (
 
 // Work sorts the uncommitted changes of a working tree by whose they are.
 func (j *Journal) Work(ctx context.Context, top string) (worktree.Work, error) {
+	return j.WorkSince(ctx, top)
+}
+
+// WorkSince is Work for an agent that goes on with that of earlier sessions.
+func (j *Journal) WorkSince(ctx context.Context, top string, earlier ...string) (worktree.Work, error) {
 	j.mu.Lock()
 	j.catchUp(ctx)
 	j.mu.Unlock()
-	return j.steps.Work(ctx, top, j.session.ID)
+	return j.steps.Work(ctx, top, append(slices.Clip(earlier), j.session.ID)...)
 }
 
-// Commits returns those that the agent has made in a working tree, in calls that have ended.
-func (j *Journal) Commits(top string) (map[string]bool, error) {
-	return j.steps.Commits(top, j.session.ID)
+// Commits returns those that the agent has made in a working tree, in calls that have ended,
+// and those of the agents of earlier sessions.
+func (j *Journal) Commits(top string, earlier ...string) (map[string]bool, error) {
+	return j.steps.Commits(top, append(slices.Clip(earlier), j.session.ID)...)
 }
 
 // Claim makes the unclear changes that the files have so far the agent's. Lines

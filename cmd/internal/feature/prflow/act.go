@@ -32,7 +32,7 @@ func (f *Flow) attempt(ctx context.Context) (step.Sequence, error) {
 	if err != nil {
 		return step.Sequence{}, err
 	}
-	command := prflow.Step{Terms: terms, Herald: f.herald.Mode() != ""}
+	command := prflow.Step{Terms: terms, Herald: f.inHerald(), Absent: f.served()}
 	state, err := f.do(ctx, command)
 	if question, asks := errors.AsType[*policy.Question](err); asks {
 		if err = f.Confirm(ctx, question); err == nil {

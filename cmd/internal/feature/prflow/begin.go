@@ -29,10 +29,7 @@ func (k *Keeper) beginIfChanged(ctx context.Context, s agent.Session, call agent
 		k.keepTree(t)
 		k.cannotStart(err)
 		if f != nil {
-			return f.exclusively(ctx, func() error {
-				f.openDraft(ctx, s)
-				return nil
-			})
+			return f.exclusively(ctx, func() error { return f.openDraft(ctx, s) })
 		}
 	}
 	return nil
@@ -58,12 +55,17 @@ func (k *Keeper) beginIn(ctx context.Context, s agent.Session, call agent.ToolCa
 	return nil, nil
 }
 
-func (f *Flow) openDraft(ctx context.Context, s agent.Session) {
+// openDraft leaves it to the agent to publish more on a request that is there.
+func (f *Flow) openDraft(ctx context.Context, s agent.Session) error {
+	if f.state().Request != nil {
+		return nil
+	}
 	if err := f.publish(ctx, s, arguments{}); err != nil {
 		text := "The PR flow could not open its draft. " + domain.Visible(err.Error())
 		f.host.Notify(agent.Warning, text)
 		f.note(text + "\nOnce that is fixed, call pr_flow publish with a message.")
 	}
+	return nil
 }
 
 // beginOnRequest serves work that no tool call has just changed, such as edits
@@ -104,6 +106,9 @@ func (k *Keeper) begin(ctx context.Context, s agent.Session, repo *git.Repo, bef
 	if !s.HasUI && !flagged(s) {
 		return nil, domain.Refuse("no-ui", "With no UI, only the flag --pr-flow grants it. The changes stay uncommitted.")
 	}
+	if f, err := k.inherit(ctx, s, repo.Top); f != nil || err != nil {
+		return f, err
+	}
 	offer, err := k.makeOffer(ctx, repo, before, work)
 	if err != nil {
 		return nil, err
@@ -126,6 +131,9 @@ func (k *Keeper) propose(ctx context.Context, s agent.Session, offer prflow.Offe
 		return nil, err
 	} else if granted, ok := command.(prflow.Begin); ok {
 		return k.grant(ctx, granted)
+	}
+	if len(offer.Below) > 0 {
+		return nil, domain.Refuse("not-granted", "The user has not allowed a change on top of %s. Stay with that one, and do not ask again.", offer.Below[0].Request.URL())
 	}
 	k.note("PR flow: not granted, as the user said no. Carry on without it, and do not ask for it.")
 	k.host.Notify(agent.Info, "The PR flow is off for this session, as the user said no. /pr-flow on asks again.")
@@ -166,7 +174,7 @@ func (k *Keeper) cannotStart(err error) {
 	if text := "The PR flow has not started. " + domain.Visible(err.Error()); k.firstTime(text) {
 		k.host.Notify(agent.Warning, text)
 		k.note(text)
-		if !slices.Contains([]string{"no-ui", "unanswered"}, domain.RefusalCode(err)) {
+		if !slices.Contains([]string{"no-ui", "unanswered", "flow-elsewhere", "not-taken"}, domain.RefusalCode(err)) {
 			k.note("Once that is fixed, call pr_flow publish.")
 		}
 	}

@@ -64,14 +64,14 @@ type claims struct {
 	all         worktree.Work
 }
 
-func (k *Keeper) readClaims(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) (c claims, err error) {
+func (k *Keeper) readClaims(ctx context.Context, s agent.Session, repo *git.Repo, args arguments, sessions ...string) (c claims, err error) {
 	if len(args.Files)+len(args.Leave) == 0 {
 		return c, nil
 	} else if c.take, err = namesIn(repo, s, args.Files); err != nil {
 		return c, err
 	} else if c.leave, err = namesIn(repo, s, args.Leave); err != nil {
 		return c, err
-	} else if c.all, err = k.journal.Work(ctx, repo.Top); err != nil {
+	} else if c.all, err = k.authors.WorkSince(ctx, repo.Top, sessions...); err != nil {
 		return c, err
 	}
 	return c, slices.Concat(c.take, c.leave).check(repo.Top, c.all)
@@ -109,7 +109,7 @@ func (c claims) left(top string) map[string]string {
 
 // claim does as files and leave say. A file that has only the user's changes is theirs to give.
 func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) error {
-	c, err := f.readClaims(ctx, s, repo, args)
+	c, err := f.readClaims(ctx, s, repo, args, f.sessions()...)
 	if err == nil {
 		err = f.journal.Claim(ctx, repo.Top, c.taken(isUnclear))
 	}

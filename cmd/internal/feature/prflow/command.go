@@ -26,6 +26,8 @@ func (k *Keeper) command(ctx context.Context, s agent.Session, args string) erro
 		return k.release(ctx, rest)
 	case "merge":
 		return k.merge(ctx, s, rest)
+	case "take":
+		return k.take(ctx, s, rest)
 	case "include":
 		return k.include(ctx, s, rest)
 	}
@@ -37,7 +39,7 @@ func (k *Keeper) command(ctx context.Context, s agent.Session, args string) erro
 	case "", "status":
 		return k.showReasons(ctx)
 	}
-	return domain.Refuse("usage", "There is no /pr-flow %s. Use /pr-flow on, off, status, hold, release, merge or include.", domain.OneLine(args))
+	return domain.Refuse("usage", "There is no /pr-flow %s. Use /pr-flow on, off, status, hold, release, merge, include or take.", domain.OneLine(args))
 }
 
 func (k *Keeper) turnOn(ctx context.Context, s agent.Session) error {

@@ -21,7 +21,7 @@ func (f *Flow) usersCommits(ctx context.Context, repo *git.Repo, flow prflow.Flo
 	if len(local) == 0 || err != nil {
 		return nil, err
 	}
-	agents, err := f.journal.Commits(repo.Top)
+	agents, err := f.authors.Commits(repo.Top, f.sessions()...)
 	return slices.DeleteFunc(local, func(id string) bool { return agents[id] }), err
 }
 

@@ -3,6 +3,7 @@ package prflow
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"docket/cmd/internal/engine"
 	"docket/domain"
@@ -27,6 +28,8 @@ type Flow struct {
 	// self is the account that the flow acts as, once that is known.
 	self     change.User
 	overlaps overlaps
+	// seen is the latest full look, if a poll made it.
+	seen *sight
 }
 
 // open returns a flow of which nothing has been read. Its events are marked as its holder's.
@@ -43,6 +46,12 @@ func (f *Flow) kept(s prflow.State) bool {
 }
 
 func (f *Flow) running(s prflow.State) bool { return s.Live() && f.kept(s) }
+
+// visiting reports whether this process runs the flow for a session that is closed.
+func (f *Flow) visiting() bool { return f.scope.Session != f.session.ID }
+
+// sessions returns those whose agents have worked on the flow.
+func (f *Flow) sessions() []string { return append(slices.Clip(f.state().Earlier), f.scope.Session) }
 
 // do runs a command, and passes on what its events mean to the person and the agent.
 func (f *Flow) do(ctx context.Context, command prflow.Command) (prflow.State, error) {
@@ -74,10 +83,10 @@ func (f *Flow) exclusively(ctx context.Context, work func() error) error {
 	defer shared.Release()
 	if s, err := f.log.Load(ctx); err != nil {
 		return err
-	} else if !f.kept(s) {
+	} else if !f.kept(s) || f.visiting() && !f.abandoned(ctx) {
 		return errGone
 	}
 	return work()
 }
 
-var errGone = domain.Refuse("no-grant", "That PR flow is no longer this session's.")
+var errGone = domain.Refuse("flow-gone", "That PR flow is with another session now.")

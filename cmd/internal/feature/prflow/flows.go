@@ -35,6 +35,12 @@ func (k *Keeper) load(ctx context.Context) error {
 // keep returns the flow as the log has it, and adds it to the keeper's unless it is there.
 func (k *Keeper) keep(ctx context.Context, at query.Flow) (*Flow, error) {
 	f := k.open(at)
+	if !f.visiting() {
+		// Before the log is read: whoever takes the flow over meanwhile is then found there.
+		if err := k.presence.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
 	k.locked(func() {
 		if i := slices.IndexFunc(k.flows, func(known *Flow) bool { return known.id == f.id && known.scope == f.scope }); i >= 0 {
 			f = k.flows[i]
@@ -80,9 +86,11 @@ func (k *Keeper) atWorkIn(ctx context.Context, top string) *Flow {
 		return nil
 	}
 	branch := k.checkedOut(ctx, top)
-	return newest(k.where(func(s prflow.State) bool {
-		return here(s) && (branch == "" || branch == s.Grant.Branch || s.Request == nil && len(s.Commits) == 0)
-	}))
+	on := func(s prflow.State) bool { return here(s) && (branch == "" || branch == s.Grant.Branch) }
+	unborn := func(s prflow.State) bool {
+		return here(s) && s.Request == nil && len(s.Commits) == 0 && s.Grant.Into == ""
+	}
+	return cmp.Or(newest(k.where(on)), newest(k.where(unborn)))
 }
 
 // checkedOut returns "" if no branch is, or git cannot say.

@@ -76,7 +76,8 @@ func TestTheGrantSurvivesAResumeButNotAForkOrOff(t *testing.T) {
 
 	resumed := s.pi
 	s.pi = s.Start("--fork", file, "--pr-flow")
-	s.change("Don't allow", write("c.txt", "c\n"))
+	s.say(write("c.txt", "c\n"))
+	s.contains(s.succeeded("write"), "Another session, which is still open")
 	s.pi.Quit()
 
 	s.pi = resumed

@@ -2,6 +2,7 @@ package prflow
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"docket/cmd/internal/agent"
@@ -12,6 +13,7 @@ import (
 
 func (k *Keeper) start(ctx context.Context, s agent.Session, reason string) error {
 	k.session, k.own = s, engine.Open(k.engine, prflow.Machine, s.ID, eventstore.Scope{Session: s.ID})
+	k.presence = presenceOf(k.engine, s.ID)
 	k.locked(func() { k.choice = readChoice(k.engine.Paths, s, prflow.Defaults()) })
 	k.startPolling()
 	defer k.offerTool(s)
@@ -90,7 +92,7 @@ func (k *Keeper) prompt(_ context.Context, s agent.Session) (map[string]string, 
 
 // awaitsChange reports whether a change that belongs to no flow would start one.
 func (k *Keeper) awaitsChange() bool {
-	return k.on() && k.chosen().problem == nil && k.herald.Mode() == ""
+	return k.on() && k.chosen().problem == nil && !k.inHerald()
 }
 
 func (k *Keeper) afterTool(ctx context.Context, s agent.Session, call agent.ToolCall) (note string, err error) {
@@ -100,6 +102,9 @@ func (k *Keeper) afterTool(ctx context.Context, s agent.Session, call agent.Tool
 			err = f.syncAlone(ctx, agentBusy)
 		}
 	}
+	for _, t := range trees {
+		err = errors.Join(err, k.draftNext(ctx, s, t))
+	}
 	if k.awaitsChange() && slices.ContainsFunc(trees, func(t tree) bool { return k.atWorkIn(ctx, t.top) == nil }) {
 		k.cannotStart(k.inTurn(ctx, func() error { return k.beginIfChanged(ctx, s, call, trees) }))
 	}
@@ -108,9 +113,10 @@ func (k *Keeper) afterTool(ctx context.Context, s agent.Session, call agent.Tool
 
 func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) error {
 	k.endRun()
-	if k.herald.Mode() != "" {
+	if k.inHerald() {
 		return nil
 	}
+	k.markWork(ctx)
 	if outcome != "completed" || s.HasUI {
 		// The agent takes no prompt until this returns, so the forge is left to the poll.
 		for _, f := range k.live() {
@@ -127,14 +133,22 @@ func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) e
 
 // stop says what is left waiting. With no UI, linger has.
 func (k *Keeper) stop(_ context.Context, s agent.Session, reason string) error {
+	defer k.presence.Release()
 	for _, f := range k.live() {
 		if state := f.state(); s.HasUI && state.Request != nil && state.Owner == "" && reason != "reload" {
-			k.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+howToResume(s))
+			k.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+f.howToGoOn())
 		}
 	}
 	return nil
 }
 
-func howToResume(s agent.Session) string {
-	return "The flow runs only while its session is open. To go on later: " + s.Resume()
+func (f *Flow) howToGoOn() string {
+	resume := "A new session in the clone can take it over, or resume this one: " + f.session.Resume()
+	switch {
+	case !f.state().Settings.Unattended:
+		return "It merges only while a session has it open. " + resume
+	case !Served(f.engine):
+		return "It is unattended, but goes on only once you start docket serve. " + resume
+	}
+	return "It is unattended, so docket serve goes on with it. What needs the agent or you waits in docket inbox."
 }

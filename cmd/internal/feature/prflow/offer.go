@@ -65,6 +65,11 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 	if err != nil {
 		return err
 	}
+	return route(ctx, actor, dest, o)
+}
+
+// route names in the offer where the branch goes.
+func route(ctx context.Context, actor *executor.Actor, dest executor.Destination, o *prflow.Offer) error {
 	route, err := actor.Repo.Route(ctx, dest.Branch)
 	o.Branch, o.Remote, o.URLs, o.Repo, o.Default = dest.Branch, dest.Remote, route.Push.PushURLs, dest.Repo, dest.DefaultBranch
 	o.Sources = slices.Compact([]string{route.Push.URL, route.Target.URL})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"docket/cmd/internal/agent"
@@ -18,8 +19,16 @@ import (
 // lingering is shorter than the time for which Pi waits for a hook.
 const lingering = 5 * time.Minute
 
-// poll keeps the time.
-func (k *Keeper) poll(ctx context.Context, _ agent.Session) error {
+// run keeps the time, while the user is asked about the flows that were waiting.
+func (k *Keeper) run(ctx context.Context, s agent.Session) error {
+	var greeting sync.WaitGroup
+	defer greeting.Wait()
+	greeting.Go(func() {
+		k.markWork(ctx)
+		if err := k.greet(ctx, s); err != nil && ctx.Err() == nil {
+			k.host.Notify(agent.Warning, "The PR flows that wait in this clone were not taken over. "+domain.Visible(err.Error()))
+		}
+	})
 	k.poller.Run(ctx, func(err error) {
 		for _, f := range k.where(unfinished) {
 			f.complain(err)
@@ -36,27 +45,21 @@ func (k *Keeper) startPolling() {
 func (k *Keeper) subjects(context.Context) (map[string]engine.Subject, error) {
 	subjects := map[string]engine.Subject{}
 	for _, f := range k.where(func(s prflow.State) bool { return unfinished(s) || len(s.Reports) > 0 }) {
-		subjects[name+"/"+f.id] = engine.Subject{Paused: errors.Is(f.lastTrouble(), forge.ErrAuth), Check: f.check}
+		subjects[f.subject()] = engine.Subject{Paused: errors.Is(f.lastTrouble(), forge.ErrAuth), Check: f.check}
+	}
+	if k.presence.File() != nil {
+		_, _ = k.presence.Try() // Its file may have been deleted, and the next step tries again.
 	}
 	return subjects, nil
 }
 
 // pollSoon brings the next poll forward, and tries a failed login again.
-func (f *Flow) pollSoon() { f.poller.Soon() }
+func (f *Flow) pollSoon() { f.poller.SoonFor(f.subject()) }
 
-func (f *Flow) check(ctx context.Context, _ time.Time, pace poll.Pace) (engine.Reading, error) {
-	err := f.alone(ctx, func() error {
-		now, err := f.host.Session(ctx)
-		if err != nil {
-			return err
-		}
-		var stopped bool
-		f.locked(func() { stopped, f.stopped = f.stopped, false })
-		if err := f.sync(ctx, activity(!now.Idle)); err != nil || !stopped || !now.Idle {
-			return err
-		}
-		return f.remind(ctx)
-	})
+func (f *Flow) subject() string { return name + "/" + f.id }
+
+func (f *Flow) check(ctx context.Context, since time.Time, pace poll.Pace) (engine.Reading, error) {
+	err := f.poll(ctx, since)
 	if errors.Is(err, errGone) {
 		err = nil
 		f.showStatus()
@@ -65,6 +68,60 @@ func (f *Flow) check(ctx context.Context, _ time.Time, pace poll.Pace) (engine.R
 	}
 	pace.Now = f.now()
 	return engine.Reading{Next: nextPoll(f.state(), pace.Now, pace.After(pace.Interval)), Failure: err}, nil
+}
+
+// poll takes a full look unless a glance shows that it would find nothing.
+func (f *Flow) poll(ctx context.Context, since time.Time) error {
+	state, err := f.log.Load(ctx)
+	if err != nil {
+		return err
+	} else if !f.kept(state) || f.visiting() && !f.mayVisit(ctx) {
+		f.locked(func() { f.seen = nil })
+		return errGone
+	}
+	glance, err := f.glance(ctx, state)
+	if err != nil || f.quiet(sight{glance: glance, asked: since}) {
+		return err
+	}
+	return f.alone(ctx, func() error {
+		// A look that found news may have found more than the glance, so the next poll looks again.
+		before := f.log.Revision()
+		if err := f.look(ctx); err != nil || f.log.Revision() != before {
+			return err
+		}
+		f.locked(func() {
+			if f.seen != nil {
+				f.seen.glance, f.seen.asked = glance, since
+			}
+		})
+		return nil
+	})
+}
+
+func (f *Flow) look(ctx context.Context) error {
+	agent, err := f.activity(ctx)
+	if err != nil {
+		return err
+	}
+	var stopped bool
+	f.locked(func() { stopped, f.stopped = f.stopped, false })
+	if err := f.sync(ctx, agent); err != nil || !stopped || agent == agentBusy {
+		return err
+	}
+	return f.remind(ctx)
+}
+
+// activity counts an agent as busy only if it may be at work on this flow.
+func (f *Flow) activity(ctx context.Context) (activity, error) {
+	if f.served() {
+		return agentIdle, nil
+	}
+	now, err := f.host.Session(ctx)
+	if err != nil || now.Idle {
+		return agentIdle, err
+	}
+	other := f.atWorkIn(ctx, f.scope.Repo)
+	return activity(other == nil || other == f || f.state().Head.Criticised), nil
 }
 
 func (f *Flow) lastTrouble() (trouble error) {
@@ -105,8 +162,8 @@ func (k *Keeper) linger(ctx context.Context) error {
 		}
 		hopeful := k.where(func(s prflow.State) bool { return s.MayConclude(k.now(), deadline) })
 		if len(hopeful) == 0 {
-			if len(k.live()) > 0 {
-				k.host.Notify(agent.Info, k.status(domain.Visible)+"\n"+howToResume(k.session))
+			if live := k.live(); len(live) > 0 {
+				k.host.Notify(agent.Info, k.status(domain.Visible)+"\n"+live[0].howToGoOn())
 			}
 			return nil
 		}

@@ -15,7 +15,9 @@ import (
 	"docket/cmd/internal/feature/herald"
 	"docket/domain/policy"
 	"docket/domain/prflow"
+	"docket/domain/step"
 	"docket/eventstore"
+	"docket/eventstore/lock"
 	"docket/forge/local/git"
 )
 
@@ -34,7 +36,7 @@ type Host interface {
 	agent.Toolbox
 }
 
-// Keeper keeps the flows of one session.
+// Keeper keeps the flows of one session, or for docket serve those whose sessions are closed.
 type Keeper struct {
 	// Confirm returns nil if the person allows a step that a rule asks about.
 	Confirm func(context.Context, *policy.Question) error
@@ -43,12 +45,17 @@ type Keeper struct {
 	host    Host
 	herald  *herald.Herald
 	journal Journal
+	authors Authors
 	poller  *engine.Poller
 	// session is as it was at its start, and own is its stream.
 	session agent.Session
 	own     *stream
-	// turn is held by whatever acts in this process, since flows share working trees.
+	// presence is held from the session's first flow on, and keeps others from its flows.
+	presence *lock.Lock
+	// turn is held by whatever acts in the session, since its flows share working trees.
 	turn *semaphore.Weighted
+	// glances bounds the polls in progress.
+	glances *semaphore.Weighted
 
 	// mu guards the fields below, and those of the flows. It is never held during I/O.
 	mu sync.Mutex
@@ -70,12 +77,15 @@ type Keeper struct {
 	// holdsUsersCommits is as of the start of the agent's latest command.
 	holdsUsersCommits bool
 	runs              []run
+	// earlier is the agent's uncommitted work as it was when the agent last stopped, if flows were stacked.
+	earlier *step.Commit
 }
 
 // New returns the feature for one session.
 func New(eng *engine.Engine, host Host, herald *herald.Herald, journal Journal) *Keeper {
 	return &Keeper{
-		engine: eng, host: host, herald: herald, journal: journal, turn: semaphore.NewWeighted(1),
+		engine: eng, host: host, herald: herald, journal: journal, authors: journal,
+		turn: semaphore.NewWeighted(1), glances: semaphore.NewWeighted(glancesAtOnce),
 		actors: map[string]*executor.Actor{}, trees: map[string]tree{}, said: map[string]bool{}, withdraw: func() {},
 	}
 }
@@ -85,11 +95,11 @@ func (k *Keeper) Feature() agent.Feature {
 	return agent.Feature{
 		Tools: []agent.Tool{k.tool()},
 		Commands: []agent.Command{{
-			Name: name, Description: "Carry each change through a pull request: on, off, status, hold, release, merge or include",
-			Completions: []string{"on", "off", "status", "hold", "release", "merge", "include"}, Run: k.command,
+			Name: name, Description: "Carry each change through a pull request: on, off, status, hold, release, merge, include or take",
+			Completions: []string{"on", "off", "status", "hold", "release", "merge", "include", "take"}, Run: k.command,
 		}},
 		Flags: flags(), MessageKinds: []string{name},
-		Start: k.start, Run: k.poll, Stop: k.stop, Input: k.hear,
+		Start: k.start, Run: k.run, Stop: k.stop, Input: k.hear,
 		Prompt: k.prompt, BeforeTool: k.beforeTool, AfterTool: k.afterTool, Settled: k.settled,
 	}.With(advice)
 }
@@ -112,6 +122,8 @@ func (k *Keeper) Grant(ctx context.Context) (*policy.Grant, error) {
 
 // served reports whether this is docket serve, which has no agent and leaves working trees alone.
 func (k *Keeper) served() bool { return k.session.ID == "" }
+
+func (k *Keeper) inHerald() bool { return !k.served() && k.herald.Mode() != "" }
 
 func (k *Keeper) now() time.Time { return k.engine.Now().UTC() }
 
@@ -146,8 +158,11 @@ func (k *Keeper) remember(ctx context.Context, dir string, command prflow.Comman
 	return err
 }
 
-// inTurn runs work while nothing else acts in this process.
+// inTurn runs work while nothing else acts in the session.
 func (k *Keeper) inTurn(ctx context.Context, work func() error) error {
+	if k.served() {
+		return work()
+	}
 	if err := k.turn.Acquire(ctx, 1); err != nil {
 		return err
 	}

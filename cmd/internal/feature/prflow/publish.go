@@ -36,7 +36,7 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := f.claim(ctx, s, actor.Repo, args); err != nil {
 		return err
 	}
-	if err := f.commit(ctx, actor, state, args); err != nil {
+	if err := f.commit(ctx, s, actor, state, args); err != nil {
 		return err
 	}
 	if err := f.clearToPush(ctx, s, actor.Repo); err != nil {
@@ -50,6 +50,9 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := f.syncUntil(ctx, agentBusy, func(now prflow.State) bool { return now.Head.ID == pushed }); err != nil {
 		return err
 	}
+	if err := f.carryUp(ctx); err != nil {
+		return err
+	}
 	if state.Request == nil || !f.state().Live() {
 		return nil // It was opened with its text, or has ended.
 	}
@@ -58,18 +61,19 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 
 // commit tries a second time if the files changed during the first, as they do
 // when a formatter in a hook rewrites them and fails.
-func (f *Flow) commit(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments) error {
-	if err := checkOut(ctx, actor.Repo, state); err != nil {
-		return err
-	}
-	work, err := f.workIn(ctx, actor.Repo)
+func (f *Flow) commit(ctx context.Context, s agent.Session, actor *executor.Actor, state prflow.State, args arguments) error {
+	work, err := f.workToCommit(ctx, s, actor.Repo, args)
 	if err != nil {
 		return err
 	}
 	before, _ := actor.Repo.Changed(ctx)
 	if err = f.commitOnce(ctx, actor, state, args, work); err != nil && ctx.Err() == nil {
 		if after, _ := actor.Repo.Changed(ctx); !maps.Equal(before, after) {
-			if work, err = f.reformatted(ctx, actor.Repo, work); err == nil {
+			// What hooks have done to files that were wholly the agent's is its own.
+			if err = f.journal.Claim(ctx, actor.Repo.Top, work.Draft.Files); err == nil {
+				work, err = f.workToCommit(ctx, s, actor.Repo, args)
+			}
+			if err == nil {
 				err = f.commitOnce(ctx, actor, state, args, work)
 			}
 		}
@@ -78,10 +82,11 @@ func (f *Flow) commit(ctx context.Context, actor *executor.Actor, state prflow.S
 	return err
 }
 
-// reformatted sorts the work anew, with what hooks have done to files that were wholly the agent's as its own.
-func (f *Flow) reformatted(ctx context.Context, repo *git.Repo, before work) (work, error) {
-	if err := f.journal.Claim(ctx, repo.Top, before.Draft.Files); err != nil {
-		return before, err
+func (f *Flow) workToCommit(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) (work, error) {
+	if upper := f.atWorkAbove(ctx); upper != nil {
+		return upper.fixBeneath(ctx, s, repo, args)
+	} else if err := checkOut(ctx, repo, f.state()); err != nil {
+		return work{}, err
 	}
 	return f.workIn(ctx, repo)
 }
@@ -102,7 +107,7 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 		return nil
 	}
 	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
-	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, state.Grant.Branch)
+	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, map[bool]string{false: state.Grant.Branch}[work.beneath])
 	if err == nil {
 		err = f.makeCommit(ctx, plan, work)
 	}
@@ -130,7 +135,7 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 	if err != nil {
 		return err
 	} else if tip != "" || state.Request != nil {
-		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch back to it, or ask the user to end the flow with /pr-flow off.",
+		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch to it first.",
 			domain.OneLine(grant.Branch))
 	}
 	// From Start, because another branch may have been checked out since the grant.
@@ -147,6 +152,13 @@ func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work) error 
 			if file.MayLeak() || !chosen && (others || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
 				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
 			}
+		}
+	}
+	if actor, err := f.enter(ctx, f.scope.Repo); err != nil {
+		return err
+	} else if work.beneath {
+		if plan.Commits[0], err = actor.Repo.PlanFor(ctx, plan.Commits[0], f.state().Grant.Branch); err != nil {
+			return err
 		}
 	}
 	return f.journal.During(ctx, f.state().Grant.Top, "the hooks of the PR flow's commit", func() error { return f.perform(ctx, step.Commits(plan.Commits)) })

@@ -22,6 +22,7 @@ func flags() []agent.Flag {
 		{Name: prflow.WaitForChecks, Type: "string", Description: "PR flow: merge only when checks pass, on or off (on)"},
 		{Name: prflow.AutoMerge, Type: "string", Description: "PR flow: merge, or leave that to you, on or off (on)"},
 		{Name: prflow.RequireApproval, Type: "string", Description: "PR flow: merge only what is approved, on or off (off)"},
+		{Name: prflow.Unattended, Type: "string", Description: "PR flow: let docket serve merge while this session is closed, on or off (off)"},
 	}
 }
 

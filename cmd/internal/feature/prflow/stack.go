@@ -1,77 +1,170 @@
 package prflow
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
+	"docket/cmd/internal/agent"
+	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/executor"
+	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/forge"
 )
 
-// overlaps is what the forge has said about a head's commits. That takes a call
-// for each commit, so it is asked once.
-type overlaps struct {
-	head, target string
-	commits      []string
-	requests     []change.Overlap
-}
-
-// stackOf looks at the other requests that bear on merging this one.
-func (f *Flow) stackOf(ctx context.Context, actor *executor.Actor, client forge.Forge, state prflow.State, read change.Snapshot) (s prflow.Stack, err error) {
-	if read.Draft || state.Owner != "" {
-		return state.Work.Stack, nil
+// next begins a flow on top of the one at work, and checks its branch out.
+func (k *Keeper) next(ctx context.Context, s agent.Session, args arguments) error {
+	lower := k.atWork(ctx)
+	if lower == nil {
+		return errNothingBeneath
+	} else if !k.mayBegin(s) {
+		return cmp.Or(k.chosen().problem, domain.Refuse("no-grant", "No further PR flow can be granted in this session."))
 	}
-	var known overlaps
-	f.locked(func() { known = f.overlaps })
-	if known.head != read.Head || known.target != read.TargetBranch {
-		known = overlaps{head: read.Head, target: read.TargetBranch}
-		if known.commits, err = actor.Repo.Added(ctx, read.Head, read.TargetBranch); err != nil {
-			return s, err
-		} else if known.requests, err = client.Holding(ctx, known.commits); err != nil {
-			return s, err
+	var offer prflow.Offer
+	err := lower.exclusively(ctx, func() (err error) {
+		if err = lower.sync(ctx, agentBusy); err == nil {
+			offer, err = lower.offerNext(ctx, args)
 		}
-		f.locked(func() { f.overlaps = known })
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	if s.Beneath, err = unmerged(ctx, client, state.Under(known.requests, known.commits)); err != nil {
-		return s, err
+	f, err := k.propose(ctx, s, offer)
+	if err != nil {
+		return err
 	}
-	s.Landed, err = landed(ctx, actor, client, state, read)
-	return s, err
+	defer lower.pollSoon()
+	return f.perCall(ctx, (*Flow).branchOff, s, args)
 }
 
-func unmerged(ctx context.Context, client forge.Poller, under []prflow.Beneath) (left []prflow.Beneath, _ error) {
-	for _, other := range under {
-		found, err := client.Poll(ctx, []int{other.Request.Number})
+var errNothingBeneath = domain.Refuse("no-flow", "No request waits on the branch that is checked out, so there is nothing to stack on. Just make the change, which starts a flow of its own.")
+
+func (f *Flow) offerNext(ctx context.Context, args arguments) (o prflow.Offer, err error) {
+	state := f.state()
+	if !state.Live() {
+		return o, errNothingBeneath
+	} else if o, err = state.Next(); err != nil {
+		return o, err
+	}
+	actor, err := f.enter(ctx, o.Top)
+	if err != nil {
+		return o, err
+	}
+	head, err := actor.Repo.Head(ctx)
+	if err != nil {
+		return o, err
+	} else if ahead, err := actor.Repo.LocalOnly(ctx, head.Commit, state.Head.ID); err != nil || len(ahead) > 0 || head.Branch != state.Grant.Branch {
+		return o, cmp.Or(err, domain.Refuse("unpublished", "What is checked out is not what %s holds. Publish %s first.", state.Request.Ref.URL(), domain.OneLine(state.Grant.Branch)))
+	}
+	work, err := f.workIn(ctx, actor.Repo)
+	if err != nil {
+		return o, err
+	}
+	o.Start, o.Settings, o.Journaled, o.Changed, o.Kept = head.Commit, f.chosen().Settings, true, work.Paths, work.Users
+	dest, err := actor.Locate(ctx, "docket/"+engine.NewID(cmp.Or(prflow.Slug(args.Title), prflow.Topic(o.Changed))))
+	if err == nil {
+		err = route(ctx, actor, dest, &o)
+	}
+	return o.Within(actor.Terms(ctx, o.Branch)), err
+}
+
+// branchOff checks the flow's branch out, and publishes what the agent has changed for it already.
+func (f *Flow) branchOff(ctx context.Context, s agent.Session, args arguments) error {
+	actor, err := f.enter(ctx, f.scope.Repo)
+	if err != nil {
+		return err
+	} else if err := checkOut(ctx, actor.Repo, f.state()); err != nil {
+		return err
+	}
+	work, err := f.workIn(ctx, actor.Repo)
+	if err != nil || len(work.Paths) == 0 {
+		f.note("Edit as usual: Docket opens its draft at your first change.")
+		return err
+	}
+	return f.publish(ctx, s, args)
+}
+
+// draftNext opens the draft of a stacked flow at its first change, as that of any other is opened.
+func (k *Keeper) draftNext(ctx context.Context, s agent.Session, t tree) error {
+	unused := func(s prflow.State) bool { return s.Live() && s.Grant.Into != "" && s.Sequence.ID == "" }
+	if len(k.where(unused)) == 0 || k.inHerald() {
+		return nil
+	}
+	f := k.atWorkIn(ctx, t.top)
+	if f == nil || !unused(f.state()) {
+		return nil
+	}
+	return f.alone(ctx, func() error {
+		actor, err := f.enter(ctx, t.top)
 		if err != nil {
-			return nil, err
+			return err
+		} else if work, err := f.workIn(ctx, actor.Repo); err != nil || len(work.Paths) == 0 && !t.committed {
+			return err
 		}
-		if state := found[other.Request.Number].State; state != change.Merged {
-			other.Closed = state != change.Open
-			left = append(left, other)
-		}
-	}
-	return left, nil
+		return f.openDraft(ctx, s)
+	})
 }
 
-// landed returns the request by which the target has itself merged. A target
-// that was worked on after that, before the change began, is a lasting branch.
-func landed(ctx context.Context, actor *executor.Actor, client forge.Opener, state prflow.State, read change.Snapshot) (*prflow.Landed, error) {
-	if change.IsTrunk(read.TargetBranch) {
-		return nil, nil
+// above returns the flows that stand on this one, lowest first.
+func (f *Flow) above() []*Flow {
+	own := f.state().Grant
+	return f.where(func(s prflow.State) bool { return s.Live() && s.Grant.Top == own.Top && s.Grant.StandsOn(own.Branch) })
+}
+
+// rouseAbove has the next flows up follow this one at once, and reports whether there are any.
+func (f *Flow) rouseAbove() bool {
+	above := f.above()
+	for _, upper := range above {
+		if upper.state().Grant.Target == f.state().Grant.Branch {
+			upper.pollSoon()
+		}
 	}
-	dest, err := actor.Locate(ctx, state.Grant.Branch)
-	if err != nil || dest.DefaultBranch == read.TargetBranch {
-		return nil, err
+	return len(above) > 0
+}
+
+// restack follows the merges of the requests beneath.
+func (f *Flow) restack(ctx context.Context, actor *executor.Actor) error {
+	state := f.state()
+	numbers := state.Restacking()
+	if len(numbers) == 0 || f.inHerald() {
+		return nil
 	}
-	requests, err := client.Find(ctx, change.Branches{Source: read.TargetBranch})
-	if err != nil || len(requests) == 0 || firstOpen(requests) != nil {
-		return nil, err
+	client, err := actor.Forge(ctx, state.Grant.Repo)
+	if err != nil {
+		return err
 	}
-	merged := requests[0]
-	base, err := actor.Repo.ForkPoint(ctx, read.Head, read.TargetBranch)
-	if lasting, _ := actor.Repo.IsAncestor(ctx, merged.Head, base); err != nil || lasting && base != merged.Head {
-		return nil, err
+	requests, err := client.Poll(ctx, numbers)
+	if err == nil {
+		_, err = f.execute(ctx, prflow.Restack{Requests: requests, Terms: actor.Terms(ctx, state.Grant.Branch), Absent: f.served()})
 	}
-	return &prflow.Landed{Request: merged.Ref, Into: merged.TargetBranch}, nil
+	return err
+}
+
+// placeOf says how the request stands among others. One that lacks what is beneath
+// it counts as behind, which no forge demands.
+func (f *Flow) placeOf(ctx context.Context, actor *executor.Actor, client forge.Forge, state prflow.State, read *change.Snapshot) (place prflow.Stack, err error) {
+	var lower change.Request
+	if below := state.Grant.Below; len(below) > 0 {
+		found, err := client.Poll(ctx, []int{below[0].Request.Number})
+		if err != nil {
+			return place, err
+		}
+		lower = found[below[0].Request.Number]
+		place.Lower = state.Grant.Lower(lower)
+	} else if !slices.Contains(state.Former, read.TargetBranch) {
+		if place, err = f.overlapsOf(ctx, actor, client, state, *read); err != nil {
+			return place, err
+		}
+	}
+	if needed := state.Needs(lower); needed != "" && read.TargetBranch == state.Grant.Target && read.Mergeability != change.Conflicting {
+		if held, err := actor.Repo.IsAncestor(ctx, needed, read.Head); err != nil {
+			return place, err
+		} else if !held {
+			read.Mergeability, read.Blocker = change.Behind, ""
+		}
+	}
+	return place, nil
 }

@@ -10,14 +10,66 @@ import (
 
 // status says where the session's flows stand. Quote sets off the text that has words from the forge in it.
 func (k *Keeper) status(quote func(string) string) string {
+	return k.statusOf(k.live(), quote)
+}
+
+// statusOf draws all the flows, if there are several, and goes into those given.
+func (k *Keeper) statusOf(flows []*Flow, quote func(string) string) string {
 	var parts []string
-	for _, f := range k.live() {
-		parts = append(parts, f.standing(quote))
-	}
-	if len(parts) == 0 {
+	if live := k.live(); len(live) == 0 {
 		return k.restingStatus()
+	} else if len(live) > 1 {
+		parts = append(parts, quote(draw(live)))
+	}
+	for _, f := range flows {
+		if f.running(f.state()) {
+			parts = append(parts, f.standing(quote))
+		}
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// draw shows each flow under the branch that it targets. Flows come oldest first.
+func draw(flows []*Flow) string {
+	type place struct{ top, branch string }
+	on, own := map[place][]prflow.State{}, map[place]bool{}
+	var roots []place
+	for _, f := range flows {
+		s := f.state()
+		target := place{s.Grant.Top, s.Grant.Target}
+		if !own[target] && on[target] == nil {
+			roots = append(roots, target)
+		}
+		on[target], own[place{s.Grant.Top, s.Grant.Branch}] = append(on[target], s), true
+	}
+	var lines []string
+	var branchOut func(from place, indent string)
+	branchOut = func(from place, indent string) {
+		upper := on[from]
+		delete(on, from)
+		for i, s := range upper {
+			fork, trunk := "├ ", "│ "
+			if i == len(upper)-1 {
+				fork, trunk = "└ ", "  "
+			}
+			lines = append(lines, indent+fork+domain.OneLine(caption(s)))
+			branchOut(place{from.top, s.Grant.Branch}, indent+trunk)
+		}
+	}
+	for _, root := range roots {
+		if on[root] != nil {
+			lines = append(lines, domain.OneLine(root.branch))
+			branchOut(root, "")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func caption(s prflow.State) string {
+	if s.Request == nil {
+		return s.Grant.Branch + ": " + phase(s)
+	}
+	return s.Request.Ref.Short() + " " + s.Grant.Branch + ": " + phase(s)
 }
 
 func (f *Flow) standing(quote func(string) string) string {
@@ -75,6 +127,9 @@ func ending(s prflow.State) string {
 
 // showStatus keeps the status line, which is about the oldest flow: in a stack, the next to merge.
 func (k *Keeper) showStatus() {
+	if k.served() {
+		return
+	}
 	var text, shown string
 	if live := k.live(); len(live) == 1 {
 		text = "PR flow: " + phase(live[0].state())
@@ -99,6 +154,8 @@ func phase(s prflow.State) string {
 		return "over to you"
 	case s.Window == nil:
 		return "in the works"
+	case len(s.Grant.Below) > 0:
+		return "waits for " + s.Grant.Below[0].Request.Short()
 	}
 	return "in review until " + s.Window.End.Local().Format("Mon 15:04")
 }

@@ -35,6 +35,9 @@ func (f *Flow) sync(ctx context.Context, agent activity) error {
 	if err == nil && state.Sequence.Open {
 		_, err = f.settle(ctx)
 	}
+	if err == nil {
+		err = f.restack(ctx, actor)
+	}
 	state = f.state()
 	if err == nil && state.Live() && state.Request == nil {
 		err = f.adopt(ctx, actor, state)
@@ -92,18 +95,20 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, o.Snapshot.Head)
 	}
 	if err == nil && o.Snapshot.State == change.Open {
-		o.Work.Stack, err = f.stackOf(ctx, actor, client, state, o.Snapshot)
+		o.Work.Stack, err = f.placeOf(ctx, actor, client, state, &o.Snapshot)
 	}
 	if err != nil {
 		return err
 	}
 	o.Terms = actor.Terms(ctx, state.Grant.Branch)
-	o.Now, o.Busy = f.now(), agent == agentBusy || f.herald.Mode() != "" || f.chosen().problem != nil
+	o.Now, o.Busy = f.now(), agent == agentBusy || f.inHerald() || f.chosen().problem != nil
+	o.Absent = f.served()
 	if o.Opens(state) {
 		if o.Terms, err = actor.TermsForMerging(ctx, state.Grant.Branch); err != nil {
 			return err
 		}
 	}
+	f.saw(o)
 	_, err = f.execute(ctx, o) // The gate deals with the failures of its own steps.
 	if domain.RefusalCode(err) == "held" {
 		return nil

@@ -20,7 +20,13 @@ import (
 func (f *Flow) announce(s prflow.State, event domain.Event) {
 	switch e := event.(type) {
 	case prflow.Granted:
-		f.note(fmt.Sprintf("PR flow: this first change starts the flow, on the branch %s.", domain.OneLine(e.Branch)))
+		if len(e.Below) > 0 {
+			f.note(fmt.Sprintf("PR flow: the next change goes on the branch %s, on top of %s.", domain.OneLine(e.Branch), e.Below[0].Request.URL()))
+		} else {
+			f.note(fmt.Sprintf("PR flow: this first change starts the flow, on the branch %s.", domain.OneLine(e.Branch)))
+		}
+	case prflow.Pushed:
+		f.rouseAbove()
 	case step.Finished:
 		f.announceStep(s.Sequence.Steps[e.Index], e)
 		if e.Request != nil && e.Outcome == step.Done {
@@ -38,7 +44,9 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 		}
 	case prflow.Ended:
 		f.forgetTrees()
-		if e.Why == prflow.Merged {
+		if f.rouseAbove() {
+			f.note(fmt.Sprintf("PR flow: %s has ended as %s. The flows above it go on.", domain.OneLine(s.Grant.Branch), e.Why))
+		} else if e.Why == prflow.Merged {
 			f.note(fmt.Sprintf("PR flow: %s has merged, and the grant has ended. The next change starts a new flow from %s.",
 				s.Request.Ref.URL(), domain.OneLine(s.Grant.Target)))
 		}
@@ -79,7 +87,11 @@ func outsiderLine(e prflow.Commented) string {
 	return domain.OneLine(fmt.Sprintf("%s, who is not known to have write access: %.300s", e.Author.Login, e.Body))
 }
 
-func (k *Keeper) note(text string) { k.locked(func() { k.notes = append(k.notes, text) }) }
+func (k *Keeper) note(text string) {
+	if !k.served() {
+		k.locked(func() { k.notes = append(k.notes, text) })
+	}
+}
 
 func (k *Keeper) takeNotes() (text string) {
 	k.locked(func() { text, k.notes = strings.Join(k.notes, "\n"), nil })
@@ -95,13 +107,13 @@ func (k *Keeper) firstTime(text string) (first bool) {
 // twice, which the outbox ignores.
 func (f *Flow) raise(ctx context.Context) error {
 	reports := f.state().Reports
-	if len(reports) == 0 {
+	if len(reports) == 0 || f.visiting() {
 		return nil
 	}
 	for _, report := range reports {
 		n := notice.Notice{ID: f.reportID(report), Text: report.Text}
 		if report.Wake {
-			n.Wake = notice.Always
+			n.Wake, n.Brief = notice.Always, f.whereToFix(ctx)
 		}
 		if err := f.send(ctx, n); err != nil {
 			return err

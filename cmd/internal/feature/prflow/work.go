@@ -16,13 +16,18 @@ import (
 	"docket/forge/local/worktree"
 )
 
-// Journal knows what the agent has changed.
+// Authors knows what agents have changed: this session's, if there is one, and those of the sessions given.
+type Authors interface {
+	WorkSince(ctx context.Context, top string, sessions ...string) (worktree.Work, error)
+	Commits(top string, sessions ...string) (map[string]bool, error)
+}
+
+// Journal is the session's record of changes.
 type Journal interface {
-	Work(ctx context.Context, top string) (worktree.Work, error)
+	Authors
 	// Claim makes the unclear changes to the files, so far, the agent's, and Give the user's too.
 	Claim(ctx context.Context, top string, paths []domain.Path) error
 	Give(ctx context.Context, top string, paths []domain.Path) error
-	Commits(top string) (map[string]bool, error)
 	StepsOf(callID string) []journal.Step
 	// During runs work of Docket's own whose changes to files are not the user's.
 	During(ctx context.Context, top, what string, work func() error) error
@@ -36,18 +41,20 @@ type work struct {
 	Others, Users, Entangled []domain.Path
 	// Unclear lists those with changes that the agent has neither claimed nor left.
 	Unclear []domain.Path
+	// beneath says that it is for a branch under the one that is checked out.
+	beneath bool
 }
 
 // keptOut lists what Docket holds back of the agent's own work.
 func (w work) keptOut() []domain.Path { return slices.Sorted(maps.Keys(w.Flagged)) }
 
 func (f *Flow) workIn(ctx context.Context, repo *git.Repo) (work, error) {
-	return f.workFor(ctx, repo, f.state().Flow)
+	return f.workFor(ctx, repo, f.state().Flow, f.sessions()...)
 }
 
 // workFor sorts the changes in a working tree for a flow, which is zero if there is none yet.
-func (k *Keeper) workFor(ctx context.Context, repo *git.Repo, flow prflow.Flow) (w work, err error) {
-	all, err := k.journal.Work(ctx, repo.Top)
+func (k *Keeper) workFor(ctx context.Context, repo *git.Repo, flow prflow.Flow, sessions ...string) (w work, err error) {
+	all, err := k.authors.WorkSince(ctx, repo.Top, sessions...)
 	if err != nil {
 		return w, err
 	}

@@ -39,7 +39,7 @@ type owned struct {
 }
 
 func (r *repository) presence(o owner) *lock.Lock {
-	return lock.Shared(r.engine.LockPath("watcher", o.session+"\n"+r.Key()))
+	return presenceOf(r.engine, o.session, r.Repo)
 }
 
 func (r *repository) subject() engine.Subject {

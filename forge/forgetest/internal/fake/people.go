@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"docket/domain/change"
 )
@@ -95,6 +96,11 @@ func (f *Forge) Merge(project string, number int) {
 // Close closes a request.
 func (f *Forge) Close(project string, number int) {
 	f.EditPull(project, number, func(p *Pull) { f.end(p, change.Closed) })
+}
+
+// Reopen opens a closed request again.
+func (f *Forge) Reopen(project string, number int) {
+	f.EditPull(project, number, func(p *Pull) { p.state, p.ended = change.Open, time.Time{} })
 }
 
 // Review gives a verdict on the head.

@@ -1,0 +1,77 @@
+package prflow
+
+import (
+	"context"
+
+	"docket/cmd/internal/engine/executor"
+	"docket/domain/change"
+	"docket/domain/prflow"
+	"docket/forge"
+)
+
+// overlaps is what the forge has said about a head's commits. That takes a call
+// for each commit, so it is asked once.
+type overlaps struct {
+	head, target string
+	commits      []string
+	requests     []change.Overlap
+}
+
+// overlapsOf looks at the other requests that bear on merging this one.
+func (f *Flow) overlapsOf(ctx context.Context, actor *executor.Actor, client forge.Forge, state prflow.State, read change.Snapshot) (s prflow.Stack, err error) {
+	if read.Draft || state.Owner != "" {
+		return state.Work.Stack, nil
+	}
+	var known overlaps
+	f.locked(func() { known = f.overlaps })
+	if known.head != read.Head || known.target != read.TargetBranch {
+		known = overlaps{head: read.Head, target: read.TargetBranch}
+		if known.commits, err = actor.Repo.Added(ctx, read.Head, read.TargetBranch); err != nil {
+			return s, err
+		} else if known.requests, err = client.Holding(ctx, known.commits); err != nil {
+			return s, err
+		}
+		f.locked(func() { f.overlaps = known })
+	}
+	if s.Beneath, err = unmerged(ctx, client, state.Under(known.requests, known.commits)); err != nil {
+		return s, err
+	}
+	s.Landed, err = landed(ctx, actor, client, state, read)
+	return s, err
+}
+
+func unmerged(ctx context.Context, client forge.Poller, under []prflow.Beneath) (left []prflow.Beneath, _ error) {
+	for _, other := range under {
+		found, err := client.Poll(ctx, []int{other.Request.Number})
+		if err != nil {
+			return nil, err
+		}
+		if state := found[other.Request.Number].State; state != change.Merged {
+			other.Closed = state != change.Open
+			left = append(left, other)
+		}
+	}
+	return left, nil
+}
+
+// landed returns the request by which the target has itself merged. A target
+// that was worked on after that, before the change began, is a lasting branch.
+func landed(ctx context.Context, actor *executor.Actor, client forge.Opener, state prflow.State, read change.Snapshot) (*prflow.Landed, error) {
+	if change.IsTrunk(read.TargetBranch) {
+		return nil, nil
+	}
+	dest, err := actor.Locate(ctx, state.Grant.Branch)
+	if err != nil || dest.DefaultBranch == read.TargetBranch {
+		return nil, err
+	}
+	requests, err := client.Find(ctx, change.Branches{Source: read.TargetBranch})
+	if err != nil || len(requests) == 0 || firstOpen(requests) != nil {
+		return nil, err
+	}
+	merged := requests[0]
+	base, err := actor.Repo.ForkPoint(ctx, read.Head, read.TargetBranch)
+	if lasting, _ := actor.Repo.IsAncestor(ctx, merged.Head, base); err != nil || lasting && base != merged.Head {
+		return nil, err
+	}
+	return &prflow.Landed{Request: merged.Ref, Into: merged.TargetBranch}, nil
+}
