@@ -11,6 +11,7 @@ missing pgrep && debian+=(procps)
 missing tmux && debian+=(tmux)
 missing make && debian+=(make)
 missing initdb && ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && debian+=(postgresql)
+missing pgbouncer && [ ! -x /usr/sbin/pgbouncer ] && debian+=(pgbouncer)
 if ((${#debian[@]})); then
   apt-get update -q
   DEBIAN_FRONTEND=noninteractive apt-get install -qy "${debian[@]}"

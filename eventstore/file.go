@@ -24,6 +24,8 @@ type file struct {
 	path    string
 	readers *sql.DB
 	writer  *writer
+	// edition asks what Edition does.
+	edition *sql.Stmt
 	// parts identifies, by suffix, the files that were opened.
 	parts      map[string]fs.FileInfo
 	generation int
@@ -38,6 +40,9 @@ func openFile(ctx context.Context, path string) (_ *file, err error) {
 		return nil, err
 	}
 	if err = f.migrate(ctx); err == nil {
+		f.edition, err = f.readers.PrepareContext(ctx, lastAmendment)
+	}
+	if err == nil {
 		f.writer, err = newWriter(ctx, f.readers)
 	}
 	if err != nil {
@@ -51,11 +56,14 @@ func openFile(ctx context.Context, path string) (_ *file, err error) {
 	return f, nil
 }
 
+const busyTimeout = "busy_timeout(60000)"
+
 // dataSource lets the write-ahead log reach 16 MB between checkpoints. SQLite
 // may not create the file: it would in place of one that was just deleted.
+// Without fullfsync, macOS leaves a commit in the drive's cache.
 func dataSource(path string) string {
 	options := url.Values{
-		"_pragma": {"busy_timeout(60000)", "synchronous(FULL)", "wal_autocheckpoint(8000)"}, "_txlock": {"immediate"}, "mode": {"rw"},
+		"_pragma": {busyTimeout, "synchronous(FULL)", "fullfsync(1)", "wal_autocheckpoint(8000)"}, "_txlock": {"immediate"}, "mode": {"rw"},
 	}
 	return (&url.URL{Scheme: "file", OmitHost: true, Path: path, RawQuery: options.Encode()}).String()
 }

@@ -12,15 +12,16 @@ type Loss struct {
 	Restored bool
 }
 
-// Generation counts the losses. What was read in an earlier generation may not
+// Generation counts the losses, erasures and prunings that Recover has seen. What was read in an earlier generation may not
 // be in the log any more.
-func (s *Store) Generation() int { return s.file.Load().generation }
+func (s *Store) Generation() int { return s.file.Load().generation + int(s.amendments.Load()) }
 
-// Recover does nothing unless the log's file is lost. It then puts a copy of
+// Recover brings Generation up to date. If the log's file is lost, it puts a copy of
 // the open database in its place, unless that is damaged or another log is
 // there already, and goes on with whatever is at the path.
 func (s *Store) Recover(ctx context.Context) error {
 	if s.file.Load().inPlace() {
+		s.noteAmendments(ctx)
 		return nil
 	}
 	return s.inTurn(ctx, func() error {
@@ -80,13 +81,11 @@ func (f *file) sound(ctx context.Context) bool {
 	if err := f.writer.conn.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict != "ok" {
 		return false
 	}
-	var chain Chain
-	for record, err := range Rows(ctx, f.writer.conn, scanRecord, "SELECT "+Columns+" FROM events ORDER BY seq") {
-		if err != nil || chain.Extend(record) != nil {
-			return false
-		}
+	history, err := ReadHistory(ctx, f.writer.conn)
+	if err == nil {
+		_, err = history.Check(nil)
 	}
-	return true
+	return err == nil
 }
 
 func (f *file) copyToPath(ctx context.Context) error {

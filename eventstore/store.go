@@ -22,6 +22,8 @@ type Store struct {
 	path    string
 	secrets *secret.Detector
 	file    atomic.Pointer[file]
+	// edition is the last that this process has seen, and amendments counts its changes.
+	edition, amendments atomic.Int64
 
 	// turn is held by the goroutine that is writing, and guards closed.
 	turn   chan struct{}
@@ -45,6 +47,7 @@ func OpenWith(ctx context.Context, path string, secrets *secret.Detector) (*Stor
 		return nil, s.explain("open", err)
 	}
 	s.file.Store(f)
+	s.noteAmendments(ctx)
 	return s, nil
 }
 

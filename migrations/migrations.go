@@ -10,14 +10,13 @@ import (
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 )
 
 // ErrNewer means that a later release of Docket has migrated the database.
 var ErrNewer = errors.New("the database was written by a newer Docket")
 
 // ErrOlder means that a team store has yet to be migrated.
-var ErrOlder = errors.New("its tables are out of date; `docket serve` upgrades them when forward_to names it")
+var ErrOlder = errors.New("its tables are out of date; its owner upgrades them with `docket team setup`")
 
 //go:embed sqlite/*.sql
 var sqliteFiles embed.FS
@@ -44,16 +43,21 @@ func SQLite(ctx context.Context, db *sql.DB) error {
 	return up(ctx, db, goose.DialectSQLite3, sqliteFiles, "sqlite")
 }
 
-// Postgres migrates a team store, which many machines may try at once.
-func Postgres(ctx context.Context, db *sql.DB) error {
-	if CheckPostgres(ctx, db) == nil {
-		return nil
+// Postgres migrates a team store, which many machines may try at once. It takes
+// no lock, since a pooler would leave one held. Each migration is a transaction
+// that cannot succeed twice, so whoever loses a race only has to look again.
+func Postgres(ctx context.Context, db *sql.DB) (err error) {
+	files, _ := postgresFiles.ReadDir("postgres")
+	for range len(files) + 2 {
+		if CheckPostgres(ctx, db) == nil {
+			return nil
+		}
+		err = up(ctx, db, goose.DialectPostgres, postgresFiles, "postgres", goose.WithTableName(postgresVersions))
+		if err == nil || errors.Is(err, ErrNewer) {
+			break
+		}
 	}
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 60))
-	if err != nil {
-		return err
-	}
-	return up(ctx, db, goose.DialectPostgres, postgresFiles, "postgres", goose.WithSessionLocker(locker), goose.WithTableName(postgresVersions))
+	return err
 }
 
 // CheckPostgres says, without writing, why db lacks this release's schema.
@@ -63,7 +67,7 @@ func CheckPostgres(ctx context.Context, db *sql.DB) error {
 	err := db.QueryRowContext(ctx, "SELECT max(version_id) FROM "+postgresVersions).Scan(&version)
 	switch {
 	case err != nil:
-		return fmt.Errorf("it holds no log that this user can read; `docket serve` creates one when forward_to names it: %w", err)
+		return fmt.Errorf("it holds no log that this user can read; `docket team setup` creates one: %w", err)
 	case version > len(files):
 		return ErrNewer
 	case version < len(files):

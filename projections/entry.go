@@ -24,6 +24,8 @@ type Entry struct {
 	// Origin is the machine that forwarded it, and empty in the local log.
 	Origin string `json:"origin,omitempty"`
 	eventstore.Record
+	// Proof comes with the first event of each log in a whole export.
+	Proof *Proof `json:"proof,omitempty"`
 
 	event domain.Event
 }

@@ -16,8 +16,17 @@ import (
 	"golang.org/x/text/transform"
 
 	"docket/domain"
+	"docket/domain/forget"
 	"docket/eventstore"
 )
+
+// Proof says what a log in an export must add up to.
+type Proof struct {
+	// Head is signed. It is empty for a log that only the first release has forwarded.
+	Head string `json:"head,omitempty"`
+	// Base is the position up to which the log is pruned.
+	Base forget.Position `json:"base,omitzero"`
+}
 
 // WriteCSV writes events for a spreadsheet, which finds no formula in them.
 func WriteCSV(out io.Writer, entries iter.Seq2[Entry, error]) error {
@@ -79,7 +88,7 @@ func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
 }
 
 func parseLine(line []byte, number int) (entry Entry, err error) {
-	if err = json.Unmarshal(line, &entry); err == nil && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
+	if err = json.Unmarshal(line, &entry); err == nil && entry.Type != eventstore.Withheld && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
 		err = errors.New("it lacks a stream, type or version")
 	}
 	if err != nil {

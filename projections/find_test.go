@@ -18,7 +18,6 @@ import (
 	"docket/projections"
 	"docket/projections/logtest"
 	"docket/projections/query"
-	"docket/projections/table"
 )
 
 // bothLogs runs a test on a local log and on its copy in a team store.
@@ -26,9 +25,7 @@ func bothLogs(t *testing.T, store *eventstore.Store, test func(*testing.T, *quer
 	t.Run("sqlite", func(t *testing.T) { test(t, query.Local(store)) })
 	t.Run("postgres", func(t *testing.T) {
 		team := teamtest.Start(t).Store()
-		records := must(store.Page(t.Context(), 0, -1))
-		check(t, team.Migrate(t.Context()))
-		check(t, team.Append(t.Context(), "desk", records, table.Terms(records)))
+		logtest.Forward(t, store, team, "desk")
 		test(t, query.Team(team))
 	})
 }

@@ -31,7 +31,7 @@ func TestLargeEventsAreFoldedAFewAtATime(t *testing.T) {
 	watch := func(done, _ int64) { last, stride, peak = done, max(stride, done-last), max(peak, liveHeap()-before) }
 	equal(t, must(table.Rebuild(t.Context(), store, watch)), count)
 	last = 0
-	equal(t, must(verify.Local(t.Context(), store, watch)).Problems, nil)
+	equal(t, must(verify.Local(t.Context(), store, verify.Trust{}, watch)).Problems, nil)
 	if stride*size > eventstore.PageBytes || peak > 4*eventstore.PageBytes {
 		t.Errorf("a page held %d events of 1 MiB, and %d MiB were in use", stride, peak>>20)
 	}

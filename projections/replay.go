@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"docket/eventstore"
 )
 
 // Folded is the state of one stream.
@@ -15,25 +17,38 @@ type Folded struct {
 	Version int64 `json:"version"`
 	// Incomplete says that there are later events, but the next one is absent.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Unverified says that the events came from an export that no signed head covers.
+	Unverified bool `json:"unverified,omitempty"`
 	State      any  `json:"state"`
 	// Overtaken says how its matter ended, if only another stream knows of that.
 	Overtaken string `json:"overtaken,omitempty"`
 
 	rules rules
+	// seq is that of the last event seen.
+	seq int64
 }
 
 // Replay folds events into the state of their streams, listed in the order in
 // which they first appear. It has no side effects.
 func Replay(entries iter.Seq2[Entry, error]) ([]*Folded, error) {
 	var streams []*Folded
-	byName := map[[2]string]*Folded{}
+	byName, pruned := map[[2]string]*Folded{}, map[string]bool{}
 	for entry, err := range entries {
 		if err != nil {
 			return nil, err
+		} else if entry.Proof != nil {
+			pruned[entry.Origin] = entry.Proof.Base.Seq > 0
+		}
+		if entry.Type == eventstore.Withheld {
+			continue
 		}
 		name := [2]string{entry.Origin, entry.Stream}
-		if byName[name] == nil {
+		// A stream that its machine has pruned whole starts again, after what a team store has of it.
+		if f := byName[name]; f == nil || entry.Origin != "" && entry.Version == 1 && entry.Seq > f.seq {
 			byName[name] = newFolded(entry)
+			if pruned[entry.Origin] {
+				byName[name].Version = entry.Version - 1
+			}
 			streams = append(streams, byName[name])
 		}
 		if err := byName[name].apply(entry); err != nil {
@@ -56,6 +71,7 @@ func (f *Folded) apply(entry Entry) (err error) {
 	if entry.Version <= f.Version {
 		return fmt.Errorf("version %d of %s comes twice or out of order", entry.Version, f.Stream)
 	}
+	f.seq = entry.Seq
 	f.Incomplete = f.Incomplete || entry.Version > f.Version+1
 	if f.Incomplete {
 		return nil

@@ -43,9 +43,9 @@ func TestVerifyNamesTheFirstBadEvent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, store, _ := indexed(t, 200)
-			equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
+			equal(t, must(verify.Local(t.Context(), store, verify.Trust{}, nil)).Problems, nil)
 			logtest.Tamper(store, c.sql)
-			verdict := must(verify.Local(t.Context(), store, nil))
+			verdict := must(verify.Local(t.Context(), store, verify.Trust{}, nil))
 			equal(t, verdict.FirstBad, c.seq)
 			contains(t, verdict.Problems, c.problem)
 		})
@@ -58,7 +58,7 @@ func TestVerifyFindsADamagedIndex(t *testing.T) {
 		UPDATE sqlite_schema SET sql = 'CREATE INDEX herald_runs_by_repo ON herald_runs (session, seq)' WHERE name = 'herald_runs_by_repo'`)
 	reopened := must(eventstore.Open(t.Context(), store.Path()))
 	defer reopened.Close()
-	contains(t, must(verify.Local(t.Context(), reopened, nil)).Problems, "the database file is damaged")
+	contains(t, must(verify.Local(t.Context(), reopened, verify.Trust{}, nil)).Problems, "the database file is damaged")
 }
 
 func answers(t *testing.T, log *query.Log, store *eventstore.Store, flow []eventstore.Record) string {
@@ -85,7 +85,7 @@ func TestDroppingEveryProjectionAndRebuildingGivesIdenticalAnswers(t *testing.T)
 
 	must(table.Rebuild(t.Context(), store, nil))
 	equal(t, answers(t, log, store, flow), before)
-	equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
+	equal(t, must(verify.Local(t.Context(), store, verify.Trust{}, nil)).Problems, nil)
 }
 
 func TestRebuildingAndVerifyingAreSafeBesideReadersAndWriters(t *testing.T) {
@@ -106,8 +106,8 @@ func TestRebuildingAndVerifyingAreSafeBesideReadersAndWriters(t *testing.T) {
 	})
 	for range 4 {
 		equal(t, answers(t, log, store, flow), before)
-		equal(t, must(verify.Local(t.Context(), store, nil)).Problems, nil)
+		equal(t, must(verify.Local(t.Context(), store, verify.Trust{}, nil)).Problems, nil)
 	}
 	work.Wait()
-	equal(t, must(verify.Local(t.Context(), store, nil)).Events, 4530)
+	equal(t, must(verify.Local(t.Context(), store, verify.Trust{}, nil)).Events, 4530)
 }

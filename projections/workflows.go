@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"docket/domain"
+	"docket/domain/forget"
 	"docket/domain/guard"
 	"docket/domain/herald"
 	"docket/domain/journal"
@@ -23,7 +24,7 @@ func workflows() []rules {
 		rulesOf(herald.Machine), rulesOf(herald.Selections), rulesOf(herald.Setups), rulesOf(guard.Machine), rulesOf(prflow.Machine),
 		rulesOf(watch.History), rulesOf(notice.Machine), rulesOf(summary.Machine), rulesOf(domain.Failures),
 		rulesOf(policy.Sessions), rulesOf(policy.Rulebooks),
-		rulesOf(journal.Machine), rulesOf(prflow.Requests),
+		rulesOf(journal.Machine), rulesOf(forget.Machine), rulesOf(prflow.Requests),
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"docket/eventstore"
 	"docket/migrations"
 )
 
@@ -46,6 +46,10 @@ func New(address string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
+	// Named prepared statements get lost behind a pooler that hands out a connection for each transaction.
+	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	name := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
 	return &Store{db: stdlib.OpenDB(*config), name: name}, nil
 }
@@ -68,7 +72,11 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // Migrate creates or upgrades the tables.
 func (s *Store) Migrate(ctx context.Context) error {
-	return s.ready(ctx, migrations.Postgres)
+	err := s.ready(ctx, migrations.Postgres)
+	if err == nil && s.older {
+		s.older = false
+	}
+	return err
 }
 
 // Check makes sure that the store can be read, and changes nothing.
@@ -95,73 +103,35 @@ func (s *Store) ready(ctx context.Context, schema func(context.Context, *sql.DB)
 		err = schema(ctx, s.db)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot use the team store %s: %w", s, err)
+		return fmt.Errorf("cannot use the team store %s: %w", s, explain(err))
 	}
 	return nil
 }
 
-// Head is the end of an origin's chain.
-type Head struct {
-	eventstore.Chain
-	// Problem is what Flag was last told, unless the origin has appended since.
-	Problem string
-}
-
-// Heads returns the head of each origin.
-func (s *Store) Heads(ctx context.Context) (map[string]Head, error) {
-	heads := map[string]Head{}
-	_, err := eventstore.Collect(eventstore.Rows(ctx, s.db, func(rows *sql.Rows) (origin string, err error) {
-		var head Head
-		err = rows.Scan(&origin, &head.Seq, &head.Hash, &head.Problem)
-		heads[origin] = head
-		return origin, err
-	}, "SELECT origin, seq, hash, problem FROM docket_origins"))
-	return heads, err
-}
-
-// Flag tells the whole team that an origin's own log is broken.
-func (s *Store) Flag(ctx context.Context, origin string, broken *eventstore.BrokenChain) error {
-	_, err := s.db.ExecContext(ctx, `INSERT INTO docket_origins VALUES ($1, 0, '', $2)
-		ON CONFLICT (origin) DO UPDATE SET problem = excluded.problem`, origin, broken.Error())
-	return err
-}
-
-// Append adds the records that the store lacks to an origin's chain, with the
-// terms that each is found by. If they do not continue that chain it adds none,
-// and returns an *eventstore.BrokenChain.
-func (s *Store) Append(ctx context.Context, origin string, records []eventstore.Record, terms [][]string) error {
-	conn, err := s.db.Conn(ctx)
+// transact commits what change does, unless it fails.
+func (s *Store) transact(ctx context.Context, options *sql.TxOptions, change func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, options)
 	if err != nil {
-		return err
+		return explain(err)
 	}
-	defer conn.Close()
-	return conn.Raw(func(driver any) error {
-		return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error {
-			return extend(ctx, tx, origin, records, terms)
-		})
-	})
+	if err := change(tx); err != nil {
+		_ = tx.Rollback() // the first error is the one that matters
+		return explain(err)
+	}
+	return explain(tx.Commit())
 }
 
-func extend(ctx context.Context, tx pgx.Tx, origin string, records []eventstore.Record, terms [][]string) error {
-	var chain eventstore.Chain
-	err := tx.QueryRow(ctx, `INSERT INTO docket_origins VALUES ($1, 0, '')
-		ON CONFLICT (origin) DO UPDATE SET origin = excluded.origin RETURNING seq, hash`, origin).Scan(&chain.Seq, &chain.Hash)
-	if err != nil {
-		return err
+// ErrName means that the name is retired, or is not the caller's to use.
+var ErrName = errors.New("the team store refuses")
+
+func explain(err error) error {
+	failure, _ := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case failure == nil:
+	case failure.Code == "DK001":
+		return fmt.Errorf("%w: %s", ErrName, failure.Message)
+	case failure.Code == "42501":
+		return fmt.Errorf("%s; the store's owner upgrades it and lets a role forward with `docket team setup`", failure.Message)
 	}
-	var rows [][]any
-	for i, r := range records {
-		if r.Seq < chain.Seq || r.Seq == chain.Seq && r.Hash == chain.Hash {
-			continue
-		} else if err := chain.Extend(r); err != nil {
-			return err
-		}
-		rows = append(rows, append(r.Values(), origin, terms[i]))
-	}
-	columns := strings.Split(eventstore.Columns+", origin, terms", ", ")
-	if _, err := tx.CopyFrom(ctx, pgx.Identifier{"docket_events"}, columns, pgx.CopyFromRows(rows)); err != nil {
-		return err
-	}
-	_, err = tx.Exec(ctx, "UPDATE docket_origins SET seq = $2, hash = $3, problem = '' WHERE origin = $1", origin, chain.Seq, chain.Hash)
 	return err
 }

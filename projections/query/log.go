@@ -63,7 +63,7 @@ func (l *Log) Heads(ctx context.Context) (map[string]int64, error) {
 		head, err := l.local.Head(ctx)
 		return map[string]int64{"": head}, err
 	}
-	chains, err := l.team.Heads(ctx)
+	chains, err := l.team.Origins(ctx)
 	heads := map[string]int64{}
 	for origin, chain := range chains {
 		heads[origin] = chain.Seq

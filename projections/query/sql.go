@@ -40,6 +40,9 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 		from, seq = l.indexed, l.indexedSeq
 		where.add(l.match, l.expression(terms))
 	}
+	if l.team != nil {
+		where.parts = append(where.parts, "type != '"+eventstore.Withheld+"'")
+	}
 	if len(f.Streams) > 0 {
 		where.add("stream IN (%s)", values(f.Streams)...)
 	}

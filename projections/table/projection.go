@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -55,6 +56,18 @@ func Rebuild(ctx context.Context, store *eventstore.Store, progress Progress) (i
 	return catchUp(ctx, store, progress, all()...)
 }
 
+// Discard drops every projection, and with them all that they have kept of events.
+func Discard(ctx context.Context, tx *sql.Tx) error {
+	for _, p := range all() {
+		if _, err := tx.ExecContext(ctx, p.Drop); err != nil {
+			return err
+		} else if err := eventstore.Seek(ctx, tx, p.Name, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // catchUp reads the log once for all the projections, and returns an event
 // that each has reached.
 func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, tables ...Projection) (int64, error) {
@@ -101,15 +114,18 @@ func checkpoints(ctx context.Context, db eventstore.Querier, tables []Projection
 type turn struct {
 	// from and to are the checkpoints before and after it.
 	from, to []int64
-	writes   []write
-	err      error
+	// edition is that of the log when the page was read.
+	edition int64
+	writes  []write
+	err     error
 }
 
 // prepareTurn reads the page after the checkpoints, and does the work on it that
 // needs no write lock.
 func prepareTurn(ctx context.Context, store *eventstore.Store, tables []Projection, seen []int64) turn {
-	page, err := store.Page(ctx, slices.Min(seen), pageSize)
-	t := turn{from: seen, to: slices.Clone(seen), err: err}
+	edition, err := eventstore.Edition(ctx, store.DB())
+	page, unread := store.Page(ctx, slices.Min(seen), pageSize)
+	t := turn{from: seen, to: slices.Clone(seen), edition: edition, err: cmp.Or(unread, err)}
 	for i, p := range tables {
 		unseen := page[upTo(page, seen[i]):]
 		t.writes = append(t.writes, p.step(seen[i], unseen))
@@ -126,6 +142,9 @@ func (t turn) commit(ctx context.Context, store *eventstore.Store, tables []Proj
 		return t.err
 	}
 	return store.Update(ctx, func(tx *sql.Tx) error {
+		if now, err := eventstore.Edition(ctx, tx); err != nil || now != t.edition {
+			return err // the page may hold what has since been erased
+		}
 		for i, write := range t.writes {
 			if err := write(ctx, tx); err != nil {
 				return fmt.Errorf("project %s: %w; `docket rebuild` makes it afresh", tables[i].Name, err)

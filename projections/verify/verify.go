@@ -1,23 +1,17 @@
-// Package verify checks that a log is as it was written.
+// Package verify checks that a log is as it was written: this machine's, those
+// in a team store, or an export.
 package verify
 
 import (
-	"cmp"
-	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"iter"
+	"slices"
+	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"docket/domain"
+	"docket/domain/forget"
 	"docket/eventstore"
-	"docket/projections"
-	"docket/projections/query"
-	"docket/projections/table"
 )
-
-const pageSize = 4000
 
 // Verdict is what checking one log found.
 type Verdict struct {
@@ -25,148 +19,140 @@ type Verdict struct {
 	// Events counts the good events, and Hash is that of the last of them.
 	Events int64  `json:"events"`
 	Hash   string `json:"hash"`
+	// Withheld counts those of them of which only the hash was forwarded.
+	Withheld int64 `json:"withheld,omitempty"`
+	// Pruned counts the events before them, which are gone.
+	Pruned int64 `json:"pruned,omitempty"`
+	// Key is the public key that has signed the log's head, if one has.
+	Key string `json:"key,omitempty"`
+	// Role is the database role that forwards it.
+	Role       string      `json:"role,omitempty"`
+	Retired    string      `json:"retired,omitempty"`
+	Amendments []Amendment `json:"amendments,omitempty"`
 	// FirstBad is the first event that is not as it was written, or 0.
 	FirstBad int64 `json:"firstBad,omitempty"`
 	// Problems is empty if all is well.
 	Problems []string `json:"problems,omitempty"`
+
+	// continues says that the log holds the earlier head, and otherwise says why not.
+	continues bool
+	otherwise string
+}
+
+// Amendment is an erasure or a pruning that a log records.
+type Amendment struct {
+	Seq  int64        `json:"seq"`
+	Time time.Time    `json:"time"`
+	Type string       `json:"type"`
+	Data domain.Event `json:"data"`
 }
 
 func (v *Verdict) problem(format string, args ...any) {
 	v.Problems = append(v.Problems, fmt.Sprintf(format, args...))
 }
 
-// conclude records where a chain ends and why. The log is known to have reached
-// the event end. An error that is not about the chain is returned.
-func (v *Verdict) conclude(chain eventstore.Chain, end int64, err error) error {
-	v.Events, v.Hash = chain.Seq, chain.Hash
-	if err == nil && chain.Seq < end {
-		err = &eventstore.BrokenChain{Seq: chain.Seq + 1, Problem: fmt.Sprintf("is missing: the log once went up to event %d", end)}
+// Trust is what an auditor holds. The zero Trust is nothing.
+type Trust struct {
+	// Keys are public keys. Each must have signed a log, and no other may have.
+	Keys []string
+	// Head is an earlier head, which one of the logs must continue. It may be only a Hash.
+	Head eventstore.Head
+}
+
+// Problems returns what is wrong with the logs as a whole.
+func (t Trust) Problems(verdicts []Verdict) (problems []string) {
+	for _, key := range t.Keys {
+		if !slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.Key == key }) {
+			problems = append(problems, "no log here is signed with the key "+key)
+		}
+	}
+	if t.Head.Hash == "" || slices.ContainsFunc(verdicts, func(v Verdict) bool { return v.continues }) {
+		return problems
+	}
+	verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(v Verdict) bool { return len(verdicts) > 1 && v.Key != t.Head.Key })
+	if len(verdicts) == 1 {
+		return append(problems, verdicts[0].otherwise)
+	}
+	return append(problems, "no log here continues the earlier head: its log was removed, rewritten or shortened")
+}
+
+// check is the check of one log, while it goes on.
+type check struct {
+	Verdict
+	trust Trust
+	base  forget.Position
+}
+
+func begin(origin string, base forget.Position, trust Trust) *check {
+	c := &check{Verdict: Verdict{Origin: origin, Pruned: base.Seq}, trust: trust, base: base}
+	c.reach(base)
+	return c
+}
+
+// see is told of each good event.
+func (c *check) see(r eventstore.Record, at forget.Position) {
+	if event := r.Amendment(); event != nil {
+		c.Amendments = append(c.Amendments, Amendment{r.Seq, r.Time, r.Type, event})
+	}
+	c.reach(at)
+}
+
+func (c *check) reach(at forget.Position) {
+	head := c.trust.Head
+	c.continues = c.continues || at.Hash == head.Hash && (head.Root == "" || at.Root == head.Root)
+}
+
+// conclude records where the chain ends and why. The log is known to have reached
+// the event last. An error that is not about the chain is returned.
+func (c *check) conclude(end forget.Position, last int64, err error) error {
+	c.Events, c.Hash, c.Withheld, c.otherwise = end.Seq-c.base.Seq, end.Hash, end.Withheld-c.base.Withheld, c.lacksHead(end)
+	if err == nil && end.Seq < last {
+		err = &eventstore.BrokenChain{Seq: end.Seq + 1, Problem: fmt.Sprintf("is missing: the log once went up to event %d", last)}
 	}
 	if broken, ok := errors.AsType[*eventstore.BrokenChain](err); ok {
-		v.FirstBad = broken.Seq
-		v.problem("%v", broken)
+		c.FirstBad = broken.Seq
+		c.problem("%v", broken)
 		return nil
 	}
 	return err
 }
 
-// Local checks the local log's hash chain, its database file, and that each
-// projection equals a fresh replay of the events it has seen. It reads one
-// snapshot and writes nothing.
-func Local(ctx context.Context, store *eventstore.Store, progress table.Progress) (v Verdict, err error) {
-	tx, err := store.DB().BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return v, err
+func (c *check) lacksHead(end forget.Position) string {
+	switch seq := c.trust.Head.Seq; {
+	case seq == 0:
+		return "no event has the earlier hash: the log was rewritten, shortened, or pruned past it"
+	case seq < c.base.Seq:
+		return fmt.Sprintf("the earlier head is at event %d, and the log has been pruned up to event %d, so it cannot be compared", seq, c.base.Seq)
+	case seq > end.Seq:
+		return fmt.Sprintf("the log was shortened: it ends at event %d, and the earlier head is at event %d", end.Seq, seq)
+	default:
+		return fmt.Sprintf("the log was rewritten: its first %d events are not those of the earlier head", seq)
 	}
-	defer func() { _ = tx.Rollback() }()
-	var head, read int64
-	err = tx.QueryRowContext(ctx, "SELECT (SELECT coalesce(max(seq), 0) FROM events), coalesce(max(seq), 0) FROM checkpoints").Scan(&head, &read)
-	if err != nil {
-		return v, err
-	}
-	audits, err := table.StartAudits(ctx, tx)
-	if err != nil {
-		return v, err
-	}
-	defer audits.Close()
-
-	// Events never change, so the replay needs no snapshot and can run alongside.
-	var damage string
-	var stored errgroup.Group
-	stored.Go(func() error {
-		audits.ReadStored(ctx, tx)
-		return tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&damage)
-	})
-	chain, err := replayChain(ctx, store, head, audits, progress)
-	if failure := stored.Wait(); failure != nil {
-		damage = failure.Error()
-	}
-	if err = errors.Join(v.conclude(chain, read, err), ctx.Err()); err == nil && v.FirstBad == 0 {
-		v.Problems, err = audits.Problems(ctx)
-	}
-	if damage != "ok" {
-		v.problem("the database file is damaged (%s); restore a backup", damage)
-	}
-	return v, err
 }
 
-func replayChain(ctx context.Context, store *eventstore.Store, head int64, audits table.Audits, progress table.Progress) (chain eventstore.Chain, err error) {
-	// Each event is checked as it is read, so that the first bad one is named.
-	checked := func(yield func(eventstore.Record, error) bool) {
-		for record, err := range store.Select(ctx, "WHERE seq <= ? ORDER BY seq", head) {
-			if err == nil {
-				err = chain.Extend(record)
-			}
-			if !yield(record, err) {
-				return
-			}
-		}
+// concludeCopy is conclude for a log away from its machine, which its signed head must cover.
+func (c *check) concludeCopy(end forget.Position, last int64, signed string, err error) error {
+	head, forged := eventstore.OpenHead(signed)
+	if err := c.conclude(end, max(last, head.Seq), err); err != nil {
+		return err
 	}
-	for page, err := range eventstore.Pages(checked, pageSize) {
-		if err == nil {
-			err = audits.Fold(ctx, page)
-		}
-		if err != nil {
-			return chain, err
-		}
-		progress.Report(chain.Seq, head)
-	}
-	return chain, nil
-}
-
-// Origin checks the chain that one origin has forwarded to a team store.
-// Given that origin's own log, it checks that the log still has every one of
-// those events.
-func Origin(ctx context.Context, l *query.Log, origin string, own *eventstore.Store) (v Verdict, err error) {
-	heads, err := l.Team().Heads(ctx)
-	if err != nil {
-		return v, err
-	}
-	v.Origin = origin
-	head := heads[origin]
-	chain, err := walkOrigin(ctx, l, origin, head.Seq, own)
-	if err == nil && chain.Seq == head.Seq && chain != head.Chain {
-		err = &eventstore.BrokenChain{Seq: head.Seq, Problem: "is not the one that was forwarded: the team's copy was rewritten"}
-	}
-	err = v.conclude(chain, head.Seq, err)
-	if head.Problem != "" && v.FirstBad == 0 {
-		v.problem("it has stopped forwarding, because in its own log %s", head.Problem)
-	}
-	return v, err
-}
-
-func walkOrigin(ctx context.Context, l *query.Log, origin string, head int64, own *eventstore.Store) (chain eventstore.Chain, err error) {
-	locals := projections.Each[eventstore.Record](nil)
-	if own != nil {
-		locals = own.Select(ctx, "ORDER BY seq")
-	}
-	nextLocal, stop := iter.Pull2(locals)
-	defer stop()
-	for entry, err := range l.Find(ctx, query.Filter{Origin: origin, Before: head + 1}) {
-		next := chain
-		if err == nil {
-			err = next.Extend(entry.Record)
-		}
-		if err == nil && own != nil {
-			local, unread, _ := nextLocal()
-			err = cmp.Or(unread, compare(local, entry.Record, chain))
-		}
-		if err != nil {
-			return chain, err
-		}
-		chain = next
-		l.Progress.Report(chain.Seq, head)
-	}
-	return chain, nil
-}
-
-// compare checks this machine's event against the forwarded one that follows chain.
-func compare(local, forwarded eventstore.Record, chain eventstore.Chain) error {
+	c.Key = head.Key
 	switch {
-	case local.Seq != forwarded.Seq:
-		return &eventstore.BrokenChain{Seq: forwarded.Seq, Problem: "was forwarded, but this machine's log has lost it"}
-	case local.Digest(chain.Hash) != forwarded.Hash:
-		return &eventstore.BrokenChain{Seq: forwarded.Seq, Problem: "differs from the one that was forwarded: this machine's log was rewritten"}
+	case c.FirstBad > 0:
+	case signed == "" && end.Withheld > 0:
+		c.problem("events have been replaced by their hashes, and no signed head says that they were withheld")
+	case signed == "" && len(c.trust.Keys) > 0:
+		c.problem("it is not signed")
+	case signed == "":
+	case forged != nil:
+		c.problem("its head cannot be trusted: %v", forged)
+	case end.Seq > head.Seq:
+		c.FirstBad = head.Seq + 1
+		c.problem("event %d was added after the head was signed", c.FirstBad)
+	case end != head.Position:
+		c.problem("its events are not those that were signed: it was rewritten")
+	case len(c.trust.Keys) > 0 && !slices.Contains(c.trust.Keys, head.Key):
+		c.problem("it is signed with %s, which is not a key that you gave", head.Key)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ import (
 func auditCommands(eng *engine.Engine) []*cobra.Command {
 	return []*cobra.Command{
 		inboxCommand(eng), logCommand(eng), whyCommand(eng), showCommand(eng),
-		exportCommand(eng), replayCommand(), verifyCommand(eng), rebuildCommand(eng),
+		exportCommand(eng), replayCommand(), verifyCommand(eng), headCommand(eng), rebuildCommand(eng),
 	}
 }
 

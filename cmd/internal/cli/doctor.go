@@ -15,6 +15,7 @@ import (
 
 	"docket/cmd/internal/agent/pi"
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/forward"
 	"docket/domain"
 	"docket/forge/local/git"
 	"docket/forge/local/gitcli"
@@ -40,7 +41,7 @@ func doctorCommand(eng *engine.Engine) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check git, the agents in use, the guard, the rules, the log and the forge logins",
+		Short:   "Check git, the agents in use, the guard, the rules, the log, forwarding and the forge logins",
 		Example: "  docket doctor\n  docket doctor --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -65,7 +66,7 @@ func doctorCommand(eng *engine.Engine) *cobra.Command {
 func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 	for _, check := range slices.Concat([]check{{"git", diagnoseGit}}, agentChecks(eng), []check{
 		{"bypass", diagnoseBypass}, {"rules", diagnoseRules},
-		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"trouble", diagnoseTrouble},
+		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"forward", forward.Status}, {"trouble", diagnoseTrouble},
 	}) {
 		detail, err := check.run(ctx, eng)
 		if err != nil {

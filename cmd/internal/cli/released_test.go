@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,6 +22,9 @@ const (
 	formatOneHash     = "aca1e14f9555c7f433617245456db1ca87b85a60aab4e8eff9744f5318bde520"
 	formatOneRequest  = "http://127.0.0.1:44979/owner/project-1/pull/1"
 )
+
+// proof is all that an export has gained since.
+var proof = regexp.MustCompile(`,"proof":\{"head":"[^"]*"\}`)
 
 func formatOne(name string) string {
 	return filepath.Join(testkit.Root(), "testdata", "logs", "format-1", name)
@@ -50,7 +54,7 @@ func readFormatOne(t *testing.T, w *testkit.World, store ...string) {
 	printed(t, docket("log", "--all", "reset --hard"), "guard.asked")
 
 	export := strings.ReplaceAll(printed(t, docket("export")), `"origin":"`+formatOneOrigin+`",`, "")
-	if diff := cmp.Diff(string(logtest.Must(os.ReadFile(formatOne("export.jsonl")))), export); diff != "" {
+	if diff := cmp.Diff(string(logtest.Must(os.ReadFile(formatOne("export.jsonl")))), proof.ReplaceAllString(export, "")); diff != "" {
 		t.Errorf("the export (-released +now):\n%s", diff)
 	}
 	file := filepath.Join(t.TempDir(), "export.jsonl")

@@ -92,6 +92,7 @@ func newRoot(eng *engine.Engine) *cobra.Command {
 	}{
 		{"setup", "Set up:", setupCommands(eng)},
 		{"audit", "Read the log:", auditCommands(eng)},
+		{"keep", "Forget and share:", forgetCommands(eng)},
 		{"guard", "Guard:", guardCommands(eng)},
 		{"run", "Run:", []*cobra.Command{watchCommand(eng), serveCommand(eng), sidecarCommand(eng), mcpCommand(eng)}},
 	} {

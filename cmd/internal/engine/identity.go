@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +33,14 @@ func (e *Engine) Attend(session string, a Attendance) { e.identities.sessions.St
 func (e *Engine) NoteAccount(repo change.Repo, self change.User) {
 	e.anyForges().NoteAccount(repo, self)
 }
+
+// User returns the git identity that the user has in a folder.
+func (e *Engine) User(ctx context.Context, dir string) string {
+	return cmp.Or(e.cloneAt(ctx, dir).user, e.userOf(git.Identity{}), "user "+strconv.Itoa(os.Getuid()))
+}
+
+// Names returns those that the repository in a folder has now.
+func (e *Engine) Names(ctx context.Context, dir string) []string { return e.cloneAt(ctx, dir).names }
 
 // identities is what the engine knows of sessions by id, and of clones by folder.
 type identities struct{ sessions, clones sync.Map }

@@ -21,6 +21,7 @@ type Config struct {
 	Rules         []policy.Rule         `toml:"rule"`
 	NotifyCommand []string              `toml:"notify_command"`
 	ForwardTo     string                `toml:"forward_to"`
+	ForwardRepos  []string              `toml:"forward_repos"`
 	Hosts         map[string]hosts.Host `toml:"hosts"`
 }
 
@@ -59,13 +60,16 @@ func ReadConfig(path string) (Config, error) {
 	config := defaults
 	text, err := readText(path)
 	if err == nil {
-		err = decodeTOML(path, text, &config, `poll_interval, ask_timeout, notify_command, forward_to, kind, url and token_env under [hosts."HOST"], quotes included, and `+ruleSettings)
+		err = decodeTOML(path, text, &config, `poll_interval, ask_timeout, notify_command, forward_to, forward_repos, kind, url and token_env under [hosts."HOST"], quotes included, and `+ruleSettings)
 	}
 	if err != nil && strings.Contains(err.Error(), "NotifyCommand") || len(config.NotifyCommand) > 0 && strings.TrimSpace(config.NotifyCommand[0]) == "" {
 		err = fmt.Errorf(`%s: notify_command is a list of a program and its arguments, such as ["sh", "-c", "cat >>notices.jsonl"]`, path)
 	}
 	if err == nil {
 		config.Rules, err = cleanRules(path, config.Rules)
+	}
+	if err == nil {
+		config.ForwardRepos, err = cleanForwardRepos(path, config.ForwardRepos)
 	}
 	if err != nil {
 		return defaults, err

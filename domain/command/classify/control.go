@@ -24,6 +24,12 @@ func (r *reader) docket(call shell.Call) {
 		act = control("starts a Docket sidecar, through which it could answer in your place")
 	case verb == "undo":
 		act = control("can overwrite files and branches from the journal")
+	case verb == "erase":
+		act = control("erases a text from Docket's log and journal for good")
+	case verb == "prune":
+		act = control("drops the oldest events of Docket's log for good")
+	case verb == "team":
+		act = control("changes who can forward to the team store")
 	case verb == "uninstall":
 		act = control("removes Docket, and this guard with it")
 	case !argv.Known(verb):

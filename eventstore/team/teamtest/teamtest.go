@@ -2,13 +2,17 @@
 package teamtest
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -82,11 +86,53 @@ func (s *Server) giveToNobody() {
 }
 
 // Store returns a store on the server, which closes with the test.
-func (s *Server) Store() *team.Store {
-	store, err := team.New(s.Address)
+func (s *Server) Store() *team.Store { return s.As(s.Address) }
+
+// As is Store for an address with another role.
+func (s *Server) As(address string) *team.Store {
+	store, err := team.New(address)
 	s.check(err)
 	s.tb.Cleanup(func() { _ = store.Close() })
 	return store
+}
+
+// Role makes a role that has no rights yet, and returns the address with its name.
+func (s *Server) Role(name string) string {
+	_, err := s.Store().DB().Exec(fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", name, Password))
+	s.check(err)
+	return strings.Replace(s.Address, "//docket:", "//"+name+":", 1)
+}
+
+// Files returns the folder of the server's tables and indexes.
+func (s *Server) Files() string { return filepath.Join(s.dir, "data", "base") }
+
+// Pool starts PgBouncer in front of the server, with one server connection that
+// is lent for a transaction at a time, and returns its address.
+func (s *Server) Pool() string {
+	program := "/usr/sbin/pgbouncer" // Debian's, which is not on a user's PATH
+	if _, err := os.Stat(program); err != nil {
+		program = "pgbouncer"
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.check(err)
+	port := listener.Addr().(*net.TCPAddr).Port
+	settings := fmt.Sprintf("[databases]\npostgres = host=127.0.0.1 port=%d\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\n"+
+		"auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 1\n", s.port, port)
+	s.check(os.WriteFile(filepath.Join(s.dir, "pool.ini"), []byte(settings), 0o644))
+	s.check(os.WriteFile(filepath.Join(s.dir, "users"), fmt.Appendf(nil, "%q %q\n", "docket", Password), 0o644))
+	pool := exec.Command(gittest.Need(s.tb, program), "pool.ini")
+	pool.Dir, pool.Env, pool.SysProcAttr = s.dir, []string{}, &syscall.SysProcAttr{Credential: s.owner}
+	output, err := pool.StderrPipe()
+	s.check(errors.Join(err, listener.Close()))
+	s.check(pool.Start())
+	s.tb.Cleanup(func() { _, _ = pool.Process.Kill(), pool.Wait() })
+	for lines := bufio.NewScanner(output); !strings.Contains(lines.Text(), "process up"); {
+		if !lines.Scan() {
+			s.tb.Fatal("pgbouncer did not start")
+		}
+	}
+	go func() { _, _ = io.Copy(io.Discard, output) }()
+	return strings.Replace(s.Address, fmt.Sprint(":", s.port, "/"), fmt.Sprint(":", port, "/"), 1)
 }
 
 // Load runs a file that pg_dump wrote.

@@ -1,28 +1,23 @@
-// Package forward copies the local log to a team store, in order and once.
+// Package forward copies the local log to a team store, in order and once. Of an
+// event that forward_repos does not match it sends only the number and the hash.
 package forward
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/ThreeDotsLabs/watermill/message"
-
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/settings"
 	"docket/eventstore"
 	"docket/eventstore/team"
-	"docket/projections/table"
 )
 
-const (
-	// checkpoint is the subscriber's. The team store's head overrules it.
-	checkpoint = "forward"
-	batchSize  = 1000
-	// patience bounds one exchange, so that a dead connection is given up.
-	patience = 2 * time.Minute
-)
+// pause is how often the log is looked at.
+const pause = engine.Heartbeat / 4
 
 var waits = engine.Backoff{First: 250 * time.Millisecond, Longest: 15 * time.Second}
 
@@ -30,14 +25,14 @@ type forwarder struct {
 	engine *engine.Engine
 	local  *eventstore.Store
 	team   *team.Store
-	origin string
-
+	key    eventstore.Key
 	report func(news string)
 	// told is the last news, and failures counts the tries in a row that have failed.
 	told     string
 	failures int
-	// aligned is the generation of the log that the team store was found to agree with.
-	aligned int
+
+	naming sync.Mutex
+	origin string
 }
 
 // Run forwards to config.toml's forward_to, if there is one, until ctx ends. It
@@ -48,65 +43,106 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 		return err
 	}
 	f := &forwarder{engine: eng, report: report}
-	if f.team, err = team.New(config.ForwardTo); err != nil {
-		return fmt.Errorf("%s: forward_to is %w", eng.Paths.Config, err)
+	if f.team, err = Connect(eng, config); err != nil {
+		return err
 	}
 	defer f.team.Close()
 	if f.local, err = eng.Store(ctx); err != nil {
 		return err
 	}
-	if f.origin, err = claimOrigin(ctx, eng.Paths, newOrigin()); err != nil {
+	if f.key, err = Key(ctx, eng.Paths); err != nil {
 		return err
 	}
-	eng.OnLoss(func(loss engine.Loss) { f.keepOrigin(ctx, loss) })
-	return f.persist(ctx, originFile(eng.Paths))
+	turn := running(eng)
+	if err := turn.Wait(ctx); err != nil {
+		return err
+	}
+	defer turn.Release()
+	eng.OnLoss(func(loss engine.Loss) {
+		_, _ = turn.Try() // its file may have gone too
+		f.keepIdentity(loss)
+	})
+	return f.persist(ctx)
 }
 
-// keepOrigin puts the name back beside a restored log, which the next start
-// would otherwise forward again as another machine's.
-func (f *forwarder) keepOrigin(ctx context.Context, loss engine.Loss) {
-	if !loss.Restored {
-		return
+// Connect returns the team store that forward_to names.
+func Connect(eng *engine.Engine, config settings.Config) (*team.Store, error) {
+	store, err := team.New(config.ForwardTo)
+	if err != nil {
+		return nil, fmt.Errorf("%s: forward_to is %w", eng.Paths.Config, err)
 	}
-	if _, err := claimOrigin(ctx, f.engine.Paths, f.origin); err != nil {
-		f.engine.Log().Error("the origin file could not be put back", "origin", f.origin, "error", err)
-	}
+	return store, nil
 }
 
 // persist only logs a first failure: a dropped connection or a
 // restored team store is fixed by the next try.
-func (f *forwarder) persist(ctx context.Context, originFile string) error {
+func (f *forwarder) persist(ctx context.Context) error {
 	for {
-		err := f.align(ctx)
-		if err == nil {
-			if f.told == "" {
-				f.working()
-			}
-			err = f.forward(ctx)
-		}
+		err := f.forward(ctx)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		} else if err != nil {
+			f.failures++
+			f.engine.Log().Warn("forwarding failed, and will be tried again", "failures", f.failures, "error", err)
 		}
-		f.failures++
-		f.engine.Log().Warn("forwarding failed, and will be tried again", "failures", f.failures, "error", err)
-		broken, isBroken := errors.AsType[*eventstore.BrokenChain](err)
-		switch {
-		case f.failures == 1:
-		case isBroken:
-			_ = f.team.Flag(ctx, f.origin, broken) // the next try does it again
-			f.tell("Not forwarding: %v. Restore the log, or delete %s and restart to forward it as a new origin.", err, originFile)
-		default:
-			f.tell("Not forwarding for now; events wait in the local log: %v", err)
+		if err != nil && f.failures > 1 {
+			f.stopped(ctx, err)
 		}
-		if err := f.engine.Sleep(ctx, waits.After(f.failures)); err != nil {
+		if err := f.engine.Sleep(ctx, waits.After(max(f.failures, 1))); err != nil {
 			return err
 		}
 	}
 }
 
-func (f *forwarder) working() {
-	f.failures = 0
-	f.tell("Forwarding to %s as %s.", f.team, f.origin)
+func (f *forwarder) stopped(ctx context.Context, err error) {
+	broken, isBroken := errors.AsType[*eventstore.BrokenChain](err)
+	switch {
+	case isBroken:
+		_ = f.team.Flag(ctx, team.Machine{Origin: Origin(f.engine.Paths), Key: f.key}, broken) // the next try does it again
+		f.tell("Not forwarding: %v. Restore the log, or run `docket team retire` to go on under a new name.", err)
+	case errors.Is(err, team.ErrName):
+		f.tell("Not forwarding: %v. Run `docket team retire` to go on under a new name.", err)
+	default:
+		f.tell("Not forwarding for now; events wait in the local log: %v", err)
+	}
+}
+
+// forward sends events until that fails, or until what it began with has changed.
+func (f *forwarder) forward(ctx context.Context) error {
+	config, err := f.engine.Config()
+	if err != nil {
+		return err
+	} else if len(config.ForwardRepos) == 0 || config.ForwardTo == "" {
+		f.failures = 0
+		f.tell("Not forwarding: %s.", nothingChosen(f.engine, config))
+		return nil
+	}
+	s, err := f.align(ctx, config.ForwardRepos)
+	for err == nil && s.current(ctx, config) {
+		var more bool
+		if more, err = s.send(ctx); err == nil {
+			f.failures = 0
+			f.tell("%s", s)
+		}
+		if err == nil && !more {
+			err = f.engine.Sleep(ctx, pause)
+		}
+	}
+	return err
+}
+
+func nothingChosen(eng *engine.Engine, config settings.Config) string {
+	if config.ForwardTo == "" {
+		return eng.Paths.Config + " no longer sets forward_to"
+	}
+	return fmt.Sprintf(`%s sets no forward_repos, so nothing is forwarded. Name the team's repositories there, as in forward_repos = ["github.com/acme/*"]`, eng.Paths.Config)
+}
+
+// current reports whether the settings, the name and the log are still those that s began with.
+func (s *sender) current(ctx context.Context, began settings.Config) bool {
+	config, err := s.engine.Config()
+	return err == nil && config.ForwardTo != "" && slices.Equal(config.ForwardRepos, began.ForwardRepos) &&
+		s.local.Recover(ctx) == nil && s.local.Generation() == s.generation && Origin(s.engine.Paths) == s.machine.Origin
 }
 
 func (f *forwarder) tell(format string, args ...any) {
@@ -114,61 +150,4 @@ func (f *forwarder) tell(format string, args ...any) {
 		f.told = news
 		f.report(news)
 	}
-}
-
-// align resumes after the last event that the team store has, which may be
-// earlier than it once was, provided that this log has the same one.
-func (f *forwarder) align(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	f.aligned = f.local.Generation()
-	if err := f.team.Migrate(ctx); err != nil {
-		return err
-	}
-	heads, err := f.team.Heads(ctx)
-	if err != nil {
-		return err
-	}
-	head := heads[f.origin]
-	same, err := eventstore.Collect(f.local.Select(ctx, "WHERE seq = ? AND hash = ?", head.Seq, head.Hash))
-	if err != nil {
-		return err
-	} else if head.Seq > 0 && len(same) == 0 {
-		return &eventstore.BrokenChain{Seq: head.Seq, Problem: "is no longer the one that was forwarded"}
-	}
-	return f.local.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, checkpoint, head.Seq) })
-}
-
-// forward runs the handler until it fails or ctx ends, and returns why it
-// stopped. No event is ever passed over, so there is no poison queue.
-func (f *forwarder) forward(ctx context.Context) error {
-	router, err := f.engine.Router(message.RouterConfig{CloseTimeout: patience})
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	router.AddConsumerHandler(checkpoint, checkpoint, f.engine.Subscriber(f.local, batchSize), func(msg *message.Message) error {
-		if err := f.handle(msg); err != nil {
-			stop(err)
-			return err
-		}
-		f.working()
-		return nil
-	})
-	stop(router.Run(ctx))
-	return context.Cause(ctx)
-}
-
-func (f *forwarder) handle(msg *message.Message) error {
-	// The team store would take another log's first events for ones that it has had.
-	if f.local.Generation() != f.aligned {
-		return errors.New("the local log was replaced")
-	}
-	records, err := eventstore.Records(msg)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(msg.Context(), patience)
-	defer cancel()
-	return f.team.Append(ctx, f.origin, records, table.Terms(records))
 }

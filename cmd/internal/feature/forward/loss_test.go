@@ -21,6 +21,8 @@ func TestServeOutlivesItsLog(t *testing.T) {
 
 	must(0, os.Rename(m.Paths.Data, filepath.Join(t.TempDir(), "gone")))
 	m.awaitMessage("Docket has put it back")
+	m.awaitMessage("no longer sets forward_to")
+	m.forwardOnly(server.Address, `"*"`)
 	m.awaitForwarded(m.grow("guard-undo", 1))
 	if now := forward.Origin(m.Paths); now != origin {
 		t.Errorf("the origin was %s, and is %s", origin, now)

@@ -3,40 +3,77 @@ package forward
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/settings"
-	"docket/eventstore/lock"
+	"docket/eventstore"
+	"docket/eventstore/team"
 )
 
 // originFile is beside the log rather than in it, so that a log that was
 // replaced cannot pass for a new machine's.
 func originFile(paths settings.Paths) string { return filepath.Join(paths.Data, "origin") }
 
-// Origin returns the name under which this machine forwards, or "" if it never has.
+func keyFile(paths settings.Paths) string { return filepath.Join(paths.Data, "signing-key") }
+
+// Origin returns the name under which this machine forwards, or "" if it has none yet.
 func Origin(paths settings.Paths) string {
 	text, _ := os.ReadFile(originFile(paths))
 	return strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
 }
 
-// newOrigin makes up a name for this machine.
-func newOrigin() string {
-	host, _ := os.Hostname()
-	return engine.NewID(cmp.Or(os.Getenv("USER"), "docket") + "@" + host)
+// Key returns this machine's signing key, which is made at its first use.
+func Key(ctx context.Context, paths settings.Paths) (eventstore.Key, error) {
+	return eventstore.LoadKey(ctx, keyFile(paths))
 }
 
-// claimOrigin returns the machine's name, which is the given one if it has none.
-func claimOrigin(ctx context.Context, paths settings.Paths, name string) (string, error) {
-	turn := lock.Exclusive(originFile(paths))
-	if err := turn.Wait(ctx); err != nil {
-		return "", err
+// identity makes up a name for this machine if it has none.
+func (f *forwarder) identity() (team.Machine, error) {
+	f.naming.Lock()
+	defer f.naming.Unlock()
+	var err error
+	if f.origin = Origin(f.engine.Paths); f.origin == "" {
+		host, _ := os.Hostname()
+		f.origin = engine.NewID(cmp.Or(os.Getenv("USER"), "docket") + "@" + host)
+		err = os.WriteFile(originFile(f.engine.Paths), []byte(f.origin+"\n"), 0o600)
 	}
-	defer turn.Leave()
-	if known := Origin(paths); known != "" {
-		return known, nil
+	return team.Machine{Origin: f.origin, Key: f.key}, err
+}
+
+// keepIdentity puts the name and the key back beside a restored log, which the
+// next start would otherwise forward as another machine's.
+func (f *forwarder) keepIdentity(loss engine.Loss) {
+	f.naming.Lock()
+	defer f.naming.Unlock()
+	if !loss.Restored {
+		return
 	}
-	return name, os.WriteFile(originFile(paths), []byte(name+"\n"), 0o600)
+	err := f.key.Keep(keyFile(f.engine.Paths))
+	if f.origin != "" && Origin(f.engine.Paths) == "" {
+		err = errors.Join(err, os.WriteFile(originFile(f.engine.Paths), []byte(f.origin+"\n"), 0o600))
+	}
+	if err != nil {
+		f.engine.Log().Error("the machine's name and key could not be put back", "origin", f.origin, "error", err)
+	}
+}
+
+// DropName has this machine go on under a new name.
+func DropName(ctx context.Context, eng *engine.Engine) error {
+	store, err := eng.Store(ctx)
+	if err == nil {
+		err = store.Update(ctx, func(tx *sql.Tx) error { return eventstore.Seek(ctx, tx, sentCheckpoint, 0) })
+	}
+	if err == nil {
+		err = os.Remove(originFile(eng.Paths))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -28,7 +28,7 @@ func BenchmarkForwarding(b *testing.B) {
 	server, dir := teamtest.Start(b), b.TempDir()
 	eng := engine.New(settings.Paths{Data: dir, Config: filepath.Join(dir, "config.toml")})
 	defer eng.Close()
-	must(0, os.WriteFile(eng.Paths.Config, fmt.Appendf(nil, "forward_to = %q", server.Address), 0o600))
+	must(0, os.WriteFile(eng.Paths.Config, fmt.Appendf(nil, "forward_to = %q\nforward_repos = [\"*\"]", server.Address), 0o600))
 	log, team := must(eng.Store(b.Context())), server.Store()
 	logtest.Generate(log, count, time.Now())
 	must(0, team.Migrate(b.Context()))
@@ -40,7 +40,7 @@ func BenchmarkForwarding(b *testing.B) {
 	start := time.Now()
 	running.Go(func() { _ = forward.Run(ctx, eng, func(string) {}) })
 	for range time.Tick(20 * time.Millisecond) {
-		if must(team.Heads(ctx))[forward.Origin(eng.Paths)].Seq == count {
+		if must(team.Origins(ctx))[forward.Origin(eng.Paths)].Seq == count {
 			break
 		}
 	}
@@ -58,7 +58,7 @@ func insertBare(ctx context.Context, address string, records []eventstore.Record
 		var batch pgx.Batch
 		for i, terms := range table.Terms(page) {
 			r := page[i]
-			batch.Queue(insert, r.Seq, r.Stream, r.Version, r.Type, r.Time.Format(eventstore.TimeFormat), r.Session, r.Repo, r.Key, string(r.Data), r.Hash, terms)
+			batch.Queue(insert, append(r.Values(), terms)...)
 		}
 		start := time.Now()
 		must(0, conn.SendBatch(ctx, &batch).Close())

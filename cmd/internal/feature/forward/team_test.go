@@ -27,11 +27,13 @@ type machine struct {
 	log      *eventstore.Store
 	server   *teamtest.Server
 	messages string
+	// address names the store with the machine's own role, if it has one.
+	address string
 }
 
 func newMachine(t *testing.T, server *teamtest.Server, address string) *machine {
 	m := &machine{World: testkit.NewWithoutPi(t), t: t, server: server, messages: filepath.Join(t.TempDir(), "messages")}
-	m.WriteFile(m.Paths.Config, fmt.Sprintf("forward_to = %q\n", address))
+	m.WriteFile(m.Paths.Config, fmt.Sprintf("forward_to = %q\nforward_repos = [\"*\"]\n", address))
 	m.log = must(eventstore.Open(t.Context(), m.Paths.Database()))
 	t.Cleanup(func() { _ = m.log.Close() })
 	return m
@@ -61,7 +63,7 @@ func (m *machine) awaitForwarded(count int64) {
 	m.t.Helper()
 	team := m.server.Store()
 	m.Eventually("the events to be forwarded", func() bool {
-		heads, _ := team.Heads(m.t.Context())
+		heads, _ := team.Origins(m.t.Context())
 		return heads[forward.Origin(m.Paths)].Seq >= count
 	})
 }
@@ -166,7 +168,7 @@ func TestAStoreThatLostEventsGetsThemAgain(t *testing.T) {
 	m := newMachine(t, server, server.Address)
 	m.serve()
 	m.awaitForwarded(m.grow("guard-undo", 2))
-	must(server.Store().DB().Exec("DROP TABLE docket_events, docket_origins, docket_versions; DROP FUNCTION docket_append_only"))
+	must(server.Store().DB().Exec("DROP TABLE docket_events, docket_origins, docket_versions CASCADE; DROP FUNCTION docket_append_only, docket_append, docket_flag, docket_retire"))
 	m.awaitForwarded(m.grow("guard-undo", 1))
 	m.expect(0, "30 events verified", "verify", "--db", server.Address)
 }

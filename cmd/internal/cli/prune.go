@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"docket/cmd/internal/engine"
+	"docket/domain"
+	"docket/projections"
+	"docket/projections/amend"
+	"docket/projections/query"
+)
+
+type pruneOptions struct {
+	forgetFlags
+	before string
+}
+
+func pruneCommand(eng *engine.Engine) *cobra.Command {
+	var options pruneOptions
+	command := &cobra.Command{
+		Use:   "prune --before DATE",
+		Short: "Drop the events from before a date",
+		Long: `Prune drops the start of the log, up to a date. It stops short of a run, PR flow or
+watch that is live or that goes on past the date, and of what has yet to be
+forwarded, and says so. An event records who pruned, and what is left verifies.
+
+It cannot be undone, so on a terminal it asks first.`,
+		Example: `  docket prune --before 2026-01-01 --dry-run
+  docket prune --before 52w
+  docket prune --before 2026-01-01 --db postgres://docket_owner@db.example.com/docket`,
+		Args: cobra.NoArgs,
+	}
+	options.addTo(command, newReader(eng, command, options.run))
+	command.Flags().StringVar(&options.before, "before", "", "drop what is older than this `time`: a date, or 90d or 52w")
+	return command
+}
+
+func (o *pruneOptions) run(ctx context.Context, r *reader, _ []string) error {
+	if o.before == "" {
+		return usagef("say how old an event must be to go, as in --before 2026-01-01")
+	}
+	before, err := query.ParseSince(o.before, r.engine.Now())
+	if err != nil {
+		return err
+	}
+	if o.dryRun || !o.yes && !r.json && onTerminal(os.Stdin) {
+		planned, err := r.eraser(ctx, true).Prune(ctx, before)
+		if err == nil {
+			err = r.pruned("would drop", planned)
+		}
+		if err != nil || o.dryRun || !slices.ContainsFunc(planned, func(p amend.Pruning) bool { return p.Events > 0 }) {
+			return err
+		} else if !r.agree("Drop them for good?") {
+			return errors.New("nothing was pruned")
+		}
+	}
+	prunings, err := r.eraser(ctx, false).Prune(ctx, before)
+	return errors.Join(err, r.pruned("dropped", prunings))
+}
+
+func (r *reader) pruned(verb string, prunings []amend.Pruning) error {
+	if r.json {
+		return encodeAll(r.printer, projections.Each(prunings))
+	}
+	for _, p := range prunings {
+		text := "no event can go"
+		if p.Events > 0 {
+			text = fmt.Sprintf("%s %s, up to event %d", verb, domain.Count(int(p.Events), "event"), p.Through.Seq)
+		}
+		if p.Kept > 0 {
+			text += fmt.Sprintf("; %d more from before that date must stay, because %s", p.Kept, p.Why)
+		}
+		r.line(r.paint(plain, whose(p.Origin)+text))
+	}
+	return nil
+}
+
+// whose begins a line about one log.
+func whose(origin string) string {
+	if origin == "" {
+		return ""
+	}
+	return origin + ": "
+}
