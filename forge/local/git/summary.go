@@ -1,9 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -14,21 +17,28 @@ import (
 // recentCommits is the length of a log for which no range is given.
 const recentCommits = "--max-count=10"
 
-// revisionArgs passes a revision or a range on as nothing else.
-func revisionArgs(revision string) ([]string, error) {
-	if strings.HasPrefix(revision, "-") || strings.Contains(revision, nul) {
-		return nil, domain.Refuse("bad-revision", "%q is not a revision, and options are not accepted. Give one such as HEAD~3 or main..HEAD.", revision)
-	}
-	return []string{revision, "--"}, nil
-}
-
-// ReadDiff feeds git diff ref to reading, file by file, and returns its facts.
-// Without a ref it compares the working tree with the last commit, if any.
-func (r *Repo) ReadDiff(ctx context.Context, ref string, reading *summary.Reading) (summary.Facts, error) {
-	operands, err := r.diffOperands(ctx, ref)
-	if err != nil {
+// ReadDiff feeds a git diff to reading, file by file, and returns its facts. One of
+// the working tree also names the untracked files.
+func (r *Repo) ReadDiff(ctx context.Context, q Query, reading *summary.Reading) (summary.Facts, error) {
+	operands, err := r.diffOperands(ctx, q)
+	specs, badPath := r.pathspecs(ctx, q.Paths)
+	if err := cmp.Or(err, badPath); err != nil {
 		return summary.Facts{}, err
 	}
+	var untracked summary.Untracked
+	var listing errgroup.Group
+	if !q.Staged && !q.isRange() {
+		listing.Go(func() (err error) {
+			untracked, err = r.untracked(ctx, specs)
+			return err
+		})
+	}
+	facts, err := r.readDiff(ctx, append(operands, specs...), reading)
+	err = cmp.Or(listing.Wait(), err)
+	return facts.With(untracked), err
+}
+
+func (r *Repo) readDiff(ctx context.Context, operands []string, reading *summary.Reading) (summary.Facts, error) {
 	files, err := r.numstat(ctx, operands)
 	if err != nil {
 		return summary.Facts{}, err
@@ -38,18 +48,6 @@ func (r *Repo) ReadDiff(ctx context.Context, ref string, reading *summary.Readin
 		err = r.feedDiff(ctx, operands, reasons, reading)
 	}
 	return summary.DiffFacts(files, reasons), err
-}
-
-func (r *Repo) diffOperands(ctx context.Context, ref string) (operands []string, err error) {
-	if ref == "" {
-		if ref, err = r.Resolve(ctx, "HEAD"); ref == "" && err == nil {
-			ref, err = r.treeOf(ctx, "")
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return revisionArgs(ref)
 }
 
 func (r *Repo) numstat(ctx context.Context, operands []string) ([]step.File, error) {
@@ -105,16 +103,14 @@ func (r *Repo) feedDiff(ctx context.Context, operands []string, reasons map[doma
 	})
 }
 
-// ReadLog feeds git log span to reading, newest commit first, and returns its
-// facts. Without a span it takes the last ten commits, or as many as there are.
-func (r *Repo) ReadLog(ctx context.Context, span string, reading *summary.Reading) (summary.Facts, error) {
-	operands, err := []string{recentCommits, "--ignore-missing", "HEAD", "--"}, error(nil)
-	if span != "" {
-		operands, err = revisionArgs(span)
-	}
-	if err != nil {
+// ReadLog feeds a git log to reading, newest commit first, and returns its facts.
+func (r *Repo) ReadLog(ctx context.Context, q Query, reading *summary.Reading) (summary.Facts, error) {
+	operands, err := r.logOperands(ctx, q)
+	specs, badPath := r.pathspecs(ctx, q.Paths)
+	if err := cmp.Or(err, badPath); err != nil {
 		return summary.Facts{}, err
 	}
+	operands = append(operands, specs...)
 	var commits summary.Tally
 	tally := append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%as %aN"}, operands...)
 	err = r.eachSection(ctx, tally, eachLine, maxLine, func(line section) bool {
@@ -127,7 +123,7 @@ func (r *Repo) ReadLog(ctx context.Context, span string, reading *summary.Readin
 		return facts, err
 	}
 	log := append([]string{
-		"-c", "core.quotePath=false", "log", "--no-show-signature", "--no-notes", "--no-color", "--no-renames", "--name-status",
+		"-c", "core.quotePath=false", "-c", "log.follow=false", "log", "--no-show-signature", "--no-notes", "--no-color", "--no-renames", "--name-status",
 		"--encoding=UTF-8", "--abbrev=10", "--format=commit %h %as %aN%n%w(0,2,2)%B",
 	}, operands...)
 	return facts, r.eachSection(ctx, log, "commit ", reading.Capacity(), func(commit section) bool {

@@ -9,6 +9,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/summary"
+	"docket/forge/local/git"
 	"docket/forge/local/gittest"
 )
 
@@ -36,7 +37,7 @@ func TestReadDiffCountsEverythingAndReadsOnlySource(t *testing.T) {
 		f.Write(name, content+"hidden\n")
 	}
 	f.Git("add", "-A")
-	report, input := summarised(f, f.repo.ReadDiff, "")
+	report, input := summarised(f, f.repo.ReadDiff, git.Query{})
 	contains(t, report, "9 files changed, +8 -1 lines.", `n → "moved \"é\"": +0 -0`, "image: binary",
 		"z z.go (generated), .env (may be secret), go.sum (lock file), schema.ts (generated), image (binary).")
 	lacks(t, report, "Left out")
@@ -57,8 +58,8 @@ func TestSummariesRunNoProgramAndWriteNothing(t *testing.T) {
 	f.Write("a", "edited\n")
 	check(t, os.Chtimes(f.Path("b"), time.Time{}, time.Unix(1e9, 0)))
 	index := f.Read(".git/index")
-	report, diff := summarised(f, f.repo.ReadDiff, "HEAD")
-	_, log := summarised(f, f.repo.ReadLog, "HEAD")
+	report, diff := summarised(f, f.repo.ReadDiff, git.Query{Revision: "HEAD"})
+	_, log := summarised(f, f.repo.ReadLog, git.Query{Revision: "HEAD"})
 	_, blame := summarised(f, f.repo.ReadBlame, "a")
 	equal(t, report, "1 file changed, +1 -1 lines.\n- a: +1 -1")
 	contains(t, diff+log+blame, "+edited", "  Start\n", "A\tn\n", "\tedited\n")
@@ -70,8 +71,8 @@ func TestSummariesBeforeTheFirstCommit(t *testing.T) {
 	f := wrap(t, gittest.New(t))
 	f.Write("a", "a\n")
 	f.Git("add", "a")
-	diff, _ := summarised(f, f.repo.ReadDiff, "")
-	log, _ := summarised(f, f.repo.ReadLog, "")
+	diff, _ := summarised(f, f.repo.ReadDiff, git.Query{})
+	log, _ := summarised(f, f.repo.ReadLog, git.Query{})
 	equal(t, diff+" "+log, "1 file changed, +1 -0 lines.\n- a: +1 -0 No commits in range.")
 }
 
@@ -84,7 +85,7 @@ func TestLogAndBlameCountByAuthor(t *testing.T) {
 	f.Git("add", "-A")
 	f.Git("commit", "-qm", "Spell out\n\ncommit forged", "--author=alias <reviewer@example.com>", "--date=2024-03-04T00:30:00+0900")
 
-	report, _ := summarised(f, f.repo.ReadLog, "")
+	report, _ := summarised(f, f.repo.ReadLog, git.Query{})
 	equal(t, report, "2 commits by 2 authors, from 2024-01-02 to 2024-03-04.\n- Author: 1 commit\n- Reviewer: 1 commit")
 	report, input := summarised(f, f.repo.ReadBlame, domain.Path(f.Path("n")))
 	equal(t, report, "n: 13 lines by 2 authors, from 2024-01-02 to 2024-03-04.\n- Author: 10 lines\n- Reviewer: 3 lines")
@@ -95,6 +96,6 @@ func TestLogAndBlameCountByAuthor(t *testing.T) {
 	for range 10 {
 		f.Git("commit", "-q", "--allow-empty", "-m", "More")
 	}
-	report, _ = summarised(f, f.repo.ReadLog, "")
+	report, _ = summarised(f, f.repo.ReadLog, git.Query{})
 	contains(t, report, "10 commits by 1 author")
 }

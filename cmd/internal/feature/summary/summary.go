@@ -43,12 +43,13 @@ func (z *Summarizer) Feature() agent.Feature {
 	return agent.Feature{
 		NeedsModels: true,
 		Tools: []agent.Tool{
-			z.tool(summary.Diff, "ref", "Summarise git diff <ref> without loading the diff: exact files and line counts, then what changed. Read-only; works at any size.",
-				"A commit to compare the working tree with, so uncommitted changes to tracked files are included, or a range such as main...HEAD. Default: HEAD."),
-			z.tool(summary.Log, "range", "Summarise git log <range> without loading the log: exact commits and authors, then the themes. Read-only; works at any size.",
-				"A range such as HEAD~5..HEAD or v1.0..main. Default: the last 10 commits."),
-			z.tool(summary.Blame, "path", "Summarise git blame <path>: exact lines per author, then who last changed which parts. It covers lines that still exist, so it need not include the file's latest commit. Read-only.",
-				"A tracked file, relative to the working directory."),
+			z.tool(summary.Diff, "Summarise git diff <ref> without loading the diff: exact files and line counts, untracked files, then what changed. Read-only; works at any size.", `"properties": {
+				"ref": {"type": "string", "description": "A commit to compare the working tree with, so uncommitted changes are included, or a range such as main...HEAD. Default: HEAD."},
+				"staged": {"type": "boolean", "description": "Only what is staged."}, `+narrowing+`}`),
+			z.tool(summary.Log, "Summarise git log <range> without loading the log: exact commits and authors, then the themes. Read-only; works at any size.", `"properties": {
+				"range": {"type": "string", "description": "A range such as HEAD~5..HEAD or v1.0..main. Default: the last 10 commits."}, `+narrowing+`}`),
+			z.tool(summary.Blame, "Summarise git blame <path>: exact lines per author, then who last changed which parts. It covers lines that still exist, so it need not include the file's latest commit. Read-only.",
+				`"required": ["path"], "properties": {"path": {"type": "string", "description": "A tracked file, relative to the working directory."}}`),
 		},
 		Commands: []agent.Command{
 			{Name: "git-delegate:configure", Description: "Choose the models that summarise diffs, logs and blames", Run: z.configure},
@@ -57,14 +58,21 @@ func (z *Summarizer) Feature() agent.Feature {
 	}
 }
 
-type arguments struct{ Ref, Range, Path string }
+const narrowing = `"paths": {"type": "array", "items": {"type": "string"}},
+	"since": {"type": "string", "description": "A commit, a date, or a time such as 2 weeks ago."}`
 
-func (z *Summarizer) tool(kind summary.Kind, parameter, description, meaning string) agent.Tool {
-	required := "[]"
-	if kind == summary.Blame {
-		required = fmt.Sprintf("[%q]", parameter)
-	}
-	schema := fmt.Sprintf(`{"type": "object", "properties": {%q: {"type": "string", "description": %q}}, "required": %s}`, parameter, meaning, required)
+type arguments struct {
+	Ref, Range, Path, Since string
+	Paths                   []domain.Path
+	Staged                  bool
+}
+
+func (a arguments) query(revision string) git.Query {
+	return git.Query{Revision: strings.TrimSpace(revision), Paths: a.Paths, Staged: a.Staged, Since: strings.TrimSpace(a.Since)}
+}
+
+func (z *Summarizer) tool(kind summary.Kind, description, parameters string) agent.Tool {
+	schema := `{"type": "object", ` + parameters + "}"
 	return agent.Tool{
 		Name: toolName(kind), Label: "Git " + string(kind) + " summary", Description: description, Parameters: json.RawMessage(schema),
 		Run: func(ctx context.Context, s agent.Session, call agent.ToolCall) (agent.ToolResult, error) {
@@ -112,9 +120,9 @@ func (z *Summarizer) summarise(ctx context.Context, s agent.Session, callID stri
 func read(ctx context.Context, repo *git.Repo, dir string, kind summary.Kind, args arguments, reading *summary.Reading) (summary.Facts, error) {
 	switch kind {
 	case summary.Diff:
-		return repo.ReadDiff(ctx, strings.TrimSpace(args.Ref), reading)
+		return repo.ReadDiff(ctx, args.query(args.Ref), reading)
 	case summary.Log:
-		return repo.ReadLog(ctx, strings.TrimSpace(args.Range), reading)
+		return repo.ReadLog(ctx, args.query(args.Range), reading)
 	default:
 		file := string(domain.ParsePath(args.Path))
 		if file == "" {
