@@ -42,10 +42,10 @@ func stageOf(s step.Step) Stage {
 	switch s.Kind() {
 	case step.KindCommit, step.KindRewrite:
 		return CommitStage
-	case step.KindPush, step.KindRequest:
+	case step.KindPush, step.KindRequest, step.KindUpdate, step.KindAskReview, step.KindLabel:
 		return RequestStage
-	case step.KindUpdate, step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
-	case step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
+	case step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
+	case step.KindRetarget, step.KindResolve, step.KindRerun:
 	}
 	return ""
 }

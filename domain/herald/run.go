@@ -28,7 +28,7 @@ func (c Propose) decide(s State) ([]domain.Event, error) {
 	stage := Proposed(c).Stage()
 	for _, proposed := range c.Steps {
 		if stage == "" || stageOf(proposed) != stage {
-			return nil, domain.Refuse("wrong-step", "A proposal holds either commits, or a push and a request. This does not belong: %s.", proposed)
+			return nil, domain.Refuse("wrong-step", "A proposal holds either commits, or a push and a request with its edits. This does not belong: %s.", proposed)
 		}
 	}
 	if err := s.Accepts(stage); err != nil {

@@ -24,6 +24,14 @@ type Subject struct {
 	Request change.Ref `json:"request"`
 }
 
+// name allows for a request that an earlier step has yet to open.
+func (s Subject) name() string {
+	if s.Request.Number == 0 {
+		return "the new " + s.Request.Kind.Noun()
+	}
+	return s.Request.String()
+}
+
 // On implements Edit.
 func (s Subject) On() change.Ref { return s.Request }
 
@@ -32,6 +40,9 @@ type Update struct {
 	Subject
 	Title       string `json:"title,omitempty" log:"text"`
 	Description string `json:"description,omitempty" log:"text"`
+	// OldTitle is for display. Replaces, if set, is the TextOf the request that may be overwritten.
+	OldTitle string `json:"oldTitle,omitempty" log:"text"`
+	Replaces string `json:"replaces,omitempty" log:"name"`
 }
 
 // Found implements Edit.

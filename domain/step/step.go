@@ -137,9 +137,9 @@ func (s Step) describe() string {
 	case KindDequeue:
 		return fmt.Sprintf("take %s out of the merge queue: %s", s.Dequeue.Request, s.Dequeue.Why)
 	case KindAskReview:
-		return fmt.Sprintf("ask %s for a review of %s", strings.Join(s.AskReview.Reviewers, ", "), s.AskReview.Request)
+		return fmt.Sprintf("ask %s for a review of %s", strings.Join(s.AskReview.Reviewers, ", "), s.AskReview.name())
 	case KindLabel:
-		return fmt.Sprintf("label %s: %s", s.Label.Request, strings.Join(s.Label.Labels, ", "))
+		return fmt.Sprintf("label %s: %s", s.Label.name(), strings.Join(s.Label.Labels, ", "))
 	case KindRetarget:
 		return fmt.Sprintf("change the target of %s to %s", s.Retarget.Request, s.Retarget.Target)
 	case KindResolve:

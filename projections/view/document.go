@@ -87,9 +87,11 @@ func (b Block) upTo(limit, total int) Block {
 	return b
 }
 
+func (b Block) empty() bool { return len(b) == 0 }
+
 // titled returns a section of the blocks, or nothing if they are all empty.
 func titled(title string, blocks ...Block) Document {
-	blocks = slices.DeleteFunc(blocks, func(b Block) bool { return len(b) == 0 })
+	blocks = slices.DeleteFunc(blocks, Block.empty)
 	if len(blocks) == 0 {
 		return nil
 	}

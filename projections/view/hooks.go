@@ -6,30 +6,39 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/projections/answer"
 )
 
 // hooks says what came of trying the commits' hooks, or why they were not tried.
-func hooks(p *answer.Proposal, commits []step.Commit, whole bool) Document {
-	if p.Untried != "" {
-		return titled("The hooks run after your yes", list("Because "+p.Untried))
+func hooks(untried string, commits []step.Commit) Document {
+	if untried != "" {
+		return titled("The hooks run after your yes", list("Because "+untried))
 	}
-	var output []string
-	var edited []string
+	var edited []domain.Path
 	for _, c := range commits {
-		output = append(output, c.Trial.Output)
-		for _, path := range c.Trial.Edited {
-			edited = append(edited, path.String())
-		}
+		edited = append(edited, c.Trial.Edited...)
 	}
-	var block Block
+	section := Section{Title: Line{Strong.of("The hooks passed")}}
 	if edited = slices.Compact(slices.Sorted(slices.Values(edited))); len(edited) > 0 {
-		block = Block{say("They edited %s", domain.Some(edited, 3))}
+		section.Note = Line{Plain.of("They edited "), Code.of(domain.Some(edited, 3))}
 	}
-	if whole {
-		return titled("The hooks passed", block, lines(Quoted, strings.TrimSpace(strings.Join(output, "\n"))))
+	if noted := notable(outputsOf(commits)); len(noted) > 0 {
+		section.Blocks = []Block{noted}
+	} else if len(edited) == 0 {
+		return nil
 	}
-	return titled("The hooks passed", append(block, notable(output)...))
+	return Document{section}
+}
+
+// hookOutput is all that was kept of what the hooks printed when they were tried.
+func hookOutput(commits []step.Commit) Document {
+	return titled("What the hooks printed", lines(Quoted, strings.TrimSpace(strings.Join(outputsOf(commits), "\n"))))
+}
+
+func outputsOf(commits []step.Commit) (outputs []string) {
+	for _, c := range commits {
+		outputs = append(outputs, c.Trial.Output)
+	}
+	return outputs
 }
 
 // said returns what stands out of the output of the hooks of the commits that were made.
@@ -78,5 +87,5 @@ func warns(line string) bool {
 func reportsProgress(line string) bool {
 	starts := []string{"[STARTED]", "[COMPLETED]", "[SKIPPED]", "✔", "✓", "⋯", "↓", "❯", "→ "}
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) }) ||
-		strings.HasSuffix(line, "Passed") || strings.HasSuffix(line, "Skipped")
+		strings.Contains(line, " — ") && strings.Contains(line, " file") || strings.HasSuffix(line, "Passed") || strings.HasSuffix(line, "Skipped")
 }

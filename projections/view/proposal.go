@@ -14,39 +14,45 @@ import (
 // All is the limit that cuts no list short.
 const All = math.MaxInt
 
-// Proposal shows what the steps will do and, once they are allowed, what became
+// Proposal is Outline after the exact commands and the hooks' whole output.
+func Proposal(p *answer.Proposal, limit int) Document {
+	var commands []string
+	for i, s := range p.Steps {
+		commands = append(commands, showStep(s, p.ID, i+1, 0).commands...)
+	}
+	return slices.Concat(preface(p, limit), hookOutput(step.CommitsOf(p.Steps)), titled("Commands", list(commands...)), body(p, limit))
+}
+
+// Outline shows what the steps will do and, once they are allowed, what became
 // of each. Its lists stop at limit lines, but flagged files are never left out.
 // What matters most comes last, where a chat has its prompt.
-func Proposal(p *answer.Proposal, limit int) Document {
-	return proposal(p, limit, true)
-}
-
-// Outline is Proposal without the commands, and with only what stands out of the hooks' output.
 func Outline(p *answer.Proposal, limit int) Document {
-	return proposal(p, limit, false)
+	return slices.Concat(preface(p, limit), body(p, limit))
 }
 
-func proposal(p *answer.Proposal, limit int, whole bool) Document {
+func preface(p *answer.Proposal, limit int) Document {
+	changes := differences(p.Earlier, p.Steps)
+	return slices.Concat(
+		titled("Why you are asked again", lines(Plain, p.Reason)),
+		titled("Changed since the last proposal", list(changes...).upTo(limit, len(changes))),
+	)
+}
+
+func body(p *answer.Proposal, limit int) Document {
 	var steps Document
-	var acts, commands []string
+	var acts []string
 	for i, s := range p.Steps {
 		shown := showStep(s, p.ID, i+1, limit)
 		if p.Allowed {
 			shown.Note = outcome(p.Sequence, i)
 		}
 		steps, acts = append(append(steps, shown.Section), shown.more...), append(acts, shown.act)
-		if whole {
-			commands = append(commands, shown.commands...)
-		}
 	}
-	changes, commits := differences(p.Earlier, p.Steps), step.CommitsOf(p.Steps)
-	return slices.Concat(
-		titled("Why you are asked again", lines(Plain, p.Reason)),
-		titled("Changed since the last proposal", list(changes...).upTo(limit, len(changes))),
-		titled("Commands", list(commands...)),
-		Document{{Title: headline(p.Steps, acts)}},
-		leftOut(p, limit), steps, hooks(p, commits, whole), warning(p.Steps),
-	)
+	head := Section{Title: headline(p.Steps, acts)}
+	if p.LeftCount == 0 && p.TellsLeft {
+		head.Note = say("Nothing stays uncommitted.")
+	}
+	return slices.Concat(Document{head}, leftOut(p, limit), steps, hooks(p.Untried, step.CommitsOf(p.Steps)), warning(p.Steps))
 }
 
 func headline(steps []step.Step, acts []string) Line {
@@ -70,9 +76,6 @@ func headline(steps []step.Step, acts []string) Line {
 }
 
 func leftOut(p *answer.Proposal, limit int) Document {
-	if p.LeftCount == 0 && p.TellsLeft {
-		return Document{{Note: say("Nothing stays uncommitted.")}}
-	}
 	var paths Block
 	for _, path := range p.Left {
 		paths = append(paths, say("%s", path))

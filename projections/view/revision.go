@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -90,22 +91,27 @@ func fileDifferences(before, after map[domain.Path]share) (lines []string) {
 	return lines
 }
 
-func requestDifferences(before, after []step.Step) []string {
-	old, now := before[len(before)-1].Request, after[1].Request
-	lines := slices.Concat(
-		changed("Repository", old.Repo.String(), now.Repo.String()),
-		changed("Source", old.Source, now.Source),
-		changed("Target", old.Target, now.Target),
-		changed("Title", old.Title, now.Title),
-		changed("Draft", fmt.Sprint(old.Draft), fmt.Sprint(now.Draft)),
-	)
+func requestDifferences(before, after []step.Step) (lines []string) {
+	if old, now := step.RequestIn(before), step.RequestIn(after); old != nil && now != nil {
+		lines = slices.Concat(
+			changed("Repository", old.Repo.String(), now.Repo.String()),
+			changed("Source", old.Source, now.Source),
+			changed("Target", old.Target, now.Target),
+			changed("Draft", fmt.Sprint(old.Draft), fmt.Sprint(now.Draft)),
+		)
+	}
+	old, now := step.WishOf(before), step.WishOf(after)
+	lines = append(lines, changed("Title", cmp.Or(old.Title, "the present one"), cmp.Or(now.Title, "the present one"))...)
 	if old.Description != now.Description {
 		lines = append(lines, "The description")
 	}
-	if push := before[0].Push; push != nil {
+	lines = slices.Concat(lines, changed("Labels", fmt.Sprint(old.Labels), fmt.Sprint(now.Labels)), changed("Reviewers", fmt.Sprint(old.Reviewers), fmt.Sprint(now.Reviewers)))
+	if old, now := step.PushIn(before), step.PushIn(after); old != nil && now != nil {
 		lines = slices.Concat(lines,
-			changed("Commit", domain.ShortID(push.Commit), domain.ShortID(after[0].Push.Commit)),
-			changed("Push URL", fmt.Sprint(push.URLs), fmt.Sprint(after[0].Push.URLs)))
+			changed("Commit", domain.ShortID(old.Commit), domain.ShortID(now.Commit)),
+			changed("Push URL", fmt.Sprint(old.URLs), fmt.Sprint(now.URLs)))
+	} else if now != nil {
+		lines = append(lines, "It also pushes")
 	}
 	return lines
 }

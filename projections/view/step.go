@@ -27,49 +27,20 @@ func showStep(s step.Step, proposal string, number, limit int) shownStep {
 	case step.KindRewrite:
 		return rewrite(*s.Rewrite, proposal, limit)
 	case step.KindPush:
-		return shownStep{push(*s.Push, limit), "push", s.Push.Commands(), replaced(*s.Push, limit)}
+		return showPush(*s.Push, limit)
 	case step.KindRequest:
 		return request(*s.Request)
-	case step.KindUpdate, step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue,
-		step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
+	case step.KindUpdate:
+		return showUpdate(*s.Update)
+	case step.KindLabel:
+		return showNames("Labels to add", "label it", s.Label.Labels)
+	case step.KindAskReview:
+		return showNames("Reviewers to ask", "ask for reviews", s.AskReview.Reviewers)
+	case step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue,
+		step.KindRetarget, step.KindResolve, step.KindRerun:
 		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil, nil}
 	}
 	return shownStep{Section: Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}}
-}
-
-func push(p step.Push, limit int) Section {
-	where := list("From  " + p.Branch)
-	for _, url := range p.URLs {
-		where = append(where, say("Push  %s", url))
-	}
-	var outgoing Block
-	for _, commit := range p.Outgoing {
-		id := Code.of(domain.ShortID(commit.ID))
-		id.Why = domain.OneLine(commit.ID)
-		outgoing = append(outgoing, Line{id, Plain.of("  " + commit.Subject)})
-	}
-	return titled("Push of "+domain.Count(p.OutgoingCount, "outgoing commit"), where, outgoing.upTo(limit, p.OutgoingCount))[0]
-}
-
-func outgoingSecrets(p step.Push) (block Block) {
-	for _, f := range p.Secrets {
-		block = append(block, Line{Trouble.of(fmt.Sprintf("⚠ In these commits, %s %s", f.Path, f.Flag()))})
-	}
-	if p.Unread {
-		block = append(block, Line{Trouble.of("⚠ These commits are too large to be searched for secrets in full")})
-	}
-	return block
-}
-
-func request(r step.Request) shownStep {
-	noun, where := r.Repo.Kind.Noun(), list("From  "+r.Source, fmt.Sprintf("Into  %s of %s", r.Target, r.Repo))
-	if r.Existing != nil {
-		kept := list("No second request is opened, and this one keeps its title and description.")
-		return shownStep{titled("The open "+noun, append(where, say("Open  %s", r.Existing.URL)), kept)[0], "use the " + noun + " that is already open", nil, nil}
-	} else if r.Draft {
-		noun = "draft " + noun
-	}
-	return shownStep{titled("A new "+noun, append(where, say("Title %s", r.Title)), lines(Quoted, r.Description))[0], "open a " + noun, []string{r.Call}, nil}
 }
 
 // widestName is how far file names are padded, to line up what follows them.

@@ -87,6 +87,8 @@ type planner struct {
 
 	changes status
 	staged  entries
+	// submodules are those with uncommitted changes of their own.
+	submodules []domain.Path
 	// renamed pairs the two names of each staged rename, both ways round.
 	renamed map[domain.Path]domain.Path
 	// taken holds the paths that the commits so far change, and whole those
@@ -166,6 +168,9 @@ func (p *planner) readChanges(ctx context.Context) (err error) {
 	if p.changes, err = p.repo.status(ctx); err != nil {
 		return err
 	}
+	if p.submodules, err = p.repo.editedSubmodules(ctx); err != nil {
+		return err
+	}
 	if i := slices.IndexFunc(p.changes, change.conflicted); i >= 0 && len(p.next.Merges) == 0 {
 		return domain.Refuse("conflict", "%s has an unresolved conflict. Resolve it and stage it, then propose again.", p.changes[i].path)
 	}
@@ -210,9 +215,9 @@ func (p *planner) commit(ctx context.Context, message string, hunked map[domain.
 }
 
 func (p *planner) plan() step.Plan {
-	plan := step.Plan{Commits: p.commits}
+	plan := step.Plan{Commits: p.commits, Left: slices.Clip(p.submodules[:min(len(p.submodules), maxLeft)]), LeftCount: len(p.submodules)}
 	for _, c := range p.changes {
-		if p.whole[c.path] || p.taken[c.path] && !p.unfinished[c.path] {
+		if p.whole[c.path] || p.taken[c.path] && !p.unfinished[c.path] || slices.Contains(p.submodules, c.path) {
 			continue
 		}
 		plan.LeftCount++

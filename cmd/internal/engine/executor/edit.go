@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/step"
 	"docket/forge"
@@ -21,7 +22,7 @@ func (a *Actor) editing(send call) handler {
 		if err != nil {
 			return step.Finished{}, err
 		}
-		finished, err := send(ctx, client, seq.Current())
+		finished, err := send(ctx, client, seq.Addressed())
 		switch {
 		case err == nil:
 			finished.Outcome = step.Done
@@ -41,7 +42,7 @@ func unanswered(ctx context.Context, err error) bool {
 }
 
 func (a *Actor) lookForEdit(ctx context.Context, seq step.Sequence) (step.Finished, error) {
-	edit := seq.Current().Edit()
+	edit := seq.Addressed().Edit()
 	client, err := a.Forge(ctx, edit.On().Repo)
 	if err != nil {
 		return step.Finished{}, err
@@ -55,6 +56,13 @@ func (a *Actor) lookForEdit(ctx context.Context, seq step.Sequence) (step.Finish
 }
 
 func update(ctx context.Context, client forge.Forge, s step.Step) (step.Finished, error) {
+	if s.Update.Replaces != "" {
+		if now, err := client.Snapshot(ctx, s.Update.Request.Number); err != nil {
+			return step.Finished{}, err
+		} else if step.TextOf(now) != s.Update.Replaces {
+			return step.Finished{}, domain.Refuse("text-changed", "Somebody has edited the title or the description since the proposal, so both stay. Propose again.")
+		}
+	}
 	return step.Finished{}, client.Update(ctx, s.Update.Request.Number, s.Update.Title, s.Update.Description)
 }
 

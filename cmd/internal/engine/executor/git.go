@@ -55,7 +55,7 @@ func (a *Actor) checkLaterCommits(seq step.Sequence) (err error) {
 func (a *Actor) push(ctx context.Context, seq step.Sequence, _ Recorder) (step.Finished, error) {
 	push := *seq.Current().Push
 	// The request may have merged while the person was reading the proposal.
-	if request := seq.Steps[len(seq.Steps)-1].Request; request != nil {
+	if request := step.RequestIn(seq.Steps); request != nil {
 		if _, err := a.existing(ctx, *request, push.Commit); err != nil {
 			return step.Finished{}, err
 		}

@@ -26,7 +26,7 @@ const commitTask = `Now call herald_propose_commits, once, with the whole plan. 
 
 `
 
-const requestTask = `Now call herald_propose_request, once. Write a title and a description of what the commits change and why, as CONTRIBUTING.md asks and following the request template if there is one. State only what you know, such as which tests were run.
+const requestTask = `Now call herald_propose_request, once. Write a title and a description of what the commits change and why, as CONTRIBUTING.md asks and following the request template if there is one. State only what you know, such as which tests were run. Give reviewers and labels only if the user or CONTRIBUTING.md names them.
 
 `
 
@@ -79,8 +79,12 @@ func (r *run) requestBrief(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
+	open, err := r.openRequestText(ctx, dest, push)
+	if err != nil {
+		return "", err
+	}
 	facts, err := r.actor.Repo.RequestContext(ctx, push)
-	return requestTask + r.wishesText() + where + facts, err
+	return requestTask + r.wishesText() + where + open + facts, err
 }
 
 func (r *run) destination(ctx context.Context) (executor.Destination, error) {

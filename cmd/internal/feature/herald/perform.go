@@ -114,10 +114,25 @@ func (h *Herald) attempt(ctx context.Context, r *run, args runArgs) (executor.Re
 		}
 		return state.Proposal, err
 	}}
-	if args.CommandIndex != nil {
-		return r.actor.Step(ctx, workflow)
+	for {
+		last, err := r.actor.Step(ctx, workflow)
+		if errors.Is(err, executor.ErrNoReply) && ctx.Err() == nil {
+			last, err = r.settleLost(ctx, err)
+		}
+		if err != nil || args.CommandIndex != nil || !r.State().Pending() || ctx.Err() != nil {
+			return last, err
+		}
 	}
-	return r.actor.Run(ctx, workflow)
+}
+
+// settleLost looks whether an edit whose reply was lost took effect, and ends the run if not.
+func (r *run) settleLost(ctx context.Context, lost error) (last executor.Result, err error) {
+	last.Finished, err = r.actor.Settle(ctx, r.State().Proposal, r.record)
+	if err == nil && last.Outcome != step.Done {
+		last.Cause = lost
+		_, _, err = r.Do(ctx, herald.End{Outcome: herald.Failed, Summary: lost.Error()})
+	}
+	return last, err
 }
 
 // proceed takes the run to whatever follows its latest step.

@@ -34,12 +34,20 @@ func (r *run) present(ctx context.Context, e herald.Proposed, earlier []step.Ste
 
 // actionOf says in a few words what a yes does.
 func actionOf(steps []step.Step) string {
-	if request := steps[len(steps)-1].Request; request != nil && request.Existing != nil {
-		return "push to the open request"
-	} else if request != nil {
+	request, push := step.RequestIn(steps), step.PushIn(steps)
+	switch pushes := push != nil && !push.UpToDate(); {
+	case request == nil:
+		return "commit"
+	case request.Existing == nil && pushes:
 		return "push and open the request"
+	case request.Existing == nil:
+		return "open the request"
+	case !pushes:
+		return "change the open request"
+	case steps[len(steps)-1].Edit() != nil:
+		return "push and change the open request"
 	}
-	return "commit"
+	return "push to the open request"
 }
 
 func howToAnswer(e herald.Proposed) string {

@@ -6,8 +6,6 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
-	"docket/domain"
-	"docket/domain/change"
 	"docket/domain/herald"
 	"docket/domain/step"
 	"docket/forge/local/git"
@@ -26,23 +24,6 @@ func (h *Herald) proposeCommits(ctx context.Context, s agent.Session, args commi
 			args.Commits[i].MayConclude = true
 		}
 		return h.planCommits(ctx, s, r, args)
-	})
-}
-
-type requestArgs struct {
-	SourceBranch string `json:"sourceBranch"`
-	TargetBranch string `json:"targetBranch"`
-	Title        string `json:"title"`
-	Description  string `json:"description"`
-	Draft        bool   `json:"draft"`
-}
-
-func (h *Herald) proposeRequest(ctx context.Context, s agent.Session, args requestArgs) (agent.ToolResult, error) {
-	return h.proposeAsTool(ctx, s, herald.RequestStage, func(ctx context.Context, r *run) (herald.Propose, error) {
-		return r.planRequest(ctx, change.Proposal{
-			Branches: change.Branches{Source: args.SourceBranch, Target: args.TargetBranch},
-			Title:    args.Title, Description: args.Description, Draft: args.Draft,
-		})
 	})
 }
 
@@ -112,18 +93,4 @@ func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookCha
 		return herald.Propose{}, err
 	}
 	return r.proposalOf(ctx, plan)
-}
-
-func (r *run) planRequest(ctx context.Context, request change.Proposal) (herald.Propose, error) {
-	dest, err := r.destination(ctx)
-	if err != nil {
-		return herald.Propose{}, err
-	} else if request.Source != dest.Branch {
-		return herald.Propose{}, domain.Refuse("wrong-source", "The source must be the current branch, which is %q.", dest.Branch)
-	}
-	steps, err := r.actor.PlanRequest(ctx, dest, request)
-	if err == nil {
-		*steps[0].Push, err = r.actor.Repo.SearchOutgoing(ctx, *steps[0].Push)
-	}
-	return herald.Propose{Steps: steps}, err
 }

@@ -45,3 +45,12 @@ func TestTheDiffLeavesSecretsOutAndNeverReachesTheModel(t *testing.T) {
 		t.Errorf("too much got out:\n%s", shown.expanded)
 	}
 }
+
+func TestASubmoduleWithEditsStaysUncommitted(t *testing.T) {
+	s := newStory(t)
+	s.Repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "./", "lib x")
+	s.Repo.Git("commit", "-m", "Add lib")
+	s.wantText(s.offer().text, "Nothing stays uncommitted")
+	s.Repo.Write("lib x/README.md", "edited\n")
+	s.wantText(s.offer().text, "**Stays uncommitted**\n```\nlib x")
+}

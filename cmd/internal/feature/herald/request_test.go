@@ -92,6 +92,7 @@ func TestFullModeGoesFromEditsToOneRequest(t *testing.T) {
 			t.Errorf("opening a request took %q", forge.Calls())
 		}
 
+		s.Repo.Write("c.txt", "gamma\n")
 		s.wantText(s.proposeRequest().text, "already open", forge.Ref(1).URL())
 		s.wantText(s.yes(), "✓ already open")
 		s.wantRequests(forge, 1)

@@ -91,7 +91,7 @@ func (h *Herald) resume(ctx context.Context, s agent.Session, r *run) error {
 		return domain.Refuse("nothing-to-resume", "No Herald run in this repository has anything left to do. Start one with /herald.")
 	}
 	start := herald.Start{Mode: last.Mode, Resumes: id}
-	proposal, err := r.offerAgain(ctx, last.Proposal.Remaining())
+	proposal, err := r.offerAgain(ctx, last.Proposal)
 	if domain.RefusalCode(err) != "" {
 		if len(last.Proposal.Remaining()) > 0 {
 			h.host.Notify(agent.Info, "The last proposal no longer fits, so Herald starts afresh. "+err.Error())
@@ -130,11 +130,12 @@ func (h *Herald) lastRun(ctx context.Context, repo *git.Repo) (id string, state 
 }
 
 // offerAgain plans the steps anew, which looks at the repository and the forge.
-func (r *run) offerAgain(ctx context.Context, steps []step.Step) (herald.Propose, error) {
+func (r *run) offerAgain(ctx context.Context, last step.Sequence) (herald.Propose, error) {
+	steps := last.Remaining()
 	if len(steps) == 0 {
 		return herald.Propose{}, domain.Refuse("nothing-remains", "No step remains.")
-	} else if request := steps[len(steps)-1].Request; request != nil {
-		return r.planRequest(ctx, request.Proposal)
+	} else if request := step.RequestIn(last.Steps); request != nil {
+		return r.planRequest(ctx, requestArgs{SourceBranch: request.Source, TargetBranch: request.Target, Draft: request.Draft, Wish: step.WishOf(steps)})
 	}
 	return r.replan(ctx, steps, nil)
 }

@@ -25,12 +25,14 @@ func (h *Herald) tools() []agent.Tool {
 	}, h.rewriteTool(), {
 		Name:        "herald_propose_request",
 		Label:       "Propose a request",
-		Description: "Show the user a push and a pull or merge request, and end your turn. Nothing is pushed until they approve it.",
-		Parameters: json.RawMessage(`{"type": "object", "required": ["sourceBranch", "targetBranch", "title", "description"], "properties": {
+		Description: "Show the user a push and a pull or merge request, or changes to the open one, and end your turn. Nothing is pushed until they approve it.",
+		Parameters: json.RawMessage(`{"type": "object", "required": ["sourceBranch", "targetBranch"], "properties": {
 			"sourceBranch": {"type": "string", "description": "The current branch."},
 			"targetBranch": {"type": "string"},
-			"title": {"type": "string"},
-			"description": {"type": "string", "description": "Markdown."},
+			"title": {"type": "string", "description": "Needed for a new request. Replaces an open one's."},
+			"description": {"type": "string", "description": "Markdown. Replaces an open request's."},
+			"reviewers": {"type": "array", "items": {"type": "string"}, "description": "Logins, or teams as organization/team, to ask."},
+			"labels": {"type": "array", "items": {"type": "string"}, "description": "Labels to add."},
 			"draft": {"type": "boolean"}}}`),
 		Run: agent.Typed(h.proposeRequest),
 	}, {

@@ -33,7 +33,7 @@ func TestOneYesCommitsWhatTheHooksMade(t *testing.T) {
 	s.Repo.Hook("pre-commit", formatter+"\necho '[STARTED] lint'; echo 'warning: b is short'")
 	s.Repo.Hook("commit-msg", `printf '\nChange-Id: I1\n' >>"$1"`)
 	shown := s.offer()
-	s.wantText(shown.text, "They edited a.txt, b.txt", "warning: b is short", "Change-Id: I1", "A  a.txt  +2 -0  (yours)")
+	s.wantText(shown.text, "They edited `a.txt, b.txt`", "warning: b is short", "Change-Id: I1", "A  a.txt  +2 -0  (yours)")
 	s.wantText(shown.expanded, "```diff", "+alpha\n+formatted", "git commit-tree", "[STARTED] lint")
 	if strings.Contains(shown.text, "commit-tree") || strings.Contains(shown.text, "STARTED") || s.Repo.Git("for-each-ref", "--format=%(refname)") != "refs/heads/main" {
 		t.Errorf("a ref was left, or the proposal is cluttered:\n%s", shown.text)
@@ -64,7 +64,7 @@ func TestTheModelMendsAMessageUnseen(t *testing.T) {
 				s.wantFile("a.txt", "alpha\n")
 				return titled("feat: add a")(r)
 			})
-			s.wantText(s.proposal().text, "feat: add a", "They edited a.txt")
+			s.wantText(s.proposal().text, "feat: add a", "They edited `a.txt`")
 			s.yes()
 			s.wantCommits("feat: add a")
 		})
@@ -188,7 +188,7 @@ func TestTheUsersOwnChangeToAHookIsTried(t *testing.T) {
 	s := newStory(t)
 	s.say("write", write("a.txt", "agent\n"))
 	s.Repo.Hook("pre-commit", formatter)
-	s.wantText(s.offer().text, "They edited a.txt, b.txt")
+	s.wantText(s.offer().text, "They edited `a.txt, b.txt`")
 }
 
 func TestTypingSaysThatItWithdrawsTheRestWhoseEditsAreUndone(t *testing.T) {

@@ -25,16 +25,16 @@ function layOut(markdown: string, theme: Theme): Component {
 function* draw(markdown: string, theme: Theme, width: number): Generator<string> {
   const edge = theme.fg("customMessageLabel", "▌ ");
   const wrap = (text: string, indent: number) => wrapTextWithAnsi(text, Math.max(1, width - indent));
-  let [fence, paint, closed] = ["", marks, false];
+  let [fence, paint, setOff] = ["", marks, false];
   for (const line of markdown.replaceAll("\t", "    ").split("\n")) {
     const opening = fence ? null : /^(`{3,})(diff)?$/.exec(line);
     const closing = fence !== "" && line === fence;
     if (opening) [fence, paint] = [opening[1], opening[2] ? diffMarks : marks];
     else if (closing) fence = "";
     else if (fence) yield* wrap(paint(line, theme), 6).map((part, i) => edge + (i ? theme.fg("dim", "  ↳ ") : "  ") + part);
-    // The end of the indent sets a block off, and a small screen needs the row.
-    else if (line || !closed) yield* wrap(spans(line, theme), 2).map((part) => edge + part);
-    closed = closing;
+    // A heading or the end of an indent sets a section off, and a small screen needs the row.
+    else if (line || !setOff) yield* wrap(spans(line, theme), 2).map((part) => edge + part);
+    setOff = closing || line.startsWith("**");
   }
 }
 
