@@ -25,6 +25,8 @@ func apply(s State, event domain.Event) State {
 		if e.Wake {
 			s.Wakes, s.Woken, s.Head.Criticised = s.Wakes+1, e.Time, true
 		}
+	case TakenOver:
+		s.takeOver(e)
 	case Relayed:
 		s.Reports = slices.DeleteFunc(slices.Clone(s.Reports), func(r Reported) bool { return r.Number <= e.Number })
 	default:
@@ -74,8 +76,6 @@ func (f *Flow) applyAct(event domain.Event) {
 		if e.Why == Merged || e.Why == Closed {
 			f.Held = nil
 		}
-	case TakenOver:
-		f.Session, f.Earlier = e.Session, append(slices.Clip(f.Earlier), e.From)
 	case Restacked:
 		f.restack(e)
 	case Left:

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"docket/domain"
 	"docket/domain/step"
 )
 
@@ -35,16 +34,22 @@ func (c TakeOver) decide(d *decision) error {
 		return err
 	}
 	d.emit(c.TakenOver)
-	told := slices.ContainsFunc(d.Reports, func(r Reported) bool { return r.Wake })
-	if work := d.AgentsWork(c.Now); len(work) > 0 && !told && d.mayWake() {
-		d.tell("PR flow: this session has taken over "+d.Request.Ref.URL()+", which waits for you. "+dataWarning+"\n"+
-			domain.Fence(list(work, "\n", Reason.String))+"\n\nThe action status quotes the comments. "+instructions, true, c.Now)
+	if open := d.OpenComments(); len(open) > 0 {
+		d.tell("PR flow: this session has taken over "+d.Request.Ref.URL()+", on which comments await an answer. "+dataWarning+"\n\n"+
+			list(open, "\n\n", Comment.String)+either(d.mayWake(), "\n\n"+instructions, ""), d.mayWake(), c.Now)
 	}
 	return nil
 }
 
-// AgentsWork lists the feedback that the agent has yet to deal with.
-func (f Flow) AgentsWork(now time.Time) []Reason {
+// takeOver forgets what the other session was told, or was yet to be, so that
+// the next read reports what still holds.
+func (s *State) takeOver(e TakenOver) {
+	s.Session, s.Earlier = e.Session, append(slices.Clip(s.Earlier), e.From)
+	s.Reports, s.HandedOver, s.Head.Failed, s.Head.Conflicted = nil, nil, nil, false
+}
+
+// agentsWork lists the feedback that the agent has yet to deal with.
+func (f Flow) agentsWork(now time.Time) []Reason {
 	return slices.DeleteFunc(f.Reasons(now), func(r Reason) bool {
 		return !slices.Contains([]string{"unanswered", "check-failed", "conflict"}, r.Code)
 	})
@@ -53,7 +58,7 @@ func (f Flow) AgentsWork(now time.Time) []Reason {
 // AwaitsFix reports whether the agent has been given work on the head, and may yet have to push for it.
 func (f Flow) AwaitsFix(now time.Time) bool {
 	promised := func(p Comment) bool { return p.Outcome == step.Fixed && p.Head == f.Head.ID }
-	return f.Live() && f.Head.Criticised && (len(f.AgentsWork(now)) > 0 || slices.ContainsFunc(f.Comments, promised))
+	return f.Live() && f.Head.Criticised && (len(f.agentsWork(now)) > 0 || slices.ContainsFunc(f.Comments, promised))
 }
 
 // NeedsSession reports whether the flow can go no further until a session has it open.

@@ -26,7 +26,6 @@ func (k *Keeper) makeOffer(ctx context.Context, repo *git.Repo, before string, w
 		return o, domain.Refuse("no-commits", "The repository has no commits, so there is nothing to merge into. Commit and push a first one.")
 	}
 	o.Top, o.Start, o.Settings = repo.Top, head.Commit, k.chosen().Settings
-	o.Clone = repo.LinkedTo()
 	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
 	if err := chooseBranches(ctx, actor, head, &o); err != nil {
 		return o, err
@@ -72,6 +71,7 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 func route(ctx context.Context, actor *executor.Actor, dest executor.Destination, o *prflow.Offer) error {
 	route, err := actor.Repo.Route(ctx, dest.Branch)
 	o.Branch, o.Remote, o.URLs, o.Repo, o.Default = dest.Branch, dest.Remote, route.Push.PushURLs, dest.Repo, dest.DefaultBranch
+	o.Clone = actor.Repo.LinkedTo()
 	o.Sources = slices.Compact([]string{route.Push.URL, route.Target.URL})
 	return err
 }
