@@ -18,13 +18,13 @@ type args = testkit.Args
 // story is a user in a clone of a repository on a forge.
 type story struct {
 	*testkit.World
-	t     *testing.T
+	t     testing.TB
 	forge *forgetest.Repo
 	pi    *testkit.Pi
 	time  inprocess.Skipper
 }
 
-func on(t *testing.T, forge *forgetest.Repo) *story {
+func on(t testing.TB, forge *forgetest.Repo) *story {
 	s := &story{t: t, forge: forge}
 	s.World = inprocess.New(t, s.time.Install)
 	s.Repo, s.Env = gittest.At(t, forge.Clone()), append(s.Env, forge.Env()...)

@@ -3,10 +3,7 @@ package watch
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -81,15 +78,7 @@ func BenchmarkFootprint(b *testing.B) {
 
 // usage returns a process's peak resident MiB and its processor time.
 func usage(b *testing.B, pid int) (peak float64, cpu time.Duration) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		b.Skip("needs Linux's /proc")
-	}
-	for _, field := range strings.Fields(string(stat))[13:15] {
-		ticks, _ := strconv.Atoi(field)
-		cpu += time.Duration(ticks) * 10 * time.Millisecond
-	}
-	return testkit.PeakMiB(pid), cpu
+	return testkit.PeakMiB(pid), testkit.ProcessorTime(b, pid)
 }
 
 // BenchmarkResumeWithAMerge times a sidecar from its start to the notice of a
