@@ -45,7 +45,8 @@ func stageOf(s step.Step) Stage {
 	case step.KindPush, step.KindRequest, step.KindUpdate, step.KindAskReview, step.KindLabel:
 		return RequestStage
 	case step.KindReady, step.KindAnswer, step.KindMerge, step.KindDequeue:
-	case step.KindRetarget, step.KindResolve, step.KindRerun:
+	case step.KindRetarget, step.KindResolve, step.KindRerun,
+		step.KindCatchUp, step.KindPull, step.KindDelete, step.KindReturn:
 	}
 	return ""
 }

@@ -27,6 +27,8 @@ type Grant struct {
 	MayMerge bool
 	// PushOnly says that the request is somebody else's, which leaves commits and pushes.
 	PushOnly bool
+	// Merged says that the request has merged, which leaves only the removal of Branch.
+	Merged bool
 	// UsersCommits says that Branch has unpushed commits of the user's, which the agent's push would take along.
 	UsersCommits bool
 }
@@ -35,11 +37,15 @@ func (g *Grant) covers(act Act) bool {
 	if g == nil || g.Branch == "" || g.Branch == g.Target || act.Top != g.Top || !act.Plain {
 		return false
 	}
-	if act.Kind == classify.MergeRequest && act.Step != nil {
-		return g.MayMerge && !g.PushOnly && g.isRequest(act)
-	}
 	onBranch := slices.Equal(act.Branches, []string{g.Branch})
+	removes := act.Step != nil && (act.Step.Return != nil || act.Step.Delete != nil)
 	switch {
+	case g.Merged || removes:
+		return g.Merged && removes && onBranch && (act.Step.Return != nil || slices.Equal(act.URLs, g.URLs))
+	case act.Kind == classify.MergeRequest && act.Step != nil:
+		return g.MayMerge && !g.PushOnly && g.isRequest(act)
+	case act.Step != nil && act.Step.Pull != nil:
+		return onBranch
 	case len(act.grave()) > 0:
 		return false
 	case act.Kind == classify.Commit:

@@ -54,6 +54,14 @@ func (t Terms) Act(s step.Step) Act {
 		subject(classify.UpdateRequest, s.Dequeue.Subject)
 	case step.KindAskReview, step.KindLabel, step.KindRetarget, step.KindResolve, step.KindRerun:
 		subject(classify.UpdateRequest, step.Subject{Request: s.Edit().On()})
+	case step.KindCatchUp:
+		act.Kind, act.Branches, act.URLs, act.Names = classify.Push, []string{s.CatchUp.Branch}, s.CatchUp.URLs, []Name{Push, Commit}
+	case step.KindDelete:
+		act.Kind, act.Branches, act.URLs, act.Names = classify.Push, []string{s.Delete.Branch}, s.Delete.URLs, []Name{Push}
+	case step.KindPull:
+		act.Kind, act.Branches = classify.Rewrite, []string{s.Pull.Branch}
+	case step.KindReturn:
+		act.Kind, act.Branches = classify.Discard, []string{s.Return.Branch}
 	case step.KindMerge:
 		subject(classify.MergeRequest, s.Merge.Subject)
 		if s.Merge.Approver == "" {
@@ -88,6 +96,8 @@ func (t Terms) Decide(own step.Step, s Situation) Decision {
 	s.Rules, s.HasUI = t.Rules, true
 	if own.Dequeue != nil || own.Request != nil && own.Request.Existing != nil {
 		s.Rules, s.Herald = nil, false
+	} else if own.Pull != nil { // It only brings home what the rules have let be pushed.
+		s.Rules = nil
 	}
 	return Decide([]Act{t.Act(own)}, s)
 }

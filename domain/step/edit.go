@@ -154,9 +154,9 @@ func (s Step) Edit() Edit {
 		return s.Resolve
 	case KindRerun:
 		return s.Rerun
-	case KindCommit, KindRewrite, KindPush, KindRequest:
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Text returns the words that an edit puts on the forge. They are untrusted.

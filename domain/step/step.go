@@ -34,6 +34,11 @@ const (
 	KindRetarget  Kind = "retarget"
 	KindResolve   Kind = "resolve"
 	KindRerun     Kind = "rerun"
+
+	KindCatchUp Kind = "catchUp"
+	KindPull    Kind = "pull"
+	KindDelete  Kind = "delete"
+	KindReturn  Kind = "return"
 )
 
 // Step is one act. Exactly one field is set, and is stored under the name of
@@ -54,6 +59,11 @@ type Step struct {
 	Retarget  *Retarget  `json:"retarget,omitempty"`
 	Resolve   *Resolve   `json:"resolve,omitempty"`
 	Rerun     *Rerun     `json:"rerun,omitempty"`
+
+	CatchUp *CatchUp `json:"catchUp,omitempty"`
+	Pull    *Pull    `json:"pull,omitempty"`
+	Delete  *Delete  `json:"delete,omitempty"`
+	Return  *Return  `json:"return,omitempty"`
 }
 
 // Kind returns the step's kind, or "" unless it has exactly one.
@@ -63,6 +73,7 @@ func (s Step) Kind() (kind Kind) {
 		KindCommit: s.Commit != nil, KindPush: s.Push != nil, KindRequest: s.Request != nil, KindUpdate: s.Update != nil,
 		KindReady: s.Ready != nil, KindAnswer: s.Answer != nil, KindMerge: s.Merge != nil, KindDequeue: s.Dequeue != nil,
 		KindAskReview: s.AskReview != nil, KindLabel: s.Label != nil, KindRetarget: s.Retarget != nil, KindResolve: s.Resolve != nil, KindRerun: s.Rerun != nil,
+		KindCatchUp: s.CatchUp != nil, KindPull: s.Pull != nil, KindDelete: s.Delete != nil, KindReturn: s.Return != nil,
 		KindRewrite: s.Rewrite != nil,
 	} {
 		if set && kind != "" {
@@ -144,6 +155,14 @@ func (s Step) describe() string {
 		return fmt.Sprintf("change the target of %s to %s", s.Retarget.Request, s.Retarget.Target)
 	case KindResolve:
 		return fmt.Sprintf("resolve the thread of comment %s of %s", s.Resolve.Comment.ID, s.Resolve.Request)
+	case KindCatchUp:
+		return fmt.Sprintf("merge %s into %s/%s, and push that as %s", s.CatchUp.Target, s.CatchUp.Remote, s.CatchUp.Branch, domain.ShortID(s.CatchUp.Commit))
+	case KindPull:
+		return fmt.Sprintf("fast-forward %s to %s", s.Pull.Branch, domain.ShortID(s.Pull.To))
+	case KindDelete:
+		return fmt.Sprintf("delete %s/%s, which has merged", s.Delete.Remote, s.Delete.Branch)
+	case KindReturn:
+		return fmt.Sprintf("leave and delete %s, which has merged", s.Return.Branch)
 	case KindRerun:
 		return fmt.Sprintf("run %s again on %s of %s", strings.Join(s.Rerun.Names(), ", "), domain.ShortID(s.Rerun.Head), s.Rerun.Request)
 	}

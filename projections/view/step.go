@@ -37,7 +37,8 @@ func showStep(s step.Step, proposal string, number, limit int) shownStep {
 	case step.KindAskReview:
 		return showNames("Reviewers to ask", "ask for reviews", s.AskReview.Reviewers)
 	case step.KindAnswer, step.KindReady, step.KindMerge, step.KindDequeue,
-		step.KindRetarget, step.KindResolve, step.KindRerun:
+		step.KindRetarget, step.KindResolve, step.KindRerun,
+		step.KindCatchUp, step.KindPull, step.KindDelete, step.KindReturn:
 		return shownStep{titled("On the forge", list(s.String()), lines(Quoted, s.Text()))[0], "act on the forge", nil, nil}
 	}
 	return shownStep{Section: Section{Title: Line{Trouble.of("A step that only a newer Docket can show")}}}

@@ -72,6 +72,14 @@ func (a *Actor) handlerOf(s step.Step) (handler, error) {
 		return a.editing(retarget), nil
 	case step.KindResolve:
 		return a.editing(resolve), nil
+	case step.KindCatchUp:
+		return handler{a.catchUp, a.lookForCatchUp}, nil
+	case step.KindPull:
+		return handler{a.pull, a.lookForPull}, nil
+	case step.KindDelete:
+		return handler{a.delete, a.lookForDelete}, nil
+	case step.KindReturn:
+		return handler{a.goBack, a.lookForReturn}, nil
 	case step.KindRerun:
 		return a.editing(rerun), nil
 	}

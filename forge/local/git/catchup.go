@@ -1,0 +1,158 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"docket/domain"
+	"docket/domain/step"
+	"docket/forge/local/internal/raw"
+)
+
+// Conflicts is a merge that needs somebody to resolve it.
+type Conflicts []domain.Path
+
+func (c Conflicts) Error() string { return "the merge has conflicts in " + listPaths(c) }
+
+// Refresh returns the tip of a remote's branch, or "", and brings its tracking branch there.
+func (r *Repo) Refresh(ctx context.Context, on Target) (string, error) {
+	tip, err := r.fetchTip(ctx, on.Remote, on.Branch)
+	if tip == "" || err != nil {
+		return "", err
+	}
+	if known, _ := r.Resolve(ctx, "refs/remotes/"+on.Remote+"/"+on.Branch); known != tip {
+		// If another fetch holds the ref, that one brings it there.
+		_, _ = r.git(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc",
+			"--", on.Remote, step.BranchRef(on.Branch))
+	}
+	return tip, nil
+}
+
+// Combine returns the tree that merging theirs into ours gives, or fails with Conflicts.
+// Absorbed are commits that theirs has taken in by a squash or a rebase. They count
+// as merged, or ours would conflict with the copy of its own history.
+func (r *Repo) Combine(ctx context.Context, ours, theirs string, absorbed ...string) (tree string, err error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Absorb", theirs + "^{tree}", "-p", theirs}
+	plain := len(args)
+	for _, commit := range absorbed {
+		if id, _ := r.Resolve(ctx, commit+"^{commit}"); id != "" && id != theirs {
+			args = append(args, "-p", id)
+		}
+	}
+	if len(args) > plain {
+		if theirs, err = r.git(ctx, args...); err != nil {
+			return "", err
+		}
+	}
+	tree, conflicts, err := r.MergeTree(ctx, ours, theirs)
+	if len(conflicts) > 0 {
+		return "", Conflicts(conflicts)
+	}
+	return tree, err
+}
+
+// MergeCommit makes the commit that Combine describes, signed if the user's are. No branch moves.
+func (r *Repo) MergeCommit(ctx context.Context, message, ours, theirs string, absorbed ...string) (string, error) {
+	tree, err := r.Combine(ctx, ours, theirs, absorbed...)
+	if err != nil {
+		return "", err
+	}
+	setup, err := r.commitSetup(ctx)
+	if err != nil {
+		return "", err
+	}
+	commit := step.Commit{Tree: tree, Merges: []string{theirs}, Sign: setup.sign, ForceUTF8: setup.forceUTF8}
+	id, err := r.Line(ctx, raw.Command{Args: commit.BuildArgs(ours), Stdin: strings.NewReader(message + "\n")})
+	if ExitCode(err) > 0 {
+		return "", domain.Refuse("no-commit", "The merge could not be committed: %v", err)
+	}
+	return id, err
+}
+
+// PlanCatchUp works out the merge of a target into a remote's branch, which is at head. It returns
+// nil if that has all of the target's commits, or has moved on, and fails with Conflicts.
+func (r *Repo) PlanCatchUp(ctx context.Context, branch Target, head string, target Target, absorbed ...string) (*step.CatchUp, error) {
+	remote, err := r.remote(ctx, branch.Remote)
+	if err != nil {
+		return nil, err
+	}
+	if tip, err := r.fetchTip(ctx, remote.pushAddresses()[0], branch.Branch); tip != head || err != nil {
+		return nil, err
+	}
+	theirs, err := r.Refresh(ctx, target)
+	if theirs == "" || err != nil {
+		return nil, err
+	}
+	if current, err := r.IsAncestor(ctx, theirs, head); current || err != nil {
+		return nil, err
+	}
+	s := &step.CatchUp{Copy: step.Copy{Remote: remote.Name, URLs: remote.PushURLs, Branch: branch.Branch, Head: head}, Target: target.Branch}
+	if s.Commit, err = r.MergeCommit(ctx, fmt.Sprintf("Merge branch '%s' into %s", target.Branch, branch.Branch), head, theirs, absorbed...); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Publish is Push for a commit that no local branch is at.
+func (r *Repo) Publish(ctx context.Context, p step.Push) (Result, error) {
+	remote, err := r.approvedRemote(ctx, p)
+	if err != nil {
+		return Result{}, err
+	}
+	printed, err := r.publish(ctx, p, remote)
+	return Result{Output: printed.String()}, err
+}
+
+// mostMerges bounds how many merges BeneathMerges looks through.
+const mostMerges = 50
+
+// BeneathMerges returns the commits, newest first, from which a remote's branch came to
+// head by nothing but clean merges of the target. It looks no further back than since.
+func (r *Repo) BeneathMerges(ctx context.Context, branch Target, head, since string, target func() (Target, error), absorbed ...string) (beneath []string, _ error) {
+	if err := r.obtain(ctx, branch, head); err != nil {
+		return nil, err
+	}
+	targetTip := sync.OnceValues(func() (string, error) {
+		on, err := target()
+		if err != nil {
+			return "", err
+		}
+		return r.Refresh(ctx, on)
+	})
+	for head != since && len(beneath) < mostMerges {
+		out, err := r.git(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--no-commit-header", "--format=%T %P", head, "--")
+		ids := strings.Fields(out)
+		if len(ids) != 3 || err != nil {
+			return beneath, err
+		}
+		tip, err := targetTip()
+		if tip == "" || err != nil {
+			return beneath, err
+		}
+		if ofTarget, err := r.IsAncestor(ctx, ids[2], tip); !ofTarget || err != nil || !r.mergesTo(ctx, ids[0], ids[1], ids[2], absorbed) {
+			return beneath, err
+		}
+		head, beneath = ids[1], append(beneath, ids[1])
+	}
+	return beneath, nil
+}
+
+// obtain fetches a remote's branch if the repository lacks a commit of it.
+func (r *Repo) obtain(ctx context.Context, branch Target, commit string) error {
+	if id, err := r.Resolve(ctx, commit+"^{commit}"); id != "" || err != nil {
+		return err
+	}
+	remote, err := r.remote(ctx, branch.Remote)
+	if err == nil {
+		_, err = r.fetchTip(ctx, remote.pushAddresses()[0], branch.Branch)
+	}
+	return err
+}
+
+// mergesTo reports whether a tree is just what git makes of two commits.
+func (r *Repo) mergesTo(ctx context.Context, tree, ours, theirs string, absorbed []string) bool {
+	clean, _ := r.Combine(ctx, ours, theirs, absorbed...) // With conflicts there is none.
+	return clean == tree || len(absorbed) > 0 && r.mergesTo(ctx, tree, ours, theirs, nil)
+}
