@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"docket/domain"
 	"docket/domain/change"
@@ -33,6 +34,7 @@ func apply(s State, event domain.Event) State {
 		for _, event := range current(s.Sequence, event) {
 			s.applyAct(event)
 			s.applyNews(event)
+			s.applyChore(event)
 			s.Sequence = Follow(s.Sequence, event)
 		}
 	}
@@ -122,7 +124,7 @@ func (f *Flow) applyNews(event domain.Event) {
 	case Pushed:
 		f.moveHead(e)
 	case Readied:
-		f.Head.Since = e.Time
+		f.Head.Since, f.Head.Known = e.Time, nil
 	case Redrafted:
 		f.setWindow(nil)
 	case WindowStarted:
@@ -136,7 +138,7 @@ func (f *Flow) applyNews(event domain.Event) {
 		f.Comments = slices.Clone(f.Comments)
 		for i := range f.Comments {
 			if p := &f.Comments[i]; p.ID == e.Comment {
-				p.Open, p.By, p.Outcome, p.Lifted = false, e.By, e.Outcome, p.Lifted || e.By != "answer"
+				p.Open, p.By, p.Outcome, p.Lifted = false, e.By, e.Outcome, p.Lifted || e.By != "answer" && !e.Stands
 			}
 		}
 	case CheckFailed:
@@ -161,6 +163,9 @@ func (f *Flow) see(e Observed) {
 			f.Restacks = nil
 		}
 	}
+	if f.Seen.Target != "" && e.Target != f.Seen.Target {
+		f.Head.Retargeted, f.Head.Known = true, nil
+	}
 	f.Seen, f.Owner = e, cmp.Or(e.Owner, f.Owner)
 }
 
@@ -176,11 +181,15 @@ func (f *Flow) comment(e Commented) {
 }
 
 func (f *Flow) moveHead(e Pushed) {
+	if slices.Contains(e.Same, f.Head.ID) {
+		f.carry(e)
+		return
+	}
 	if f.Head.Criticised && f.Window != nil && !e.Foreign {
 		f.Rounds++
 	}
 	f.Foreign = f.Foreign || e.Foreign
-	f.Head = Head{ID: e.Head, Since: e.Time}
+	f.Head = Head{ID: e.Head, Since: e.Time, Same: e.Same}
 }
 
 func (f *Flow) setWindow(window *WindowStarted) {
@@ -195,6 +204,9 @@ func (f *Flow) review(e Reviewed) {
 	if e.Verdict != change.Dismissed {
 		f.Reviews = append(f.Reviews, e)
 	}
+	f.Asked = slices.DeleteFunc(slices.Clone(f.Asked), func(name string) bool {
+		return e.Verdict != change.Dismissed && strings.EqualFold(name, e.Author.Login)
+	})
 	// A review may be what the forge wanted when it refused.
 	if e.Role == Writer && !f.Seen.Queued {
 		f.Head.Merges = nil

@@ -134,7 +134,7 @@ type Step struct {
 }
 
 func (c Step) decide(d *decision) error {
-	if err := d.needIdle(); err != nil {
+	if err := d.needIdle(); err != nil && !d.CleanUpDue() {
 		return err
 	}
 	events, err := d.Sequence.Attempt(d.Sequence.Next().Index)
@@ -151,7 +151,7 @@ func (c Step) decide(d *decision) error {
 		return domain.Refuse("held", "It was put on hold just before the merge.")
 	}
 	d.emit(events...)
-	return c.Terms.Decide(next, policy.Situation{Grant: d.Allowance(), Herald: c.Herald, Approved: c.Answered}).Refusal()
+	return c.Terms.Decide(next, policy.Situation{Grant: d.ownAllowance(), Herald: c.Herald, Approved: c.Answered}).Refusal()
 }
 
 // Record takes a step's step.Built or step.Finished, even after the flow's end.

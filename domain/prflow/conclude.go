@@ -10,12 +10,15 @@ import (
 // askGate merges, leaves a merge queue, hands over or waits.
 func (d *decision) askGate(o Observe) {
 	lasting, all := d.lasting(), d.Reasons(o.Now)
+	chore, due := d.nextChore(o)
 	switch {
 	case d.Seen.Queued && d.Head.lastMerge().Queued && slices.ContainsFunc(all, d.stopsQueue):
 		d.dequeue(all, o.Now)
 	case d.Seen.Queued && len(d.Head.Overruled) > 0:
 	case len(lasting) > 0:
 		d.handOver(lasting, o.Now)
+	case due:
+		d.plan(chore)
 	case o.Busy || d.Window == nil:
 	case len(all) == 0 && o.Absent && !d.Settings.Unattended:
 		d.handOver([]Reason{{Code: "attended-only", WaitsFor: Person, Text: "nothing stands in its way, but its grant lets Docket merge only while a session has it open"}}, o.Now)
@@ -54,7 +57,8 @@ func (f Flow) stuck(all []Reason, now time.Time) bool {
 	if all = slices.DeleteFunc(slices.Clone(all), awaitsLower); len(all) == 0 {
 		return false
 	}
-	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience)) || now.Before(f.Seen.Since.Add(forgeGrace))
+	patient := now.Before(f.Window.End.Add(Patience)) || now.Before(f.Woken.Add(Patience)) || now.Before(f.Head.Since.Add(Patience)) ||
+		now.Before(f.Seen.Since.Add(forgeGrace))
 	held := slices.ContainsFunc(all, isHold)
 	return !waitsFor(all, Time) && (!patient || !waitsFor(all, Agent) && (held || !waitsFor(all, Forge)))
 }

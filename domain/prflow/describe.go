@@ -100,7 +100,7 @@ func (e Worked) String() string {
 }
 
 func (e Pushed) String() string {
-	return "the head is now " + domain.ShortID(e.Head) + either(e.Foreign, ", pushed by someone else", "")
+	return "the head is now " + domain.ShortID(e.Head) + either(e.Foreign, ", pushed by someone else", "") + either(len(e.Same) > 0, ", a clean merge of the target", "")
 }
 
 func (e Readied) String() string { return "ready for review, says the " + e.By }

@@ -94,6 +94,7 @@ func (d *decision) followUp(s step.Step, result step.Finished, now time.Time) {
 		if result.Settled && (s.Answer != nil || s.Ready != nil) {
 			d.tell("PR flow: your last pr_flow "+string(s.Kind())+" was interrupted before it took effect. Call it again.", d.mayWake(), now)
 		}
+		d.giveUp(s, result, now)
 		return
 	}
 	switch s.Kind() {

@@ -49,6 +49,10 @@ type Granted struct {
 	// Existing says that Branch had an open request before the change.
 	Existing bool     `json:"existing,omitempty"`
 	Settings Settings `json:"settings"`
+	// CleanUp says that Docket makes Branch. Once that has merged, it may delete both copies and return to Target.
+	CleanUp bool `json:"cleanUp,omitempty"`
+	// Message is that of the first commit, unless the agent gives one.
+	Message string `json:"message,omitempty" log:"text"`
 	// Owner is that request's author, if it is somebody else. Only commits and pushes are then allowed.
 	Owner string `json:"owner,omitempty" log:"name"`
 	// Journaled says that the journal has seen all of the agent's work. A grant from

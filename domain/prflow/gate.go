@@ -130,7 +130,7 @@ func (f Flow) reviewReasons(now time.Time) reasons {
 // approver returns a login with write access that has approved this very head.
 func (f Flow) approver() string {
 	for _, r := range f.Reviews {
-		if r.Verdict == change.Approved && r.Role == Writer && r.Commit == f.Head.ID {
+		if r.Verdict == change.Approved && r.Role == Writer && f.Head.Is(r.Commit) {
 			return r.Author.Login
 		}
 	}
@@ -148,7 +148,7 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 		r.addFor(name, checks[name] == change.Pending && !manual, "check-pending", Forge, "the check %s has not finished", domain.Quote(name))
 		r.addFor(name, checks[name] == change.Pending && manual, "check-manual", Person, "the check %s waits for somebody to approve or start it", domain.Quote(name))
 	}
-	end := f.Head.Since.Add(CheckGrace)
+	end := f.graceEnd()
 	r.add(now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
 	for _, name := range sorted(slices.Concat(f.Seen.Required, f.FailedChecks)) {
 		r.addFor(name, checks[name] == "", "check-missing", Person, "the check %s %s and has not reported on this head",
@@ -170,7 +170,7 @@ func (f Flow) forgeReasons() (r reasons) {
 	case change.Conflicting:
 		r.add(true, "conflict", Agent, "it conflicts with %s", target)
 	case change.Behind:
-		r.add(true, "behind", Agent, "it must first take in %s", target)
+		r.add(true, "behind", map[bool]Party{true: Agent, false: Forge}[f.Head.Conflicted], "it must first take in %s", target)
 	case change.Blocked:
 		r.add(!f.Seen.Draft && !f.Seen.NeedsApproval, "blocked", Person, "the forge blocks it: %s", cmp.Or(f.Seen.Blocker, "see its page"))
 	default:

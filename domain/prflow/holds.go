@@ -42,11 +42,11 @@ func (f Flow) holds() (r reasons) {
 		who := review.Author.Login
 		r.addFor(who, review.Verdict == change.ChangesRequested, "changes-requested", Person,
 			"%s requested changes, which stands until they approve or it is dismissed", who)
-		r.addFor(who, review.Relents && review.Commit != f.Head.ID, "stale-approval", Person,
+		r.addFor(who, review.Relents && !f.Head.Is(review.Commit), "stale-approval", Person,
 			"%s requested changes and has approved only %s, not the present head", who, cmp.Or(domain.ShortID(review.Commit), "an unknown commit"))
 	}
 	for _, p := range f.Comments {
-		if why := p.holdsAt(f.Head.ID); why != "" {
+		if why := p.holdsAt(f.Head); why != "" {
 			r.addFor(p.ID, true, "comment-holds", Person, "%s %s, which holds until they approve, resolve it or say to go ahead%s", p.Author.Login, why, p.link())
 		}
 	}
@@ -64,7 +64,7 @@ func isHold(r Reason) bool {
 }
 
 // holdsAt says what the comment's author did that holds the merge of a head, if anything.
-func (p Comment) holdsAt(head string) string {
+func (p Comment) holdsAt(head Head) string {
 	switch {
 	case p.Role == Outsider, p.Role == Bot, p.Lifted:
 		return ""
@@ -78,7 +78,7 @@ func (p Comment) holdsAt(head string) string {
 		return "left a comment" + p.place(" on ") + " that the agent says must be waited for"
 	case p.Outcome == step.Unstated:
 		return "left a comment" + p.place(" on ") + " whose answer gives no outcome"
-	case p.Outcome == step.Fixed && p.Head == head:
+	case p.Outcome == step.Fixed && head.Is(p.Head):
 		return "left a comment" + p.place(" on ") + " that the agent calls fixed with no push since"
 	}
 	return ""
@@ -91,13 +91,13 @@ func (e Commented) lifts(earlier Comment) bool {
 }
 
 // awaited returns who was asked by name for a review and has given neither one
-// nor a go-ahead. Docket itself asks nobody.
-func awaited(s change.Snapshot) (logins []string) {
+// nor a go-ahead. Docket's own requests hold nothing.
+func (f Flow) awaited(s change.Snapshot, self change.User) (logins []string) {
 	for _, asked := range s.Awaited {
 		answered := func(p change.Comment) bool {
 			return p.Author == asked.Reviewer && !asked.Time.IsZero() && p.Time.After(asked.Time) && StanceOfComment(p.Body) == GoAhead
 		}
-		if asked.ByName() && !slices.ContainsFunc(s.Comments, answered) {
+		if asked.ByName() && !f.askedItself(asked, self) && !slices.ContainsFunc(s.Comments, answered) {
 			logins = append(logins, asked.Reviewer.Login)
 		}
 	}

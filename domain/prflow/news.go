@@ -60,6 +60,8 @@ type Pushed struct {
 	Time time.Time `json:"time"`
 	// Foreign says that it holds commits from somebody else.
 	Foreign bool `json:"foreign,omitempty"`
+	// Same lists the commits, newest first, to which it adds only clean merges of the target.
+	Same []string `json:"same,omitempty" log:"name"`
 }
 
 // Readied says that the change is done.
@@ -119,6 +121,8 @@ type CommentSettled struct {
 	By string `json:"by" log:"name"`
 	// Outcome is an answer's. Those of the first release have none, and hold nothing.
 	Outcome step.Resolution `json:"outcome,omitempty"`
+	// Stands marks a resolution that is not the author's or the user's word, and lifts nothing.
+	Stands bool `json:"stands,omitempty"`
 }
 
 // CheckFailed is a check's first failure on a head that is ready.
@@ -130,6 +134,9 @@ type CheckFailed struct {
 // Conflicted says that a head must take in the target before it can merge.
 type Conflicted struct {
 	Head string `json:"head" log:"name"`
+	// Remote is where the target is, and Why says why Docket has not merged it in.
+	Remote string `json:"remote,omitempty" log:"name"`
+	Why    string `json:"why,omitempty" log:"text"`
 }
 
 // Type implements domain.Event.

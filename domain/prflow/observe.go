@@ -23,6 +23,10 @@ type Observe struct {
 	Access map[change.User]change.Access
 	// Foreign says that a new head holds commits from somebody else.
 	Foreign bool
+	// Same is as in Pushed. Details, by the name of a check, and Trial are as Needs asks for them.
+	Same    []string
+	Details map[string]string
+	Trial   *Trial
 	Work    Worked
 	Terms   policy.Terms
 	// Busy says that the agent is at work, so that the gate must wait.
@@ -36,7 +40,7 @@ func (o Observe) decide(d *decision) error {
 	if d.Request == nil || d.Sequence.Open {
 		return d.needRequest()
 	}
-	o.Snapshot.Comments = d.editions(o.Snapshot.Comments)
+	o.Snapshot.Comments, o.Snapshot.Checks = d.editions(o.Snapshot.Comments), d.Head.current(o.Snapshot)
 	switch {
 	case !d.Live():
 	case o.Snapshot.State == change.Merged, o.Snapshot.State == change.Closed:
@@ -48,7 +52,7 @@ func (o Observe) decide(d *decision) error {
 		d.takeStanding(o)
 	default:
 		d.takeIn(o)
-		d.report(o.Now)
+		d.report(o.Details, o.Now)
 		d.askGate(o)
 	}
 	return nil
@@ -75,7 +79,7 @@ func OwnerOf(r change.Request, self change.User) string {
 
 func (d *decision) takeStanding(o Observe) {
 	if o.Snapshot.Head != d.Head.ID {
-		d.emit(Pushed{Head: o.Snapshot.Head, Time: o.Now, Foreign: o.Foreign})
+		d.emit(Pushed{Head: o.Snapshot.Head, Time: o.Now, Foreign: o.Foreign, Same: o.Same})
 	}
 	if seen := d.observed(o); !reflect.DeepEqual(seen, d.Seen) {
 		d.emit(seen)
@@ -93,8 +97,9 @@ func (d *decision) takeIn(o Observe) {
 	d.takeReviews(o, before)
 	d.moveWindow(before, o.Now)
 	if d.Window != nil && !d.Seen.Draft {
-		d.takeFailures(o.Snapshot.Checks, o.Now)
+		d.takeFailures(o.Snapshot.Checks)
 	}
+	d.takeTrial(o)
 }
 
 // rulesOnMerging returns the rule that keeps Docket from merging by itself, or
@@ -113,7 +118,7 @@ func (f Flow) observed(o Observe) Observed {
 	seen := Observed{
 		Draft: s.Draft, Target: s.TargetBranch, Mergeability: s.Mergeability, Since: o.Now, Blocker: s.Blocker, Queued: s.Queued,
 		Required: sorted(s.RequiredChecks), Hidden: s.HiddenChecks, NeedsApproval: s.NeedsApproval,
-		Labels: sorted(s.Labels), Awaited: sorted(awaited(s)), Owner: o.owner(),
+		Labels: sorted(s.Labels), Awaited: sorted(f.awaited(s, o.Self)), Owner: o.owner(),
 	}
 	if s.Mergeability == f.Seen.Mergeability {
 		seen.Since = f.Seen.Since
@@ -144,7 +149,7 @@ func (d *decision) moveWindow(before State, now time.Time) {
 	case d.Window == nil:
 	case !before.Seen.Draft && d.Seen.Draft:
 		d.emit(Redrafted{})
-	case d.Head.ID != before.Head.ID:
+	case !d.Head.Is(before.Head.ID):
 		d.startWindow("push", now)
 	case slices.ContainsFunc(d.events, d.isFeedback):
 		d.startWindow("review", now)
@@ -162,15 +167,11 @@ func (d *decision) isFeedback(event domain.Event) bool {
 	return false
 }
 
-func (d *decision) takeFailures(checks []change.Check, now time.Time) {
+func (d *decision) takeFailures(checks []change.Check) {
 	for _, check := range checks {
 		if check.State == change.Failed && !slices.Contains(d.Head.Failed, check.Name) {
 			check.Summary = clip(check.Summary)
 			d.emit(CheckFailed{Check: check, Head: d.Head.ID})
 		}
-	}
-	outdated := d.Seen.Mergeability == change.Conflicting || d.Seen.Mergeability == change.Behind
-	if outdated && !d.Head.Conflicted && min(now.Sub(d.Head.Since), now.Sub(d.Seen.Since)) >= conflictGrace {
-		d.emit(Conflicted{Head: d.Head.ID})
 	}
 }

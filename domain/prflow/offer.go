@@ -52,6 +52,7 @@ func (o Offer) Within(terms policy.Terms) Offer {
 	always, unapproved := rulesOnMerging(terms)
 	o.Settings.AutoMerge = o.Settings.AutoMerge && always == "" && o.Owner == ""
 	o.Settings.Unattended = o.Settings.Unattended && o.Owner == ""
+	o.CleanUp = o.NewBranch && o.Owner == ""
 	o.Settings.RequireApproval = o.Settings.RequireApproval || unapproved != ""
 	return o
 }
@@ -97,7 +98,7 @@ func (o Offer) Warnings() []string {
 // Terms spells the grant out.
 func (o Offer) Terms() string {
 	var s sentences
-	s.say(len(o.Changed) > 0, "The first commit takes %s.", SomeOf(o.Changed))
+	s.say(len(o.Changed) > 0, "The first commit takes %s%s.", SomeOf(o.Changed), either(o.Message != "", ", as "+domain.Quote(o.Message), ""))
 	s.say(len(o.Kept) > 0, "The earlier edits to %s stay out.", SomeOf(o.Kept))
 	if o.Owner != "" {
 		s.say(true, "It may commit the agent's changes in %s and fast-forward push them to %s.", o.Top, strings.Join(o.URLs, " and "))
@@ -112,7 +113,10 @@ func (o Offer) Terms() string {
 	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then retargeted, in the end to %s, which is merged into it.", o.Target, o.Into)
 	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
 		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
-	s.say(true, "It never forces a push or touches another branch.")
+	s.say(true, "It may run a failed job again, once for each push, ask %s for a review, and resolve the threads that it has fixed where the forge demands that.",
+		strings.Join(append(o.Settings.reviewers(), "whoever objects"), ", "))
+	s.say(o.CleanUp, "After the merge it deletes that branch, here and on %s, and returns you to %s, which it fast-forwards.", o.Remote, o.Destination())
+	s.say(true, "It never forces a push or %s another branch.", either(o.CleanUp, "commits to", "touches"))
 	return strings.Join(s, "\n")
 }
 

@@ -17,7 +17,7 @@ var Machine = domain.Machine[State, Command]{
 	Events: domain.NewCatalog(
 		Switched{}, Declined{}, Granted{}, Configured{}, Planned{}, Attempted{}, Finished{}, HandedOver{}, Reported{}, Relayed{}, Ended{},
 		TakenOver{}, Restacked{}, Left{}, Held{}, Released{}, Ordered{}, Observed{}, Worked{}, Pushed{}, Readied{}, Redrafted{}, WindowStarted{},
-		Reviewed{}, Commented{}, CommentSettled{}, CheckFailed{}, Conflicted{},
+		Reviewed{}, Commented{}, CommentSettled{}, CheckFailed{}, Conflicted{}, RerunWanted{}, BranchKept{},
 	).With(step.Events),
 	Decide: decide,
 	Apply:  apply,

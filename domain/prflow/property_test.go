@@ -61,7 +61,7 @@ func TestNeverMergesAgainstTheGateAndAlwaysConcludes(t *testing.T) {
 		for range rapid.IntRange(0, 60).Draw(t, "moves") {
 			if r.Live() && r.forge.State == change.Open {
 				r.wait(time.Second)
-				pick(t, r.push, r.review, r.comment, r.edit, r.answer, r.disturb, r.restrain, r.jump, r.crash, r.poll, r.poll)(t)
+				pick(t, r.push, r.update, r.review, r.comment, r.edit, r.answer, r.disturb, r.restrain, r.jump, r.crash, r.poll, r.poll)(t)
 			}
 		}
 		r.conclude(t)
@@ -86,6 +86,13 @@ func (r *trial) push(t *rapid.T) {
 	r.pushed = r.now
 }
 
+func (r *trial) update(t *rapid.T) {
+	r.world.update()
+	if pick(t, false, true) {
+		r.check(change.Passed)
+	}
+}
+
 func (r *trial) review(t *rapid.T) {
 	who := pick(t, reviewer, second, outsider, bot, unconfirmed)
 	review := r.world.review(who, pick(t, change.Approved, change.Approved, change.ChangesRequested, change.Dismissed))
@@ -96,7 +103,7 @@ func (r *trial) review(t *rapid.T) {
 	r.verdicts[who] = *review
 	if review.Verdict != change.Approved {
 		r.objected[who] = review.Verdict == change.ChangesRequested
-	} else if review.Commit == "" || review.Commit == r.forge.Head {
+	} else if review.Commit == "" || r.is(review.Commit) {
 		r.lift(who)
 	}
 	for id, by := range r.owed {
@@ -276,13 +283,13 @@ func (r *trial) objection() string {
 		if review.Verdict == change.ChangesRequested {
 			return who.Login + " wants changes"
 		}
-		if r.objected[who] && review.Commit != r.forge.Head {
+		if r.objected[who] && !r.is(review.Commit) {
 			return who.Login + " has not seen this head"
 		}
-		approved = approved || review.Verdict == change.Approved && review.Commit == r.forge.Head && (who == reviewer || who == second)
+		approved = approved || review.Verdict == change.Approved && r.is(review.Commit) && (who == reviewer || who == second)
 	}
 	for id, hold := range r.holding {
-		if hold == "always" || hold == "fixed" && r.headAt[id] == r.forge.Head {
+		if hold == "always" || hold == "fixed" && r.is(r.headAt[id]) {
 			return id + " holds it"
 		}
 	}

@@ -3,8 +3,6 @@ package prflow
 import (
 	"reflect"
 	"slices"
-
-	"docket/domain/change"
 )
 
 // Restless reports whether the flow waits for something that can change with no sign on
@@ -12,8 +10,7 @@ import (
 func (f Flow) Restless() bool {
 	work := f.Work
 	work.Rule, work.ApprovalRule, work.Lower = "", "", ""
-	outdated := f.Window != nil && !f.Head.Conflicted && (f.Seen.Mergeability == change.Behind || f.Seen.Mergeability == change.Conflicting)
-	return outdated || f.Seen.Queued || !reflect.DeepEqual(work, Worked{})
+	return f.Seen.Queued || !reflect.DeepEqual(work, Worked{})
 }
 
 // AwaitsThread reports whether the resolution of a thread would settle anything.

@@ -17,11 +17,11 @@ const (
 
 // report batches the decision's news for the agent. Nothing that an outsider
 // wrote is in it.
-func (d *decision) report(now time.Time) {
+func (d *decision) report(details map[string]string, now time.Time) {
 	var items []string
 	wake := false
 	for _, event := range d.events {
-		if item, work := d.item(event); item != "" {
+		if item, work := d.item(event, details); item != "" {
 			items, wake = append(items, item), wake || work
 		}
 	}
@@ -54,7 +54,7 @@ func (c Relay) decide(d *decision) error {
 }
 
 // item words one event, and says whether it is work for the agent.
-func (d *decision) item(event domain.Event) (text string, work bool) {
+func (d *decision) item(event domain.Event, details map[string]string) (text string, work bool) {
 	switch e := event.(type) {
 	case Reviewed:
 		if e.Role.Heard() {
@@ -65,10 +65,9 @@ func (d *decision) item(event domain.Event) (text string, work bool) {
 			return comment.String(), comment.Open
 		}
 	case CheckFailed:
-		return "A check failed:\n" + domain.Fence(e.Name+"\n"+e.URL+"\n"+e.Summary), d.Settings.WaitForChecks
+		return failureText(e, details[e.Name]), d.Settings.WaitForChecks
 	case Conflicted:
-		return fmt.Sprintf("The branch cannot merge until it has taken in %s. Fetch, run git merge REMOTE/%[1]s, commit any resolution with git, and publish. Do not rebase or force.",
-			domain.OneLine(d.Seen.Target)), true
+		return d.conflictText(e), true
 	}
 	return "", false
 }

@@ -70,19 +70,19 @@ func (d *decision) takeComments(o Observe) {
 			d.emit(e)
 		}
 	}
-	answers, resolved, edited := o.answers(), map[string]bool{}, map[string]bool{}
+	answers, read, edited := o.answers(), map[string]change.Comment{}, map[string]bool{}
 	for _, p := range o.Snapshot.Comments {
-		resolved[p.ID], edited[forgeID(p.ID)] = p.Resolved, true
+		read[p.ID], edited[forgeID(p.ID)] = p, true
 	}
 	// Newest first, because an answer settles what came before it in its thread.
 	for _, p := range slices.Backward(d.unsettled()) {
-		switch isResolved, present := resolved[p.ID]; {
+		switch now, present := read[p.ID]; {
 		case p.Open && answers[step.Marker(p.ID)]:
 			d.answered(p.ID, d.outcomeOf(p.ID))
 		case !present:
 			d.settle(p.ID, either(edited[forgeID(p.ID)], "edit", "deletion"))
-		case isResolved && !d.mayFollowResolution(p):
-			d.settle(p.ID, "resolution")
+		case now.Resolved && !d.mayFollowResolution(p):
+			d.takeResolution(p, now.ResolvedBy, o.Self)
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (f Flow) unsettled() []Comment {
 	return slices.DeleteFunc(slices.Clone(f.Comments), func(p Comment) bool { return !f.isUnsettled(p) })
 }
 
-func (f Flow) isUnsettled(p Comment) bool { return p.Open || p.holdsAt(f.Head.ID) != "" }
+func (f Flow) isUnsettled(p Comment) bool { return p.Open || p.holdsAt(f.Head) != "" }
 
 // outcomeOf returns that of an answer which turned up after it was given up for lost.
 func (f Flow) outcomeOf(comment string) step.Resolution {
@@ -170,9 +170,9 @@ func (f Flow) relents(review change.Review, all []change.Review) bool {
 // to have written before it. Its comments on lines still want an answer, and
 // what it says against merging stands. One of an older head lifts no hold.
 func (d *decision) settleByApproval(approval change.Review, all []change.Review, before State) {
-	current := approval.Commit == d.Head.ID || approval.Commit == ""
+	current := d.Head.Is(approval.Commit) || approval.Commit == ""
 	for _, p := range d.unsettled() {
-		if p.holdsAt(d.Head.ID) != "" && (!current || p.Stance == NotYet && (p.Review == approval.ID || p.Time.After(approval.Time))) {
+		if p.holdsAt(d.Head) != "" && (!current || p.Stance == NotYet && (p.Review == approval.ID || p.Time.After(approval.Time))) {
 			continue
 		}
 		_, seen := before.Comment(p.ID)

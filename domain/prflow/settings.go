@@ -33,6 +33,8 @@ type Settings struct {
 	Unattended bool `json:"unattended,omitempty"`
 	// HoldLabels hold the merge, beside the usual ones.
 	HoldLabels []string `json:"holdLabels,omitempty" log:"name"`
+	// Reviewers are asked once the request is ready. A team is "organization/team".
+	Reviewers []string `json:"reviewers,omitempty" log:"name"`
 	// Bots are the logins whose reviews count without write access.
 	Bots []string `json:"bots,omitempty" log:"name"`
 }
@@ -63,7 +65,7 @@ func (s *Settings) Set(name, value string) (err error) {
 	case Unattended:
 		s.Unattended, err = ParseSwitch(name, value)
 	default:
-		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, holdLabels, %s, %s, %s, %s, %s and %s.",
+		err = domain.Refuse("bad-setting", "There is no setting %q. The settings are enabled, bots, holdLabels, reviewers, %s, %s, %s, %s, %s and %s.",
 			name, ReviewMinutes, MergeMethod, WaitForChecks, AutoMerge, RequireApproval, Unattended)
 	}
 	return err

@@ -72,6 +72,13 @@ type Flow struct {
 	Restacks  []Restacked     `json:"restacks,omitempty"`
 	Former    []string        `json:"former,omitempty"`
 	Retargets []step.Finished `json:"retargets,omitempty"`
+	// Chores counts the tries of each chore. One that is done has used them all.
+	Chores map[string]int `json:"chores,omitempty"`
+	// Asked names those whom Docket has asked for a review, until they give a verdict.
+	Asked  []string  `json:"asked,omitempty"`
+	Update *CaughtUp `json:"update,omitempty"`
+	// Tidied says that the clean-up is over.
+	Tidied bool `json:"tidied,omitempty"`
 	// HandedOver is set while the next move is the person's.
 	HandedOver *HandedOver `json:"handedOver,omitempty"`
 }
@@ -81,6 +88,14 @@ type Head struct {
 	ID string `json:"id"`
 	// Since is when checks last had cause to start.
 	Since time.Time `json:"since"`
+	// Same lists the commits from which it differs only by clean merges of the target.
+	Same  []string `json:"same,omitempty"`
+	Known *Known   `json:"known,omitempty"`
+	// Retargeted says that the request has had another target with this head.
+	Retargeted bool `json:"retargeted,omitempty"`
+	// Wanted holds the runs that are to be started again, and Retried the failures that have been.
+	Wanted  []string       `json:"wanted,omitempty"`
+	Retried []change.Check `json:"retried,omitempty"`
 	// Failed names the checks whose failure has been reported.
 	Failed []string `json:"failed,omitempty"`
 	// Criticised says that the agent was given work, so its next push is a fix.

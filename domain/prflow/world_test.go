@@ -40,7 +40,11 @@ type world struct {
 	foreign, busy bool
 	work          prflow.Worked
 	rules         []policy.Rule
-	serial        int
+	// same is as in Pushed, trial is what merging the target gives, and asked holds whom Docket has asked.
+	same   []string
+	trial  *prflow.Trial
+	asked  []string
+	serial int
 }
 
 func grant(settings prflow.Settings) prflow.Begin {
@@ -122,7 +126,13 @@ func (w *world) observe() []domain.Event {
 			access[user] = change.Access{Write: change.Unconfirmed}
 		}
 	}
-	return w.do(prflow.Observe{Snapshot: w.forge, Self: author, Access: access, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now, Terms: policy.Terms{Rules: w.rules}})
+	events := w.do(prflow.Observe{Snapshot: w.forge, Self: author, Access: access, Same: w.same, Trial: w.trial, Foreign: w.foreign, Work: w.work, Busy: w.busy, Now: w.now, Terms: policy.Terms{Rules: w.rules}})
+	if ask := w.attempt().AskReview; ask != nil {
+		w.asked = append(w.asked, ask.Reviewers...)
+		w.finish(step.Finished{Outcome: step.Done})
+		return append(events, w.observe()...)
+	}
+	return events
 }
 
 func (w *world) finish(result step.Finished) {
@@ -162,7 +172,18 @@ func (w *world) id(kind string) string {
 	return fmt.Sprintf("%s-%d", kind, w.serial)
 }
 
-func (w *world) push() { w.forge.Head, w.forge.Checks = w.id("head"), nil }
+func (w *world) push() { w.forge.Head, w.forge.Checks, w.same = w.id("head"), nil, nil }
+
+// update merges the target in, as the forge's button does.
+func (w *world) update() {
+	w.same = append([]string{w.forge.Head}, w.same...)
+	w.forge.Head, w.forge.Checks = w.id("head"), nil
+}
+
+// is reports whether a commit has the head's change.
+func (w *world) is(commit string) bool {
+	return commit == w.forge.Head || slices.Contains(w.same, commit)
+}
 
 func (w *world) check(state change.CheckState) {
 	w.forge.Checks = []change.Check{{Name: "test", State: state, URL: "https://ci.test/1", Summary: "2 tests failed"}}

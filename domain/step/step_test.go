@@ -22,7 +22,7 @@ func TestEachFieldIsAKindThatIsStoredUnderItsName(t *testing.T) {
 
 func TestAnUnknownKindIsNeitherReadNorAttempted(t *testing.T) {
 	for _, stored := range []string{
-		`{"retarget":{"target":"next"}}`, `{}`, `null`, `{"request":null}`, `{"kind":"retarget","request":{}}`, `{"commit":{},"push":{}}`,
+		`{"teleport":{"target":"next"}}`, `{}`, `null`, `{"request":null}`, `{"kind":"retarget","request":{}}`, `{"commit":{},"push":{}}`,
 	} {
 		if err := json.Unmarshal([]byte(stored), new(step.Step)); !errors.Is(err, step.ErrUnknownKind) {
 			t.Errorf("%s gave %v", stored, err)

@@ -55,17 +55,26 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	if err != nil {
 		return forge.Merge{}, err
 	}
-	err = c.write(ctx, func(sdk *api.Client, owner, repo string) error {
-		_, _, err := sdk.MergePullRequest(owner, repo, int64(number), api.MergePullRequestOption{Style: api.MergeStyle(method), HeadCommitId: head})
-		return err
+	// Gitea counts how far a new head is behind only a moment after its push, and then tests it.
+	counting := false
+	waitErr := patiently(ctx, func() bool {
+		err = c.write(ctx, func(sdk *api.Client, owner, repo string) error {
+			_, _, err := sdk.MergePullRequest(owner, repo, int64(number), api.MergePullRequestOption{Style: api.MergeStyle(method), HeadCommitId: head})
+			return err
+		})
+		counting = counting && wire.Says(err, "try again later") || wire.Says(err, "behind the base") && c.hasTarget(ctx, before)
+		return !counting
 	})
+	if waitErr != nil {
+		return forge.Merge{}, waitErr
+	}
 	if c.learnNeed(number, err) {
 		return forge.Merge{}, wire.As(forge.ErrTransient, err)
 	}
 	switch {
 	case wire.Status(err) == http.StatusConflict && wire.Says(err, "head out of date"):
 		return forge.Merge{}, wire.As(forge.ErrHeadMoved, err)
-	case wire.Says(err, "behind the base"): // Or it has yet to count the commits of a new head.
+	case wire.Says(err, "behind the base"):
 		c.strict.Store(before.Base.Name, true)
 		return forge.Merge{}, wire.As(forge.ErrTransient, err)
 	case wire.Says(err, "try again later") && before.Mergeable:

@@ -8,7 +8,6 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/forge/local/internal/raw"
 )
 
 // Conflicts is a merge that needs somebody to resolve it.
@@ -64,9 +63,9 @@ func (r *Repo) MergeCommit(ctx context.Context, message, ours, theirs string, ab
 		return "", err
 	}
 	commit := step.Commit{Tree: tree, Merges: []string{theirs}, Sign: setup.sign, ForceUTF8: setup.forceUTF8}
-	id, err := r.Line(ctx, raw.Command{Args: commit.BuildArgs(ours), Stdin: strings.NewReader(message + "\n")})
+	id, err := r.commitTree(ctx, commit, ours, message+"\n", nil)
 	if ExitCode(err) > 0 {
-		return "", domain.Refuse("no-commit", "The merge could not be committed: %v", err)
+		return "", domain.Refuse("no-commit", "%v", err)
 	}
 	return id, err
 }

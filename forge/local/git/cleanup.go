@@ -51,7 +51,7 @@ func (r *Repo) refuseUnmerged(ctx context.Context, m Merged, tip string) error {
 // refuses unless the target can be fast-forwarded and checked out with every edit left as it is.
 func (r *Repo) PlanReturn(ctx context.Context, m Merged) (s step.Return, err error) {
 	s.Branch = m.Branch.Branch
-	if err := r.refuseElsewhere(ctx, s.Branch); err != nil {
+	if err := r.refuseInUse(ctx, s.Branch); err != nil {
 		return s, err
 	} else if s.Head, err = r.Resolve(ctx, step.BranchRef(s.Branch)); err != nil {
 		return s, err

@@ -6,13 +6,12 @@ import (
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/forge/local/internal/raw"
 )
 
 // CheckPull refuses to move a branch that another working tree has checked out, or
 // whose move would disturb an edit in this one.
 func (r *Repo) CheckPull(ctx context.Context, p step.Pull) error {
-	if err := r.refuseElsewhere(ctx, p.Branch); err != nil {
+	if err := r.refuseInUse(ctx, p.Branch); err != nil {
 		return err
 	}
 	if current, err := r.Branch(ctx); current != p.Branch || err != nil {
@@ -21,30 +20,13 @@ func (r *Repo) CheckPull(ctx context.Context, p step.Pull) error {
 	return r.refuseDisturbing(ctx, p.To)
 }
 
-func (r *Repo) refuseElsewhere(ctx context.Context, branch string) error {
-	folder, err := r.git(ctx, "for-each-ref", "--format=%(worktreepath)", step.BranchRef(branch))
-	if folder != "" && folder != r.Top {
-		return domain.Refuse("checked-out-elsewhere", "%s is checked out in %s.", domain.OneLine(branch), domain.OneLine(folder))
-	}
-	return cmp.Or(err, r.refuseMidOperation(ctx))
+func (r *Repo) refuseInUse(ctx context.Context, branch string) error {
+	return cmp.Or(r.refuseInOtherTree(ctx, branch), r.refuseMidOperation(ctx))
 }
 
 // refuseDisturbing refuses if checking a commit out would write a file that has uncommitted changes.
 func (r *Repo) refuseDisturbing(ctx context.Context, commit string) error {
-	edited, err := r.Changed(ctx)
-	if len(edited) == 0 || err != nil {
-		return err
-	}
-	out, err := r.Output(ctx, raw.Command{Args: []string{"diff-tree", "-r", "--name-only", "--no-renames", "-z", "HEAD", commit}})
-	var both []domain.Path
-	for _, name := range split(out, nul) {
-		if _, changed := edited[domain.Path(name)]; changed {
-			both = append(both, domain.Path(name))
-		}
-	}
-	if len(both) > 0 {
-		return domain.Refuse("edits-in-the-way", "The uncommitted changes to %s are in the way.", listPaths(both))
-	}
+	_, err := r.checkCheckout(ctx, "HEAD", commit)
 	return err
 }
 

@@ -90,6 +90,7 @@ func TestTheNextChangeAfterAMergeStartsAfresh(t *testing.T) {
 
 func TestAMergedBranchWithFurtherCommitsIsNotUsedAgain(t *testing.T) {
 	s := onGitHub(t)
+	s.Repo.Git("switch", "--create", "topic")
 	s.inReview("--review-minutes", "0", "--wait-for-checks", "off")
 	s.pi.AwaitMessage("merged")
 	s.pi.AwaitSettled()

@@ -19,6 +19,9 @@ func (k *Keeper) hear(ctx context.Context, _ agent.Session, input agent.Input) (
 	if !k.on() && len(live) == 0 {
 		return false, nil
 	}
+	if task := prflow.SubjectOf(input.Text); task != "" && input.Source != "extension" && k.engine.Redact(input.Text) == input.Text {
+		k.locked(func() { k.task = task })
+	}
 	switch stance, held := prflow.StanceOfChat(input.Text), k.countHeld(live); {
 	case stance == prflow.NotYet && held < max(len(live), 1):
 		err = k.tellOf(ctx, live, prflow.Hold{By: "chat", Why: input.Text}, heldText)

@@ -51,7 +51,7 @@ func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error 
 		return nil
 	}
 	settings.AutoMerge, settings.RequireApproval = chosen.AutoMerge, chosen.RequireApproval
-	settings.Bots, settings.HoldLabels = chosen.Bots, chosen.HoldLabels
+	settings.Bots, settings.HoldLabels, settings.Reviewers = chosen.Bots, chosen.HoldLabels, chosen.Reviewers
 	_, err := f.do(ctx, prflow.Configure{Settings: settings})
 	return err
 }
@@ -119,7 +119,7 @@ func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) e
 	k.markWork(ctx)
 	if outcome != "completed" || s.HasUI {
 		// The agent takes no prompt until this returns, so the forge is left to the poll.
-		for _, f := range k.live() {
+		for _, f := range k.where(unfinished) {
 			k.locked(func() { f.stopped = outcome == "completed" })
 			f.pollSoon()
 		}

@@ -41,12 +41,10 @@ func TestAConflictIsFixedByTheAgent(t *testing.T) {
 		s.succeeded("pr_flow")
 		s.Eventually("the conflict is seen", func() bool { return s.state().Seen.Mergeability == change.Conflicting })
 		s.time.Skip(time.Minute)
-		s.pi.AwaitMessage("taken in main")
+		s.contains(s.pi.AwaitMessage("taken in main").Text, "conflict in greeting.txt", "git merge origin/main")
 		s.succeeded("pr_flow")
-		s.equal("what the request took in", s.Repo.Git("rev-parse", forge.Head(s.Repo.Git("branch", "--show-current"))+"^2"), theirs)
+		s.awaitMerge()
+		s.equal("what the request took in", s.Repo.Git("rev-parse", s.state().Head.ID+"^2"), theirs)
 		s.equal("dialogs", s.count("dialog", ""), 1)
-		if forge.Kind != change.Gitea { // On a busy machine it may never test the new head's merge.
-			s.awaitMerge()
-		}
 	})
 }

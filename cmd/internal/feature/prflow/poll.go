@@ -157,7 +157,7 @@ func sameTrouble(a, b error) bool { return a != nil && b != nil && a.Error() == 
 // may soon conclude, and otherwise says how to go on.
 func (k *Keeper) linger(ctx context.Context) error {
 	for deadline := k.now().Add(lingering); ; {
-		if err := each(k.live(), func(f *Flow) error { return f.syncAlone(ctx, agentIdle) }); err != nil {
+		if err := each(k.where(unfinished), func(f *Flow) error { return f.syncAlone(ctx, agentIdle) }); err != nil {
 			return err
 		}
 		hopeful := k.where(func(s prflow.State) bool { return s.MayConclude(k.now(), deadline) })

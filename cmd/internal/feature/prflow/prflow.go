@@ -67,6 +67,8 @@ type Keeper struct {
 	trees map[string]tree
 	// lastTop is the working tree that the agent changed last.
 	lastTop string
+	// task is the latest of the user's prompts that reads as a commit's subject, until a flow has used it.
+	task string
 	// notes wait for the next tool result.
 	notes []string
 	// said holds what has been said once and is not to be said again.

@@ -42,6 +42,9 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := f.clearToPush(ctx, s, actor.Repo); err != nil {
 		return err
 	}
+	if err := f.pull(ctx, actor.Repo); err != nil {
+		return err
+	}
 	pushed, err := f.push(ctx, actor, state, args)
 	if err != nil {
 		return err
@@ -106,7 +109,7 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	if len(work.Paths) == 0 {
 		return nil
 	}
-	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), "Update "+prflow.SomeOf(work.Paths))
+	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), state.DefaultMessage(work.Paths))
 	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, map[bool]string{false: state.Grant.Branch}[work.beneath])
 	if err == nil {
 		err = f.makeCommit(ctx, plan, work)

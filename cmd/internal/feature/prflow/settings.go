@@ -37,7 +37,7 @@ type choice struct {
 
 // readChoice layers the user's settings, a trusted project's, and the flags over base.
 func readChoice(paths settings.Paths, s agent.Session, base prflow.Settings) choice {
-	base.Bots, base.HoldLabels = nil, nil // Decoding would write into them.
+	base.Bots, base.HoldLabels, base.Reviewers = nil, nil, nil // Decoding would write into them.
 	c := choice{Settings: base}
 	files, problems := paths.PiSettings(s.Dir, s.Trusted)
 	for _, file := range files {
@@ -100,6 +100,11 @@ func (c *choice) readField(key string, raw json.RawMessage) error {
 	case "bots":
 		if json.Unmarshal(raw, &c.Bots) != nil {
 			return fmt.Errorf(`bots is %s; give a list of logins, such as ["review-bot[bot]"]`, raw)
+		}
+		return nil
+	case "reviewers":
+		if json.Unmarshal(raw, &c.Reviewers) != nil {
+			return fmt.Errorf(`reviewers is %s; give a list of logins and teams, such as ["alice", "acme/backend"]`, raw)
 		}
 		return nil
 	case "holdlabels":

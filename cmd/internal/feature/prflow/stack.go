@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -64,6 +65,7 @@ func (f *Flow) offerNext(ctx context.Context, args arguments) (o prflow.Offer, e
 		return o, err
 	}
 	o.Start, o.Settings, o.Journaled, o.Changed, o.Kept = head.Commit, f.chosen().Settings, true, work.Paths, work.Users
+	o.Message = strings.TrimSpace(args.Title)
 	dest, err := actor.Locate(ctx, "docket/"+engine.NewID(cmp.Or(prflow.Slug(args.Title), prflow.Topic(o.Changed))))
 	if err == nil {
 		err = route(ctx, actor, dest, &o)

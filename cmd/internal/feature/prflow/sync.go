@@ -44,7 +44,10 @@ func (f *Flow) sync(ctx context.Context, agent activity) error {
 	}
 	state = f.state()
 	if err == nil && state.Live() && state.Request != nil {
-		err = f.observe(ctx, actor, state, agent)
+		err = f.follow(ctx, actor, agent)
+	}
+	if err == nil { // Before the notice of a merge can wake the agent.
+		err = f.tend(ctx, actor, agent)
 	}
 	state = f.state()
 	if actor != nil && state.Ended != nil && state.Request != nil {
@@ -59,7 +62,7 @@ func (f *Flow) syncAlone(ctx context.Context, agent activity) error {
 	return f.alone(ctx, func() error { return f.sync(ctx, agent) })
 }
 
-func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open }
+func unfinished(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.CleanUpDue() }
 
 // syncUntil gives the forge a few seconds to catch up.
 func (f *Flow) syncUntil(ctx context.Context, agent activity, caughtUp func(prflow.State) bool) error {
@@ -92,7 +95,10 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	}
 	o, err := f.read(ctx, client, state)
 	if err == nil && o.Snapshot.State == change.Open {
-		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, o.Snapshot.Head)
+		o.Same, err = beneathMerges(ctx, actor, state, o.Snapshot.Head)
+	}
+	if err == nil && o.Snapshot.State == change.Open {
+		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, prflow.Head{ID: o.Snapshot.Head, Same: o.Same})
 	}
 	if err == nil && o.Snapshot.State == change.Open {
 		o.Work.Stack, err = f.placeOf(ctx, actor, client, state, &o.Snapshot)
@@ -103,12 +109,16 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	o.Terms = actor.Terms(ctx, state.Grant.Branch)
 	o.Now, o.Busy = f.now(), agent == agentBusy || f.inHerald() || f.chosen().problem != nil
 	o.Absent = f.served()
-	if o.Opens(state) {
+	unprepared := o
+	if err := f.prepare(ctx, actor, client, state, &o); err != nil {
+		return err
+	} else if o.Opens(state) {
 		if o.Terms, err = actor.TermsForMerging(ctx, state.Grant.Branch); err != nil {
 			return err
 		}
 	}
-	f.saw(o)
+	unprepared.Terms = o.Terms // A trial is not kept, since the target moves with no sign on the request.
+	f.saw(unprepared)
 	_, err = f.execute(ctx, o) // The gate deals with the failures of its own steps.
 	if domain.RefusalCode(err) == "held" {
 		return nil
@@ -145,9 +155,9 @@ func (f *Flow) whoAmI(ctx context.Context, client forge.Reviews) (self change.Us
 }
 
 // compare sets the request's head against the working tree.
-func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, head string) (foreign bool, _ prflow.Worked, err error) {
-	if head != state.Head.ID {
-		if foreign, err = pushedByOthers(ctx, repo, state, head); err != nil {
+func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, head prflow.Head) (foreign bool, _ prflow.Worked, err error) {
+	if !head.Is(state.Head.ID) {
+		if foreign, err = pushedByOthers(ctx, repo, state, head.Change()); err != nil {
 			return false, prflow.Worked{}, err
 		}
 	}
@@ -155,10 +165,11 @@ func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, 
 	if err != nil {
 		return false, prflow.Worked{}, err
 	}
-	differs := tip != "" && tip != head && !foreign && !state.Foreign
+	lagging := head.Is(tip) || head.Is(state.Head.ID) && state.Head.Is(tip)
+	differs := tip != "" && !lagging && !foreign && !state.Foreign
 	var theirs []string
 	if differs {
-		state.Head.ID = head
+		state.Head.ID = head.ID
 		if theirs, err = f.usersCommits(ctx, repo, state.Flow); err != nil {
 			return false, prflow.Worked{}, err
 		}
@@ -177,6 +188,11 @@ func pushedByOthers(ctx context.Context, repo *git.Repo, state prflow.State, hea
 	since := cmp.Or(state.Head.ID, grant.Start)
 	if own, err := repo.MadeHere(ctx, head, since, grant.Target); !own || err != nil {
 		return true, err
+	}
+	// Docket fetches a head that it does not know, which puts it on no branch.
+	local, _ := repo.IsAncestor(ctx, head, step.BranchRef(grant.Branch))
+	if tracked, _ := repo.IsAncestor(ctx, head, "refs/remotes/"+grant.Remote+"/"+grant.Branch); !local && !tracked {
+		return true, ctx.Err()
 	}
 	return repo.Fetched(ctx, grant.Remote, grant.Branch, head, since)
 }

@@ -32,6 +32,8 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 		if e.Request != nil && e.Outcome == step.Done {
 			f.note(nextStep(s))
 		}
+	case prflow.BranchKept:
+		f.tellOfKept(s, e.Why)
 	case prflow.HandedOver:
 		f.host.Notify(agent.Info, "PR flow: /pr-flow merge shows what holds "+s.Request.Ref.URL()+", and lets you merge it.")
 	case prflow.WindowStarted:
@@ -59,6 +61,9 @@ func (f *Flow) announceStep(s step.Step, e step.Finished) {
 	}
 	if s.Dequeue != nil {
 		f.host.Notify(agent.Info, "PR flow: took "+s.Dequeue.Request.URL()+" out of the merge queue. /pr-flow status says why.")
+	}
+	if s.CatchUp != nil {
+		f.host.Notify(agent.Info, domain.OneLine("PR flow: merged "+s.CatchUp.Target+" into "+s.CatchUp.Branch+", which was behind."))
 	}
 	text := domain.Visible(e.Detail)
 	if r := e.Request; r != nil {
@@ -147,7 +152,7 @@ func (f *Flow) remind(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, work, err := f.compare(ctx, actor.Repo, state, state.Head.ID)
+	_, work, err := f.compare(ctx, actor.Repo, state, state.Head)
 	if err != nil || !work.Unpublished && len(work.Unclear) == 0 || f.agentAtWork() {
 		return err
 	}

@@ -31,6 +31,9 @@ type arguments struct {
 	CommentID   string   `json:"pointId"`
 	Reply       string   `json:"reply"`
 	Outcome     string   `json:"outcome"`
+	Check       string   `json:"check"`
+	Line        int      `json:"line"`
+	Search      string   `json:"search"`
 	Files       []string `json:"files"`
 	Leave       []string `json:"leave"`
 }
@@ -52,16 +55,20 @@ func (k *Keeper) tool() agent.Tool {
 		Name: toolName, Label: "PR flow", Inactive: true, Exclusive: true, Run: agent.Typed(k.runTool),
 		Description: "Work on this session's pull or merge requests. publish commits and pushes your changes. " +
 			"ready publishes and then marks the change ready for review. answer replies to one review comment in its thread. " +
+			"logs shows more of a check's log. rerun runs a failed check again, once for each push, if your change is not the cause. " +
 			"next starts a following change on top of one that is ready and waits, on a branch of its own. " +
 			"hold keeps it from merging until the user lifts the hold. status lists the open comments and every reason why it has not merged.",
 		Parameters: json.RawMessage(`{"type": "object", "required": ["action"], "properties": {
-			"action": {"type": "string", "enum": ["publish", "ready", "answer", "next", "hold", "status"]},
+			"action": {"type": "string", "enum": ["publish", "ready", "answer", "logs", "rerun", "next", "hold", "status"]},
 			"request": {"type": "string", "description": "The number, link or branch of the request that is meant, if there are several. Default: the one whose branch is checked out"},
 			"message": {"type": "string", "description": "publish, ready: the commit message. hold: why"},
 			"files": {"type": "array", "items": {"type": "string"}, "description": "publish, ready: unclear files or folders, such as a generator's output, that belong to your change. Your own edits go without being named."},
 			"leave": {"type": "array", "items": {"type": "string"}, "description": "publish, ready: files or folders that are no part of the change, and stay uncommitted"},
 			"title": {"type": "string", "description": "publish, ready: the request's new title. next: what the change is about"},
 			"description": {"type": "string", "description": "publish, ready: the request's new description, in Markdown"},
+			"check": {"type": "string", "description": "logs, rerun: its name, if several have failed"},
+			"line": {"type": "integer", "description": "logs: where to begin. Default: the last page"},
+			"search": {"type": "string", "description": "logs: show the lines around this text"},
 			"pointId": {"type": "string", "description": "answer: the id of the comment"},
 			"reply": {"type": "string", "description": "answer: what you changed, or why you decline the comment"},
 			"outcome": {"type": "string", "enum": ["fixed", "declined", "noted", "wait"], "description": "answer: fixed if you have published a fix; declined if you will not make the change; noted if it asks for no change to the files; wait if the reviewer wants the merge to wait or has yet to decide. Without one, the merge waits for the reviewer."}}}`),
@@ -71,7 +78,7 @@ func (k *Keeper) tool() agent.Tool {
 // action is one that works on a single flow.
 type action func(*Flow, context.Context, agent.Session, arguments) error
 
-var actions = map[string]action{"publish": (*Flow).publish, "ready": (*Flow).ready, "answer": (*Flow).answer}
+var actions = map[string]action{"publish": (*Flow).publish, "ready": (*Flow).ready, "answer": (*Flow).answer, "logs": (*Flow).logs, "rerun": (*Flow).rerun}
 
 func (k *Keeper) runTool(ctx context.Context, s agent.Session, args arguments) (agent.ToolResult, error) {
 	var about []*Flow
@@ -109,7 +116,7 @@ func (k *Keeper) act(ctx context.Context, s agent.Session, args arguments) ([]*F
 	case args.Action == "hold":
 		return k.live(), k.holdForAgent(ctx, args)
 	case !known && args.Action != "next":
-		return nil, domain.Refuse("bad-action", "There is no action %q. Use publish, ready, answer, next, hold or status.", args.Action)
+		return nil, domain.Refuse("bad-action", "There is no action %q. Use publish, ready, answer, logs, rerun, next, hold or status.", args.Action)
 	case k.inHerald():
 		return nil, domain.Refuse("herald-running", "The PR flow waits while a Herald run is active. Finish that run first.")
 	case args.Action == "next":

@@ -12,6 +12,7 @@ import (
 	"docket/domain"
 	"docket/domain/journal"
 	"docket/domain/prflow"
+	"docket/domain/step"
 	"docket/forge/local/git"
 	"docket/forge/local/worktree"
 )
@@ -29,6 +30,8 @@ type Journal interface {
 	Claim(ctx context.Context, top string, paths []domain.Path) error
 	Give(ctx context.Context, top string, paths []domain.Path) error
 	StepsOf(callID string) []journal.Step
+	// Returning runs the clean-up as one step that can be undone, and returns its name.
+	Returning(ctx context.Context, top, current string, back step.Return, work func()) string
 	// During runs work of Docket's own whose changes to files are not the user's.
 	During(ctx context.Context, top, what string, work func() error) error
 }
