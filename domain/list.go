@@ -16,3 +16,12 @@ func Some[T any](items []T, few int) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// SomeIDs is Some for commits.
+func SomeIDs(ids []string) string {
+	short := make([]string, len(ids))
+	for i, id := range ids {
+		short[i] = ShortID(id)
+	}
+	return Some(short, 3)
+}

@@ -11,6 +11,7 @@ import (
 	"docket/domain/command/argv"
 	"docket/domain/command/classify"
 	"docket/domain/command/shell"
+	"docket/domain/lineage"
 	"docket/domain/policy"
 )
 
@@ -108,7 +109,10 @@ type Finished struct {
 	// Error says why it failed or never ran, and is empty if it succeeded.
 	Error string `json:"error,omitempty" log:"text"`
 	// Commits are those that it made.
-	Commits []string `json:"commits,omitempty" log:"name"`
+	Commits []string        `json:"commits,omitempty" log:"name"`
+	Prints  []lineage.Print `json:"prints,omitempty"`
+	Pushed  []Pushed        `json:"pushed,omitempty"`
+	Merged  []Merged        `json:"merged,omitempty"`
 	// Unseen says that Docket could not see whether it succeeded.
 	Unseen bool `json:"unseen,omitempty"`
 }
@@ -179,11 +183,11 @@ func why(ground policy.Ground, rules []policy.Rule) string {
 func (e Saved) String() string { return "saved snapshot " + e.Snapshot }
 
 func (e Finished) String() string {
-	switch {
+	switch effects := e.Effects(); {
 	case e.Error != "":
-		return "the command did not succeed: " + e.Error
-	case len(e.Commits) > 0:
-		return "the command made " + domain.Count(len(e.Commits), "commit")
+		return strings.TrimSuffix("the command did not succeed: "+e.Error+"; "+effects, "; ")
+	case effects != "":
+		return "the command " + effects
 	case e.Unseen:
 		return "the command ended"
 	}

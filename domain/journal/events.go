@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/lineage"
 )
 
 // mostListed bounds the files and the refs in one event. The store has them all.
@@ -24,14 +25,17 @@ type Stepped struct {
 	FileCount int      `json:"fileCount,omitempty"`
 	Refs      []Move   `json:"refs,omitempty"`
 	RefCount  int      `json:"refCount,omitempty"`
+	// Prints are those of the commits that it made while the guard was off.
+	Prints []lineage.Print `json:"prints,omitempty"`
 	// Undoes names the steps that it reversed, if it is an undo.
 	Undoes []string `json:"undoes,omitempty" log:"name"`
 }
 
 // Unpermitted records commits that appeared during a call which had no permission to make any.
 type Unpermitted struct {
-	Step    string   `json:"step" log:"name"`
-	Commits []string `json:"commits" log:"name"`
+	Step    string          `json:"step" log:"name"`
+	Commits []string        `json:"commits" log:"name"`
+	Prints  []lineage.Print `json:"prints,omitempty"`
 }
 
 // Claimed records that the agent has called the unclear changes in some files its own.
@@ -75,11 +79,7 @@ func (e Stepped) String() string {
 }
 
 func (e Unpermitted) String() string {
-	var ids []string
-	for _, id := range e.Commits {
-		ids = append(ids, domain.ShortID(id))
-	}
-	return fmt.Sprintf("%s appeared with no permission: %s", domain.Count(len(ids), "commit"), domain.Some(ids, 3))
+	return fmt.Sprintf("%s appeared with no permission: %s", domain.Count(len(e.Commits), "commit"), domain.SomeIDs(e.Commits))
 }
 
 func (e Claimed) String() string {

@@ -1,10 +1,12 @@
 package step
 
 import (
+	"slices"
 	"strings"
 
 	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/lineage"
 )
 
 // Events lists what an attempt writes, in whichever workflow's stream.
@@ -59,6 +61,8 @@ type Finished struct {
 	Dropped   []string    `json:"dropped,omitempty" log:"name"`
 	// Overwrote lists, newest first, the commits that a push took off the remote's branch.
 	Overwrote []string `json:"overwrote,omitempty" log:"name"`
+	// Prints are those of the commits that it made.
+	Prints []lineage.Print `json:"prints,omitempty"`
 	// Request is the request that was opened or, if Reused, found open.
 	Request *change.Request `json:"request,omitempty"`
 	Reused  bool            `json:"reused,omitempty"`
@@ -108,4 +112,15 @@ func (e Finished) String() string {
 		parts = append(parts, reason)
 	}
 	return strings.Join(parts, ": ")
+}
+
+// Made returns the commits that the step has made, oldest first.
+func (e Finished) Made(s Step) (ids []string) {
+	if s.Commit != nil && e.Commit != "" {
+		return []string{e.Commit}
+	}
+	for _, pair := range e.Rewritten {
+		ids = append(ids, pair.New)
+	}
+	return slices.Compact(ids)
 }

@@ -168,7 +168,7 @@ func searchedFields(t reflect.Type) []int {
 	}
 	var fields []int
 	for field := range t.Fields() {
-		if field.IsExported() && !slices.Contains([]string{"Disk", "Index", "Base", "Process"}, field.Name) {
+		if field.IsExported() && !slices.Contains([]string{"Disk", "Index", "Base", "Process", "Birth", "Heading"}, field.Name) {
 			fields = append(fields, field.Index[0])
 		}
 	}

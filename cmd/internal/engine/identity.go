@@ -49,14 +49,15 @@ type identities struct{ sessions, clones sync.Map }
 type clone struct {
 	names         []string
 	user, edition string
-	read          time.Time
+	// asked is when git last was.
+	asked time.Time
 }
 
 // cloneSpan is how long a change to git's global settings can go unnoticed.
 const cloneSpan = time.Minute
 
 // identify adds to a scope who is at work there, and in which repository.
-func (e *Engine) identify(ctx context.Context, scope eventstore.Scope) eventstore.Scope {
+func (e *Engine) identify(ctx context.Context, scope eventstore.Scope, read cloneReader) eventstore.Scope {
 	found, _ := e.identities.sessions.Load(scope.Session)
 	attendance, _ := found.(Attendance)
 	scope.Agent, scope.Model = attendance.Agent, domain.OneLine(attendance.Model)
@@ -64,7 +65,7 @@ func (e *Engine) identify(ctx context.Context, scope eventstore.Scope) eventstor
 	if dir == "" {
 		return scope
 	}
-	c := e.cloneAt(context.WithoutCancel(ctx), dir)
+	c := e.cloneAt(context.WithoutCancel(ctx), dir, read)
 	scope.User = c.user
 	if scope.Repo != "" {
 		scope.Remotes = strings.Join(c.names, " ")
@@ -75,27 +76,49 @@ func (e *Engine) identify(ctx context.Context, scope eventstore.Scope) eventstor
 	return scope
 }
 
-// cloneAt goes by what it last read if the folder is gone.
-func (e *Engine) cloneAt(ctx context.Context, dir string) clone {
+// cloneAt goes by what it last read if the folder is gone, or cannot be read.
+func (e *Engine) cloneAt(ctx context.Context, dir string, read cloneReader) clone {
 	found, _ := e.identities.clones.Load(dir)
-	c, _ := found.(clone)
-	tree, inRepo := locate.Around(dir)
+	last, _ := found.(clone)
+	tree, _ := locate.Around(dir)
+	tree.Top = cmp.Or(tree.Top, dir)
 	edition := editionOf(filepath.Join(tree.CommonDir, "config"))
-	if !locate.Exists(dir) || c.edition == edition && time.Since(c.read) < cloneSpan && (len(c.names) > 0 || !inRepo) {
-		return c
+	if !locate.Exists(dir) {
+		return last
+	} else if last.edition != edition {
+		last = clone{}
 	}
-	repo := &git.Repo{Top: cmp.Or(tree.Top, dir)}
+	c := read(e, ctx, tree, last)
+	c.edition = edition
+	e.identities.clones.Store(dir, c)
+	return c
+}
+
+// cloneReader brings up to date what is known of a clone.
+type cloneReader func(e *Engine, ctx context.Context, tree locate.Tree, last clone) clone
+
+func (e *Engine) askGit(ctx context.Context, tree locate.Tree, last clone) clone {
+	if time.Since(last.asked) < cloneSpan && (len(last.names) > 0 || tree.GitDir == "") {
+		return last
+	}
+	repo := &git.Repo{Top: tree.Top}
 	id, err := repo.Identity(ctx)
 	if err != nil {
-		e.Log().Warn("cannot read git's settings", "folder", dir, "error", err)
-		return c
+		e.Log().Warn("cannot read git's settings", "folder", tree.Top, "error", err)
+		return last
 	}
-	c = clone{names: e.NamesOf(ctx, repo.Top, id.URLs), user: e.userOf(id), edition: edition, read: time.Now()}
+	c := clone{names: e.NamesOf(ctx, tree.Top, id.URLs), user: e.userOf(id), asked: time.Now()}
 	if len(c.names) == 0 {
 		c.names = RootNames(ctx, repo)
 	}
-	e.identities.clones.Store(dir, c)
 	return c
+}
+
+func (e *Engine) readSettings(ctx context.Context, tree locate.Tree, last clone) clone {
+	if last.names == nil {
+		last.names = e.NamesOf(ctx, tree.Top, tree.RemoteURLs())
+	}
+	return last
 }
 
 func editionOf(path string) string {

@@ -17,6 +17,7 @@ type Stream[S, C any] struct {
 	machine domain.Machine[S, C]
 	name    string
 	scope   eventstore.Scope
+	clones  cloneReader
 
 	mu sync.Mutex
 	fold[S]
@@ -25,7 +26,14 @@ type Stream[S, C any] struct {
 // Open returns the instance id of a workflow. It reads nothing yet. The events
 // that it appends are marked with scope.
 func Open[S, C any](eng *Engine, machine domain.Machine[S, C], id string, scope eventstore.Scope) *Stream[S, C] {
-	return &Stream[S, C]{engine: eng, machine: machine, name: machine.Stream(id), scope: scope}
+	return &Stream[S, C]{engine: eng, machine: machine, name: machine.Stream(id), scope: scope, clones: (*Engine).askGit}
+}
+
+// WithoutGit keeps a new stream's appends from starting git, for those that have no
+// time for it. Their events may then lack the user.
+func (s *Stream[S, C]) WithoutGit() *Stream[S, C] {
+	s.clones = (*Engine).readSettings
+	return s
 }
 
 // From returns a copy of the stream, as far as it has been read, that marks
@@ -33,7 +41,7 @@ func Open[S, C any](eng *Engine, machine domain.Machine[S, C], id string, scope 
 func (s *Stream[S, C]) From(scope eventstore.Scope) *Stream[S, C] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, scope: scope, fold: s.fold}
+	return &Stream[S, C]{engine: s.engine, machine: s.machine, name: s.name, scope: scope, clones: s.clones, fold: s.fold}
 }
 
 // State returns the state as last loaded or changed, without I/O.
@@ -150,7 +158,7 @@ func (s *Stream[S, C]) addAtEnd(ctx context.Context, key string, events []domain
 func (s *Stream[S, C]) batch(ctx context.Context, key string, after int64, events []domain.Event) eventstore.Batch {
 	scope := s.scope
 	if len(events) > 0 {
-		scope = s.engine.identify(ctx, scope)
+		scope = s.engine.identify(ctx, scope, s.clones)
 	}
 	return eventstore.Batch{Stream: s.name, After: after, Key: key, Scope: scope, Time: s.engine.Now(), Events: events}
 }

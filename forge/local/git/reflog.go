@@ -1,10 +1,15 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
+
+	"docket/domain/command/argv"
+	"docket/domain/lineage"
+	"docket/forge/local/locate"
 )
 
 // Move is one entry of HEAD's reflog.
@@ -13,31 +18,109 @@ type Move struct {
 	Commit string
 	// Action is git's account of it, such as "commit (amend): Fix the parser".
 	Action string
+	at     string
 }
 
 // Moves returns HEAD's last moves, newest first. Without commits there are none.
-func (r *Repo) Moves(ctx context.Context, limit int) []Move {
-	out, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(limit), "--format=%H %gs", "HEAD", "--")
+func (r *Repo) Moves(ctx context.Context, limit int) []Move { return r.movesOf(ctx, "HEAD", limit) }
+
+func (r *Repo) movesOf(ctx context.Context, ref string, limit int) []Move {
+	out, _ := r.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count="+strconv.Itoa(limit), "--date=unix", "--format=%H %gd %gs", ref, "--")
 	var moves []Move
 	for _, line := range lines(out) {
-		id, action, _ := strings.Cut(line, " ")
-		moves = append(moves, Move{Commit: id, Action: action})
+		fields := append(strings.SplitN(line, " ", 3), "", "")
+		moves = append(moves, Move{Commit: fields[0], at: fields[1], Action: fields[2]})
 	}
 	return moves
 }
 
-// CommitsSince lists the commits made here since HEAD was at oldHead, oldest
-// first. The reflog tells them from those that were pulled.
-func (r *Repo) CommitsSince(ctx context.Context, oldHead string) []string {
-	var made []string
-	for _, move := range r.Moves(ctx, 100) {
-		if move.Commit == oldHead {
-			break
+// makes reports whether the move made its commit, and if so whether git only replayed another.
+func (m Move) makes() (made, replayed bool) {
+	verb, detail, _ := strings.Cut(m.Action, ": ")
+	program, _, _ := strings.Cut(verb, " ")
+	_, step, _ := strings.Cut(verb, " (")
+	switch {
+	case program != "commit" && strings.EqualFold(detail, "fast-forward"):
+		return false, false
+	case program == "commit" || program == "revert" || program == "am" || strings.HasPrefix(detail, "Merge made by"):
+		return true, false
+	case program == "cherry-pick" || argv.In(step, "pick) reword)"):
+		return true, true
+	}
+	return argv.In(step, "edit) squash) fixup) continue) merge)"), false
+}
+
+// Rewrote reports whether HEAD's reflog has the commit as one made from another.
+func (r *Repo) Rewrote(ctx context.Context, commit string) bool {
+	return slices.ContainsFunc(r.Moves(ctx, mostRecorded), func(m Move) bool {
+		made, _ := m.makes()
+		return m.Commit == commit && made && !strings.HasPrefix(m.Action, "commit: ")
+	})
+}
+
+// Mark is a moment in HEAD's reflog.
+type Mark struct {
+	// last holds enough of the newest moves to find the place again.
+	last []Move
+	// rebasing is the commit from which a rebase in progress began.
+	rebasing string
+}
+
+// Mark returns the present moment.
+func (r *Repo) Mark(ctx context.Context) Mark {
+	return Mark{r.Moves(ctx, 3), cmp.Or(locate.FirstLine(r.GitDir+"/rebase-merge/orig-head"), locate.FirstLine(r.GitDir+"/rebase-apply/orig-head"))}
+}
+
+// MadeSince lists the commits made here since the mark, oldest first, and their
+// prints with what each replaces. The reflog tells them from those that were pulled.
+func (r *Repo) MadeSince(ctx context.Context, mark Mark) (ids []string, prints []lineage.Print) {
+	moves, replayed, left := r.movesSince(ctx, mark), map[string]bool{}, []string{mark.rebasing}
+	for i, move := range slices.Backward(moves[:max(len(moves)-1, 0)]) {
+		made, replay := move.makes()
+		if made && !slices.Contains(ids, move.Commit) {
+			ids, replayed[move.Commit] = append(ids, move.Commit), replay
 		}
-		if strings.HasPrefix(move.Action, "commit") {
-			made = append(made, move.Commit)
+		if strings.HasPrefix(move.Action, "commit (amend)") || strings.Contains(move.Action, " (start): ") || strings.HasPrefix(move.Action, "reset: ") {
+			left = append(left, moves[i+1].Commit)
 		}
 	}
-	slices.Reverse(made)
-	return made
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	prints = r.PrintsReplacing(ctx, ids, left, moves[0].Commit)
+	for i, p := range prints {
+		prints[i].Replayed = p.Replayed || replayed[p.Commit]
+	}
+	return ids, prints
+}
+
+// movesSince returns those after the mark, newest first, and then the one at it.
+func (r *Repo) movesSince(ctx context.Context, mark Mark) []Move {
+	for _, limit := range []int{16, mostRecorded} {
+		moves := r.Moves(ctx, limit)
+		for i := range moves {
+			if len(mark.last) > 0 && slices.Equal(moves[i:min(len(moves), i+len(mark.last))], mark.last) {
+				return moves[:i+1]
+			}
+		}
+		if len(mark.last) == 0 && len(moves) < limit {
+			return append(moves, Move{})
+		}
+	}
+	return nil
+}
+
+// PrintsReplacing returns the prints of new commits, each with what it replaces of
+// the commits that the old tips have and head lacks. Without git's answer there are none.
+func (r *Repo) PrintsReplacing(ctx context.Context, ids, tips []string, head string) []lineage.Print {
+	var gone []string
+	for _, tip := range slices.Backward(tips) {
+		if tip != "" {
+			gone = append(gone, r.Between(ctx, tip, append(gone, head)...)...)
+		}
+	}
+	slices.Reverse(gone)
+	made, _ := r.Prints(ctx, ids...)
+	old, _ := r.Prints(ctx, gone...)
+	return lineage.Pair(made, old)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/lineage"
 	"docket/domain/step"
 	"docket/forge/local/git"
 )
@@ -28,6 +29,9 @@ func (a *Actor) commit(ctx context.Context, seq step.Sequence, record Recorder) 
 	if err := record(ctx, event); err != nil {
 		return step.Finished{}, err
 	}
+	// A large commit takes as long to read as to land.
+	prints := make(chan []lineage.Print, 1)
+	go func() { prints <- a.prints(ctx, built.ID) }()
 	result, err := a.Repo.Land(ctx, commit, parent, built.ID)
 	if err != nil {
 		return afterFailure(ctx, err, built.ID, func(ctx context.Context) git.Settlement {
@@ -35,7 +39,9 @@ func (a *Actor) commit(ctx context.Context, seq step.Sequence, record Recorder) 
 		})
 	}
 	result.Output = strings.TrimSpace(built.Output + "\n" + result.Output)
-	return done(result, built.ID), nil
+	finished := done(result, built.ID)
+	finished.Prints = <-prints
+	return finished, nil
 }
 
 func (a *Actor) lookForCommit(ctx context.Context, seq step.Sequence) (step.Finished, error) {

@@ -112,7 +112,7 @@ func (a *Actor) Step(ctx context.Context, w Workflow) (Result, error) {
 	if errors.Is(cause, ErrNoReply) {
 		return Result{}, cause
 	}
-	result := explain(finished, cause, ctx.Err() != nil)
+	result := explain(a.withPrints(ctx, seq.Current(), finished), cause, ctx.Err() != nil)
 	result.Position = seq.Next()
 	result.last = !seq.Apply(result.Finished).Pending()
 	return result, w.Record(context.WithoutCancel(ctx), result.Finished)
@@ -145,6 +145,7 @@ func (a *Actor) Settle(ctx context.Context, seq step.Sequence, record Recorder) 
 	if finished.Outcome == step.Failed {
 		finished.Detail = "It was interrupted before it took effect."
 	}
+	finished = a.withPrints(ctx, seq.Current(), finished)
 	finished.Position, finished.Settled = seq.Next(), true
 	// With ctx, so that a look that was cut short is left for the next start.
 	return finished, record(ctx, finished)

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"slices"
 
 	"docket/cmd/internal/engine"
 	"docket/domain"
@@ -21,9 +20,8 @@ type command struct {
 	subject guard.Subject
 	stream  *engine.Stream[guard.State, domain.Event]
 	// grant is the PR flow's at the time of the decision, or nil.
-	grant *policy.Grant
-	// head is the commit that was checked out beforehand.
-	head string
+	grant   *policy.Grant
+	effects effects
 }
 
 // NewStream returns the stream for a new command in repo, which may be nil.
@@ -36,7 +34,7 @@ func NewStream(eng *engine.Engine, session string, repo *git.Repo) *engine.Strea
 }
 
 func (s *surveyor) newCommand(ctx context.Context, session, id string, subject guard.Subject, acts []classify.Act) *command {
-	c := &command{survey: s.survey(ctx, subject.Dir, acts), id: id, subject: subject}
+	c := &command{survey: s.survey(ctx, subject.Dir, acts), id: id, subject: subject, effects: effects{trees: map[string]*watched{}}}
 	c.subject.Acts, c.stream = guard.Weigh(c.findings), NewStream(s.engine, session, c.repoOf(0))
 	return c
 }
@@ -74,23 +72,4 @@ func (c *command) traceMerges(ctx context.Context) {
 			act.Brings.URL, act.Brings.Name, _ = repo.Provenance(ctx, f.Merges) // In doubt it asks.
 		}
 	}
-}
-
-// begin prepares for a command that may run.
-func (c *command) begin(ctx context.Context) {
-	if c.makesCommits() {
-		c.head, _ = c.repoOf(0).Resolve(ctx, "HEAD") // A repository that cannot say has no reflog to read later.
-	}
-}
-
-func (c *command) makesCommits() bool {
-	return c.repoOf(0) != nil && slices.ContainsFunc(c.findings, func(f guard.Finding) bool { return f.Kind == classify.Commit })
-}
-
-// commits lists those that the command made.
-func (c *command) commits(ctx context.Context) []string {
-	if !c.makesCommits() {
-		return nil
-	}
-	return c.repoOf(0).CommitsSince(ctx, c.head)
 }

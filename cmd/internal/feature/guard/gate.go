@@ -30,14 +30,17 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 		// The answer to the question before may have settled this one.
 		decision, listedBy = g.decide(ctx, s, c)
 	}
-	if decision.Verdict == policy.Allow && (listedBy != nil || decision.Ground == policy.Unguarded) {
+	if listedBy != nil {
+		listedBy.effects.expect(ctx, c.survey)
+		return nil, nil
+	} else if decision.Verdict == policy.Allow && decision.Ground == policy.Unguarded {
 		return nil, nil
 	}
 	ground, err := g.carryOut(ctx, c, decision)
 	if err != nil {
 		return nil, err
 	}
-	c.begin(ctx)
+	c.effects.expect(ctx, c.survey)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.permits = g.permits.Issue(id, c.key(), ground, c.subject.Acts)
@@ -139,5 +142,5 @@ func (g *Guard) finish(ctx context.Context, c *command, outcome policy.Outcome, 
 	if c.stream.State().Stage != guard.Running {
 		return nil
 	}
-	return c.record(ctx, guard.Finished{Error: failure, Commits: c.commits(ctx), Unseen: c.subject.Via == guard.ViaHook})
+	return c.record(ctx, c.effects.found(ctx, g.surveyor, guard.Finished{Error: failure, Unseen: c.subject.Via == guard.ViaHook}))
 }

@@ -172,7 +172,9 @@ func (j *Journal) record(ctx context.Context, steps []journal.Step, mayCommit bo
 	for _, step := range steps {
 		j.made[step.Call.ID] = append(j.made[step.Call.ID], step)
 		top := cmp.Or(j.project, step.Parts[0].Top)
-		err = errors.Join(err, Record(ctx, j.engine, step, top, step.Event(top)))
+		event := step.Event(top)
+		event.Prints = j.unguarded(ctx, step)
+		err = errors.Join(err, Record(ctx, j.engine, step, top, event))
 		if !mayCommit {
 			err = errors.Join(err, j.reportCommits(ctx, step, top))
 		}

@@ -12,7 +12,9 @@ import (
 	"docket/domain"
 	"docket/domain/command/classify"
 	"docket/domain/journal"
+	"docket/domain/lineage"
 	"docket/domain/policy"
+	"docket/forge/local/git"
 	"docket/forge/local/worktree"
 	"docket/projections/answer"
 	"docket/projections/query"
@@ -82,12 +84,43 @@ func (j *Journal) reportCommits(ctx context.Context, step journal.Step, top stri
 	if len(event.Commits) == 0 {
 		return nil
 	}
+	event.Prints = printsOf(ctx, step, event.Commits)
 	undo := "docket undo " + step.ID
 	if !step.WhollyUnclear() {
 		undo += " --unclear"
 	}
 	j.host.Notify(agent.Warning, fmt.Sprintf("Docket: %s, while the agent ran %s.\nUnless that was you, `%s` takes it back.", event, domain.Code(step.Call.Brief()), undo))
 	return Record(ctx, j.engine, step, top, event)
+}
+
+// unguarded returns the prints of the step's commits if the guard, which would record them, is off.
+func (j *Journal) unguarded(ctx context.Context, step journal.Step) []lineage.Print {
+	if j.mode() != policy.Off || step.Call.Tool == journal.Background {
+		return nil
+	}
+	var commits []string
+	for _, part := range step.Parts {
+		commits = append(commits, part.Commits...)
+	}
+	return printsOf(ctx, step, commits)
+}
+
+// printsOf returns those of some of the step's commits, oldest first, with what each replaces.
+func printsOf(ctx context.Context, step journal.Step, commits []string) (prints []lineage.Print) {
+	for _, part := range step.Parts {
+		own := slices.DeleteFunc(slices.Clone(part.Commits), func(id string) bool { return !slices.Contains(commits, id) })
+		slices.Reverse(own)
+		var left []string
+		for _, m := range part.Refs {
+			if m.Drops {
+				left = append(left, m.Before)
+			}
+		}
+		if len(own) > 0 {
+			prints = append(prints, (&git.Repo{Top: part.Top}).PrintsReplacing(ctx, own, left, part.To.Commit)...)
+		}
+	}
+	return prints
 }
 
 // accountedFor reports whether the log says who allowed a commit, as it does of

@@ -143,6 +143,10 @@ func (j *Journal) trouble(err error) {
 
 // Record appends an event about a step to the log.
 func Record(ctx context.Context, eng *engine.Engine, step journal.Step, top string, event domain.Event) error {
-	_, _, err := engine.Open(eng, journal.Machine, step.ID, eventstore.Scope{Session: step.Session, Repo: top}).Do(ctx, event)
+	stream := engine.Open(eng, journal.Machine, step.ID, eventstore.Scope{Session: step.Session, Repo: top})
+	if stepped, ok := event.(journal.Stepped); ok && len(stepped.Prints) == 0 {
+		stream = stream.WithoutGit()
+	}
+	_, _, err := stream.Do(ctx, event)
 	return err
 }
