@@ -46,8 +46,11 @@ func (e Entry) Decoded() Entry {
 
 // Summary says in one inert line what happened.
 func (e Entry) Summary() string {
-	if event, ok := e.Event().(fmt.Stringer); ok {
-		return domain.OneLine(fmt.Sprint(event)) // Unlike String, it survives an event that was edited.
+	event := e.Event()
+	if answered, ok := event.(guard.Answered); ok {
+		return domain.OneLine(strings.Replace(answered.String(), "the user", Name(e.User, e.Login, ""), 1))
+	} else if _, ok := event.(fmt.Stringer); ok {
+		return domain.OneLine(fmt.Sprint(event) + e.from()) // Unlike String, Sprint survives an event that was edited.
 	}
 	return domain.OneLine(string(e.Data))
 }
@@ -160,6 +163,10 @@ func (e Entry) Request() *change.Request {
 	switch event := e.Event().(type) {
 	case step.Finished:
 		return event.Request
+	case guard.Finished:
+		if len(event.Merged) > 0 {
+			return &event.Merged[0].Request
+		}
 	case watch.Merged:
 		return &event.Request
 	case watch.Abandoned:

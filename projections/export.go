@@ -30,17 +30,29 @@ type Proof struct {
 
 // WriteCSV writes events for a spreadsheet, which finds no formula in them.
 func WriteCSV(out io.Writer, entries iter.Seq2[Entry, error]) error {
+	columns := strings.Fields("seq time type summary origin repo session stream version data hash")
+	return WriteTable(out, columns, func(yield func([]string, error) bool) {
+		for e, err := range entries {
+			row := []string{strconv.FormatInt(e.Seq, 10), e.Time.Format(eventstore.TimeFormat), e.Type, e.Summary(),
+				e.Origin, e.Repo, e.Session, e.Stream, strconv.FormatInt(e.Version, 10), string(e.Data), e.Hash}
+			if !yield(row, err) {
+				return
+			}
+		}
+	})
+}
+
+// WriteTable writes rows as CSV in which a spreadsheet finds no formula.
+func WriteTable(out io.Writer, columns []string, rows iter.Seq2[[]string, error]) error {
 	// Without the byte-order mark, Excel guesses at the encoding.
-	if _, err := io.WriteString(out, "\ufeffseq,time,type,summary,origin,repo,session,stream,version,data,hash\n"); err != nil {
+	if _, err := io.WriteString(out, "\ufeff"+strings.Join(columns, ",")+"\n"); err != nil {
 		return err
 	}
 	table := csv.NewWriter(out)
-	for e, err := range entries {
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		row := []string{strconv.FormatInt(e.Seq, 10), e.Time.Format(eventstore.TimeFormat), e.Type, e.Summary(),
-			e.Origin, e.Repo, e.Session, e.Stream, strconv.FormatInt(e.Version, 10), string(e.Data), e.Hash}
 		for i, text := range row {
 			row[i] = cell(text)
 		}

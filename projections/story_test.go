@@ -29,7 +29,7 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 	request.State, request.MergeCommit = change.Merged, strings.Repeat("5", 40)
 	write(t, store, "watch/terminal", run[len(run)-1], watch.Merged{Request: request})
 	bothLogs(t, store, func(t *testing.T, log *query.Log) {
-		story := must(answer.WhyCommit(t.Context(), log, built[0].Commit[:7], ""))
+		story := must(answer.WhyCommit(t.Context(), log, built[0].Commit[:7], nil))
 		equal(t, story.Answer, []string{
 			`Committed by Docket. The user approved it with "do all of it", as judged by the model.`,
 			`Pushed by Docket and opened as owner/project-1 #1. The user approved it with "open it", as judged by the model.`,
@@ -37,14 +37,14 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 		})
 		equal(t, strings.Count(fmt.Sprint(types(story.Events)), "step.built"), 1)
 
-		squash := must(answer.WhyCommit(t.Context(), log, request.MergeCommit, ""))
+		squash := must(answer.WhyCommit(t.Context(), log, request.MergeCommit, nil))
 		contains(t, squash.Answer, "This is the commit that merged owner/project-1 #1.")
 		equal(t, strings.Count(fmt.Sprint(types(squash.Events)), "step.built"), 2)
-		equal(t, types(must(answer.WhyRequest(t.Context(), log, request.Ref, "")).Events), types(squash.Events))
+		equal(t, types(must(answer.WhyRequest(t.Context(), log, request.Ref)).Events), types(squash.Events))
 
-		_, err := answer.WhyCommit(t.Context(), log, all[herald.Proposed](run)[0].Steps[0].Commit.Parent, "")
+		_, err := answer.WhyCommit(t.Context(), log, all[herald.Proposed](run)[0].Steps[0].Commit.Parent, nil)
 		equal(t, domain.RefusalCode(err), "no-record")
-		_, err = answer.WhyRequest(t.Context(), log, request.Ref.Ref(2), "")
+		_, err = answer.WhyRequest(t.Context(), log, request.Ref.Ref(2))
 		equal(t, domain.RefusalCode(err), "no-record")
 	})
 }
@@ -52,16 +52,16 @@ func TestWhyFollowsACommitFromItsProposalToAMergeOnTheForge(t *testing.T) {
 func TestWhyClaimsNoMoreThanTheLogShows(t *testing.T) {
 	unpushed := through("prflow-merge", "step.finished", 4)
 	log, store := logOf(t, unpushed...)
-	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](unpushed)[1].Commit, ""))
+	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](unpushed)[1].Commit, nil))
 	equal(t, types(story.Events), []string{"prflow.granted", "prflow.planned", "step.attempted", "step.built", "step.finished"})
 
 	foreign := strings.Repeat("f", 40)
 	write(t, store, unpushed[1].Stream, unpushed[1], prflow.Pushed{Head: foreign, Foreign: true})
-	contains(t, must(answer.WhyCommit(t.Context(), log, foreign, "")).Answer[0], "no record of who made")
+	contains(t, must(answer.WhyCommit(t.Context(), log, foreign, nil)).Answer[0], "no record of who made")
 
 	crashed := through("herald-own-words", "step.built", 1)
 	logtest.Add(store, crashed...)
-	contains(t, must(answer.WhyCommit(t.Context(), log, all[step.Built](crashed)[0].Commit, "")).Answer[0], "not known to be on its branch")
+	contains(t, must(answer.WhyCommit(t.Context(), log, all[step.Built](crashed)[0].Commit, nil)).Answer[0], "not known to be on its branch")
 }
 
 func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
@@ -76,7 +76,7 @@ func TestWhyGivesDocketOnlyTheMergesThatWereItsOwn(t *testing.T) {
 		log, store := logOf(t, flow...)
 		write(t, store, flow[1].Stream, flow[1], result...)
 		write(t, store, "watch/terminal", flow[1], watch.Merged{Request: request})
-		contains(t, must(answer.WhyRequest(t.Context(), log, request.Ref, "")).Answer, want)
+		contains(t, must(answer.WhyRequest(t.Context(), log, request.Ref)).Answer, want)
 	}
 }
 
@@ -94,9 +94,9 @@ func TestWhySaysWhatLetAnAgentsOwnCommitThrough(t *testing.T) {
 	} {
 		id := fmt.Sprintf("abcdef0%033d", i)
 		write(t, store, fmt.Sprint("guard/", i), flow[0], append(c.events, guard.Finished{Commits: []string{id}})...)
-		contains(t, must(answer.WhyCommit(t.Context(), log, id, "")).Answer, c.want)
+		contains(t, must(answer.WhyCommit(t.Context(), log, id, nil)).Answer, c.want)
 	}
-	_, err := answer.WhyCommit(t.Context(), log, "abcdef0", "")
+	_, err := answer.WhyCommit(t.Context(), log, "abcdef0", nil)
 	equal(t, domain.RefusalCode(err), "ambiguous")
 }
 
@@ -104,7 +104,7 @@ func TestASessionsFlowsAreToldApart(t *testing.T) {
 	first := logtest.Recording("prflow-merge")
 	log, store := logOf(t, first...)
 	write(t, store, first[1].Stream, first[1], prflow.Granted{By: "flag", Branch: "second"}, prflow.Ended{Why: prflow.SwitchedOff})
-	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](first)[1].Commit, ""))
+	story := must(answer.WhyCommit(t.Context(), log, all[step.Built](first)[1].Commit, nil))
 	contains(t, story.Answer, "in a dialog", "Docket merged the request (squash) under the grant: approved by reviewer.")
 	equal(t, slices.ContainsFunc(story.Events, func(e projections.Entry) bool { return e.Seq > int64(len(first)) }), false)
 }

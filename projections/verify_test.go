@@ -69,7 +69,7 @@ func answers(t *testing.T, log *query.Log, store *eventstore.Store, flow []event
 		}
 	}
 	return string(must(json.Marshal([]any{
-		must(answer.InboxAt(ctx, log, moment(noon, false))), must(answer.WhyCommit(ctx, log, request.MergeCommit, "")), must(answer.Show(ctx, log, flow[0].Session, 0)),
+		must(answer.InboxAt(ctx, log, moment(noon, false))), must(answer.WhyCommit(ctx, log, request.MergeCommit, nil)), must(answer.Show(ctx, log, flow[0].Session, 0)),
 		must(eventstore.Collect(log.Find(ctx, query.Filter{Text: "reset hard", Since: noon.AddDate(0, 0, -1)}))),
 		must(query.LastRun(ctx, store, flow[0].Repo)),
 	})))

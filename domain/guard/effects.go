@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/domain"
@@ -59,4 +61,33 @@ func (e Finished) Effects() string {
 		parts = append(parts, merge.String())
 	}
 	return strings.Join(parts, "; ")
+}
+
+// Touched lists the commits that the command made, replaced, pushed, overwrote or merged.
+func (e Finished) Touched() []string {
+	ids := slices.Clone(e.Commits)
+	for _, p := range e.Prints {
+		ids = append(ids, p.Replaces...)
+	}
+	for _, push := range e.Pushed {
+		ids = slices.Concat(ids, []string{cmp.Or(push.New, push.Old)}, push.Commits, push.Overwrote)
+	}
+	for _, merge := range e.Merged {
+		ids = append(ids, merge.touched()...)
+	}
+	return ids
+}
+
+func (m Merged) touched() []string {
+	return append([]string{m.Request.Head, m.Request.MergeCommit}, m.Commits...)
+}
+
+// RequestOf returns the request that the command merged with or as a commit, or nil.
+func (e Finished) RequestOf(commit string) *change.Request {
+	for _, merge := range e.Merged {
+		if slices.Contains(merge.touched(), commit) {
+			return &merge.Request
+		}
+	}
+	return nil
 }

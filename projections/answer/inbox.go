@@ -51,6 +51,7 @@ type Item struct {
 	Title   string    `json:"title"`
 	Why     []string  `json:"why,omitempty"`
 	Time    time.Time `json:"time"`
+	Origin  string    `json:"origin,omitempty"`
 	Repo    string    `json:"repo,omitempty"`
 	Session string    `json:"session,omitempty"`
 	// ID is what Show takes, and URL the request's page. One of them is set.
@@ -112,14 +113,19 @@ func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
 	for _, key := range slices.Sorted(maps.Keys(in.requests)) {
 		in.request(in.requests[key])
 	}
-	slices.SortStableFunc(in.items, func(a, b Item) int {
-		return cmp.Or(slices.Index(Sections(), a.Section)-slices.Index(Sections(), b.Section), b.Time.Compare(a.Time))
-	})
+	in.items.Sort()
 	return in.items, err
 }
 
+// Sort puts the items in their order.
+func (in Inbox) Sort() {
+	slices.SortStableFunc(in, func(a, b Item) int {
+		return cmp.Or(slices.Index(Sections(), a.Section)-slices.Index(Sections(), b.Section), b.Time.Compare(a.Time))
+	})
+}
+
 func (in *inboxing) add(section Section, at projections.Entry, id, url, title string, why ...string) {
-	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Happened(), Repo: at.Repo, Session: at.Session, ID: id, URL: url}
+	item := Item{Section: section, Title: domain.OneLine(title), Time: at.Happened(), Origin: at.Origin, Repo: at.Repo, Session: at.Session, ID: id, URL: url}
 	for _, line := range why {
 		if line != "" {
 			item.Why = append(item.Why, domain.OneLine(line))

@@ -30,6 +30,7 @@ type Proposal struct {
 	// Standing says in one inert line who allowed it, or why nobody has.
 	Standing string `json:"standing"`
 
+	approval *Approval
 	// events are its own, after its grant if it has one.
 	events []projections.Entry
 }
@@ -53,6 +54,9 @@ func proposalsOf(episode []projections.Entry) (proposals []*Proposal) {
 			grant = []projections.Entry{entry}
 		case prflow.Planned:
 			current = &Proposal{Sequence: step.Sequence{ID: e.Proposal, Steps: e.Steps}, Allowed: true, Standing: granted(grant), events: slices.Clone(grant)}
+			for _, given := range grant {
+				current.approval = approvalBy(given)
+			}
 			proposals = append(proposals, current)
 		case herald.Proposed:
 			current.lapse("Not approved: " + e.ID + " replaced it.")
@@ -78,12 +82,13 @@ func (p *Proposal) apply(entry projections.Entry) {
 	p.Sequence, p.events = p.Apply(entry.Event()), append(p.events, entry)
 	switch e := entry.Event().(type) {
 	case herald.Approved:
-		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("The user approved it with %s, as judged by the %s.", domain.Quote(e.Words), e.Judge))
+		p.approval = approvalBy(entry)
+		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("%s approved it with %s, as judged by the %s.", subject(entry), domain.Quote(e.Words), e.Judge))
 	case herald.Replied:
 		if e.Withdraws && len(p.Results) > 0 {
 			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %s.", domain.Count(len(p.Results), "step"), domain.Quote(e.Text)))
 		} else if e.Withdraws {
-			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("The user withdrew their approval with %s.", domain.Quote(e.Text)))
+			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("%s withdrew their approval with %s.", subject(entry), domain.Quote(e.Text)))
 		}
 	}
 }
@@ -98,7 +103,7 @@ func granted(entries []projections.Entry) string {
 	if grant.By == "flag" {
 		how = "with a command-line flag"
 	}
-	return domain.OneLine(fmt.Sprintf("The user granted a PR flow on %s %s, which covered it.", grant.Branch, how))
+	return domain.OneLine(fmt.Sprintf("%s granted a PR flow on %s %s, which covered it.", subject(entries[len(entries)-1]), grant.Branch, how))
 }
 
 // outcome says in one inert line what became of the step at index.
@@ -117,6 +122,8 @@ func (p *Proposal) made(commit string) int {
 	for _, entry := range p.events {
 		if built, ok := entry.Event().(step.Built); ok && built.Commit == commit {
 			return built.Index
+		} else if result, ok := entry.Event().(step.Finished); ok && slices.ContainsFunc(result.Rewritten, func(pair step.Rewritten) bool { return pair.New == commit }) {
+			return result.Index
 		}
 	}
 	return -1

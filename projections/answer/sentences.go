@@ -26,45 +26,52 @@ func (t *telling) answerForCommit(p *Proposal, made int) {
 	_, pushed := p.outgoing()
 	switch {
 	case made >= 0:
-		t.Subject = p.Steps[made].Commit.Subject()
+		verb := "Rewritten"
+		if commit := p.Steps[made].Commit; commit != nil {
+			verb, t.Subject = "Committed", commit.Subject()
+		} else if p.Steps[made].Rewrite == nil {
+			verb = "Made"
+		}
 		if p.done(made) {
-			t.say("Committed by Docket. %s", p.Standing)
+			t.say("%s by Docket. %s", verb, p.Standing)
 		} else {
 			t.say("Built by Docket, but not known to be on its branch (%s). %s", p.outcome(made), p.Standing)
 		}
 		return
 	case len(t.Answer) == 0:
-		t.say("Docket has no record of who made this commit.")
+		t.say(unknownMaker)
 	}
-	if pushed && !p.opened() {
+	if i := slices.IndexFunc(p.Results, func(result step.Finished) bool { return len(result.Overwrote) > 0 }); i >= 0 {
+		t.say("Force-pushed by Docket, overwriting %s. %s", domain.SomeIDs(p.Results[i].Overwrote), p.Standing)
+	} else if pushed && !p.opened() {
 		t.say("Pushed by Docket. %s", p.Standing)
 	}
 }
 
 // guarded says why the guard let a command through. Flow holds its grant, if any.
 func guarded(episode, flow []projections.Entry) string {
-	const made = "Made by a command of the agent's. "
+	user := subject(episode[0])
 	passed := projections.Last[guard.Passed](episode)
 	answered := projections.Last[guard.Answered](episode)
 	switch {
 	case answered != nil && answered.ForSession:
-		return made + "The user allowed it, and the like for the session, in a dialog."
+		return user + " allowed it, and the like for the session, in a dialog."
 	case passed == nil:
-		return made + "The user allowed it once, in a dialog."
+		return user + " allowed it once, in a dialog."
 	case passed.Ground == policy.UnderGrant:
-		return made + granted(flow)
+		return granted(flow)
 	case passed.Ground == policy.ForSession && len(passed.Rules) == 0:
-		return made + "The user had allowed that kind of act for the session."
+		return user + " had allowed that kind of act for the session."
 	case len(passed.Rules) > 0:
-		return made + "A rule of the user's allowed it: " + domain.Some(passed.Rules, 3) + "."
+		return user + " has a rule that allowed it: " + domain.Some(passed.Rules, 3) + "."
 	case passed.Ground == policy.AsRetry:
-		return made + "It repeated one that the user had just allowed and that had failed."
+		return "It repeated one that " + episode[0].Who() + " had just allowed and that had failed."
 	case passed.Ground == policy.AsJob:
-		return made + "It was a background job of one that the user had just allowed."
+		return "It was a background job of one that " + episode[0].Who() + " had just allowed."
 	case passed.Ground == policy.InWarnMode:
-		return made + "Nobody was asked, because the guard was set to warn."
+		return "Nobody was asked, because the guard was set to warn."
 	}
-	return made + domain.OneLine(fmt.Sprintf("Nobody was asked, on the ground %q.", passed.Ground))
+	return domain.OneLine(fmt.Sprintf("Nobody was asked, on the ground %q.", passed.Ground))
 }
 
 func (t *telling) answerForRequest(ref change.Ref, episodes [][]projections.Entry) {
@@ -75,7 +82,7 @@ func (t *telling) answerForRequest(ref change.Ref, episodes [][]projections.Entr
 	if merge && len(t.Answer) == 0 {
 		t.say("This is the commit that merged %s.", ref)
 	} else if t.Commit != "" && len(t.Answer) == 0 {
-		t.say("Docket has no record of who made this commit.")
+		t.say(unknownMaker)
 	}
 	opened := false
 	for _, episode := range episodes {
@@ -86,10 +93,24 @@ func (t *telling) answerForRequest(ref change.Ref, episodes [][]projections.Entr
 			}
 		}
 	}
-	if !opened {
+	switch {
+	case opened:
+	case mergingCommand(episodes) != nil:
+		t.say("Docket has no record of who opened %s.", ref)
+	default:
 		t.say("Docket only watched %s, and has no record of who opened it.", ref)
 	}
-	t.answerForEnd(all)
+	t.answerForEnd(all, mergingCommand(episodes))
+}
+
+// mergingCommand returns the last episode in which a command merged the request or set it to merge, or nil.
+func mergingCommand(episodes [][]projections.Entry) []projections.Entry {
+	for _, episode := range slices.Backward(episodes) {
+		if result := projections.Last[guard.Finished](episode); result != nil && len(result.Merged) > 0 {
+			return episode
+		}
+	}
+	return nil
 }
 
 func opening(p *Proposal, ref change.Ref) string {
@@ -106,7 +127,7 @@ func opening(p *Proposal, ref change.Ref) string {
 }
 
 // answerForEnd says how the request ended, if it has, and brings it up to date.
-func (t *telling) answerForEnd(all []projections.Entry) {
+func (t *telling) answerForEnd(all, command []projections.Entry) {
 	if t.Request == nil {
 		return
 	}
@@ -115,11 +136,13 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 	switch attempt, result := lastMerge(all); {
 	case request.State == change.Closed:
 		t.say("The request was closed without merging.")
+	case command != nil && result.Outcome != step.Done:
+		t.say("A command of the agent's %s. %s", projections.Last[guard.Finished](command).Merged[0], guarded(command, nil))
 	case request.State != change.Merged:
 	case attempt == nil || result.Outcome == step.Failed:
 		t.say("The request was merged on the forge. Docket has no record of who did it.")
 	case attempt.Ordered:
-		t.say("The user decided in a dialog to merge %s (%s), %s.", domain.ShortID(attempt.Head), attempt.Method, attempt.Why)
+		t.say("%s decided in a dialog to merge %s (%s), %s.", subject(orderIn(all)), domain.ShortID(attempt.Head), attempt.Method, attempt.Why)
 	case result.Queued:
 		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
 	case result.Outcome != step.Done:
@@ -129,6 +152,15 @@ func (t *telling) answerForEnd(all []projections.Entry) {
 	default:
 		t.say("Docket merged the request (%s) under the grant: %s.", attempt.Method, attempt.Why)
 	}
+}
+
+func orderIn(entries []projections.Entry) (order projections.Entry) {
+	for _, entry := range entries {
+		if entry.Type == (prflow.Ordered{}).Type() {
+			order = entry
+		}
+	}
+	return order
 }
 
 // asLastSeen applies to a request what its flow found or did later.

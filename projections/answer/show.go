@@ -34,6 +34,8 @@ func Show(ctx context.Context, l *query.Log, id string, at int64) (Shown, error)
 		return v, err
 	} else if len(v.Events) == 0 {
 		return v, domain.Refuse("no-record", "Docket has no session, run, command, proposal or event %q. `docket log` prints their ids, and `docket why` takes a commit or a request.", id)
+	} else if origins := originsOf(v.Events); len(origins) > 1 {
+		return v, domain.Refuse("ambiguous", "Several machines have that %s. Add --origin with one of: %s.", v.Kind, strings.Join(origins, ", "))
 	} else if at > 0 && at < v.Events[0].Seq {
 		return v, domain.Refuse("not-yet", "That %s did not exist at event %d: it begins with event %d.", v.Kind, at, v.Events[0].Seq)
 	}
@@ -104,4 +106,12 @@ func states(ctx context.Context, l *query.Log, events []projections.Entry, befor
 		states = append(states, folded...)
 	}
 	return states, noteEnds(ctx, l, states, before)
+}
+
+func originsOf(entries []projections.Entry) (origins []string) {
+	for _, entry := range entries {
+		origins = append(origins, entry.Origin)
+	}
+	slices.Sort(origins)
+	return slices.Compact(origins)
 }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/guard"
+	"docket/domain/journal"
 	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
@@ -24,6 +26,8 @@ type Story struct {
 	Subject string `json:"subject,omitempty"`
 	// Request is as Docket last saw it.
 	Request *change.Request `json:"request,omitempty"`
+	// Account is the commit's, as in a report.
+	Account *Account `json:"account,omitempty"`
 	// Answer says who allowed what, in inert lines.
 	Answer []string            `json:"answer"`
 	Events []projections.Entry `json:"events"`
@@ -33,35 +37,54 @@ type Story struct {
 type telling struct {
 	Story
 	log    *query.Log
-	origin string
 	events map[projections.Address]projections.Entry
 }
 
-// WhyCommit tells the story of the commit whose id starts so. With an origin, it
-// uses only that origin's events.
-func WhyCommit(ctx context.Context, l *query.Log, id, origin string) (Story, error) {
-	t := &telling{log: l, origin: origin, events: map[projections.Address]projections.Entry{}}
-	mentions, ids, err := t.mentions(ctx, id)
-	switch {
-	case err != nil:
+func newTelling(l *query.Log) *telling {
+	return &telling{log: l, events: map[projections.Address]projections.Entry{}}
+}
+
+// WhyCommit tells the story of the commit whose id starts so, and of those that it
+// was made from. Without a clone, which may be nil, it follows only what the log has.
+func WhyCommit(ctx context.Context, l *query.Log, id string, clone Clone) (Story, error) {
+	t, traced := newTelling(l), newTracer(l, clone)
+	if err := t.tellCommit(ctx, id); err != nil {
 		return Story{}, err
-	case len(ids) == 0:
-		return Story{}, domain.Refuse("no-record", "Docket has no record of commit %s. It was made without Docket, or is an amended or rebased copy of another.", domain.ShortID(id))
-	case len(ids) > 1:
-		return Story{}, domain.Refuse("ambiguous", "%s could be %s. Give more of the id.", id, strings.Join(ids, " or "))
+	} else if err := traced.trace(ctx, t.Commit); err != nil {
+		return Story{}, err
+	} else if err := t.addDescent(ctx, traced, map[string]bool{}); err != nil {
+		return Story{}, err
+	} else if len(t.events) == 0 {
+		return Story{}, domain.Refuse("no-record", "Docket has no record of commit %s, or of a commit that it was made from.", domain.ShortID(id))
 	}
-	t.Commit = ids[0]
+	t.Account, t.Subject = traced.account(t.Commit), cmp.Or(t.Subject, traced.commits[t.Commit].Subject)
+	story := t.finish()
+	if worker := projections.Worker(t.Account.Agent, t.Account.Model); worker != "" {
+		story.Answer = append(story.Answer, "The agent was "+worker+".")
+	}
+	return story, nil
+}
+
+// tellCommit adds what the log has under the commit's own id.
+func (t *telling) tellCommit(ctx context.Context, id string) error {
+	mentions, ids, err := t.mentions(ctx, id)
+	if err != nil {
+		return err
+	} else if len(ids) > 1 {
+		return domain.Refuse("ambiguous", "%s could be %s. Give more of the id.", id, strings.Join(ids, " or "))
+	}
+	t.Commit = append(ids, id)[0]
 	request, err := t.addCommit(ctx, t.Commit, mentions)
 	if err == nil && request != nil {
 		merge := slices.ContainsFunc(mentions, func(e projections.Entry) bool { return mergeCommit(e) == t.Commit })
 		err = t.addRequest(ctx, request.Ref, merge)
 	}
-	return t.finish(), err
+	return err
 }
 
 // WhyRequest tells the story of a request and its commits.
-func WhyRequest(ctx context.Context, l *query.Log, ref change.Ref, origin string) (Story, error) {
-	t := &telling{log: l, origin: origin, events: map[projections.Address]projections.Entry{}}
+func WhyRequest(ctx context.Context, l *query.Log, ref change.Ref) (Story, error) {
+	t := newTelling(l)
 	if err := t.addRequest(ctx, ref, true); err != nil {
 		return Story{}, err
 	} else if len(t.events) == 0 {
@@ -73,7 +96,7 @@ func WhyRequest(ctx context.Context, l *query.Log, ref change.Ref, origin string
 // mentions returns the events that made, published or merged a commit whose id
 // starts with prefix, and the ids that do.
 func (t *telling) mentions(ctx context.Context, prefix string) (entries []projections.Entry, ids []string, err error) {
-	found, err := t.log.Decoded(ctx, query.Filter{Text: prefix, Origin: t.origin})
+	found, err := t.log.Decoded(ctx, query.Filter{Text: prefix})
 	for _, entry := range found {
 		if own := slices.DeleteFunc(commitsOf(entry), func(id string) bool { return !strings.HasPrefix(id, prefix) }); len(own) > 0 {
 			entries, ids = append(entries, entry), append(ids, own...)
@@ -88,8 +111,17 @@ func commitsOf(e projections.Entry) []string {
 	switch event := e.Event().(type) {
 	case step.Built:
 		return []string{event.Commit}
+	case step.Finished:
+		ids := slices.Concat([]string{mergeCommit(e)}, event.Dropped, event.Overwrote)
+		for _, pair := range event.Rewritten {
+			ids = append(ids, pair.Old, pair.New)
+		}
+		return ids
 	case guard.Finished:
-		return slices.Clone(event.Commits)
+		return event.Touched()
+	case journal.Stepped, journal.Unpermitted:
+		ids, _ := madeBy(e)
+		return slices.Clone(ids)
 	case prflow.Pushed:
 		return []string{event.Head}
 	case watch.Merged:
@@ -126,6 +158,12 @@ func (t *telling) addCommit(ctx context.Context, id string, mentions []projectio
 			if err := t.addGuarded(ctx, id, episode); err != nil {
 				return nil, err
 			}
+			if result := projections.Last[guard.Finished](episode); result != nil {
+				reached = cmp.Or(result.RequestOf(id), reached)
+			}
+		} else if episode[0].In(journal.Machine.Kind) {
+			t.add(episode...)
+			t.answerForUnguarded(id, episode[0])
 		} else if request := requestIn(episode); t.addSteps(id, episode) && request != nil {
 			reached = request
 		}
@@ -139,7 +177,10 @@ func (t *telling) addSteps(id string, episode []projections.Entry) (published bo
 	for _, p := range proposalsOf(episode) {
 		outgoing, pushed := p.outgoing()
 		made, carried := p.made(id), slices.Contains(outgoing, id)
-		if made < 0 && (!carried || published) {
+		if id == t.Commit && made < 0 && t.answerForRemoval(p) {
+			t.add(p.events...)
+			continue
+		} else if made < 0 && (!carried || published) {
 			continue
 		}
 		published = published || carried && pushed
@@ -170,7 +211,7 @@ func (t *telling) addGuarded(ctx context.Context, id string, episode []projectio
 	t.add(episode...)
 	t.add(flow...)
 	if id == t.Commit {
-		t.Answer = append(t.Answer, guarded(episode, flow))
+		t.answerForCommand(episode, flow)
 	}
 	return err
 }
@@ -194,7 +235,7 @@ func (t *telling) grantFor(ctx context.Context, command projections.Entry, acts 
 // addRequest adds a request's opening, reviews and end, and if whole, the making
 // of all its commits too.
 func (t *telling) addRequest(ctx context.Context, ref change.Ref, whole bool) error {
-	episodes, err := t.log.RequestEpisodes(ctx, ref, t.origin)
+	episodes, err := t.log.RequestEpisodes(ctx, ref, "")
 	if err != nil {
 		return err
 	}
@@ -221,7 +262,7 @@ func (t *telling) addRequest(ctx context.Context, ref change.Ref, whole bool) er
 }
 
 func makesCommit(e projections.Entry) bool {
-	return e.Type == step.Built{}.Type() || e.In(guard.Machine.Kind)
+	return e.Type == step.Built{}.Type() || e.In(guard.Machine.Kind) || e.In(journal.Machine.Kind)
 }
 
 // addRequestEpisode returns the commits that the episode put in the request.
@@ -248,7 +289,7 @@ func shapesRequest(e projections.Entry) bool {
 	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Relayed, prflow.Switched, prflow.Declined, watch.Stalled, watch.Paused, watch.Resumed:
 		return false
 	}
-	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind)
+	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind) || e.In(guard.Machine.Kind)
 }
 
 func requestIn(entries []projections.Entry) (request *change.Request) {
@@ -262,7 +303,9 @@ func requestIn(entries []projections.Entry) (request *change.Request) {
 
 func (t *telling) finish() Story {
 	t.Events = slices.SortedFunc(maps.Values(t.events), projections.Chronologically)
-	if len(t.Answer) == 0 {
+	if len(t.events) == 0 {
+		t.say(unknownMaker)
+	} else if len(t.Answer) == 0 {
 		t.Answer = []string{"Docket saw this commit on the forge, and has no record of who made it."}
 	}
 	return t.Story

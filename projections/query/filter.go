@@ -17,7 +17,9 @@ type Filter struct {
 	// Repos are top folders of working trees, and Remotes names as in
 	// eventstore.Identity. Any of either will do.
 	Repos, Remotes []string
-	Session        string
+	// Clones, with Remotes, adds the events in those folders that name no repository.
+	Clones  []Clone
+	Session string
 	// Types are event types or their families, such as "guard". Any will do.
 	Types []string
 	// Since is the first moment, and Until the first that is too late.
@@ -43,7 +45,15 @@ type Filter struct {
 	Streams []string
 	// Naming picks only the events that name the request themselves.
 	Naming *change.Ref
+	// AnyOf are terms of the index, of which any will do.
+	AnyOf []string
+
+	// skipped are types that it leaves out.
+	skipped []string
 }
+
+// FileTerm returns the term of the journal's steps that changed a file.
+func FileTerm(path domain.Path) string { return table.FileLabel(path) }
 
 // terms returns groups of terms. An event must have one term of every group.
 // A term that ends in * stands for all that start so.
@@ -67,7 +77,12 @@ func (f Filter) terms() (groups [][]string, err error) {
 	}
 	types, err := expandTypes(f.Types)
 	add(labels(types, table.TypeLabel)...)
-	add(append(labels(f.Repos, table.RepoLabel), labels(f.Remotes, table.RemoteLabel)...)...)
+	folders := slices.Clone(f.Repos)
+	for _, clone := range f.Clones {
+		folders = append(folders, clone.Folder)
+	}
+	add(append(labels(folders, table.RepoLabel), labels(f.Remotes, table.RemoteLabel)...)...)
+	add(f.AnyOf...)
 	return groups, err
 }
 

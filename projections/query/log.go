@@ -2,6 +2,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -25,6 +26,8 @@ type Log struct {
 
 	local *eventstore.Store
 	team  *team.Store
+	// only is the one origin that it reads, if it is not "".
+	only string
 	dialect
 }
 
@@ -55,6 +58,18 @@ func Team(store *team.Store) *Log {
 		indexed: store.Events(), match: "array_to_tsvector(terms) @@ %s::text::tsquery", indexedSeq: "seq",
 		and: " & ", or: " | ", prefix: ":*", before: []string{"time", "origin"},
 	}}
+}
+
+// From returns the part of a team's log that one machine has forwarded, or for "" all of it.
+func (l *Log) From(origin string) *Log {
+	part := *l
+	part.only = origin
+	return &part
+}
+
+func (l *Log) within(f Filter) Filter {
+	f.Origin = cmp.Or(f.Origin, l.only)
+	return f
 }
 
 // Heads returns each origin's last sequence number. The local log's origin is "".
@@ -101,6 +116,7 @@ func (l *Log) List(ctx context.Context, f Filter) ([]projections.Entry, error) {
 }
 
 func (l *Log) find(ctx context.Context, f Filter, yield func(projections.Entry, error) bool) error {
+	f = l.within(f)
 	terms, err := f.terms()
 	if err != nil {
 		return err
@@ -147,8 +163,13 @@ const followInterval = 250 * time.Millisecond
 
 // Follow yields what Find would, and then new events until ctx ends.
 func (l *Log) Follow(ctx context.Context, f Filter) iter.Seq2[projections.Entry, error] {
+	return l.FollowFrom(ctx, f, nil)
+}
+
+// FollowFrom is Follow for the events after some Heads.
+func (l *Log) FollowFrom(ctx context.Context, f Filter, after map[string]int64) iter.Seq2[projections.Entry, error] {
 	return func(yield func(projections.Entry, error) bool) {
-		for seen := map[string]int64{}; ctx.Err() == nil; f.Limit = 0 {
+		for seen := after; ctx.Err() == nil; f.Limit = 0 {
 			heads, err := l.Heads(ctx)
 			if err != nil {
 				yield(projections.Entry{}, err)

@@ -11,6 +11,9 @@ import (
 
 // OpenMatters returns the event that opened each matter.
 func (l *Log) OpenMatters(ctx context.Context) ([]projections.Entry, error) {
+	if l.team != nil {
+		return table.OpenIn(l.Find(ctx, Filter{Types: table.MatterTypes}))
+	}
 	return l.listedIn(ctx, "pending", table.Pending, table.Requests, table.Search, table.Hours)
 }
 

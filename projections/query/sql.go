@@ -46,6 +46,12 @@ func (l *Log) query(f Filter, terms [][]string) (string, []any) {
 	if len(f.Streams) > 0 {
 		where.add("stream IN (%s)", values(f.Streams)...)
 	}
+	if len(f.skipped) > 0 {
+		where.add("type NOT IN (%s)", values(f.skipped)...)
+	}
+	if len(f.Clones) > 0 {
+		where.addClones(f)
+	}
 	if len(f.Seqs) > 0 {
 		where.add("seq IN (%s)", values(f.Seqs)...)
 	}

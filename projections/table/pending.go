@@ -3,6 +3,9 @@ package table
 import (
 	"context"
 	"database/sql"
+	"iter"
+	"maps"
+	"slices"
 
 	"docket/domain/guard"
 	"docket/domain/herald"
@@ -45,6 +48,30 @@ func applyPending(ctx context.Context, tx *sql.Tx, page []eventstore.Record) err
 		}
 	}
 	return nil
+}
+
+// MatterTypes are those of the events that open or close a matter.
+var MatterTypes = []string{
+	herald.Started{}.Type(), herald.Ended{}.Type(), guard.Asked{}.Type(), guard.Answered{}.Type(), prflow.Granted{}.Type(), prflow.Ended{}.Type(), watch.Machine.Kind,
+}
+
+// OpenIn returns what Pending would hold of one origin's events.
+func OpenIn(entries iter.Seq2[projections.Entry, error]) ([]projections.Entry, error) {
+	open := map[string]projections.Entry{}
+	for entry, err := range entries {
+		if err != nil {
+			return nil, err
+		}
+		changes := matters{}
+		changes.note(entry)
+		for matter, seq := range changes {
+			delete(open, matter)
+			if seq > 0 {
+				open[matter] = entry
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(open), projections.Chronologically), nil
 }
 
 func (m matters) note(e projections.Entry) {

@@ -15,7 +15,7 @@ var Search = Projection{
 	Name: "text search",
 	Create: `CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'");
 		CREATE VIRTUAL TABLE search_postings USING fts5vocab (search, instance)`,
-	Drop:    "DROP TABLE IF EXISTS search_postings; DROP TABLE IF EXISTS search; DELETE FROM checkpoints WHERE name = 'search'",
+	Drop:    "DROP TABLE IF EXISTS answers; DROP TABLE IF EXISTS search_postings; DROP TABLE IF EXISTS search; DELETE FROM checkpoints WHERE name = 'search'",
 	prepare: prepareSearch,
 	check:   func() checker { return &postings{seed: maphash.MakeSeed()} },
 }

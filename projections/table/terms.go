@@ -12,7 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"docket/domain"
 	"docket/domain/change"
+	"docket/domain/journal"
+	"docket/domain/lineage"
 	"docket/eventstore"
 	"docket/projections"
 )
@@ -39,6 +42,12 @@ func RepoLabel(folder string) string { return label("r", folder) }
 
 // RemoteLabel returns the term of the events in any clone that has a remote of that name.
 func RemoteLabel(name string) string { return label("n", name) }
+
+// FileLabel returns the term of the journal's steps that changed a file.
+func FileLabel(path domain.Path) string { return label("f", string(path)) }
+
+// PrintLabel is the term of the events that hold the print of a commit.
+const PrintLabel = "p_"
 
 // SessionLabel returns the term of a session's events.
 func SessionLabel(id string) string { return label("s", id) }
@@ -147,10 +156,15 @@ func (s *termSet) walk(v reflect.Value) {
 			s.walk(v.MapIndex(key))
 		}
 	case reflect.Struct:
-		if v.Type() == reflect.TypeFor[change.Ref]() {
+		switch v.Type() {
+		case reflect.TypeFor[change.Ref]():
 			ref := v.Interface().(change.Ref)
 			s.add(RequestLabel(ref))
 			s.add(strconv.Itoa(ref.Number))
+		case reflect.TypeFor[lineage.Print]():
+			s.add(PrintLabel)
+		case reflect.TypeFor[journal.Change]():
+			s.add(FileLabel(v.Interface().(journal.Change).Path))
 		}
 		for _, i := range searchedFields(v.Type()) {
 			s.walk(v.Field(i))

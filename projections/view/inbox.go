@@ -47,6 +47,9 @@ func reasons(texts []string) (block Block) {
 // whereabouts says when and where an item arose, and how to find it.
 func whereabouts(item answer.Item, now time.Time) Line {
 	line := Line{Faint.of(humanize.RelTime(item.Time, now, "ago", "from now") + " · " + item.URL + item.ID)}
+	if item.Origin != "" {
+		line = append(line, Faint.of(" · "+item.Origin))
+	}
 	if item.Repo != "" {
 		line = append(line, Faint.of(" · "), Faint.of(item.Repo).showing(item.Session))
 	}

@@ -10,6 +10,7 @@ import (
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/projections"
+	"docket/projections/answer"
 )
 
 // Timeline turns entries into rows, one at a time so that a log can be followed.
@@ -18,7 +19,8 @@ type Timeline struct {
 	// AsHappened dates rows by the forge's times, for entries that are in that order.
 	AsHappened bool
 
-	heading Line
+	heading        Line
+	session, agent string
 }
 
 // Row is one event of a timeline.
@@ -49,8 +51,23 @@ func (t *Timeline) Row(entry projections.Entry) Row {
 	if id := entry.Begins(); id != "" {
 		row.Summary = append(row.Summary, Plain.of("  "), Faint.of("("+id+")").showing(id))
 	}
+	// An event that another process adds to the session names no agent.
+	if entry.Agent == "" && entry.Session == t.session {
+		entry.Agent = t.agent
+	}
+	t.session, t.agent = entry.Session, entry.Agent
 	if heading := headingOf(entry, at); !slices.Equal(heading, t.heading) {
 		row.Heading, t.heading = heading, heading
+	}
+	return row
+}
+
+// Action returns the row of the next action.
+func (t *Timeline) Action(a answer.Action) Row {
+	row := t.Row(a.Last)
+	row.Type, row.Tone, row.Summary, row.Quote = a.Kind, a.Tone, Line{Plain.of(InLocalZone(a.Text))}, nil
+	if a.Standing != "" {
+		row.Summary = append(row.Summary, Plain.of("  "), Faint.of("· "+a.Standing))
 	}
 	return row
 }
@@ -61,6 +78,9 @@ func headingOf(entry projections.Entry, at time.Time) Line {
 		if place != "" {
 			line = append(line, Strong.of("  "+place))
 		}
+	}
+	if entry.Agent != "" {
+		line = append(line, Plain.of("  "), Faint.of(entry.Agent))
 	}
 	if entry.Session != "" {
 		line = append(line, Plain.of("  "), Faint.of("session "+entry.Session).showing(entry.Session))

@@ -21,7 +21,7 @@ import (
 
 func auditCommands(eng *engine.Engine) []*cobra.Command {
 	return []*cobra.Command{
-		inboxCommand(eng), logCommand(eng), whyCommand(eng), showCommand(eng),
+		inboxCommand(eng), logCommand(eng), whyCommand(eng), reportCommand(eng), showCommand(eng),
 		exportCommand(eng), replayCommand(), verifyCommand(eng), headCommand(eng), rebuildCommand(eng),
 	}
 }
@@ -76,7 +76,7 @@ func (r *reader) openTeam(ctx context.Context) (done func() error, err error) {
 		return nil, usagef("--db is %w", err)
 	}
 	if err = store.Check(ctx); err == nil {
-		r.log = query.Team(store)
+		r.log = query.Team(store).From(r.origin)
 		_, err = r.log.Origins(ctx, r.origin)
 	}
 	if err != nil {
@@ -88,7 +88,7 @@ func (r *reader) openTeam(ctx context.Context) (done func() error, err error) {
 // asUsage marks the refusals that are about how a command was called.
 func asUsage(err error) error {
 	switch domain.RefusalCode(err) {
-	case "bad-time", "bad-link", "unknown-type", "no-words", "too-many-words":
+	case "bad-time", "bad-range", "bad-line", "bad-link", "unknown-type", "no-words", "too-many-words":
 		return usageError{err}
 	}
 	return err
@@ -102,7 +102,7 @@ type filterFlags struct {
 
 func (f *filterFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.repo, "repo", "", "only the repository in this `folder`, with its linked worktrees")
+	flags.StringVar(&f.repo, "repo", "", "only the repository in this `folder`, or with this remote, wherever it is cloned")
 	flags.StringVar(&f.Session, "session", "", "only the Pi session with this `id`")
 	flags.StringSliceVar(&f.Types, "type", nil, "only these event `types`, or families such as guard")
 	flags.StringVar(&f.since, "since", "", "only from this `time` on: 2h, 3d, yesterday or a date")
@@ -126,20 +126,30 @@ func (f *filterFlags) resolve(ctx context.Context, r *reader, words []string) (f
 		filter.Request, err = audit.Request(r.engine, f.request)
 	}
 	if err == nil && f.repo != "" {
-		filter.Repos, err = worktrees(ctx, f.repo)
+		filter, err = r.inRepository(ctx, filter, f.repo)
 		// The log outlives repositories, and a team's are on other machines.
 		if errors.Is(err, os.ErrNotExist) || errors.Is(err, git.ErrNotRepository) {
-			filter.Repos = []string{""}
+			filter.Repos, filter.Remotes = []string{""}, r.engine.NamesOf(ctx, workingFolder(), []string{f.repo, "https://" + f.repo})
 			filter.Repos[0], err = filepath.Abs(f.repo)
 		}
 	}
 	return filter, err
 }
 
-func worktrees(ctx context.Context, dir string) ([]string, error) {
-	repo, err := git.Open(ctx, dir)
+// inRepository narrows a filter to the repository around a folder.
+func (r *reader) inRepository(ctx context.Context, f query.Filter, dir string) (query.Filter, error) {
+	clone, err := audit.Open(ctx, r.engine, r.log, dir)
 	if err != nil {
-		return nil, fmt.Errorf("find the repository: %w", err)
+		return f, fmt.Errorf("find the repository: %w", err)
 	}
-	return repo.Worktrees(ctx)
+	own, err := clone.Events(ctx)
+	f.Repos, f.Remotes, f.Clones = own.Repos, own.Remotes, own.Clones
+	var untold []string
+	for _, other := range clone.Untold {
+		untold = append(untold, other.Folder+" of "+other.Origin)
+	}
+	if len(untold) > 0 {
+		r.note("Left out, because their events do not say which repository they are: %s. --repo takes such a folder too.", domain.Some(untold, 5))
+	}
+	return f, err
 }

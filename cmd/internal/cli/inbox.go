@@ -8,7 +8,6 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/audit"
 	"docket/projections"
-	"docket/projections/answer"
 	"docket/projections/query"
 	"docket/projections/view"
 )
@@ -31,7 +30,7 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 				return err
 			}
 		}
-		inbox, err := answer.InboxAt(ctx, r.log, moment)
+		inbox, err := audit.InboxOf(ctx, r.log, r.origin, moment)
 		if err != nil {
 			return err
 		} else if r.json {
@@ -43,7 +42,7 @@ It reads only the log, so it knows of a merge once Pi or docket serve has seen i
 			r.note("%s", shown.Text(view.Unpainted))
 		}
 		return nil
-	})
+	}).allowTeam(command)
 	command.Flags().StringVar(&since, "since", "", "list what is over from this `time` on: 2h, 3d, yesterday or a date")
 	return command
 }

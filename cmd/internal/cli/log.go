@@ -21,7 +21,7 @@ const screenful = 100
 
 type logOptions struct {
 	filterFlags
-	all, follow bool
+	all, follow, events, actions bool
 }
 
 func logCommand(eng *engine.Engine) *cobra.Command {
@@ -29,12 +29,15 @@ func logCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "log [WORDS...]",
 		Short: "List what happened, oldest first",
-		Long: `Log lists the events of the current repository and its linked worktrees. Outside
+		Long: `Log lists what happened in the current repository, in any of its clones. Outside
 a repository, and with --all, --session, --request or --db, it looks at every
 event, also those that belong to no repository.
 
 Words are searched for in messages, paths, commands, replies and reviews. All
 must occur, in any order and letter case; punctuation only separates them.
+
+On a terminal it has a line for each action. In a pipe, and with --events, --json
+or --type, it has one for each event.
 
 On a terminal, and with --follow, it starts with the newest 100.`,
 		Example: `  docket log
@@ -46,6 +49,8 @@ On a terminal, and with --follow, it starts with the newest 100.`,
 	options.addTo(command)
 	command.Flags().BoolVarP(&options.all, "all", "a", false, "every repository, and events outside any")
 	command.Flags().BoolVarP(&options.follow, "follow", "f", false, "go on printing events as they happen")
+	command.Flags().BoolVar(&options.events, "events", false, "a line for each event, also on a terminal")
+	command.Flags().BoolVar(&options.actions, "actions", false, "a line for each action, also in a pipe")
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; to search for text that starts with a dash, put -- before it", err)
 	})
@@ -61,16 +66,9 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 	if shortened {
 		filter.Limit = screenful
 	}
-	entries := r.log.Find(ctx, filter)
-	if o.follow {
-		entries = r.flushing(ctx, r.log.Follow(ctx, filter))
-	}
-	if r.json {
-		return encodeAll(r.printer, entries)
-	}
-	count, err := r.timeline(view.Timeline{}, entries, func(view.Row) {})
+	count, err := o.list(ctx, r, filter)
 	switch {
-	case err != nil || o.follow:
+	case err != nil || o.follow || r.json:
 	case count == 0 && len(filter.Repos) > 0:
 		r.note("No events in %s match. Add --all to look everywhere.", filter.Repos[0])
 	case count == 0:
@@ -79,6 +77,23 @@ func (o *logOptions) run(ctx context.Context, r *reader, words []string) error {
 		r.note("These are the newest %d. Add --limit 0 for all.", screenful)
 	}
 	return err
+}
+
+// list returns how many lines it has printed for people.
+func (o *logOptions) list(ctx context.Context, r *reader, filter query.Filter) (int, error) {
+	if o.actions && (o.events || r.json) {
+		return 0, usagef("--events and --json list every event, which contradicts --actions; give one")
+	} else if o.actions || r.terminal && !o.events && !r.json && len(o.Types) == 0 {
+		return r.listActions(ctx, filter, o.follow)
+	}
+	entries := r.log.Find(ctx, filter)
+	if o.follow {
+		entries = r.flushing(ctx, r.log.Follow(ctx, filter))
+	}
+	if r.json {
+		return 0, encodeAll(r.printer, entries)
+	}
+	return r.timeline(view.Timeline{}, entries, func(view.Row) {})
 }
 
 // scope narrows the filter to the current repository, unless it says where to look.
@@ -90,7 +105,7 @@ func (o *logOptions) scope(ctx context.Context, r *reader, words []string) (quer
 	if err != nil || o.all || cmp.Or(o.repo, o.Session, o.request, r.db) != "" {
 		return filter, err
 	}
-	if filter.Repos, err = worktrees(ctx, "."); errors.Is(err, git.ErrNotRepository) {
+	if filter, err = r.inRepository(ctx, filter, "."); errors.Is(err, git.ErrNotRepository) {
 		err = nil
 	}
 	return filter, err

@@ -38,7 +38,7 @@ state. A proposal, or a step or turn of the journal, comes with its diff.`,
 			return r.encode(shown)
 		}
 		return r.show(ctx, shown, at)
-	})
+	}).allowTeam(command)
 	command.Flags().Int64Var(&at, "at", 0, "as it was just after the event with this `number`")
 	return command
 }

@@ -21,19 +21,19 @@ func (p *printer) timeline(timeline view.Timeline, entries iter.Seq2[projections
 		if row.Heading != nil && count > 0 {
 			p.line()
 		}
-		p.row(row)
+		p.row(row, 21)
 		below(row)
 		count++
 	}
 	return count, nil
 }
 
-func (p *printer) row(row view.Row) {
+func (p *printer) row(row view.Row, typeWidth int) {
 	if row.Heading != nil {
 		p.line(row.Heading.Text(p.span))
 	}
 	p.line(p.paint(faint, fmt.Sprintf("%5d  %s", row.Seq, row.Clock)),
-		p.paint(cmp.Or(styles[view.Style(row.Tone)], cyan), fmt.Sprintf("%-21s", row.Type)), row.Summary.Text(p.span))
+		p.paint(cmp.Or(styles[view.Style(row.Tone)], cyan), fmt.Sprintf("%-*s", typeWidth, row.Type)), row.Summary.Text(p.span))
 }
 
 // story prints events in full.

@@ -96,7 +96,7 @@ type whyPage struct {
 }
 
 func (s *site) why(r *http.Request) (any, error) {
-	story, err := audit.Why(r.Context(), s.engine, s.log, r.FormValue("q"), "")
+	story, err := audit.Why(r.Context(), s.engine, s.log, r.FormValue("q"), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -4,13 +4,17 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"docket/domain"
 	"docket/domain/lineage"
 	"docket/forge/local/internal/raw"
 )
@@ -116,4 +120,49 @@ func (r *Repo) Between(ctx context.Context, tip string, others ...string) []stri
 		Args: []string{"rev-list", "--max-count=" + strconv.Itoa(mostRecorded), "--ignore-missing", "--stdin"}, Stdin: strings.NewReader(revisions),
 	})
 	return lines(out)
+}
+
+// Bounds turns revisions such as "v1..main" into ids, with a caret before those that are left out.
+func (r *Repo) Bounds(ctx context.Context, revisions ...string) ([]string, error) {
+	if slices.ContainsFunc(revisions, func(revision string) bool { return strings.HasPrefix(revision, "-") }) {
+		return nil, nil
+	}
+	out, err := r.git(ctx, slices.Concat([]string{"rev-parse"}, revisions, []string{"--"})...)
+	return slices.DeleteFunc(lines(out), func(line string) bool { return line == "--" }), err
+}
+
+// Edition differs once the same ids may lead to other commits, or the remotes are others.
+func (r *Repo) Edition() (edition string) {
+	for _, name := range []string{"config", "shallow", "refs/replace", "objects/pack", "FETCH_HEAD"} {
+		if file, err := os.Stat(filepath.Join(r.CommonDir, name)); err == nil {
+			edition += fmt.Sprintln(name, file.ModTime().UnixNano(), file.Size())
+		}
+	}
+	return edition
+}
+
+// Blamed is where a line of a working file comes from.
+type Blamed struct {
+	// Commit is empty for a line that is not committed.
+	Commit string
+	// Path is the file's name in that commit.
+	Path domain.Path
+}
+
+// BlameLine runs git blame on one line of a file, named from the top.
+func (r *Repo) BlameLine(ctx context.Context, path domain.Path, line int) (Blamed, error) {
+	out, err := r.git(ctx, "-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", fmt.Sprintf("-L%d,%d", line, line), "--", string(path))
+	if err != nil {
+		if tracked, _ := r.git(ctx, "ls-files", "--", ":(literal)"+string(path)); tracked == "" || r.Root(ctx) == "" {
+			return Blamed{Path: path}, nil
+		}
+		return Blamed{}, err
+	}
+	id, _, _ := strings.Cut(out, " ")
+	_, name, _ := strings.Cut(out, "\nfilename ")
+	name, _, _ = strings.Cut(name, "\n")
+	if strings.Trim(id, "0") == "" {
+		id = ""
+	}
+	return Blamed{Commit: id, Path: domain.ParsePath(name)}, nil
 }

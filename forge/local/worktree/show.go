@@ -40,6 +40,16 @@ func (j *Journal) text(v journal.Version) (text, otherwise string) {
 	return string(content), ""
 }
 
+// Texts returns a file's content before and after a change. Both are empty unless the store has both as text.
+func (j *Journal) Texts(c journal.Change) (before, after string) {
+	before, whyNot := j.text(c.Before)
+	after, whyNotAfter := j.text(c.After)
+	if whyNot+whyNotAfter != "" {
+		return "", ""
+	}
+	return before, after
+}
+
 // Diff writes the step's changes to files as a unified diff, with paths from top.
 func (j *Journal) Diff(out io.Writer, step journal.Step, top string) error {
 	for _, p := range step.Parts {

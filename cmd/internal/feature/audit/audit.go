@@ -75,13 +75,14 @@ func Request(eng *engine.Engine, link string) (*change.Ref, error) {
 }
 
 // Why tells the story of a request, given its link, or of a commit, given its id.
-func Why(ctx context.Context, eng *engine.Engine, log *query.Log, subject, origin string) (answer.Story, error) {
+// The clone may be nil.
+func Why(ctx context.Context, eng *engine.Engine, log *query.Log, subject string, clone *Clone) (answer.Story, error) {
 	if id := strings.ToLower(strings.TrimSpace(subject)); query.IsCommitID(id) {
-		return answer.WhyCommit(ctx, log, id, origin)
+		return answer.WhyCommit(ctx, log, id, clone.asked())
 	}
 	ref, err := Request(eng, subject)
 	if err != nil {
 		return answer.Story{}, err
 	}
-	return answer.WhyRequest(ctx, log, *ref, origin)
+	return answer.WhyRequest(ctx, log, *ref)
 }

@@ -127,8 +127,9 @@ func printsOf(ctx context.Context, step journal.Step, commits []string) (prints 
 // Docket's own and of another session's.
 func (j *Journal) accountedFor(ctx context.Context, commit string) bool {
 	store, err := j.engine.Store(ctx)
-	if err == nil {
-		_, err = answer.WhyCommit(ctx, query.Local(store), commit, "")
+	if err != nil {
+		return false
 	}
-	return err == nil
+	recorded, _ := answer.Recorded(ctx, query.Local(store), commit) // In doubt the user is told.
+	return recorded
 }
