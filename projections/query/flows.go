@@ -36,6 +36,9 @@ func EndedFlows(ctx context.Context, store *eventstore.Store, top string) ([]Flo
 
 // OpenRequests returns the latest event about each request that Docket has made, and that is open or may be reopened.
 func (l *Log) OpenRequests(ctx context.Context) ([]projections.Entry, error) {
+	if l.team != nil {
+		return table.RequestsIn(l.Find(ctx, Filter{Types: table.RequestTypes}))
+	}
 	return l.listedIn(ctx, "open_requests", table.Requests)
 }
 

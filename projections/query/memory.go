@@ -13,7 +13,7 @@ import (
 type Memory struct {
 	store         *eventstore.Store
 	question, key string
-	head          int64
+	edition       int64
 }
 
 // Memory returns that for a question which depends on the key and on events of the types.
@@ -22,7 +22,7 @@ func (l *Log) Memory(ctx context.Context, question, key string, types []string) 
 		return m, nil
 	}
 	m = Memory{store: l.local, question: question, key: key}
-	if m.head, err = l.local.Head(ctx); err != nil {
+	if m.edition, err = eventstore.Edition(ctx, l.local.DB()); err != nil {
 		return m, err
 	}
 	newest, err := l.List(ctx, Filter{AnyOf: append(labels(types, table.TypeLabel), table.PrintLabel), Limit: 1})
@@ -45,5 +45,5 @@ func (m Memory) Remember(ctx context.Context, answer []byte) error {
 	if m.store == nil {
 		return nil
 	}
-	return table.Remember(ctx, m.store, m.head, m.question, m.key, answer)
+	return table.Remember(ctx, m.store, m.edition, m.question, m.key, answer)
 }

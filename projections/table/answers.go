@@ -17,12 +17,11 @@ func Recall(ctx context.Context, store *eventstore.Store, question, key string) 
 	return answer
 }
 
-// Remember keeps an answer that was worked out from the log up to head, unless the log
-// has grown since, as it does when something is erased.
-func Remember(ctx context.Context, store *eventstore.Store, head int64, question, key string, answer []byte) error {
+// Remember keeps an answer that was worked out from that edition of the log, unless
+// something has been erased since.
+func Remember(ctx context.Context, store *eventstore.Store, edition int64, question, key string, answer []byte) error {
 	return store.Update(ctx, func(tx *sql.Tx) error {
-		var now int64
-		if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM events").Scan(&now); err != nil || now != head {
+		if now, err := eventstore.Edition(ctx, tx); err != nil || now != edition {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, key TEXT NOT NULL, answer BLOB NOT NULL) STRICT")

@@ -36,11 +36,13 @@ func (e *Engine) NoteAccount(repo change.Repo, self change.User) {
 
 // User returns the git identity that the user has in a folder.
 func (e *Engine) User(ctx context.Context, dir string) string {
-	return cmp.Or(e.cloneAt(ctx, dir).user, e.userOf(git.Identity{}), "user "+strconv.Itoa(os.Getuid()))
+	return cmp.Or(e.cloneAt(ctx, dir, (*Engine).askGit).user, e.userOf(git.Identity{}), "user "+strconv.Itoa(os.Getuid()))
 }
 
 // Names returns those that the repository in a folder has now.
-func (e *Engine) Names(ctx context.Context, dir string) []string { return e.cloneAt(ctx, dir).names }
+func (e *Engine) Names(ctx context.Context, dir string) []string {
+	return e.cloneAt(ctx, dir, (*Engine).askGit).names
+}
 
 // identities is what the engine knows of sessions by id, and of clones by folder.
 type identities struct{ sessions, clones sync.Map }
