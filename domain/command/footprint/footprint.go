@@ -36,6 +36,8 @@ type Footprint struct {
 	Removes, Deletes Patterns
 	// Prunes are folders in which it deletes some files.
 	Prunes Patterns
+	// Stages are the files whose entries in the index it changes, if its reach is Refs.
+	Stages []string
 	// Mentions are the words that may be files, whatever is done with them.
 	Mentions Patterns
 	Git      Runs

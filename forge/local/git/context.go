@@ -28,6 +28,8 @@ type Context struct {
 	Head
 	// Changes lists the paths that could be committed, and Tracked those of them that git knows.
 	Changes, Tracked []domain.Path
+	// Seen is for PlanAmong. It is set only where a second look at every file would take long.
+	Seen []domain.Path
 	// Merging says that a merge is in progress.
 	Merging bool
 	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
@@ -72,9 +74,19 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 	}
 	b.addDocument(r.Contributing())
 	return Context{
-		Head: head, Merging: len(merges) > 0, Text: b.String(),
+		Head: head, Merging: len(merges) > 0, Seen: r.worthKeeping(changes), Text: b.String(),
 		Changes: changes.where(func(c change) bool { return !c.nested }), Tracked: changes.where(func(c change) bool { return !c.untracked }),
 	}, nil
+}
+
+// largeIndex is the size of one with about 10,000 files.
+var largeIndex int64 = 1 << 20
+
+func (r *Repo) worthKeeping(changes status) []domain.Path {
+	if info, err := os.Stat(r.realIndex().file); err != nil || info.Size() < largeIndex {
+		return nil
+	}
+	return changes.where(func(change) bool { return true })
 }
 
 func (h Head) describe() string {
@@ -153,7 +165,7 @@ func (r *Repo) addDiff(ctx context.Context, b *report, hidden withheld, title st
 	}
 	var text strings.Builder
 	shown := map[domain.Path]bool{}
-	args := slices.Concat([]string{"-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options)
+	args := slices.Concat([]string{"--literal-pathspecs", "-c", bigFiles}, diffArgs("--no-renames", "--unified=3", "--ignore-submodules=dirty"), options, narrowedTo(paths))
 	err := r.eachSection(ctx, args, fileMarker, share(diffBudget, len(paths)), func(file section) bool {
 		if name := file.path(); hidden.admits(ctx, name, file.text) {
 			text.WriteString(file.String())
@@ -164,6 +176,19 @@ func (r *Repo) addDiff(ctx context.Context, b *report, hidden withheld, title st
 	b.add(title, text.String())
 	b.addLeftOut(title, slices.DeleteFunc(paths, func(p domain.Path) bool { return shown[p] }))
 	return err
+}
+
+// narrowedTo returns pathspecs that spare git a look at every other file, or none
+// where matching them all would cost more than that.
+func narrowedTo(paths []domain.Path) (pathspecs []string) {
+	const most = 100
+	if len(paths) == 0 || len(paths) > most {
+		return nil
+	}
+	for _, name := range paths {
+		pathspecs = append(pathspecs, string(name))
+	}
+	return append([]string{"--"}, pathspecs...)
 }
 
 func (s section) String() string {

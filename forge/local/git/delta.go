@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,8 +32,13 @@ type delta struct {
 
 // deltas runs a diff command with --raw, and reads --numstat too if it is asked for.
 func (r *Repo) deltas(ctx context.Context, env []string, command string, args ...string) ([]delta, error) {
-	args = append([]string{command, "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args...)
-	out, err := r.Output(ctx, raw.Command{Args: append(args, "--"), Env: env})
+	return r.deltasWith(ctx, raw.Command{Env: env}, command, args...)
+}
+
+// deltasWith takes git's own options and variables from c.
+func (r *Repo) deltasWith(ctx context.Context, c raw.Command, command string, args ...string) ([]delta, error) {
+	c.Args = slices.Concat(c.Args, []string{command, "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args, []string{"--"})
+	out, err := r.Output(ctx, c)
 	if err != nil {
 		return nil, err
 	}

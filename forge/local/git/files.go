@@ -3,17 +3,19 @@ package git
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"docket/domain"
 	"docket/domain/step"
+	"docket/forge/local/internal/raw"
 )
 
 // files describes what c changes, and marks those paths as taken.
 func (p *planner) files(ctx context.Context, c step.Commit, hunked map[domain.Path]bool) ([]step.File, error) {
-	deltas, err := p.repo.deltas(ctx, nil, "diff-tree", "-M", "--numstat", c.Base, c.Tree)
+	deltas, err := p.repo.countedDeltas(ctx, c.Base, c.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -32,11 +34,27 @@ func (p *planner) files(ctx context.Context, c step.Commit, hunked map[domain.Pa
 	for i, d := range deltas {
 		d.Size, d.Hunks = sizes[d.after.id], hunked[d.Path]
 		d.Notes = append(d.kindNotes(targets[d.after.id]), p.restNotes(d)...)
+		if d.Size > longestDiff {
+			d.File = p.repo.uncounted(d.File)
+		}
 		files[i] = p.take(d.File)
 	}
 	bounded, cancel := context.WithDeadline(ctx, p.searchUntil)
 	defer cancel()
 	return files, cmp.Or(p.search.mark(bounded, files, nil, c.Base, c.Tree), ctx.Err())
+}
+
+// countedDeltas has git take a very large file for binary, rather than unpack it.
+func (r *Repo) countedDeltas(ctx context.Context, from, to string) ([]delta, error) {
+	return r.deltasWith(ctx, raw.Git("-c", fmt.Sprint("core.bigFileThreshold=", longestDiff)), "diff-tree", "-M", "--numstat", from, to)
+}
+
+// uncounted finds out whether such a file really is binary.
+func (r *Repo) uncounted(f step.File) step.File {
+	if f = r.sized(f, f.Size); !f.Binary {
+		f.Notes = append(f.Notes, "too large to count its lines")
+	}
+	return f
 }
 
 func (p *planner) take(f step.File) step.File {

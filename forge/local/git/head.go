@@ -20,6 +20,11 @@ type Head struct {
 
 // Head returns what is checked out.
 func (r *Repo) Head(ctx context.Context) (Head, error) {
+	// One process will do, unless the branch has no commits yet.
+	out, _ := r.git(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+	if found := lines(out); len(found) == 3 && strings.HasPrefix(found[1], "refs/heads/") {
+		return Head{Branch: strings.TrimPrefix(found[1], "refs/heads/"), Commit: found[0]}, nil
+	}
 	branch, err := r.Branch(ctx)
 	if err != nil {
 		return Head{}, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"docket/domain"
+	"docket/domain/step"
 	"docket/forge/local/internal/raw"
 )
 
@@ -86,7 +87,11 @@ func (x index) git(ctx context.Context, stdin string, args ...string) (string, e
 	return x.repo.Line(ctx, raw.Command{Args: args, Stdin: strings.NewReader(stdin), Env: x.env()})
 }
 
+// reset reads every tree of the commit, so it first makes sure that it must.
 func (x index) reset(ctx context.Context, tree string) error {
+	if _, differs := x.git(ctx, "", "diff-index", "--cached", "--quiet", "--ignore-submodules=none", tree, "--"); differs == nil {
+		return nil
+	}
 	_, err := x.git(ctx, "", "read-tree", "--reset", "--no-recurse-submodules", tree)
 	return err
 }
@@ -159,4 +164,22 @@ func nulList(paths []domain.Path) string {
 func (x index) refresh(ctx context.Context) error {
 	_, err := x.git(ctx, "", "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
 	return err
+}
+
+// refreshOnly is refresh for the files that a commit has changed.
+func (x index) refreshOnly(ctx context.Context, files []step.File) error {
+	var present []domain.Path
+	for _, f := range files {
+		if f.Status != "D" {
+			present = append(present, f.Path)
+		}
+	}
+	if pathspecs := narrowedTo(present); len(present) == 0 {
+		return nil
+	} else if len(pathspecs) > 0 {
+		if _, err := x.git(ctx, "", append([]string{"--literal-pathspecs", "add", "--refresh"}, pathspecs...)...); err == nil {
+			return nil
+		}
+	}
+	return x.refresh(ctx)
 }

@@ -83,7 +83,7 @@ func (r *Repo) updateIndex(ctx context.Context, c step.Commit) []string {
 		if err != nil {
 			continue
 		}
-		_ = x.refresh(ctx) // The next git status does the same.
+		_ = x.refreshOnly(ctx, c.Files) // The next git status does the same.
 		if len(conflicts) == 0 {
 			return nil
 		}

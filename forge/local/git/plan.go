@@ -18,10 +18,24 @@ const maxLeft = 200
 // working file and not the index. With a newBranch other than the current
 // branch, the first commit creates that branch and switches to it.
 func (r *Repo) Plan(ctx context.Context, drafts []step.Draft, newBranch string) (step.Plan, error) {
+	return r.planDrafts(ctx, drafts, newBranch, nil)
+}
+
+// PlanAmong is Plan for drafts made from a Context, with nothing done since. It
+// looks again only at the paths seen there, unless the drafts need others.
+func (r *Repo) PlanAmong(ctx context.Context, drafts []step.Draft, newBranch string, seen []domain.Path) (step.Plan, error) {
+	plan, err := r.planDrafts(ctx, drafts, newBranch, seen)
+	if len(seen) > 0 && domain.RefusalCode(err) != "" {
+		return r.Plan(ctx, drafts, newBranch)
+	}
+	return plan, err
+}
+
+func (r *Repo) planDrafts(ctx context.Context, drafts []step.Draft, newBranch string, only []domain.Path) (step.Plan, error) {
 	if err := checkDrafts(drafts); err != nil {
 		return step.Plan{}, err
 	}
-	p, err := r.newPlanner(ctx, newBranch)
+	p, err := r.newPlanner(ctx, newBranch, only...)
 	if err != nil {
 		return step.Plan{}, err
 	}
@@ -104,7 +118,7 @@ type planner struct {
 	searchUntil time.Time
 }
 
-func (r *Repo) newPlanner(ctx context.Context, newBranch string) (*planner, error) {
+func (r *Repo) newPlanner(ctx context.Context, newBranch string, only ...domain.Path) (*planner, error) {
 	p := &planner{repo: r, taken: map[domain.Path]bool{}, whole: map[domain.Path]bool{}}
 	p.search, p.searchUntil = r.newSearch(ctx), time.Now().Add(searchTime)
 	merges, err := r.merging(ctx)
@@ -113,7 +127,7 @@ func (r *Repo) newPlanner(ctx context.Context, newBranch string) (*planner, erro
 		p.next.Merges = merges
 	}
 	if err == nil {
-		err = p.readChanges(ctx)
+		err = p.readChanges(ctx, only)
 	}
 	if err == nil {
 		p.index, err = r.privateIndex(ctx, p.next.Base)
@@ -164,8 +178,11 @@ func (r *Repo) checkNewBranch(ctx context.Context, name string) error {
 	return err
 }
 
-func (p *planner) readChanges(ctx context.Context) (err error) {
-	if p.changes, err = p.repo.status(ctx); err != nil {
+func (p *planner) readChanges(ctx context.Context, only []domain.Path) (err error) {
+	if len(p.next.Merges) > 0 { // It takes all that is staged.
+		only = nil
+	}
+	if p.changes, err = p.repo.status(ctx, only...); err != nil {
 		return err
 	}
 	if p.submodules, err = p.repo.editedSubmodules(ctx); err != nil {

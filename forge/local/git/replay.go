@@ -28,8 +28,10 @@ func (w *rewriter) plan(ctx context.Context, picks step.Picks) (step.Rewrite, er
 	if err != nil {
 		return w.Rewrite, err
 	}
-	for _, pick := range picks {
-		if err := w.play(ctx, p, pick); err != nil {
+	for i, pick := range picks {
+		if err := p.foresee(ctx, picks[i:]); err != nil {
+			return w.Rewrite, err
+		} else if err := w.play(ctx, p, pick); err != nil {
 			return w.Rewrite, err
 		}
 	}
@@ -64,10 +66,13 @@ type player struct {
 	tree string
 	// trees holds those of the commits that matter, and under "" the empty one.
 	trees map[string]string
+	// foreseen holds the trees that commits will have. spread says that foreseeing more is not worth trying.
+	foreseen map[string]string
+	spread   bool
 }
 
 func (w *rewriter) newPlayer(ctx context.Context) (p *player, err error) {
-	p = &player{repo: w.repo, trees: map[string]string{}}
+	p = &player{repo: w.repo, trees: map[string]string{}, foreseen: map[string]string{}}
 	ids := []string{w.Base, w.Head}
 	for _, c := range w.own {
 		ids = append(ids, c.Parent())
@@ -109,6 +114,10 @@ func (w *rewriter) play(ctx context.Context, p *player, pick step.Pick) error {
 }
 
 func (p *player) apply(ctx context.Context, c step.Recorded) error {
+	if tree := p.foreseen[c.ID]; tree != "" {
+		p.tree = tree
+		return nil
+	}
 	conflicts, err := p.merge(ctx, p.trees[c.Parent()], c.Tree, func() (step.Recorded, error) { return c, nil })
 	if len(conflicts) > 0 {
 		return refuseConflict("Commit "+c.String()+" conflicts in its new place", conflicts)

@@ -41,10 +41,10 @@ func (c change) conflicted() bool {
 // status lists changes in the order of their paths.
 type status []change
 
-func (r *Repo) status(ctx context.Context) (status, error) {
-	out, err := r.Output(ctx, raw.Command{Args: []string{
-		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty",
-	}})
+// status looks at the whole working tree, unless it is given a few paths.
+func (r *Repo) status(ctx context.Context, only ...domain.Path) (status, error) {
+	args := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"}
+	out, err := r.Output(ctx, raw.Command{Args: append(args, narrowedTo(only)...)})
 	if err != nil {
 		return nil, err
 	}

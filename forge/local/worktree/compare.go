@@ -22,14 +22,16 @@ func (t *tree) compare(ctx context.Context, before, after *state) (p journal.Par
 		compareRefs(&p, before, after)
 	}
 	var moved []journal.Move
-	if before.Reach == footprint.Anything {
+	if before.Reach == footprint.Anything || before.Stages {
 		if moved, err = t.trackedChanges(ctx, before, after); err != nil {
 			return p, err
 		}
 	}
 	was, is := committedEntries(before, after, moved)
 	p.Index, p.Operation = compareIndex(before, after, was, is), journal.Changes(before.Operation, after.Operation)
-	if err := t.lookAgain(before, after, was); err != nil {
+	if before.Stages {
+		return p, nil
+	} else if err := t.lookAgain(before, after, was); err != nil {
 		return p, err
 	}
 	p.Files, err = t.compareFiles(ctx, before, after, was)

@@ -26,6 +26,8 @@ type state struct {
 	// Index holds the entries of the paths that git status lists, and Committed HEAD's.
 	Index, Committed names
 	Flags            names
+	// Stages says that those are known for some paths, although the reach is Refs.
+	Stages bool
 	// Unstaged holds the tracked files that differ from the index.
 	Unstaged map[domain.Path]bool
 	// Unseen holds the ignored and installed files and folders. Nothing is known of
@@ -130,7 +132,9 @@ func (t *tree) fill(ctx context.Context, s *state, call footprint.Footprint, bef
 	switch s.Reach {
 	case footprint.Named:
 		return t.look(t.named(call.Writes), s.Files)
-	case footprint.Refs, footprint.Nothing:
+	case footprint.Refs:
+		return t.noteStaged(ctx, s, call.Stages)
+	case footprint.Nothing:
 		return nil
 	case footprint.Anything:
 	}

@@ -76,6 +76,9 @@ func pathsOf(commits []step.Commit) map[domain.Path]bool {
 
 // beforeTool gives a model that turns to other work the files as it last knew them.
 func (h *Herald) beforeTool(ctx context.Context, _ agent.Session, call agent.ToolCall) error {
+	if call.Name != "herald_propose_commits" {
+		h.forgetSeen()
+	}
 	if strings.HasPrefix(call.Name, "herald_") {
 		h.call.Store(&call.ID)
 	} else if r, err := h.active(); err == nil && r.State().Heeded && r.State().Approval == nil && !r.performing.Load() {

@@ -17,7 +17,7 @@ import (
 func (h *Herald) planCommits(ctx context.Context, s agent.Session, r *run, args commitArgs) (herald.Propose, error) {
 	h.takeBackTrial(ctx, r)
 	owners := h.beginOwners(ctx, r)
-	plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
+	plan, err := r.actor.Repo.PlanAmong(ctx, args.Commits, args.Branch, r.takeSeen())
 	whose := owners()
 	if err != nil {
 		return herald.Propose{}, err

@@ -13,15 +13,28 @@ func (j *Journal) Rewriting(ctx context.Context, top string, first step.Step, wo
 	return j.undoably(ctx, top, first, footprintOf(first, top), work)
 }
 
+// footprintOf spares a look at every file if the step changes none, and few entries of the index.
 func footprintOf(s step.Step, top string) footprint.Footprint {
-	reach, does := footprint.Anything, footprint.MovesHead|footprint.Stages
-	switch w := s.Rewrite; {
+	const few = 100
+	f := footprint.Footprint{Dirs: []string{top}, Git: footprint.Runs{{Top: top, Does: footprint.MovesHead | footprint.Stages}}}
+	switch w, taken := s.Rewrite, filesTaken(s, top); {
 	case w == nil: // The end of a merge brings back what git stashed for it.
-		does |= footprint.Stashes | footprint.Unstashes
+		f.Git[0].Does |= footprint.Stashes | footprint.Unstashes
 	case len(w.Files) > 0:
-		does |= footprint.Rewrites
-	case len(w.Changes) == 0:
-		reach = footprint.Refs
+		f.Git[0].Does |= footprint.Rewrites
+	case len(taken) <= few && len(w.Hooks) == 0:
+		f.Reach, f.Stages = footprint.Refs, taken
 	}
-	return footprint.Footprint{Reach: reach, Dirs: []string{top}, Git: footprint.Runs{{Top: top, Does: does}}}
+	return f
+}
+
+func filesTaken(s step.Step, top string) (files []string) {
+	for _, c := range step.CommitsOf([]step.Step{s}) {
+		for _, f := range c.Files {
+			for _, name := range f.Paths() {
+				files = append(files, top+"/"+string(name))
+			}
+		}
+	}
+	return files
 }
