@@ -1,6 +1,9 @@
 package step
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // fixup begins the message of changes that leave their commit's message as it is.
 const fixup = "fixup! "
@@ -31,6 +34,18 @@ func CommitsOf(steps []Step) (commits []Commit) {
 		}
 	}
 	return commits
+}
+
+// NewMessages returns the commits whose messages the steps write. Those of a
+// rewrite that takes no changes are numbered by their place in After.
+func NewMessages(steps []Step) []Commit {
+	commits := CommitsOf(steps)
+	if len(steps) > 0 && steps[0].Rewrite != nil && len(commits) == 0 {
+		for i := range steps[0].Rewrite.After {
+			commits = append(commits, steps[0].Rewrite.AsCommit(i))
+		}
+	}
+	return slices.DeleteFunc(commits, func(c Commit) bool { return c.Message == "" || c.KeepsMessage() })
 }
 
 // ChangesHistory reports whether it is a rewrite or concludes a merge, which is

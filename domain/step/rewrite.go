@@ -136,3 +136,10 @@ func (w Rewrite) Reworded(i int, message string) Rewrite {
 	w.After[i].Message, w.After[i].Subject, w.After[i].FromHooks = message, subjectOf(message), false
 	return w
 }
+
+// Hooked is Reworded for a message that has been through the hooks.
+func (w Rewrite) Hooked(i int, message string) Rewrite {
+	w = w.Reworded(i, message)
+	w.After[i].FromHooks = true
+	return w
+}

@@ -80,7 +80,7 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 }
 
 // largeIndex is the size of one with about 10,000 files.
-var largeIndex int64 = 1 << 20
+const largeIndex = 1 << 20
 
 func (r *Repo) worthKeeping(changes status) []domain.Path {
 	if info, err := os.Stat(r.realIndex().file); err != nil || info.Size() < largeIndex {

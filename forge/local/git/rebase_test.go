@@ -57,7 +57,7 @@ func randomHistory(t *testing.T, rt *rapid.T) *history {
 	h.base = h.Commit("Start")
 	h.commit()
 	h.Git("switch", "--quiet", "--create", "topic", h.base)
-	for range rapid.IntRange(2, 5).Draw(rt, "commits") {
+	for range rapid.IntRange(2, 7).Draw(rt, "commits") {
 		h.commits = append(h.commits, h.commit())
 	}
 	return h

@@ -138,6 +138,18 @@ func (r *Repo) passMessageHooks(ctx context.Context, w step.Rewrite, i int) (Bui
 	return r.passHooks(ctx, c, nil)
 }
 
+// TryRewrite returns w with its new messages as the hooks leave them.
+func (r *Repo) TryRewrite(ctx context.Context, w step.Rewrite) (step.Rewrite, error) {
+	for _, c := range step.NewMessages([]step.Step{{Rewrite: &w}}) {
+		built, err := r.passMessageHooks(ctx, w, c.Number-1)
+		if err != nil {
+			return w, err
+		}
+		w = w.Hooked(c.Number-1, built.Message)
+	}
+	return w, nil
+}
+
 // LandRewrite moves the branch to id, which BuildRewrite returned, brings the
 // index and the working files in line, and runs the hooks that follow. An error
 // means that the branch did not move; trouble after that is a warning.

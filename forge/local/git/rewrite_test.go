@@ -329,3 +329,30 @@ func TestARewrittenBranchReplacesOnlyWhatIsTheUsers(t *testing.T) {
 	_, err = plan()
 	refused(t, err, "on-target")
 }
+
+func TestAPlanAmongWhatWasSeenLooksFurtherWhenItMust(t *testing.T) {
+	f := started(t)
+	f.Write("a", "edited\n")
+	f.Write("b", "edited since\n")
+	for name, left := range map[domain.Path][]domain.Path{"a": nil, "b": {"a"}} {
+		plan, err := f.repo.PlanAmong(t.Context(), []step.Draft{draft(name)}, "", []domain.Path{"a"})
+		check(t, err)
+		equal(t, []any{plan.Commits[0].Files[0].Path, plan.Left}, []any{name, left})
+	}
+}
+
+func TestTheProcessesOfAFoldsPlanDoNotGrowWithItsDepth(t *testing.T) {
+	f, ids := branched(t)
+	processes := func(more int) int {
+		for i := range more {
+			f.Write("b", strings.Repeat("b\n", more+i))
+			f.Git("commit", "--quiet", "--message", "More", "b")
+		}
+		f.Write("a", "fixed\n")
+		trace := f.t.TempDir() + "/trace"
+		t.Setenv("GIT_TRACE", trace)
+		f.folded(into(ids[0], "a"))
+		return strings.Count(gittest.At(t, "/").Read(trace), "trace: built-in:")
+	}
+	equal(t, processes(2), processes(8))
+}

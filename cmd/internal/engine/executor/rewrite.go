@@ -16,12 +16,12 @@ import (
 const askTimeout = 10 * time.Second
 
 // PlanRewrite works out the rewrite that edits ask for.
-func (a *Actor) PlanRewrite(ctx context.Context, edits step.Edits) ([]step.Step, error) {
+func (a *Actor) PlanRewrite(ctx context.Context, edits step.Edits) (step.Rewrite, error) {
 	w, err := a.Repo.PlanRewrite(ctx, edits)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = a.checkRewrite(ctx, &w)
 	}
-	return []step.Step{{Rewrite: &w}}, a.checkRewrite(ctx, &w)
+	return w, err
 }
 
 // Steps returns those that carry a plan of commits out.
@@ -33,16 +33,20 @@ func (a *Actor) Steps(ctx context.Context, plan step.Plan) ([]step.Step, error) 
 	return steps, err
 }
 
+// CheckMessages is CheckText for a rewrite's new messages.
+func (a *Actor) CheckMessages(w step.Rewrite) error {
+	var texts []string
+	for _, made := range w.After {
+		texts = append(texts, made.Message)
+	}
+	return a.CheckText(texts...)
+}
+
 // checkRewrite asks the remote and the forge about commits that another branch
 // has. Only those can have reached a target that the clone does not know of.
 func (a *Actor) checkRewrite(ctx context.Context, w *step.Rewrite) error {
-	for _, made := range w.After {
-		if err := a.CheckText(made.Message); err != nil {
-			return err
-		}
-	}
-	if len(w.AlsoOn) == 0 {
-		return nil
+	if err := a.CheckMessages(*w); err != nil || len(w.AlsoOn) == 0 {
+		return err
 	}
 	bounded, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()

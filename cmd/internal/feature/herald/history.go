@@ -1,8 +1,10 @@
 package herald
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"docket/cmd/internal/agent"
@@ -45,9 +47,35 @@ func (h *Herald) rewriteTool() agent.Tool {
 
 func (h *Herald) proposeRewrite(ctx context.Context, s agent.Session, edits step.Edits) (agent.ToolResult, error) {
 	return h.proposeAsTool(ctx, s, herald.CommitStage, func(ctx context.Context, r *run) (herald.Propose, error) {
-		steps, err := r.actor.PlanRewrite(ctx, edits)
-		return herald.Propose{Steps: steps}, err
+		h.takeBackTrial(ctx, r)
+		w, err := r.actor.PlanRewrite(ctx, edits)
+		if err != nil {
+			return herald.Propose{}, err
+		}
+		return h.tryRewrite(ctx, s, r, w)
 	})
+}
+
+// tryRewrite proposes w with its new messages as the hooks leave them, if they may be tried.
+func (h *Herald) tryRewrite(ctx context.Context, s agent.Session, r *run, w step.Rewrite) (herald.Propose, error) {
+	proposal := herald.Propose{Steps: []step.Step{{Rewrite: &w}}}
+	if !slices.ContainsFunc(step.NewMessages(proposal.Steps), func(c step.Commit) bool { return len(c.HooksBefore()) > 0 }) {
+		return proposal, nil
+	} else if err := herald.Approvable(proposal.Steps, r.actor.Terms(ctx, "")); err != nil {
+		return proposal, err
+	}
+	// Any file may be uncommitted: a rewrite does not list those that are.
+	if proposal.Untried = h.whyNotTry(ctx, s, r, step.Plan{LeftCount: 1}); proposal.Untried != "" {
+		return proposal, nil
+	}
+	defer h.showStatusOrNone(r, "planning")
+	tried, err := r.actor.Repo.TryRewrite(ctx, w)
+	if _, failed := errors.AsType[*git.HookFailure](err); failed && git.ExitCode(err) > 0 {
+		return proposal, domain.Refuse("hook-failed", "%s\nNothing has been proposed. Correct the message.", domain.Fence(err.Error()))
+	} else if err != nil {
+		return proposal, err
+	}
+	return r.offerRewrite(ctx, tried, nil)
 }
 
 // task returns what the model is to do with the work and the branch's history.
@@ -78,15 +106,9 @@ func (r *run) task(ctx context.Context, work git.Context) (string, error) {
 // approval, with the message that a hook made of one of its own, if one did.
 func (r *run) offerRewrite(ctx context.Context, w step.Rewrite, hooked *git.HookChange) (herald.Propose, error) {
 	if hooked != nil {
-		w = w.Reworded(hooked.Number-1, hooked.Message)
-		w.After[hooked.Number-1].FromHooks = true
+		w = w.Hooked(hooked.Number-1, hooked.Message)
 	}
-	for _, made := range w.After {
-		if err := r.actor.CheckText(made.Message); err != nil {
-			return herald.Propose{}, err
-		}
-	}
-	return herald.Propose{Steps: []step.Step{{Rewrite: &w}}}, r.actor.Repo.CheckRewrite(ctx, w)
+	return herald.Propose{Steps: []step.Step{{Rewrite: &w}}}, cmp.Or(r.actor.CheckMessages(w), r.actor.Repo.CheckRewrite(ctx, w))
 }
 
 // attemptUndoably makes steps that change history a step of the journal, and returns its name too.
@@ -111,7 +133,7 @@ func historyAction(s step.Step) string {
 	case w == nil:
 		return "conclude the merge"
 	case len(w.Dropped()) > 0:
-		return "rewrite the branch and **drop " + domain.Count(len(w.Dropped()), "commit") + "**"
+		return "rewrite the branch and DROP " + domain.Count(len(w.Dropped()), "commit")
 	case w.Amends():
 		return amend
 	}

@@ -90,7 +90,7 @@ func TestADropCannotBeOverlookedAndComesBack(t *testing.T) {
 	s.wantRefusal("herald_propose_rewrite", "rewrite-conflict")
 	text := s.proposal().text
 	s.wantText(text, "✗ "+ids[1]+"  Spell one  DROPPED", "Spell the last  ← reworded")
-	s.wantText(text[strings.Index(text, "Look twice"):], "DROPS "+ids[1], "**drop 1 commit**")
+	s.wantText(text[strings.Index(text, "Look twice"):], "DROPS "+ids[1], "and DROP 1 commit")
 
 	undo := s.undoable()
 	s.wantCommits("Add a and b", "Spell the last")
@@ -158,4 +158,47 @@ func TestCommitsOfARequestsTargetAreNeverRewritten(t *testing.T) {
 	s.wantEnd(1, "completed")
 	s.say("/herald rewrite", rewrite(args{"reword": []args{{"commit": released, "message": "Better"}}}))
 	s.wantRefusal("herald_propose_rewrite", "on-target")
+}
+
+func TestARewritesMessagesMeetTheHooksBeforeTheYes(t *testing.T) {
+	s := newStory(t)
+	ids := s.branched()
+	s.Repo.Hook("commit-msg", `grep -q ^feat "$1" || { echo 'start with feat'; exit 1; }; echo ran >>.git/ran`)
+	squash := func(message string) testkit.Turn {
+		return rewrite(args{"squash": []args{{"commits": ids[1:], "message": message}}})
+	}
+	s.say("/herald rewrite", squash("Spell"), squash("feat: spell"))
+	s.wantRefusal("herald_propose_rewrite", "hook-failed")
+	s.wantText(s.proposal().text, "feat: spell  ← squashes "+ids[1]+" + "+ids[2])
+
+	s.pi.Send(args{"type": "prompt", "message": "/herald edit"})
+	s.pi.Answer(s.pi.AwaitDialog(), "feat: spell both ends")
+	s.proposal()
+	s.yes()
+	s.wantCommits("Add a and b", "feat: spell both ends")
+	s.wantFile(".git/ran", "ran\nran\n")
+}
+
+func TestAFoldIsFormattedByTheHooks(t *testing.T) {
+	for name, prepare := range map[string]func(*story){"before the yes": func(*story) {}, "after it": (*story).untried} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			ids := s.branched()
+			s.Repo.Hook("pre-commit", "git diff --cached --quiet b.txt || { echo FIXED >b.txt; git add b.txt; }")
+			s.Repo.Hook("commit-msg", `! grep fixup "$1"`)
+			prepare(s)
+			s.Repo.Write("b.txt", "fixed\n")
+			s.Repo.Write("c.txt", "new\n")
+			s.say("/herald commit", testkit.Call("herald_propose_commits", args{"commits": []args{
+				{"message": "Add c", "files": []string{"c.txt"}}, {"into": ids[0], "files": []string{"b.txt"}},
+			}}))
+			if strings.Contains(s.proposal().text, "after your yes") {
+				s.yes()
+				s.wantText(s.proposal().text, "Why you are asked again")
+			}
+			s.wantText(s.yes(), "✓")
+			s.wantCommits("Add a and b", "Spell one", "Spell twelve", "Add c")
+			s.wantText(s.Repo.Git("show", "HEAD~3:b.txt")+s.Repo.Status()+".", "FIXED.")
+		})
+	}
 }

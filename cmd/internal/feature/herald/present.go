@@ -1,7 +1,6 @@
 package herald
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -34,6 +33,9 @@ func (r *run) present(ctx context.Context, e herald.Proposed, earlier []step.Ste
 
 // actionOf says in a few words what a yes does.
 func actionOf(steps []step.Step) string {
+	if action := historyAction(steps[0]); action != "" {
+		return action
+	}
 	request, push := step.RequestIn(steps), step.PushIn(steps)
 	switch pushes := push != nil && !push.UpToDate(); {
 	case request == nil:
@@ -52,8 +54,8 @@ func actionOf(steps []step.Step) string {
 
 func howToAnswer(e herald.Proposed) string {
 	action, also := actionOf(e.Steps), ""
-	if e.Steps[0].Commit != nil {
+	if len(step.NewMessages(e.Steps)) > 0 {
 		also = "`/herald edit` rewords, "
 	}
-	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", cmp.Or(historyAction(e.Steps[0]), action), also, e.ID)
+	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", action, also, e.ID)
 }

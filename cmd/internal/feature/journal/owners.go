@@ -71,13 +71,10 @@ func (j *Journal) During(ctx context.Context, top, what string, work func() erro
 	return work()
 }
 
-// ownTool is that of a step which Docket's own work made.
-const ownTool = "docket"
-
 func (j *Journal) beginOwn(ctx context.Context, top, what string) *worktree.Recording {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	made := journal.Step{Session: j.session.ID, Turn: j.turn, Call: journal.Call{Tool: ownTool, Text: what}}
+	made := journal.Step{Session: j.session.ID, Turn: j.turn, Call: journal.Call{Tool: journal.Docket, Text: what}}
 	recording, err := j.steps.Begin(ctx, worktree.Call{Step: made, Dir: top, FilesOnly: true})
 	j.trouble(err)
 	return recording

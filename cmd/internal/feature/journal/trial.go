@@ -83,7 +83,7 @@ func (j *Journal) Touched(ctx context.Context, top string) (map[domain.Path]bool
 	history, err := j.steps.History(top)
 	touched := map[domain.Path]bool{}
 	for _, step := range history {
-		if step.Call.Tool == ownTool || len(step.Undoes) > 0 {
+		if step.Call.Tool == journal.Docket || len(step.Undoes) > 0 {
 			continue
 		}
 		for _, part := range step.Parts {
