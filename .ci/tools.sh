@@ -40,7 +40,7 @@ if missing newest-git; then
 fi
 
 # The tests keep the same stamp, so they do not install again.
-for tools in testdata/pi testdata/hooks; do
+for tools in testdata/pi testdata/hooks testdata/agents; do
   if ! cmp -s $tools/package-lock.json $tools/node_modules/.installed-lock; then
     (cd $tools && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed-lock)
   fi

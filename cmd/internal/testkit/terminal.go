@@ -22,6 +22,14 @@ type Terminal struct {
 // Terminal starts Pi with more arguments on a screen of 80 by 24, and waits until it has loaded its extensions.
 func (w *World) Terminal(args ...string) *Terminal {
 	w.tb.Helper()
+	t := w.TerminalOf("pi", args...)
+	t.Await("[Extensions]")
+	return t
+}
+
+// TerminalOf starts any program on such a screen.
+func (w *World) TerminalOf(program string, args ...string) *Terminal {
+	w.tb.Helper()
 	// A test's own folder can be too long for the address of a socket.
 	dir, err := os.MkdirTemp("", "tmux")
 	w.check(err)
@@ -33,8 +41,7 @@ func (w *World) Terminal(args ...string) *Terminal {
 		t.quit()
 		_ = os.RemoveAll(dir)
 	})
-	t.run(append([]string{"new-session", "-d", "-x", "80", "-y", "24", "--"}, w.Command("pi", args...).Args...)...)
-	t.Await("[Extensions]")
+	t.run(append([]string{"new-session", "-d", "-x", "80", "-y", "24", "--"}, w.Command(program, args...).Args...)...)
 	return t
 }
 
@@ -94,6 +101,9 @@ func (t *Terminal) Resize(columns, rows int) {
 
 // Screen returns the text that is visible.
 func (t *Terminal) Screen() string { return t.try("capture-pane", "-p").Stdout }
+
+// Close ends the program as a closed window would.
+func (t *Terminal) Close() { t.quit() }
 
 // Quit ends Pi as a user does, and returns what it leaves on the screen.
 func (t *Terminal) Quit() string {

@@ -83,7 +83,7 @@ func NewWithoutPi(tb testing.TB) *World {
 	}
 	w.Env = slices.DeleteFunc(gittest.Env(tb), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return strings.HasPrefix(name, "PI_") || name == "XDG_CONFIG_HOME" || strings.HasSuffix(name, "_CONFIG_DIR") ||
+		return strings.HasPrefix(name, "PI_") || name == "XDG_CONFIG_HOME" || name == "CODEX_HOME" || name == "CLAUDE_PID" || strings.HasSuffix(name, "_CONFIG_DIR") ||
 			strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_API_KEY")
 	})
 	w.Env = append(w.Env, "DOCKET_HOME="+data, "PI_CODING_AGENT_DIR="+w.Paths.Agent,

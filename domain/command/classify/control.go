@@ -67,7 +67,7 @@ func (r *reader) agent(call shell.Call, name string) {
 	}
 	switch {
 	case has("-h --help"):
-	case name == "claude" && has("-r --resume -c --continue --from-pr attach"), name == "codex" && has("queue resume fork"):
+	case name == "claude" && has("-r -c -pr -pc -cp --resume --continue --from-pr attach"), name == "codex" && has("queue resume fork"):
 		r.add(call, call.Args, control("sends a prompt to an agent's session, where it can pass for yours"))
 	case has("plugin plugins mcp") && has("uninstall remove rm disable") && (has("--all -a") || strings.Contains(strings.Join(args, " "), "docket")):
 		r.add(call, call.Args, control("removes Docket, and this guard with it"))

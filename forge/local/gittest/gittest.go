@@ -26,14 +26,19 @@ func init() {
 func Need(tb testing.TB, program string) string {
 	tb.Helper()
 	path, err := exec.LookPath(program)
-	if err == nil {
-		return path
+	if err != nil {
+		Lack(tb, program+" on PATH")
 	}
+	return path
+}
+
+// Lack skips the test for want of something, or fails it when CI is "true".
+func Lack(tb testing.TB, what string) {
+	tb.Helper()
 	if os.Getenv("CI") == "true" {
-		tb.Fatalf("this test needs %s on PATH", program)
+		tb.Fatalf("this test needs %s", what)
 	}
-	tb.Skipf("this test needs %s on PATH", program)
-	return ""
+	tb.Skipf("this test needs %s", what)
 }
 
 // Long leaves a test to the tag ship.

@@ -32,6 +32,9 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 	} else if c.bySubagent && strings.HasPrefix(e.Tool, s.dialect.toolPrefix) {
 		return deny(e, "Docket's tools are for the main conversation, where the user sees what they show. Report back instead.")
 	}
+	if e.Tool == "apply_patch" {
+		s.skip(ctx, e.Parent)
+	}
 	s.changes(func() {
 		s.calls[c.ID] = c
 		if s.retry != nil && s.retry.Name == c.Name && s.retry.command == c.command {
@@ -87,17 +90,18 @@ func (s *session) afterTool(ctx context.Context, e *event) output {
 // afterBatch learns of the calls that another hook or a rule of the agent's has blocked.
 func (s *session) afterBatch(ctx context.Context, e *event) {
 	for _, listed := range e.Batch {
-		var open bool
-		s.locked(func() { open = s.calls[listed.CallID] != nil })
-		if open {
-			s.skip(ctx, listed.CallID)
-		}
+		s.skip(ctx, listed.CallID)
 	}
 }
 
+// skip says that a call never ran, if it is still open.
 func (s *session) skip(ctx context.Context, id string) {
-	s.features.Skipped(context.WithoutCancel(ctx), s.atHome(), id)
-	s.forget(ctx, id)
+	var open bool
+	s.locked(func() { open = s.calls[id] != nil })
+	if open {
+		s.features.Skipped(context.WithoutCancel(ctx), s.atHome(), id)
+		s.forget(ctx, id)
+	}
 }
 
 // forget also ends a run that waited for this call.

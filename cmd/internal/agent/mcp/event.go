@@ -32,6 +32,8 @@ type event struct {
 	RawInput json.RawMessage            `json:"tool_input"`
 	CallID   string                     `json:"tool_use_id"`
 	Response json.RawMessage            `json:"tool_response"`
+	// Parent is a command that Codex has turned into this patch, and will say no more of.
+	Parent string `json:"parent_tool_use_id"`
 	// Rehearsal marks a call that Codex only reviews, and never runs.
 	Rehearsal bool `json:"review_only"`
 	Batch     []struct {

@@ -80,7 +80,7 @@ func (f form) schema(labels []string) map[string]any {
 	}
 	fields := object{answerField: answer}
 	for i := 0; i < len(f.more); i += 2 {
-		fields[fmt.Sprintf("continued%02d", i)] = object{"type": "string", "title": "…", "default": f.more[i], "description": argv.At(f.more, i+1)}
+		fields[fmt.Sprintf("continued%02d", i)] = object{"type": "string", "title": "More", "default": f.more[i], "description": argv.At(f.more, i+1)}
 	}
 	schema["properties"] = fields
 	return schema

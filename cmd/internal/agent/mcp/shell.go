@@ -3,6 +3,7 @@ package mcp
 import (
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,10 +54,17 @@ func (e *shellEnv) save(agentWorks bool) error {
 	return settings.ReplaceFile(e.file, []byte(script.String()), 0o600)
 }
 
+var patchCommand = regexp.MustCompile(`(?s)^\s*(cd [^\n]+ && )?apply_?patch <<[^\n]+\n\*\*\* Begin Patch\n.*\*\*\* End Patch\n\w+\s*$`)
+
+// isPatch reports whether Codex applies a command itself, which it would not with a prefix.
+func isPatch(command string) bool {
+	return patchCommand.MatchString(command) && strings.Count(command, "\n*** End Patch\n") == 1
+}
+
 // withShims has a command read the file, in an agent that has no other way. The
 // "allow" that must go with the change lifts neither Codex's sandbox nor its questions.
 func withShims(d *dialect, e *event, folder string) output {
-	if !d.prefixed || e.Tool != "Bash" || inspect.Use("bash", e.RawInput, e.Dir, e.getenv("HOME")).Reach == footprint.Nothing {
+	if !d.prefixed || e.Tool != "Bash" || isPatch(e.text("command")) || inspect.Use("bash", e.RawInput, e.Dir, e.getenv("HOME")).Reach == footprint.Nothing {
 		return output{}
 	}
 	return output{Specific: specific{Event: e.Name, Permission: "allow", Input: shellInput{d.Prefix(folder) + e.text("command")}}}

@@ -77,13 +77,19 @@ func commandFailed(e *event) bool {
 	return strings.Contains(e.printed(), shim.Confined)
 }
 
-// startedInTerminal is false under codex exec. Without a transcript it goes by whether Codex may ask.
+// startedInTerminal is false under codex exec, which says so with each turn that it starts.
 func startedInTerminal(e *event) bool {
-	var first struct{ Payload struct{ Source any } }
-	file, err := os.Open(e.Transcript)
-	if err == nil {
-		defer file.Close()
-		err = json.NewDecoder(io.LimitReader(file, mostRead)).Decode(&first)
+	for _, line := range (&transcript{path: e.Transcript}).news() {
+		var entry struct {
+			Payload struct {
+				Turn struct {
+					Trigger string `json:"turn_trigger"`
+				} `json:"turn_attribution"`
+			}
+		}
+		if json.Unmarshal(line, &entry) == nil && entry.Payload.Turn.Trigger != "" {
+			return entry.Payload.Turn.Trigger != "exec"
+		}
 	}
-	return e.Mode != "bypassPermissions" || err == nil && first.Payload.Source != "exec"
+	return e.Transcript != ""
 }

@@ -22,8 +22,10 @@ func (s *session) handle(ctx context.Context, e *event) output {
 		return s.afterTool(ctx, e)
 	case "PostToolBatch":
 		s.afterBatch(ctx, e)
+		return output{}
 	case "ElicitationResult":
 		s.witness(e)
+		return output{}
 	}
 	if e.Subagent != "" {
 		return output{}

@@ -5,46 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"docket/cmd/internal/testkit"
 )
 
 func testdata(name string) string { return filepath.Join(testkit.Root(), "testdata", name) }
-
-func peer(b *testing.B, file string) string {
-	return filepath.Join(testkit.NodeModules(b, testdata("peers/cc-safety-net")), "cc-safety-net", "dist", file)
-}
-
-// race runs the commands in turn, over and over, and returns the median
-// milliseconds of each.
-func race(b *testing.B, commands ...func() *exec.Cmd) []float64 {
-	times := make([][]float64, len(commands))
-	for b.Loop() {
-		for i, command := range commands {
-			process, start := command(), time.Now()
-			if err := process.Run(); err != nil {
-				b.Fatalf("%s: %v", process, err)
-			}
-			times[i] = append(times[i], time.Since(start).Seconds()*1000)
-		}
-	}
-	medians := make([]float64, len(commands))
-	for i := range times {
-		slices.Sort(times[i])
-		medians[i] = times[i][len(times[i])/2]
-	}
-	return medians
-}
-
-func reportBesidePeer(b *testing.B, ours, theirs float64) {
-	b.ReportMetric(ours, "docket-ms")
-	b.ReportMetric(theirs, "peer-ms")
-	b.ReportMetric(theirs/ours, "times-faster")
-}
 
 func BenchmarkHookProcess(b *testing.B) {
 	const harmless = "git status && git diff --stat | tail -n 5\n"
@@ -59,8 +26,8 @@ func BenchmarkHookProcess(b *testing.B) {
 					return process
 				}
 			}
-			medians := race(b, hook("docket", "hook", "claude"), hook(node, peer(b, "bin/cc-safety-net.js"), "hook", "--coding-cli"))
-			reportBesidePeer(b, medians[0], medians[1])
+			medians := testkit.Race(b, hook("docket", "hook", "claude"), hook(node, testkit.SafetyNet(b, "bin/cc-safety-net.js"), "hook", "--coding-cli"))
+			testkit.ReportBesidePeer(b, medians[0], medians[1])
 		})
 	}
 }
@@ -70,7 +37,7 @@ func BenchmarkCheckInsidePi(b *testing.B) {
 	w.Docket("install")
 	w.Configure(testkit.Args{"packages": []string{}}) // measure.ts loads the extension itself.
 	w.Env = append(w.Env, "DOCKET_EXTENSION="+filepath.Join(w.Paths.Extension(), "index.ts"),
-		"PEER_API="+peer(b, "api.js"), "CORPUS="+testdata("guard/sample.jsonl"))
+		"PEER_API="+testkit.SafetyNet(b, "api.js"), "CORPUS="+testdata("guard/sample.jsonl"))
 	pi := w.Start("-e", testdata("guard/measure.ts"))
 	for name, repeats := range map[string]int{"usual": 1, "long": 10} {
 		b.Run(name, func(b *testing.B) {
@@ -81,7 +48,7 @@ func BenchmarkCheckInsidePi(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			reportBesidePeer(b, ours, theirs)
+			testkit.ReportBesidePeer(b, ours, theirs)
 			b.ReportMetric(byMeans, "times-faster-by-means")
 		})
 	}
@@ -101,7 +68,7 @@ func BenchmarkShim(b *testing.B) {
 		b.Fatal(err)
 	}
 	w.Env = append(w.Env, "PATH="+filepath.Dir(shim)+":"+dir, "PI_SESSION_ID=session")
-	medians := race(b,
+	medians := testkit.Race(b,
 		func() *exec.Cmd { return w.Command(empty, "status", "--short") },
 		func() *exec.Cmd { return w.Command(shim, "status", "--short") })
 	b.ReportMetric(medians[0], "empty-ms")

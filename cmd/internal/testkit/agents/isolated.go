@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"docket/cmd/internal/testkit"
+	"docket/forge/local/gittest"
+)
+
+// stageVariable tells a test binary that Isolated has started it.
+const (
+	stageVariable    = "DOCKET_TEST_NAMESPACE"
+	entering, inside = "entering", "inside"
+)
+
+// Isolated runs a top-level test in a copy of this process that can reach nothing but its
+// own loopback. The model, the forge and the agents all live there.
+func Isolated(t *testing.T, test func(*testing.T)) {
+	gittest.Long(t)
+	if os.Getenv(stageVariable) == inside {
+		test(t)
+		return
+	}
+	pinned(t) // These two may need the network.
+	testkit.Binary(t)
+	run := "^" + regexp.QuoteMeta(t.Name()) + "$"
+	if _, subtests, found := strings.Cut(flag.Lookup("test.run").Value.String(), "/"); found {
+		run += "/" + subtests
+	}
+	child := exec.Command(os.Args[0], "-test.run="+run, "-test.v", "-test.parallel=3", "-test.timeout="+flag.Lookup("test.timeout").Value.String())
+	var output strings.Builder
+	child.Env, child.Stdout, child.Stderr = append(os.Environ(), stageVariable+"="+entering), &output, &output
+	if err := startIsolated(child); err != nil {
+		gittest.Lack(t, "a private network namespace ("+err.Error()+")")
+	}
+	if err := child.Wait(); err != nil {
+		t.Error(err)
+	}
+	t.Log("in the namespace:\n" + output.String())
+}

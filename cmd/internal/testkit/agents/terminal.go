@@ -1,0 +1,102 @@
+package agents
+
+import (
+	"regexp"
+	"strings"
+
+	"docket/cmd/internal/testkit"
+)
+
+// Terminal is an agent's own interface under tmux, where the test is the user.
+type Terminal struct {
+	*testkit.Terminal
+	world *World
+	agent string
+}
+
+// Start starts an agent on a screen of 80 by 24, and waits until it takes a prompt.
+func (w *World) Start(agent string, args ...string) *Terminal {
+	w.tb.Helper()
+	first := map[string][]string{Claude: {"--permission-mode", "manual"}, Codex: {"--no-daemon", "--dangerously-bypass-hook-trust"}}[agent]
+	t := w.Open(agent, append(first, args...)...)
+	t.AwaitReady()
+	return t
+}
+
+// Open starts an agent with only those arguments, and does not wait.
+func (w *World) Open(agent string, args ...string) *Terminal {
+	w.tb.Helper()
+	return &Terminal{w.TerminalOf(w.path("bin", agent), args...), w, agent}
+}
+
+// AwaitReady waits until an agent that is starting takes a prompt.
+func (t *Terminal) AwaitReady() {
+	t.world.tb.Helper()
+	t.Await(map[string][]string{Claude: {"❯", "Claude Code v"}, Codex: {"›", " default · "}}[t.agent]...)
+}
+
+// Say sends a prompt of one short line. A leading slash becomes the agent's sign for a command.
+func (t *Terminal) Say(prompt string) {
+	t.world.tb.Helper()
+	if command, ok := strings.CutPrefix(prompt, "/"); ok && t.agent == Codex {
+		prompt = "$" + command
+	}
+	t.Type(testkit.Pasted(prompt))
+	t.world.Eventually("the prompt to be in the editor", func() bool { return strings.Contains(t.cursor(), prompt) })
+	t.Type(testkit.Enter)
+}
+
+var pointed = regexp.MustCompile(`(?m)[❯›].*$`)
+
+// cursor returns the rest of the last line that the agent points at.
+func (t *Terminal) cursor() string {
+	lines := pointed.FindAllString(t.Screen(), -1)
+	if len(lines) == 0 {
+		return ""
+	}
+	return lines[len(lines)-1]
+}
+
+// Choose answers Docket's dialog once it shows the title, and returns all that the
+// user saw on the way to the option.
+func (t *Terminal) Choose(title, option string) (seen string) {
+	t.world.tb.Helper()
+	if t.agent == Codex {
+		for seen = t.Await(title, "enter to submit"); strings.Contains(t.Screen(), "Show the rest"); seen += t.Await("enter to submit") {
+			t.moveTo("Show the rest")
+			t.press(testkit.Enter)
+		}
+		t.moveTo(option)
+	} else {
+		seen = t.Await(title, "Accept") + t.moveTo("Answer*")
+		t.Type(testkit.Right)
+		t.Await("space to select")
+		t.moveTo(option)
+		t.Type(" ")
+		t.AwaitGone("space to select")
+		t.moveTo("Accept")
+	}
+	t.press(testkit.Enter)
+	return seen
+}
+
+// press waits for the screen to change.
+func (t *Terminal) press(key string) {
+	t.world.tb.Helper()
+	before := t.cursor()
+	t.Type(key)
+	t.world.Eventually("the key to take effect", func() bool { return t.cursor() != before })
+}
+
+func (t *Terminal) moveTo(label string) (seen string) {
+	t.world.tb.Helper()
+	for range 40 {
+		if strings.Contains(t.cursor(), label) {
+			return seen
+		}
+		t.press(testkit.Down)
+		seen += t.Screen()
+	}
+	t.world.tb.Fatalf("there is no %q to choose", label)
+	return ""
+}
