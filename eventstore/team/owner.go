@@ -5,12 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"docket/domain/forget"
-	"docket/eventstore"
 )
 
 // ErrNotOwner means that the address names a role that does not own the tables.
@@ -37,10 +33,14 @@ func (s *Store) CanRewrite(ctx context.Context) (can bool, err error) {
 	return can, explain(err)
 }
 
+const howToOwn = "To make a role the owner, give it the database and any tables that a forwarder has made: REASSIGN OWNED BY forwarder TO owner"
+
 // Setup creates or upgrades the tables, makes the caller their owner, and lets
 // each of the roles read them and append under its own names.
 func (s *Store) Setup(ctx context.Context, forwarders []string) error {
-	if err := s.Migrate(ctx); err != nil {
+	if err := s.Migrate(ctx); errors.Is(err, errDenied) {
+		return fmt.Errorf("this role may not create or upgrade the tables of %s. %s", s, howToOwn)
+	} else if err != nil {
 		return err
 	}
 	return s.transact(ctx, nil, func(tx *sql.Tx) error {
@@ -48,7 +48,7 @@ func (s *Store) Setup(ctx context.Context, forwarders []string) error {
 		for _, object := range []string{"TABLE docket_events", "TABLE docket_origins", "TABLE docket_versions",
 			"FUNCTION docket_append_only", "FUNCTION docket_claim", "FUNCTION docket_append", "FUNCTION docket_flag", "FUNCTION docket_retire"} {
 			if _, err := tx.ExecContext(ctx, "ALTER "+object+" OWNER TO CURRENT_USER"); err != nil {
-				return fmt.Errorf("%w (%s)", ErrNotOwner, err.Error())
+				return fmt.Errorf("%w (%s). %s", ErrNotOwner, err.Error(), howToOwn)
 			}
 		}
 		err := tx.QueryRowContext(ctx, "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = 'docket_events'::regclass").Scan(&schema)
@@ -81,86 +81,4 @@ func admit(ctx context.Context, tx *sql.Tx, schema, role string) error {
 	}
 	return fmt.Errorf("the role %s could still rewrite the store, as a superuser, as the owner of the tables, schema or database, "+
 		"or through another role; take that from it, or forward with a role that has none of it", name)
-}
-
-// Amendment is the owner's change to one origin's log.
-type Amendment struct {
-	eventstore.Amendment
-	Origin string
-}
-
-// Amend makes the changes that plan returns and records them in the owner's log,
-// which it signs with key. No append comes in between. terms gives the words that
-// records are found by. The old rows stay in the server's files until Scrub.
-func (s *Store) Amend(ctx context.Context, key eventstore.Key, terms func([]eventstore.Record) [][]string, plan func([]Log) ([]Amendment, error)) error {
-	return s.transact(ctx, nil, func(tx *sql.Tx) error {
-		// This also takes the lock that appends wait for.
-		if _, err := tx.ExecContext(ctx, "ALTER TABLE docket_events DISABLE TRIGGER docket_append_only"); err != nil {
-			return err
-		}
-		logs, err := s.logs(ctx, tx, "")
-		if err != nil {
-			return err
-		}
-		a := amender{Appender: Appender{Machine{Owner, key}, tx}, terms: terms}
-		if len(logs) > 0 && logs[0].Origin == Owner {
-			if a.end, err = logs[0].Check(nil); err != nil {
-				return fmt.Errorf("in the owner's own log, %w; restore a backup", err)
-			}
-		}
-		amendments, err := plan(logs)
-		for _, amendment := range amendments {
-			if err == nil {
-				err = errors.Join(a.apply(ctx, amendment), a.record(ctx, amendment.Batches))
-			}
-		}
-		if err == nil {
-			_, err = tx.ExecContext(ctx, "ALTER TABLE docket_events ENABLE TRIGGER docket_append_only")
-		}
-		return err
-	})
-}
-
-type amender struct {
-	Appender
-	terms func([]eventstore.Record) [][]string
-	// end is that of the owner's log.
-	end forget.Position
-}
-
-func (a *amender) apply(ctx context.Context, amendment Amendment) error {
-	for i, terms := range a.terms(amendment.Erased) {
-		r := amendment.Erased[i]
-		_, err := a.tx.ExecContext(ctx, "UPDATE docket_events SET data = $3, terms = string_to_array($4, ' ') WHERE origin = $1 AND seq = $2",
-			amendment.Origin, r.Seq, string(r.Data), strings.Join(terms, " "))
-		if err != nil {
-			return err
-		}
-	}
-	_, err := a.tx.ExecContext(ctx, "DELETE FROM docket_events WHERE origin = $1 AND seq <= $2", amendment.Origin, amendment.Through)
-	return err
-}
-
-func (a *amender) record(ctx context.Context, batches []eventstore.Batch) error {
-	for _, batch := range batches {
-		batch.After = a.end.Seq // the owner's log has only the one stream
-		records, err := batch.Following(a.end)
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			a.end = eventstore.Next(a.end, r.Hash)
-		}
-		if err := a.Add(ctx, Page{records, a.terms(records), a.end}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Scrub writes the table and its indexes anew, without what was deleted from
-// them, and has the planner take new samples.
-func (s *Store) Scrub(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, "VACUUM (FULL, ANALYZE) docket_events")
-	return explain(err)
 }

@@ -124,6 +124,8 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, change fun
 // ErrName means that the name is retired, or is not the caller's to use.
 var ErrName = errors.New("the team store refuses")
 
+var errDenied = errors.New("the store's owner upgrades it and lets a role forward with `docket team setup`")
+
 func explain(err error) error {
 	failure, _ := errors.AsType[*pgconn.PgError](err)
 	switch {
@@ -131,7 +133,7 @@ func explain(err error) error {
 	case failure.Code == "DK001":
 		return fmt.Errorf("%w: %s", ErrName, failure.Message)
 	case failure.Code == "42501":
-		return fmt.Errorf("%s; the store's owner upgrades it and lets a role forward with `docket team setup`", failure.Message)
+		return fmt.Errorf("%s; %w", failure.Message, errDenied)
 	}
 	return err
 }

@@ -11,9 +11,6 @@ ALTER TABLE docket_origins
     ADD COLUMN retired_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE docket_origins ALTER COLUMN key DROP DEFAULT;
 
--- The planner's samples would keep text that is erased later.
-ALTER TABLE docket_events ALTER COLUMN data SET STATISTICS 0, ALTER COLUMN terms SET STATISTICS 0;
-
 -- Forwarders write only through the functions below, which run as the owner.
 
 -- docket_claim locks an origin, which is the caller's if it was nobody's.

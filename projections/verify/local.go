@@ -33,8 +33,8 @@ func local(ctx context.Context, store *eventstore.Store, trust Trust, progress t
 		return Verdict{}, err
 	}
 	defer func() { _ = tx.Rollback() }()
-	var read int64
-	if err := tx.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM checkpoints").Scan(&read); err != nil {
+	read, err := eventstore.Furthest(ctx, tx)
+	if err != nil {
 		return Verdict{}, err
 	}
 	audits, err := table.StartAudits(ctx, tx)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -98,8 +97,8 @@ func (r *reader) readText() (forget.Text, error) {
 	var given []byte
 	var err error
 	if input := int(os.Stdin.Fd()); term.IsTerminal(input) {
-		r.command.PrintErr("The text to erase, on one line (it is not shown): ")
-		given, err = term.ReadPassword(input)
+		r.command.PrintErr("The text to erase, then Enter (it is not shown): ")
+		given, err = readHidden(input)
 		r.command.PrintErrln()
 	} else {
 		given, err = io.ReadAll(io.LimitReader(r.command.InOrStdin(), longestText+1))
@@ -114,22 +113,6 @@ func (r *reader) readText() (forget.Text, error) {
 		return text, usageError{err}
 	}
 	return text, nil
-}
-
-// agree asks on the terminal itself, since standard input may be in use. With none, the answer is no.
-func (p *printer) agree(question string) bool {
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
-	}
-	defer terminal.Close()
-	if !onTerminal(p.command.ErrOrStderr()) {
-		return false
-	}
-	_ = p.finish() // the command's own call reports a failure
-	p.command.PrintErr(question + " [y/N] ")
-	answer, _ := bufio.NewReader(terminal).ReadString('\n') // The end of the input is no.
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 func (r *reader) erased(verb string, erased erase.Erased) error {

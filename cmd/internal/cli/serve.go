@@ -22,7 +22,8 @@ func serveCommand(eng *engine.Engine) *cobra.Command {
 		Long: `Serve keeps reading the open requests that Docket has made, goes on with the PR
 flows that are unattended, and keeps every session's watches going. It serves a
 read-only page of the log on loopback, and forwards events if config.toml sets
-forward_to. It prints the page's link, and stops on Ctrl+C or SIGTERM.`,
+forward_to and forward_repos. It prints the page's link, and stops on Ctrl+C or
+SIGTERM.`,
 		Example: "  docket serve",
 		Args:    cobra.NoArgs,
 	}

@@ -17,7 +17,8 @@ func cleanForwardRepos(source string, patterns []string) (cleaned []string, _ er
 		case strings.HasPrefix(pattern, "root:"):
 		case strings.IndexAny(pattern, "/~*") == 0:
 			pattern, _ = repoPattern(pattern) // it refuses only what starts otherwise
-		case parts != nil && !strings.HasPrefix(pattern, "."):
+		// "acme/app" lacks its host. One without a dot is written as a URL.
+		case parts != nil && !strings.HasPrefix(pattern, ".") && (strings.Contains(parts[1], ".") || strings.Contains(pattern, ":")):
 			pattern = parts[1] + "/" + parts[2]
 		default:
 			return nil, fmt.Errorf(`%s: forward_repos has %q; write a repository with its host, such as "github.com/acme/*", or a folder from / or ~, such as "~/work/*"`, source, given)

@@ -19,13 +19,15 @@ type chooser struct {
 	patterns [][]string
 	names    func(ctx context.Context, folder string) []string
 	chosen   map[place]bool
+	// mixed holds the streams of commands that also act in a repository that does not match.
+	mixed map[string]bool
 }
 
 // place is a working tree, with the names that its repository had then, if they were recorded.
 type place struct{ folder, remotes string }
 
 func newChooser(eng *engine.Engine, patterns []string) *chooser {
-	c := &chooser{names: eng.Names, chosen: map[place]bool{}}
+	c := &chooser{names: eng.Names, chosen: map[place]bool{}, mixed: map[string]bool{}}
 	for _, pattern := range patterns {
 		c.patterns = append(c.patterns, strings.Split(pattern, "*"))
 	}
@@ -34,7 +36,7 @@ func newChooser(eng *engine.Engine, patterns []string) *chooser {
 
 // matches asks of a command that acts in several repositories that all of them match.
 func (c *chooser) matches(ctx context.Context, r eventstore.Record) bool {
-	if !c.chooses(ctx, place{r.Repo, r.Remotes}) {
+	if c.mixed[r.Stream] || !c.chooses(ctx, place{r.Repo, r.Remotes}) {
 		return false
 	}
 	entry := projections.Entry{Record: r}
@@ -52,6 +54,7 @@ func (c *chooser) matches(ctx context.Context, r eventstore.Record) bool {
 	}
 	for _, act := range subject.Acts {
 		if act.Top != "" && act.Top != r.Repo && !c.chooses(ctx, place{folder: act.Top}) {
+			c.mixed[r.Stream] = true
 			return false
 		}
 	}

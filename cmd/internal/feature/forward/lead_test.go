@@ -16,6 +16,7 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/domain/guard"
 	"docket/eventstore"
+	"docket/eventstore/lock"
 	"docket/eventstore/team/teamtest"
 	"docket/forge/local/gittest"
 	"docket/projections/logtest"
@@ -122,6 +123,7 @@ func TestALeadsQuestionsOnTwoMachines(t *testing.T) {
 	lead.expect(1, "not a key that you gave", "verify", db, "--key", key)
 
 	// Remove this secret.
+	must(server.Store().DB().Exec("ANALYZE"))
 	alice.erase(1, "only the team store's owner", "--db", alice.address)
 	lead.erase(0, "Erased it from 2 events", db)
 	alice.erase(0, "team store's owner runs")
@@ -159,15 +161,21 @@ func TestALeadsQuestionsOnTwoMachines(t *testing.T) {
 }
 
 func TestAForwarderCanOnlyAppendUnderItsOwnName(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	server, lead, machines := teamOf(t, "alice", "bob")
 	alice, bob := machines[0], machines[1]
-	alice.expect(1, "not running, and 0 events behind", "doctor")
 	last := alice.ran(time.Now(), ours, "git push")
 	alice.serve()
 	alice.awaitForwarded(last)
 	origin := forward.Origin(alice.Paths)
 	alice.expect(1, "ok    forward    to 127.0.0.1", "doctor") // there is no Pi
+
+	bob.ran(lastYear, ours, "git push")
+	stuck := lock.Exclusive(engine.New(bob.Paths).LockPath("forward", ""))
+	must(0, stuck.Wait(t.Context()))
+	defer stuck.Release()
+	bob.expect(1, "FAIL  forward    2 events behind, the oldest from", "doctor")
 
 	const add = "SELECT docket_append('%s', 'key', %d, '', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}', '{}')"
 	for statement, m := range map[string]*machine{

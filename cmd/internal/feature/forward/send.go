@@ -17,7 +17,7 @@ import (
 const (
 	// sentCheckpoint is the last event that the team store has, and seenCheckpoint
 	// the last that was looked at. They differ only until the first event is sent.
-	sentCheckpoint = "forward"
+	sentCheckpoint = "forwarded"
 	seenCheckpoint = "forward_seen"
 
 	batchSize = 1000

@@ -53,7 +53,7 @@ func BenchmarkForwarding(b *testing.B) {
 func insertBare(ctx context.Context, address string, records []eventstore.Record) (took time.Duration) {
 	conn := must(pgx.Connect(ctx, address))
 	defer conn.Close(ctx)
-	const insert = "INSERT INTO docket_events (" + eventstore.Columns + ", origin, terms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '', '', '', '', '', 'bare', $11)"
+	const insert = "INSERT INTO docket_events (" + eventstore.Columns + ", origin, terms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 'bare', $16)"
 	for page := range slices.Chunk(records, 1000) {
 		var batch pgx.Batch
 		for i, terms := range table.Terms(page) {

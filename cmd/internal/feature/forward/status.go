@@ -103,6 +103,8 @@ func backlog(ctx context.Context, eng *engine.Engine) (waiting int64, since time
 }
 
 func atTheStore(ctx context.Context, eng *engine.Engine, config settings.Config) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
 	store, err := Connect(eng, config)
 	if err != nil {
 		return "", err
