@@ -6,7 +6,6 @@ import (
 
 	"docket/domain/change"
 	"docket/domain/prflow"
-	"docket/domain/watch"
 )
 
 // Happened returns the forge's own time for what Docket found there, and for
@@ -59,11 +58,10 @@ func (e Entry) precedes(other Entry) bool {
 
 // Ending says how a request or its flow ended, if the event reports that.
 func (e Entry) Ending() string {
-	switch event := e.Event().(type) {
-	case prflow.Ended:
-		return string(event.Why)
-	case watch.Merged, watch.Abandoned:
-		return string(e.Request().State)
+	if ended, ok := e.Event().(prflow.Ended); ok {
+		return string(ended.Why)
+	} else if request := e.Request(); request != nil && request.State != change.Open {
+		return string(request.State)
 	}
 	return ""
 }

@@ -17,6 +17,9 @@ import (
 // Standing says in one inert line where the stream stood at that time, or is
 // empty if there is nothing to say.
 func (f *Folded) Standing(at time.Time) string {
+	if f.Incomplete {
+		return "not all of its events are here"
+	}
 	var text string
 	switch s := f.State.(type) {
 	case herald.State:

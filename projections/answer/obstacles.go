@@ -24,26 +24,27 @@ type Obstacle struct {
 	URL string
 }
 
-// Obstacles lists what keeps an open request from merging, as far as its flow and watches know.
+// Obstacles lists what keeps an open request from merging, by the latest read of it.
 func Obstacles(ctx context.Context, l *query.Log, ref change.Ref, now time.Time) ([]Obstacle, error) {
 	episodes, err := l.RequestEpisodes(ctx, ref, "")
+	slices.SortFunc(episodes, func(a, b []projections.Entry) int { return projections.Chronologically(a[len(a)-1], b[len(b)-1]) })
 	var gate []Obstacle
-	unseen := map[string]Obstacle{}
+	var trouble Obstacle
 	for _, episode := range episodes {
-		if episode[0].In(prflow.Machine.Kind) {
-			flow := stateOf(episode, prflow.Machine.Apply).Flow
+		switch read, isRead := episode[0].Event().(prflow.Read); {
+		case isRead:
+			gate, trouble = linked(read.Reasons, ref, nil), Obstacle{}
+		case episode[0].In(watch.Machine.Kind):
+			trouble = watchTrouble(episode[0])
+		case episode[0].In(prflow.Machine.Kind):
 			// A request is also named by the flows that are stacked on it.
-			if flow.Request != nil && flow.Request.Ref.Key() == ref.Key() && flow.Live() {
-				gate = obstaclesOf(flow, episode, now)
+			if flow := stateOf(episode, prflow.Machine.Apply).Flow; flow.Live() && flow.Request != nil && flow.Request.Ref.Key() == ref.Key() {
+				gate = linked(flow.Reasons(now), ref, linksIn(flow, episode))
 			}
-		} else if episode[0].In(watch.Machine.Kind) {
-			unseen[episode[0].Stream] = watchTrouble(episode[0])
 		}
 	}
-	for _, episode := range episodes {
-		if trouble := unseen[episode[0].Stream]; trouble.Text != "" && !slices.Contains(gate, trouble) {
-			gate = append(gate, trouble)
-		}
+	if trouble.Text != "" {
+		gate = append(gate, trouble)
 	}
 	return gate, err
 }
@@ -58,14 +59,14 @@ func watchTrouble(latest projections.Entry) Obstacle {
 	return Obstacle{}
 }
 
-func obstaclesOf(flow prflow.Flow, episode []projections.Entry, now time.Time) (all []Obstacle) {
-	links := linksIn(flow, episode)
-	for _, reason := range flow.Reasons(now) {
-		o := Obstacle{Text: reason.Text, WaitsFor: reason.WaitsFor}
-		if reason.WaitsFor != prflow.Time {
-			family, _, _ := strings.Cut(reason.Code, "-")
-			o.URL = cmp.Or(links[[2]string{family, reason.About}], flow.Request.Ref.URL())
-			o.Text = strings.TrimSuffix(o.Text, ": "+o.URL)
+func linked(reasons []prflow.Reason, request change.Ref, links map[[2]string]string) (all []Obstacle) {
+	for _, reason := range reasons {
+		family, _, _ := strings.Cut(reason.Code, "-")
+		o := Obstacle{reason.Text, reason.WaitsFor, cmp.Or(links[[2]string{family, reason.About}], request.URL())}
+		if at := strings.LastIndex(o.Text, ": http"); at >= 0 && (family == "unanswered" || family == "comment") {
+			o.Text, o.URL = o.Text[:at], o.Text[at+len(": "):] // A reason about a comment ends with its link.
+		} else if reason.WaitsFor == prflow.Time {
+			o.URL = ""
 		}
 		all = append(all, o)
 	}
@@ -81,7 +82,6 @@ func linksIn(flow prflow.Flow, episode []projections.Entry) map[[2]string]string
 		}
 	}
 	for _, comment := range flow.Comments {
-		links[[2]string{"unanswered", comment.ID}], links[[2]string{"comment", comment.ID}] = comment.URL, comment.URL
 		if slices.ContainsFunc(flow.Reviews, func(r prflow.Reviewed) bool { return r.ID == comment.Review }) {
 			links[[2]string{"changes", comment.Author.Login}] = comment.URL
 		}
@@ -92,7 +92,7 @@ func linksIn(flow prflow.Flow, episode []projections.Entry) map[[2]string]string
 	return links
 }
 
-// noteEnds tells each flow that missed the end of its request what a watch has seen.
+// noteEnds tells each flow that missed the end of its request what was seen elsewhere.
 func noteEnds(ctx context.Context, l *query.Log, streams []*projections.Folded, before int64) error {
 	for _, stream := range streams {
 		flow, _ := stream.State.(prflow.State)
@@ -100,10 +100,10 @@ func noteEnds(ctx context.Context, l *query.Log, streams []*projections.Folded, 
 			continue
 		}
 		seen, err := l.List(ctx, query.Filter{Naming: &flow.Request.Ref, Origin: stream.Origin, Before: before, Limit: 1,
-			Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type(), watch.Armed{}.Type()}})
+			Types: []string{watch.Merged{}.Type(), watch.Abandoned{}.Type(), watch.Armed{}.Type(), prflow.Read{}.Type()}})
 		if err != nil {
 			return err
-		} else if len(seen) > 0 && seen[0].Request() != nil {
+		} else if len(seen) > 0 && seen[0].Ending() != "" {
 			stream.Overtaken = seen[0].Summary()
 		}
 	}

@@ -289,7 +289,7 @@ func shapesRequest(e projections.Entry) bool {
 	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Relayed, prflow.Switched, prflow.Declined, watch.Stalled, watch.Paused, watch.Resumed:
 		return false
 	}
-	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind) || e.In(guard.Machine.Kind)
+	return e.In(prflow.Machine.Kind) || e.In(watch.Machine.Kind) || e.In(guard.Machine.Kind) || e.Ending() != ""
 }
 
 func requestIn(entries []projections.Entry) (request *change.Request) {

@@ -8,7 +8,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"docket/domain/prflow"
-	"docket/domain/watch"
 	"docket/projections"
 	"docket/projections/view"
 )
@@ -32,8 +31,7 @@ func chartOf(events []projections.Entry, now time.Time) *chart {
 	c, open, end := &chart{}, &row{}, ""
 	for _, entry := range projections.AsHappened(events) {
 		at := entry.Happened()
-		switch entry.Event().(type) {
-		case prflow.WindowStarted, prflow.Redrafted, prflow.Ended, watch.Merged, watch.Abandoned:
+		if entry.Type == (prflow.WindowStarted{}).Type() || entry.Type == (prflow.Redrafted{}).Type() || entry.Ending() != "" {
 			open.Until = earlier(open.Until, at)
 		}
 		switch e := entry.Event().(type) {

@@ -5,11 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"docket/cmd/internal/feature/audit"
 	"docket/domain/herald"
 	"docket/domain/prflow"
 	"docket/forge/local/locate"
 	"docket/projections"
+	"docket/projections/query"
 )
 
 // clone is a git folder in which to look for objects. They go by their content, so a guess does no harm.
@@ -68,4 +71,19 @@ func clonesIn(dir string) (folders []string) {
 		}
 	}
 	return folders
+}
+
+// cloneOf returns one of the repository's working trees that is still there, or nil.
+func (s *site) cloneOf(ctx context.Context, repo query.Repository) *audit.Clone {
+	folders := repo.Folders
+	latest, _ := s.log.List(ctx, repo.Narrow(query.Filter{Types: []string{herald.Started{}.Type(), prflow.Granted{}.Type()}, Limit: 1}))
+	for _, entry := range latest {
+		folders = append(slices.Clip(folders), strings.TrimSuffix(s.mainClone(ctx, entry), "/.git"))
+	}
+	for _, folder := range folders {
+		if clone, err := audit.Open(ctx, s.engine, s.log, folder); err == nil && clone.Top == folder {
+			return clone
+		}
+	}
+	return nil
 }

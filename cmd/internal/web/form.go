@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -105,3 +106,17 @@ func (f form) covers(at time.Time) bool {
 
 // pager holds the links to a list's other pages. One that would lead nowhere is empty.
 type pager struct{ Back, Next string }
+
+// cut returns the page of a list that is at hand.
+func cut[S ~[]T, T any](f form, all S, size int) (page S, links pager) {
+	from, _ := strconv.Atoi(f.Get("after"))
+	from = min(max(from, 0), len(all))
+	to := min(from+size, len(all))
+	if from > 0 {
+		links.Back = f.With("after", strconv.Itoa(max(from-size, 0)))
+	}
+	if to < len(all) {
+		links.Next = f.With("after", strconv.Itoa(to))
+	}
+	return all[from:to], links
+}

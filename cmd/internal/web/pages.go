@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -11,7 +10,7 @@ import (
 	"docket/cmd/internal/feature/audit"
 	"docket/domain"
 	"docket/domain/change"
-	"docket/domain/prflow"
+	"docket/projections"
 	"docket/projections/answer"
 	"docket/projections/query"
 	"docket/projections/view"
@@ -62,6 +61,8 @@ type showPage struct {
 	Diffs    []diff
 	// Steps are the journal's, if the id names any that it still has.
 	Steps []shownStep
+	// Amendment is what has changed or dropped the event that the id names, if anything.
+	Amendment *projections.Entry
 }
 
 func (s *site) show(r *http.Request) (_ any, err error) {
@@ -73,10 +74,16 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 	if page.Steps, err = s.stepsNamed(strings.ToLower(id)); err != nil {
 		return nil, err
 	}
+	if seq, _ := strconv.ParseInt(id, 10, 62); seq > 0 {
+		if page.Amendment, err = answer.Amendment(ctx, s.log, seq); err != nil {
+			return nil, err
+		}
+	}
 	page.Shown, err = answer.Show(ctx, s.log, id, page.At)
 	switch {
 	case domain.RefusalCode(err) == "no-record" && len(page.Steps) > 0:
 		page.Kind, _, _ = strings.Cut(id, "-")
+	case domain.RefusalCode(err) == "no-record" && page.Amendment != nil:
 	case err != nil:
 		return nil, err
 	case page.At > 0:
@@ -87,46 +94,4 @@ func (s *site) show(r *http.Request) (_ any, err error) {
 		page.Diffs = s.diffsOf(ctx, page.Events[0], page.Sections)
 	}
 	return page, nil
-}
-
-type whyPage struct {
-	answer.Story
-	Obstacles []answer.Obstacle
-	Chart     *chart
-}
-
-func (s *site) why(r *http.Request) (any, error) {
-	story, err := audit.Why(r.Context(), s.engine, s.log, r.FormValue("q"), nil)
-	if err != nil {
-		return nil, err
-	}
-	page := &whyPage{Story: story, Chart: chartOf(story.Events, s.engine.Now())}
-	if ref, err := audit.Request(s.engine, r.FormValue("q")); err == nil && page.Request == nil {
-		page.Request = &change.Request{Ref: *ref} // A watch records no more than this until the end.
-	}
-	if request := page.Request; request != nil && request.State != change.Merged && request.State != change.Closed {
-		page.Obstacles, err = answer.Obstacles(r.Context(), s.log, request.Ref, s.engine.Now())
-	}
-	return page, err
-}
-
-// State is the one word for where the request stands, if that is known.
-func (p *whyPage) State() string {
-	switch {
-	case p.Request.State != change.Open:
-		return string(p.Request.State)
-	case p.Request.Draft:
-		return "draft"
-	case slices.ContainsFunc(p.Obstacles, func(o answer.Obstacle) bool { return o.WaitsFor != prflow.Time }):
-		return "blocked"
-	}
-	return "open"
-}
-
-// Title is the commit's subject or the request's title, as far as the log has them.
-func (p *whyPage) Title() string {
-	if p.Commit == "" && p.Request != nil {
-		return cmp.Or(p.Request.Title, p.Request.Ref.String())
-	}
-	return cmp.Or(p.Subject, domain.ShortID(p.Commit))
 }

@@ -64,7 +64,7 @@ func (s *site) search(r *http.Request) (_ any, err error) {
 
 // storyEvents returns the numbers of all events about a commit or a request, if text names one.
 func (s *site) storyEvents(ctx context.Context, text string) (seqs []int64, _ error) {
-	story, untold := audit.Why(ctx, s.engine, s.log, text, nil)
+	story, untold := s.storyOf(ctx, text)
 	if untold != nil {
 		return nil, nil
 	}

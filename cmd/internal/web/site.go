@@ -66,6 +66,7 @@ func (s *site) routes() http.Handler {
 	mux.Handle(root+"{$}", s.page("inbox", s.inbox))
 	mux.Handle(root+"search", s.page("search", s.search))
 	mux.Handle(root+"steps", s.page("steps", s.steps))
+	mux.Handle(root+"report", s.page("report", s.report))
 	mux.Handle(root+"show", s.page("show", s.show))
 	mux.Handle(root+"why", s.page("why", s.why))
 	mux.HandleFunc(root+"style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, "style.css") })

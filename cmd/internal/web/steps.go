@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"docket/domain/journal"
@@ -53,7 +52,8 @@ func (s *site) steps(r *http.Request) (_ any, err error) {
 	if page.OldestFirst() {
 		slices.Reverse(turns)
 	}
-	for _, turn := range page.cut(turns) {
+	turns, page.pager = cut(page.form, turns, turnsListed)
+	for _, turn := range turns {
 		var steps []shownStep
 		for _, step := range turn {
 			steps = append(steps, s.shown(step, undone))
@@ -64,20 +64,6 @@ func (s *site) steps(r *http.Request) (_ any, err error) {
 		page.Turns = append(page.Turns, steps)
 	}
 	return page, err
-}
-
-// cut returns the page's turns, and sets its links.
-func (p *stepsPage) cut(turns []journal.History) []journal.History {
-	from, _ := strconv.Atoi(p.Get("after"))
-	from = min(max(from, 0), len(turns))
-	to := min(from+turnsListed, len(turns))
-	if from > 0 {
-		p.Back = p.With("after", strconv.Itoa(max(from-turnsListed, 0)))
-	}
-	if to < len(turns) {
-		p.Next = p.With("after", strconv.Itoa(to))
-	}
-	return turns[from:to]
 }
 
 // picks tries the words on a step as it is stored first, because taking secrets out is slow.

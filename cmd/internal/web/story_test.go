@@ -81,9 +81,9 @@ func TestAfterAHeraldRun(t *testing.T) {
 	contains(t, b.inert(b.open("show?id="+proposal.Session)), "Herald completed", `reply "yes"`)
 	b.look("session")
 
-	// By keyboard alone: past the skip link and three more, to the search field.
+	// By keyboard alone: past the skip link and four more, to the search field.
 	b.open("")
-	contains(t, b.follow(chromedp.KeyEvent(strings.Repeat(kb.Tab, 5)+"readers --guess"+kb.Enter)), "herald.proposed")
+	contains(t, b.follow(chromedp.KeyEvent(strings.Repeat(kb.Tab, 6)+"readers --guess"+kb.Enter)), "herald.proposed")
 	b.look("search")
 
 	pi.Quit()

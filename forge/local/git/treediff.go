@@ -17,6 +17,12 @@ var ErrTreesGone = errors.New("the repository no longer has those trees")
 // offline keeps git from fetching into a partial clone.
 var offline = []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
 
+// CommitAt returns the whole id of the commit whose id starts so, or "". It fetches nothing.
+func (r *Repo) CommitAt(ctx context.Context, prefix string) string {
+	id, _ := r.Line(ctx, raw.Command{Args: []string{"rev-parse", "--quiet", "--verify", "--end-of-options", prefix + "^{commit}"}, Env: offline})
+	return id
+}
+
 // TreeDiff visits the patch of each file whose lines differ between two trees, cut after
 // limit bytes. It changes nothing, and fetches nothing into a partial clone.
 func (r *Repo) TreeDiff(ctx context.Context, from, to string, limit int, visit func(file domain.Path, patch string)) error {
