@@ -110,6 +110,15 @@ func (f Flow) updating() bool {
 	return f.Update != nil && f.Update.Pushed && f.Update.From == f.Head.ID
 }
 
+// AfterUpdate is when the forge should know whether Docket's merge of the target can
+// merge in turn. A whole poll later, a busy target may have moved again.
+func (f Flow) AfterUpdate() (at time.Time) {
+	if f.Update != nil && f.Update.To == f.Head.ID {
+		at = f.Head.Since.Add(5 * time.Second)
+	}
+	return at
+}
+
 // updateWouldGoStale spares CI a run for each move of the target while the request is far from
 // merging: a push is to come anyway, or its window is over and it waits for somebody.
 func (f Flow) updateWouldGoStale(now time.Time) bool {

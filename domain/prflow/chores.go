@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"docket/domain"
@@ -53,7 +54,7 @@ func (f Flow) choreKey(s step.Step) string {
 	case s.Resolve != nil:
 		return "resolve " + s.Resolve.Comment.ID
 	case s.Rerun != nil:
-		return "rerun " + s.Rerun.Head + " " + s.Rerun.Checks[0].Run
+		return strings.Join([]string{"rerun", s.Rerun.Head, s.Rerun.Checks[0].Run, s.Rerun.Checks[0].Job}, " ")
 	case s.CatchUp != nil:
 		return "catch up " + s.CatchUp.Head
 	case s.Pull != nil:

@@ -51,7 +51,7 @@ func (c CleanUp) decide(d *decision) error {
 	switch absent := c.Return == nil; {
 	case slices.ContainsFunc(steps, func(s step.Step) bool { return !d.mayTry(s, c.Terms, absent) }):
 		if !absent {
-			d.emit(BranchKept{Why: "A rule is against removing it, or that has failed before."})
+			d.emit(BranchKept{Why: d.whyKept()})
 		}
 	case len(steps) > 0:
 		plan := planAfter(d.Sequence, steps[0])
@@ -59,6 +59,13 @@ func (c CleanUp) decide(d *decision) error {
 		d.emit(plan)
 	}
 	return nil
+}
+
+func (f Flow) whyKept() string {
+	if f.IsChore() && f.Sequence.Stopped() {
+		return "It could not be removed: " + f.Sequence.Results[len(f.Sequence.Results)-1].Detail
+	}
+	return "A rule is against removing it."
 }
 
 // KeepBranch gives the clean-up up.

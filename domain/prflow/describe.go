@@ -66,8 +66,9 @@ func (e Granted) String() string {
 	if e.Owner != "" {
 		return fmt.Sprintf("granted by %s: commit and push %s, the branch of %s's %s", e.By, e.Branch, e.Owner, e.Repo.Kind.Noun())
 	}
-	return fmt.Sprintf("granted by %s: commit and push %s, update its %s%s", e.By, e.Branch, e.Repo.Kind.Noun(),
-		either(e.Settings.AutoMerge, " and merge it into "+e.Destination()+either(e.Settings.Unattended, ", also unattended", ""), ", but not merge it"))
+	return fmt.Sprintf("granted by %s: commit and push %s, update its %s%s%s", e.By, e.Branch, e.Repo.Kind.Noun(),
+		either(e.Settings.AutoMerge, " and merge it into "+e.Destination()+either(e.Settings.Unattended, ", also unattended", ""), ", but not merge it"),
+		either(e.CleanUp, ", and remove the branch once that has merged", ""))
 }
 
 func (e Planned) String() string {

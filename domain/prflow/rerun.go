@@ -103,6 +103,7 @@ func (h Head) wants(run string) bool { return slices.Contains(h.Wanted, run) }
 // retried lets the checks' next failure be reported.
 func (h *Head) retried(r step.Rerun) {
 	h.Retried = slices.Concat(h.Retried, r.Checks)
+	h.Wanted = slices.DeleteFunc(slices.Clone(h.Wanted), func(run string) bool { return run == r.Checks[0].Run })
 	h.Failed = slices.DeleteFunc(slices.Clone(h.Failed), func(name string) bool { return slices.Contains(r.Names(), name) })
 }
 

@@ -38,8 +38,8 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [cron.update_checker]
 ENABLED = false
-[actions]
-ENABLED = false
+[repository]
+DEFAULT_REPO_UNITS = repo.code,repo.issues,repo.pulls
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [queue]

@@ -84,7 +84,10 @@ func (k *Keeper) turnOff(ctx context.Context, s agent.Session) error {
 		}
 	}
 	k.host.Notify(agent.Info, text)
-	return nil
+	return each(k.where(prflow.State.CleanUpDue), func(f *Flow) error {
+		_, err := f.do(ctx, prflow.KeepBranch{Why: "The PR flow is off."})
+		return err
+	})
 }
 
 // end leaves the flow's hold to the session, whose next flow may take up the same request.

@@ -181,11 +181,11 @@ func (k *Keeper) pause(state prflow.State) time.Duration {
 	return nextPoll(state, now, now.Add(interval)).Sub(now)
 }
 
-// nextPoll is the regular one, unless the window or the checks' grace ends first.
+// nextPoll is the regular one, unless the window or the checks' grace ends first, or Docket has just merged the target in.
 func nextPoll(state prflow.State, now, regular time.Time) time.Time {
 	next := regular
 	if state.Window != nil {
-		for _, end := range []time.Time{state.Window.End, state.Head.Since.Add(prflow.CheckGrace)} {
+		for _, end := range []time.Time{state.Window.End, state.Head.Since.Add(prflow.CheckGrace), state.AfterUpdate()} {
 			if end.After(now) && end.Before(next) {
 				next = end
 			}
