@@ -12,6 +12,9 @@ import (
 	"time"
 
 	api "code.gitea.io/sdk/gitea"
+
+	"docket/forge"
+	"docket/forge/hosts"
 )
 
 // FailWorkflow has a job of Gitea Actions fail, by pushing a workflow to a branch and
@@ -42,6 +45,18 @@ func (r *Repo) FailWorkflow(branch string, job Job) string {
 	steps := []object{{"id": 0, "result": "RESULT_SUCCESS"}, {"id": 1, "result": "RESULT_FAILURE"}}
 	g.post(runnerPath+"UpdateTask", runner, object{"state": object{"id": fetched.Task.ID, "result": "RESULT_FAILURE", "stoppedAt": time.Now(), "steps": steps}}, &object{})
 	return head
+}
+
+// OwnersClient returns a new client that acts as the owner of a repository on Gitea.
+func (r *Repo) OwnersClient() forge.Forge {
+	return must(must(hosts.New(r.Hosts(), r.EnvAs(owner)))(r.tb).Forge(r.tb.Context(), r.Repo))(r.tb)
+}
+
+// MakePublic lets everyone read a repository on Gitea.
+func (r *Repo) MakePublic() {
+	g := r.backend.(*gitea)
+	account, name := split(r.present)
+	g.check(g.as(owner).EditRepo(account, name, api.EditRepoOption{Private: new(false)}))
 }
 
 // Warn gives a commit a status of the kind "warning", which only Gitea has.

@@ -28,7 +28,7 @@ type job struct {
 	Steps []struct{ Name, Conclusion string }
 }
 
-// job finds the one whose page a check links to.
+// job finds the one whose page a check links to. Gitea 1.25 lists runs only for a repository's owners.
 func (c *Client) job(ctx context.Context, head string, check change.Check) (job, error) {
 	var runs struct {
 		All []job `json:"workflow_runs"`
@@ -53,6 +53,9 @@ func (c *Client) job(ctx context.Context, head string, check change.Check) (job,
 // Failure implements forge.CI. Gitea 1.25 gives every step its job's result, which then names none.
 func (c *Client) Failure(ctx context.Context, head string, check change.Check) (failure change.Failure, _ error) {
 	found, err := c.job(ctx, head, check)
+	if wire.Denied(err) {
+		return failure, nil
+	}
 	for _, step := range found.Steps {
 		if step.Conclusion == "failure" {
 			failure.Steps = append(failure.Steps, step.Name)
@@ -67,21 +70,27 @@ func (c *Client) Failure(ctx context.Context, head string, check change.Check) (
 // Log implements forge.CI.
 func (c *Client) Log(ctx context.Context, head string, check change.Check, to io.Writer) error {
 	found, err := c.job(ctx, head, check)
-	if err != nil {
+	if err == nil {
+		return c.conn.Download(ctx, c.path(fmt.Sprintf("actions/jobs/%d/logs", found.ID)), to)
+	} else if !wire.Denied(err) {
 		return err
 	}
-	return c.conn.Download(ctx, c.path(fmt.Sprintf("actions/jobs/%d/logs", found.ID)), to)
+	// The job's page offers the log too, but takes no token.
+	err = c.conn.Download(ctx, "../../"+c.name()+actionsLink().FindString(check.URL)+"/logs", to)
+	if wire.Denied(err) {
+		return c.conn.Fail(forge.ErrRefused, "this Gitea gives the logs of a private repository only to its owners' tokens. Ask the user to read it on the job's page")
+	}
+	return err
 }
 
 // Rerun implements forge.CI.
 func (c *Client) Rerun(ctx context.Context, head string, check change.Check) error {
 	found, err := c.job(ctx, head, check)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = c.conn.Do(ctx, http.MethodPost, c.path(fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", found.RunID)))
 	}
-	_, err = c.conn.Do(ctx, http.MethodPost, c.path(fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", found.RunID)))
-	if status := wire.Status(err); status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
-		return c.conn.Fail(forge.ErrRefused, "before version 1.26, Gitea runs a job again only from its page")
+	if wire.Denied(err) || wire.Status(err) == http.StatusMethodNotAllowed {
+		return c.conn.Fail(forge.ErrRefused, "it will not run a job again for this token, and before version 1.26 for none. Ask the user to do it on the job's page")
 	}
 	return c.conn.WriteError(ctx, err)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"docket/forge"
@@ -20,7 +21,7 @@ const downloadTimeout = 2 * time.Minute
 func (c *Conn) Download(ctx context.Context, path string, to io.Writer) error {
 	bounded, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(bounded, http.MethodGet, c.API.String()+path, nil)
+	req, err := http.NewRequestWithContext(bounded, http.MethodGet, c.API.JoinPath(path).String(), nil)
 	if err != nil {
 		return err
 	}
@@ -34,6 +35,8 @@ func (c *Conn) Download(ctx context.Context, path string, to io.Writer) error {
 	}
 	defer resp.Body.Close()
 	switch {
+	case resp.StatusCode == http.StatusOK && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html"):
+		return c.Fail(forge.ErrNotFound, "it answered with a web page, such as that for logging in")
 	case resp.StatusCode == http.StatusOK:
 		_, err = io.Copy(to, resp.Body)
 		return c.cutShort(ctx, err, login)
