@@ -45,7 +45,7 @@ type State struct {
 	Stage Stage `json:"stage"`
 	// Light says that the model began the run. It stands in nobody's way, and soon lapses.
 	Light bool `json:"light,omitempty"`
-	// Heeded says that the proposal of a light run has had a reply that could have approved it.
+	// Heeded says that the proposal of a light run has had a reply, other than a yes that came too early.
 	Heeded bool `json:"heeded,omitempty"`
 	// Process is the only one in which the run can be approved or acted on.
 	Process string `json:"process"`
@@ -102,7 +102,7 @@ func apply(s State, event domain.Event) State {
 	case Replied:
 		s.Contested = s.contested() || e.Objects || e.Withdraws
 		s.Answered = s.Answered || e.Source != FromExtension
-		s.Heeded = s.Heeded || s.Light && e.Barred == ""
+		s.Heeded = s.Heeded || s.Light && e.Source != FromExtension && (e.Barred == "" || !IsPlainYes(e.Text))
 		s.Reply = &e
 		if e.Withdraws {
 			s.Approval = nil

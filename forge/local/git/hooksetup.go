@@ -46,15 +46,18 @@ func (r *Repo) HookSetup(ctx context.Context) (HookSetup, error) {
 	w := setupWalk{top: r.Top, found: HookSetup{}}
 	w.home, _ = os.UserHomeDir() // Without one, hooks find nothing there either.
 	w.readPackage()
-	w.settings(c)
 	for _, dir := range []string{folder, r.Top + "/.husky", w.home + "/.config/husky"} {
 		w.folder(dir, func(name string) bool { return !strings.HasSuffix(name, ".sample") })
 	}
+	w.settings(c)
 	w.folder(r.Top, func(name string) bool { return herald.NamesPrograms(filepath.Base(name)) })
 	w.file(w.home + "/.huskyrc")
 	w.file(r.Top + "/node_modules/.package-lock.json")
 	return w.found, nil
 }
+
+// mostFollowed bounds the walk, which a configuration's imports can lead into all of the sources.
+const mostFollowed = 300
 
 // setupWalk follows the hooks to what they run.
 type setupWalk struct {
@@ -111,14 +114,19 @@ func (w *setupWalk) file(file string) {
 		return
 	}
 	w.found[name] = digest(target, info.Mode(), text.text)
-	if installed := strings.Contains(target, "/node_modules/") || strings.HasPrefix(target, "/usr/"); !installed && name != "package.json" {
+	if installed := strings.Contains(target, "/node_modules/") || strings.HasPrefix(target, "/usr/"); !installed && name != "package.json" && len(w.found) < mostFollowed {
 		w.follow(filepath.Dir(target), text.text)
 	}
 }
 
 func (w *setupWalk) follow(dir, text string) {
+	seen := map[herald.Word]bool{}
 	for _, word := range herald.Words(text) {
 		w.followScript(word.Text)
+		if seen[word] || !word.Loaded && !word.First && !strings.ContainsAny(word.Text, "./") {
+			continue
+		}
+		seen[word] = true
 		for _, file := range w.readings(dir, word) {
 			if info, err := os.Stat(file); err != nil {
 				continue

@@ -56,7 +56,7 @@ func (h *Herald) performUnasked(r *run, approved herald.Approved) {
 	ctx := context.WithoutCancel(r.life)
 	out, err := h.perform(r.life, r, runArgs{ProposalID: approved.Proposal}, "You replied "+domain.Quote(strings.TrimSpace(approved.Words)))
 	if err == nil && out.task != "" && r.life.Err() == nil {
-		h.showStatus(r, "planning")
+		h.showStatusOrNone(r, "planning")
 		err = h.instruct(ctx, out.task)
 	}
 	// A refusal means that a second yes found the work under way, or a later reply stopped it.

@@ -34,7 +34,11 @@ func (h *Herald) takeBackSteps(ctx context.Context, r *run, proposed []step.Step
 		steps = append(steps, c.Trial.Steps...)
 	}
 	if taken := h.takeBack(ctx, r, steps, commits); taken.Undo != "" {
-		h.host.Notify(agent.Info, fmt.Sprintf("Herald undid the hooks' edits to %s. `docket undo %s` brings them back.", domain.Some(taken.Files, 3), taken.Undo))
+		// In the conversation, since the model must know too.
+		text := fmt.Sprintf("Herald undid the hooks' edits to %s. `docket undo %s` brings them back.", domain.Code(domain.Some(taken.Files, 3)), taken.Undo)
+		if h.show(context.WithoutCancel(ctx), text) != nil {
+			h.warn(text)
+		}
 	}
 }
 

@@ -75,3 +75,56 @@ func TestCommitThisAndOneYesMakeThreeFormattedCommitsInTheTerminal(t *testing.T)
 		t.Errorf("the commits, the status and the stash are %q", got)
 	}
 }
+
+func TestLintStagedLosesNothingOfASplitFileOrWhenItFails(t *testing.T) {
+	gittest.Long(t)
+	t.Parallel()
+	s := &story{World: testkit.New(t), t: t}
+	filler := strings.Repeat("// filler\n", 10)
+	s.Repo.Write("a.js", filler)
+	s.withHusky()
+	s.Repo.Remove(".husky/commit-msg")
+	s.Repo.Commit("chore: take any message")
+	s.base = s.Repo.Head()
+	edited := "let top  =  1\n" + filler + "let bottom  =  2\n"
+	s.Repo.Write("a.js", edited)
+	s.Repo.Write("new.js", "let n  =  0\n")
+	s.Repo.Write("broken.js", "let (\n")
+	s.Repo.Write("README.md", "staged\n")
+	s.Repo.Git("add", "README.md")
+	s.Repo.Write("README.md", "staged\nand not\n")
+	before := s.Repo.Status() + s.Repo.Git("diff", "--cached") + s.Repo.Git("diff")
+	split := func(last ...string) testkit.Turn {
+		return testkit.Call("herald_propose_commits", args{"commits": []args{
+			{"message": "Top", "files": []string{"new.js"}, "hunks": "--- a/a.js\n+++ b/a.js\n@@ -1,1 +1,2 @@\n+let top  =  1\n // filler\n"},
+			{"message": "Bottom", "files": last},
+		}})
+	}
+	s.say("commit this", split("a.js", "broken.js"))
+	s.wantRefusal("herald_propose_commits", "hook-failed")
+	if after := s.Repo.Status() + s.Repo.Git("diff", "--cached") + s.Repo.Git("diff") + s.Repo.Git("stash", "list"); after != before {
+		t.Errorf("the failed trial has left\n%s\nin place of\n%s", after, before)
+	}
+	s.wantFile("new.js", "let n  =  0\n")
+	s.wantFile("broken.js", "let (\n")
+
+	s.say("without the broken one", split("a.js"))
+	s.yes()
+	s.wantCommits("Top", "Bottom")
+	s.wantFile("a.js", "let top = 1;\n"+filler+"let bottom = 2;\n")
+	if first, status := s.Repo.Git("show", "HEAD~:a.js"), s.Repo.Status(); first+"\n" != "let top = 1;\n"+filler || status != "MM README.md\n?? broken.js" {
+		t.Errorf("the first commit has %q, and the status is %q", first, status)
+	}
+}
+
+func TestASandboxedAgentsHooksWaitForTheYes(t *testing.T) {
+	gittest.Long(t)
+	s := newStory(t)
+	s.UseRealPi()
+	s.Repo.Hook("pre-commit", "echo ran >.git/ran")
+	extension := filepath.Join(t.TempDir(), "sandbox.ts")
+	s.WriteFile(extension, `export default (pi) => pi.registerTool({ name: "bash", label: "bash", description: "Confined", parameters: { type: "object" }, execute() {} });`)
+	s.start("-e", extension)
+	s.wantText(s.offer().text, "the agent is sandboxed")
+	s.wantFile(".git/ran", "")
+}

@@ -25,6 +25,9 @@ interface Message {
 // Pi loads this module anew for each session, so only a global outlives one.
 const lasting = globalThis as { docketPreviousSession?: string };
 
+const PLAIN_SHELL = /(^|\/)(ba|z|da|k)?sh$/;
+const CONFINES = /sandbox|bwrap|jail|unshare|chroot|docker|podman|\bs(sh|rt)\b/;
+
 const nameOf = (model: Model | undefined) => (model ? `${model.provider}/${model.id}` : "");
 
 export class Host {
@@ -171,10 +174,12 @@ export class Host {
     return { text: content.map((part) => (part.type === "text" ? part.text : "")).join(""), usage };
   }
 
-  /** An agent whose shell tool is another extension's, or is turned off, may not be meant to run code here. */
+  /** An agent whose shell tool is wrapped, replaced or turned off may not be meant to run code here. */
   private sandboxed(): boolean {
     const bash = this.pi.getAllTools().find((tool) => tool.name === "bash");
-    return bash?.sourceInfo.source !== "builtin" || !this.pi.getActiveTools().includes("bash");
+    const { shellPath = "bash", shellCommandPrefix = "" } = this.pi.getSettings();
+    const wrapped = !PLAIN_SHELL.test(shellPath) || CONFINES.test(shellCommandPrefix);
+    return wrapped || bash?.sourceInfo.source !== "builtin" || !this.pi.getActiveTools().includes("bash");
   }
 
   private lookUp(name: string): Model | undefined {
