@@ -3,6 +3,8 @@
 package feature
 
 import (
+	"context"
+
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/audit"
@@ -25,7 +27,10 @@ func All(eng *engine.Engine, host agent.Host) []agent.Feature {
 	flow := prflow.New(eng, host, runs, steps)
 	gate := guard.New(eng, host, runs, flow, steps)
 	flow.Confirm = gate.Confirm
-	runs.Wanted = gate.AsksBeforeCommit
+	// A flow that is on commits by itself, from the first change on.
+	runs.Wanted = func(ctx context.Context, s agent.Session) bool {
+		return !flow.Offered(s) && gate.AsksBeforeCommit(ctx, s)
+	}
 	features := []agent.Feature{
 		tellLosses(eng, host),
 		notifier.Feature(),

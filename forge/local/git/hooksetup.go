@@ -108,6 +108,9 @@ func (w *setupWalk) file(file string) {
 		return
 	}
 	target, _ := filepath.EvalSymlinks(file) // It has just been found.
+	if linked, inside := strings.CutPrefix(target, w.top+"/"); inside && target != file {
+		defer func() { w.found[domain.Path(linked)] = w.found[name] }()
+	}
 	text, ok := readText(target, readable)
 	if !ok || text.cut {
 		w.found[name] = digest(target, info.Mode(), info.Size(), info.ModTime().UnixNano())

@@ -37,7 +37,7 @@ type Herald struct {
 	// journal records what hooks edit, and knows whose the changes are.
 	journal *journal.Journal
 	// Wanted reports whether the model is offered proposals outside a run.
-	Wanted func(context.Context, agent.Session, *git.Repo) bool
+	Wanted func(context.Context, agent.Session) bool
 	// offered is Wanted's latest answer, and asked whether the user's latest
 	// request goes beyond a commit.
 	offered, asked atomic.Bool

@@ -25,11 +25,7 @@ const lightRules = " Do not repeat it. A plain yes is acted on without you. If t
 	"if it asks for a change, propose again. Any other reply ends the proposal."
 
 func (h *Herald) onPrompt(ctx context.Context, s agent.Session) (map[string]string, error) {
-	repo, err := git.Open(ctx, s.Dir)
-	if err == nil && s.HasUI {
-		h.watchSetup(ctx, repo)
-	}
-	h.offered.Store(err == nil && h.Wanted(ctx, s, repo))
+	h.offered.Store(h.Wanted(ctx, s))
 	h.offerTools()
 	if !h.offered.Load() {
 		return nil, nil
@@ -60,8 +56,8 @@ func (h *Herald) runFor(ctx context.Context, s agent.Session, stage herald.Stage
 	repo, err := git.Open(ctx, s.Dir)
 	if err != nil {
 		return nil, err
-	} else if !h.Wanted(ctx, s, repo) {
-		return nil, domain.Refuse("no-run", "No Herald run is active, and a commit here needs no proposal or can have none. Use git.")
+	} else if !h.Wanted(ctx, s) {
+		return nil, domain.Refuse("no-run", "No Herald run is active, and none is offered here. Commit in the usual way.")
 	}
 	r := h.open(engine.NewID("run"), s.ID, repo)
 	r.more.Store(h.asked.Load())

@@ -4,11 +4,15 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
+	"docket/cmd/internal/inspect"
+	"docket/cmd/internal/settings"
 	"docket/domain"
+	"docket/domain/command/footprint"
 	"docket/domain/herald"
 	"docket/domain/step"
 	"docket/eventstore"
@@ -19,19 +23,41 @@ import (
 // covers what the journal cannot see, such as the git folder and git's settings.
 type setupWatch struct {
 	sync.Mutex
-	// repo is nil while the agent is at rest.
-	repo   *git.Repo
+	// dir is the session's folder, and empty while there is nothing to compare.
+	dir    string
 	before git.HookSetup
 }
 
-// watchSetup is for when the agent begins to work.
-func (h *Herald) watchSetup(ctx context.Context, repo *git.Repo) {
+// watchSetup begins before the first call of the agent's that can write where the journal does not look.
+func (h *Herald) watchSetup(ctx context.Context, s agent.Session, call agent.ToolCall) {
 	h.setup.Lock()
 	defer h.setup.Unlock()
-	if h.setup.repo == nil {
-		h.setup.repo = repo
-		h.setup.before, _ = repo.HookSetup(ctx) // Whatever is found later then counts as changed.
+	if h.setup.dir != "" || !h.reachesPastJournal(s, call) {
+		return
 	}
+	h.setup.before, _ = setupAt(ctx, s.Dir) // Whatever is found later then counts as changed.
+	h.setup.dir = s.Dir
+}
+
+func (h *Herald) reachesPastJournal(s agent.Session, call agent.ToolCall) bool {
+	use, top := inspect.Use(call.Name, call.Input, s.Dir, h.engine.Getenv("HOME")), git.TopAround(s.Dir)
+	outside := func(file string) bool {
+		file = settings.Canonical(file)
+		return !strings.HasPrefix(file, top+"/") || strings.Contains(file+"/", "/.git/")
+	}
+	return use.Reach != footprint.Nothing && (use.Reach != footprint.Named || len(use.Programs) > 0 || slices.ContainsFunc(use.Writes, outside))
+}
+
+// setupAt finds no hooks outside a repository, which the agent may yet make.
+func setupAt(ctx context.Context, dir string) (git.HookSetup, error) {
+	if git.TopAround(dir) == "" {
+		return nil, nil
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return repo.HookSetup(ctx)
 }
 
 // checkSetup records whether the setup has changed since watchSetup. The watch
@@ -39,15 +65,15 @@ func (h *Herald) watchSetup(ctx context.Context, repo *git.Repo) {
 func (h *Herald) checkSetup(ctx context.Context, working bool) error {
 	h.setup.Lock()
 	defer h.setup.Unlock()
-	if h.setup.repo == nil {
+	if h.setup.dir == "" {
 		return nil
 	}
-	now, err := h.setup.repo.HookSetup(ctx)
+	now, err := setupAt(ctx, h.setup.dir)
 	if changed := now.Differs(h.setup.before); err == nil && changed != "" && len(now) > 0 {
 		_, _, err = h.changed.Do(ctx, herald.HooksChanged{What: changed})
 	}
 	if err == nil && !working && !h.journal.HasJobs() {
-		h.setup.repo = nil
+		h.setup.dir = ""
 	}
 	return err
 }
@@ -65,8 +91,8 @@ func (h *Herald) excusing(ctx context.Context, work func()) {
 	work()
 	h.setup.Lock()
 	defer h.setup.Unlock()
-	if watchable && h.setup.repo != nil {
-		h.setup.before, _ = h.setup.repo.HookSetup(context.WithoutCancel(ctx)) // As in watchSetup.
+	if watchable && h.setup.dir != "" {
+		h.setup.before, _ = setupAt(context.WithoutCancel(ctx), h.setup.dir) // As in watchSetup.
 	}
 }
 
@@ -122,7 +148,7 @@ func (h *Herald) resumeSetup(ctx context.Context, s agent.Session, reason string
 		_, _, err = h.changed.Do(ctx, known)
 	}
 	if reason == "restart" && !s.Idle {
-		h.setup.repo, _ = git.Open(ctx, s.Dir) // All that a check finds there will count as changed.
+		h.setup.dir = s.Dir // All that a check finds there will count as changed.
 	}
 	return err
 }

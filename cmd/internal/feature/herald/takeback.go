@@ -79,14 +79,17 @@ func pathsOf(commits []step.Commit) map[domain.Path]bool {
 }
 
 // beforeTool gives a model that turns to other work the files as it last knew them.
-func (h *Herald) beforeTool(ctx context.Context, _ agent.Session, call agent.ToolCall) error {
+func (h *Herald) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
 	if call.Name != "herald_propose_commits" {
 		h.forgetSeen()
 	}
 	if strings.HasPrefix(call.Name, "herald_") {
 		h.call.Store(&call.ID)
-	} else if r, err := h.active(); err == nil && r.State().Heeded && r.State().Approval == nil && !r.performing.Load() {
+		return nil
+	}
+	if r, err := h.active(); err == nil && r.State().Heeded && r.State().Approval == nil && !r.performing.Load() {
 		h.takeBackTrial(ctx, r)
 	}
+	h.watchSetup(ctx, s, call)
 	return nil
 }

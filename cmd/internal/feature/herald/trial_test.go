@@ -142,15 +142,17 @@ func TestWhatTheUserSavesDuringASlowHookIsNotUndone(t *testing.T) {
 
 func TestHooksThatTheAgentHasChangedWaitForTheYes(t *testing.T) {
 	for name, change := range map[string]testkit.Turn{
-		"the hook":                testkit.Bash("echo true >>.git/hooks/pre-commit"),
-		"another hook":            testkit.Bash("cp .git/hooks/pre-commit .git/hooks/commit-msg"),
-		"a script that it runs":   write("tools/check", "#!/bin/sh\necho ran >.git/ran\n"),
-		"what that script loads":  write("tools/lib.inc", "true\n"),
-		"a script of the package": write("tools/lint.js", "// new\n"),
-		"a nested configuration":  write("web/eslint.config.mjs", "export default [];\n"),
-		"a setting of git's":      testkit.Bash("printf '[alias]\\nlint = status\\n' >>.git/config"),
-		"an installed tool":       write("node_modules/prettier/index.js", "\n"),
-		"only a source":           write("src/hooks/main.js", "// new\n"),
+		"the hook":                 testkit.Bash("echo true >>.git/hooks/pre-commit"),
+		"another hook":             testkit.Bash("cp .git/hooks/pre-commit .git/hooks/commit-msg"),
+		"a script that it runs":    write("tools/check", "#!/bin/sh\necho ran >.git/ran\n"),
+		"what that script loads":   write("tools/lib.inc", "true\n"),
+		"a script of the package":  write("tools/lint.js", "// new\n"),
+		"a nested configuration":   write("web/eslint.config.mjs", "export default [];\n"),
+		"a setting of git's":       testkit.Bash("printf '[alias]\\nlint = status\\n' >>.git/config"),
+		"the hook, by a file tool": write(".git/hooks/pre-commit", "#!/bin/sh\necho ran >.git/ran\n"),
+		"a linked hook":            write("tools/message", "#!/bin/sh\n\n"),
+		"an installed tool":        write("node_modules/prettier/index.js", "\n"),
+		"only a source":            write("src/hooks/main.js", "// new\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory(t)
@@ -160,6 +162,10 @@ func TestHooksThatTheAgentHasChangedWaitForTheYes(t *testing.T) {
 			s.Repo.Write("tools/lint.js", "\n")
 			s.Repo.Write("src/hooks/main.js", "\n")
 			s.Repo.Hook("pre-commit", "tools/check")
+			s.Repo.Script("tools/message", "true")
+			if err := os.Symlink("../../tools/message", s.Repo.Path(".git/hooks/prepare-commit-msg")); err != nil {
+				t.Fatal(err)
+			}
 			s.say("change it", change)
 			shown := s.offer()
 			if name == "only a source" {

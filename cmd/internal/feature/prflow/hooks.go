@@ -79,6 +79,9 @@ func (k *Keeper) mayBegin(s agent.Session) bool {
 
 func (k *Keeper) usable(s agent.Session) bool { return len(k.live()) > 0 || k.mayBegin(s) }
 
+// Offered reports whether the model is told to leave its commits to the flow.
+func (k *Keeper) Offered(s agent.Session) bool { return k.usable(s) }
+
 func (k *Keeper) offerTool(s agent.Session) { k.host.SetTools(k.usable(s), toolName) }
 
 func (k *Keeper) prompt(_ context.Context, s agent.Session) (map[string]string, error) {
