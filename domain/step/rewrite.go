@@ -143,3 +143,8 @@ func (w Rewrite) Hooked(i int, message string) Rewrite {
 	w.After[i].FromHooks = true
 	return w
 }
+
+// Published reports whether a remote's copy of the branch has commits that it replaces.
+func (w Rewrite) Published() bool {
+	return slices.ContainsFunc(w.AlsoOn, func(name string) bool { return strings.HasSuffix(name, "/"+w.Branch) })
+}

@@ -83,7 +83,7 @@ func original(o step.Original) Line {
 
 func after(w step.Rewrite, limit int) Block {
 	block := list("After")
-	if w.Onto != "" {
+	if w.Gained > 0 {
 		block = append(block, say("  %s  %s, with %s", domain.ShortID(w.Base), w.Onto, domain.Count(w.Gained, "new commit")))
 	} else if len(w.After) == 0 {
 		block = append(block, say("  The branch ends at %s.", domain.ShortID(w.Base)))

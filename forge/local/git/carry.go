@@ -19,7 +19,7 @@ func (x index) carry(ctx context.Context, c step.Commit, overwrite func(step.Fil
 	if err != nil {
 		return nil, err
 	}
-	deltas, err := x.repo.deltas(ctx, nil, "diff-tree", c.Base, c.Tree)
+	deltas, err := x.repo.between(ctx, c.Base, c.Tree)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 // checkCheckout returns what checkOut would change, or refuses if that would
 // overwrite uncommitted work. It changes nothing.
 func (r *Repo) checkCheckout(ctx context.Context, from, to string) ([]delta, error) {
-	deltas, err := r.deltas(ctx, nil, "diff-tree", from, to)
+	deltas, err := r.between(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (p *planner) describeMerge(ctx context.Context, c *step.Commit) (err error)
 	if err != nil {
 		return err
 	}
-	deltas, err := p.repo.deltas(ctx, nil, "diff-tree", automatic, c.Tree)
+	deltas, err := p.repo.between(ctx, automatic, c.Tree)
 	var decided []step.File
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(pathsOf(deltas), conflicts...)))) {
 		f, note := step.File{Path: name, Status: "M"}, "changed beyond the merge"

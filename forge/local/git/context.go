@@ -40,15 +40,14 @@ type Context struct {
 // Context describes the uncommitted work. It refuses during a rebase,
 // cherry-pick or revert, when Plan would too.
 func (r *Repo) Context(ctx context.Context) (Context, error) {
-	merges, err := r.merging(ctx)
-	if err != nil {
-		return Context{}, err
-	}
-	head, err := r.Head(ctx)
-	if err != nil {
-		return Context{}, err
-	}
-	changes, err := r.status(ctx)
+	var merges []string
+	var head Head
+	var changes status
+	err := together(
+		func() (err error) { merges, err = r.merging(ctx); return err },
+		func() (err error) { head, err = r.Head(ctx); return err },
+		func() (err error) { changes, err = r.status(ctx); return err },
+	)
 	if err != nil {
 		return Context{}, err
 	}

@@ -35,6 +35,11 @@ func (r *Repo) deltas(ctx context.Context, env []string, command string, args ..
 	return r.deltasWith(ctx, raw.Command{Env: env}, command, args...)
 }
 
+// between returns where two trees differ. Git would read the index for nothing.
+func (r *Repo) between(ctx context.Context, from, to string) ([]delta, error) {
+	return r.deltas(ctx, []string{"GIT_INDEX_FILE=" + r.GitDir + "/docket-no-index"}, "diff-tree", from, to)
+}
+
 // deltasWith takes git's own options and variables from c.
 func (r *Repo) deltasWith(ctx context.Context, c raw.Command, command string, args ...string) ([]delta, error) {
 	c.Args = slices.Concat(c.Args, []string{command, "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"}, args, []string{"--"})

@@ -115,7 +115,7 @@ func (r *Repo) TargetTip(ctx context.Context, branch, name string) (id, ref stri
 	} else if remote != "" {
 		id, _ = r.fetchTip(ctx, remote, short)
 	}
-	if id != "" && short == branch { // Its tracking ref is the user's own lease.
+	if id != "" && short == branch && !forge.IsTrunk(branch) { // Its tracking ref is the user's own lease.
 		return id, refs[0], nil
 	} else if id != "" { // Otherwise the commits gained would later pass for the branch's own.
 		_, err = r.git(ctx, "update-ref", "-m", "fetch", refs[0], id)

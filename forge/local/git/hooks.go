@@ -76,7 +76,7 @@ func (r *Repo) runHooks(ctx context.Context, c step.Commit, parent string, autho
 	if onlyTrailers && tree == c.Tree {
 		return built, nil
 	}
-	deltas, err := r.deltas(ctx, nil, "diff-tree", c.Tree, tree)
+	deltas, err := r.between(ctx, c.Tree, tree)
 	if err != nil {
 		return Built{}, err
 	}

@@ -37,14 +37,14 @@ func (r *Repo) Without(ctx context.Context, work Work, earlier *step.Commit, wan
 	for _, name := range work.Draft.Files {
 		whole[name] = true
 	}
-	partial, err := r.deltas(ctx, nil, "diff-tree", tree, all.Tree)
+	partial, err := r.between(ctx, tree, all.Tree)
 	if err != nil {
 		return rest, err
 	}
 	for _, d := range partial {
 		delete(whole, d.Path)
 	}
-	deltas, err := r.deltas(ctx, nil, "diff-tree", all.Base, tree)
+	deltas, err := r.between(ctx, all.Base, tree)
 	for _, d := range deltas {
 		switch {
 		case !wanted(d.Path):

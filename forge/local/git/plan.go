@@ -122,15 +122,23 @@ func (r *Repo) newPlanner(ctx context.Context, newBranch string, only ...domain.
 	p := &planner{repo: r, taken: map[domain.Path]bool{}, whole: map[domain.Path]bool{}}
 	p.search, p.searchUntil = r.newSearch(ctx), time.Now().Add(searchTime)
 	merges, err := r.merging(ctx)
-	if err == nil {
-		p.next, err = r.firstCommit(ctx, newBranch)
-		p.next.Merges = merges
+	if err != nil {
+		return nil, err
+	} else if len(merges) > 0 { // It takes all that is staged.
+		only = nil
 	}
+	err = together(func() (err error) {
+		if p.next, err = r.firstCommit(ctx, newBranch); err == nil {
+			p.index, err = r.privateIndex(ctx, p.next.Base)
+		}
+		return err
+	}, func() (err error) { p.changes, err = r.status(ctx, only...); return err })
+	p.next.Merges = merges
 	if err == nil {
-		err = p.readChanges(ctx, only)
+		err = p.readChanges(ctx)
 	}
-	if err == nil {
-		p.index, err = r.privateIndex(ctx, p.next.Base)
+	if err != nil {
+		p.index.discard()
 	}
 	return p, err
 }
@@ -178,13 +186,7 @@ func (r *Repo) checkNewBranch(ctx context.Context, name string) error {
 	return err
 }
 
-func (p *planner) readChanges(ctx context.Context, only []domain.Path) (err error) {
-	if len(p.next.Merges) > 0 { // It takes all that is staged.
-		only = nil
-	}
-	if p.changes, err = p.repo.status(ctx, only...); err != nil {
-		return err
-	}
+func (p *planner) readChanges(ctx context.Context) (err error) {
 	if p.submodules, err = p.repo.editedSubmodules(ctx); err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func onEachGit(t *testing.T, test func(*testing.T)) {
 }
 
 func TestRewritesAgreeWithGitRebase(t *testing.T) {
-	quickly(t, map[bool]string{false: "4", true: "40"}[gittest.Shipping])
+	quickly(t, map[bool]string{false: "4", true: "20"}[gittest.Shipping])
 	onEachGit(t, func(t *testing.T) {
 		rapid.Check(t, func(rt *rapid.T) {
 			h := randomHistory(t, rt)

@@ -204,7 +204,7 @@ func (w *rewriter) listBefore(ctx context.Context, p *player) (err error) {
 // listFiles notes how the checked-out files change, and refuses if uncommitted work is in the way.
 func (w *rewriter) listFiles(ctx context.Context, p *player) error {
 	if len(w.Changes) > 0 && w.Changes[len(w.Changes)-1].Tree != p.tree {
-		deltas, err := w.repo.deltas(ctx, nil, "diff-tree", w.Changes[len(w.Changes)-1].Tree, p.tree)
+		deltas, err := w.repo.between(ctx, w.Changes[len(w.Changes)-1].Tree, p.tree)
 		return cmp.Or(err, refuseConflict("Later commits would undo or repeat the changes", pathsOf(deltas)))
 	} else if len(w.Changes) > 0 || p.trees[w.Head] == p.tree {
 		return nil

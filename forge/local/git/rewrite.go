@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"docket/domain"
 	"docket/domain/step"
 	"docket/forge/local/internal/raw"
@@ -18,19 +16,13 @@ import (
 
 // CheckRewrite refuses if anything that w depends on has changed since it was planned.
 func (r *Repo) CheckRewrite(ctx context.Context, w step.Rewrite) error {
-	checks := []func() error{
+	return together(
 		func() error { return r.checkRewriteHead(ctx, w) },
 		func() error { return r.refuseMidOperation(ctx) },
 		func() error { return r.checkRewriteSetup(ctx, w) },
 		func() error { return r.CheckTargets(ctx, w) },
 		func() error { return r.checkRewriteContent(ctx, w) },
-	}
-	failures := make([]error, len(checks))
-	var checking errgroup.Group
-	for i, check := range checks {
-		checking.Go(func() error { failures[i] = check(); return nil })
-	}
-	return cmp.Or(checking.Wait(), cmp.Or(failures...))
+	)
 }
 
 func (r *Repo) checkRewriteHead(ctx context.Context, w step.Rewrite) error {

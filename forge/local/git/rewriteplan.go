@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"docket/domain"
 	"docket/domain/step"
 )
@@ -98,14 +96,14 @@ func refuseUnknownCommit(name string) error {
 func (r *Repo) newRewriter(ctx context.Context) (*rewriter, error) {
 	w := &rewriter{repo: r, dropped: map[string]step.Drop{}}
 	var setup commitSetup
-	var reading errgroup.Group
-	reading.Go(func() error { return r.refuseMidOperation(ctx) })
-	reading.Go(func() (err error) { w.user, err = r.userEmail(ctx); return err })
-	head, err := r.Head(ctx)
-	if err == nil {
-		setup, err = r.rewriteSetup(ctx)
-	}
-	if err = cmp.Or(reading.Wait(), err); err != nil {
+	var head Head
+	err := together(
+		func() error { return r.refuseMidOperation(ctx) },
+		func() (err error) { w.user, err = r.userEmail(ctx); return err },
+		func() (err error) { head, err = r.Head(ctx); return err },
+		func() (err error) { setup, err = r.rewriteSetup(ctx); return err },
+	)
+	if err != nil {
 		return nil, err
 	} else if head.Branch == "" || head.Commit == "" {
 		return nil, domain.Refuse("no-branch", "A rewrite needs a branch that has commits. Switch to one.")

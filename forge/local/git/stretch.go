@@ -43,7 +43,7 @@ func (p *player) foresee(ctx context.Context, picks step.Picks) error {
 
 // untouched returns the commits of the stretch before the first that changes one of those files.
 func (p *player) untouched(ctx context.Context, stretch []step.Recorded) ([]step.Recorded, error) {
-	deltas, err := p.repo.deltas(ctx, nil, "diff-tree", p.trees[stretch[0].Parent()], p.tree)
+	deltas, err := p.repo.between(ctx, p.trees[stretch[0].Parent()], p.tree)
 	paths := pathsOf(deltas)
 	for _, d := range deltas {
 		if d.Status == "A" { // A new file follows its folder if that is renamed.

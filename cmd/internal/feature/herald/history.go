@@ -139,3 +139,14 @@ func historyAction(s step.Step) string {
 	}
 	return "rewrite the branch"
 }
+
+// afterHistory says how to undo a change of history, and how to publish it unless the run goes on to that.
+func afterHistory(state herald.State, undo string) (text string) {
+	if undo != "" {
+		text = "\n\n`/docket undo " + undo + "` takes this back."
+	}
+	if w := state.Proposal.Steps[0].Rewrite; w != nil && w.Published() && state.Proposal.Complete() && state.Mode != herald.FullMode {
+		text += "\n\nThe remote still has the old commits. Do not pull them: `/herald request` replaces them."
+	}
+	return text
+}

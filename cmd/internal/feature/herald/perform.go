@@ -90,9 +90,7 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 		if domain.RefusalCode(err) == "not-approved" {
 			text += "\n\nWhat you typed withdrew your approval from the steps that did not run."
 		}
-		if undo != "" {
-			text += "\n\n`/docket undo " + undo + "` takes this back."
-		}
+		text += afterHistory(r.State(), undo)
 		err = errors.Join(err, h.show(context.WithoutCancel(ctx), text))
 	}
 	if err != nil || ctx.Err() != nil {

@@ -5,6 +5,8 @@ package endurance
 import (
 	"errors"
 	"strings"
+
+	"docket/forge/local/gittest"
 )
 
 // historyStory corrects a branch that is on the forge already: a fold, a rewrite
@@ -22,7 +24,9 @@ func (s *seat) prepareHistory() {
 		s.repo.Write(name, "two\n")
 		s.repo.Commit("Add " + name)
 	}
-	s.repo.Git("push", "--quiet", s.forge.Remote, "topic") // past the witness
+	unwitnessed := gittest.At(s.t, s.forge.Clone())
+	unwitnessed.Git("fetch", "--quiet", s.repo.Dir, "topic:topic")
+	unwitnessed.Git("push", "--quiet", "origin", "topic")
 	s.write(ownWork, heraldWork)
 	s.repo.Git("add", "staged.txt")
 }
