@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/shim/relay"
 )
 
 // call is one of the agent's, from before it is judged to its end.
@@ -72,6 +73,9 @@ func (s *session) afterTool(ctx context.Context, e *event) output {
 	if ended.Name == "" {
 		return s.deliver(e)
 	}
+	if e.Tool == "Bash" && relay.PlainlyReads(e.text("command")) && !s.isOpen(ended.ID) {
+		s.beforeTool(ctx, e) // Its hook let it through alone, and the journal wants to know what was read.
+	}
 	failed := s.dialect.failed(e)
 	s.locked(func() {
 		if c := s.calls[ended.ID]; c != nil {
@@ -94,11 +98,14 @@ func (s *session) afterBatch(ctx context.Context, e *event) {
 	}
 }
 
+func (s *session) isOpen(id string) (open bool) {
+	s.locked(func() { open = s.calls[id] != nil })
+	return open
+}
+
 // skip says that a call never ran, if it is still open.
 func (s *session) skip(ctx context.Context, id string) {
-	var open bool
-	s.locked(func() { open = s.calls[id] != nil })
-	if open {
+	if s.isOpen(id) {
 		s.features.Skipped(context.WithoutCancel(ctx), s.atHome(), id)
 		s.forget(ctx, id)
 	}

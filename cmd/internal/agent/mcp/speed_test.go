@@ -11,7 +11,7 @@ import (
 
 func BenchmarkPluginHook(b *testing.B) {
 	const harmless = "git status && git diff --stat | tail -n 5\n"
-	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10)} {
+	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "parsed": "git status 2>&1 | sort"} {
 		b.Run(name, func(b *testing.B) {
 			d := newDouble(b, testkit.NewUninstalled(b))
 			node := strings.TrimSpace(d.Run(d.Command("sh", "-c", "command -v node")).Stdout)

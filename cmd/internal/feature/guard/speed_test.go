@@ -15,7 +15,7 @@ func testdata(name string) string { return filepath.Join(testkit.Root(), "testda
 
 func BenchmarkHookProcess(b *testing.B) {
 	const harmless = "git status && git diff --stat | tail -n 5\n"
-	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10)} {
+	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "parsed": "git status 2>&1 | sort"} {
 		b.Run(name, func(b *testing.B) {
 			w := testkit.NewUninstalled(b)
 			node := strings.TrimSpace(w.Run(w.Command("sh", "-c", "command -v node")).Stdout)

@@ -2,13 +2,14 @@
 // agent's event to the session's sidecar and prints the answer.
 //
 // That happens twice for each of the agent's calls, so it is done while the program
-// is still starting. The package imports nothing that os does not, which has Go
-// initialise it straight after os.
+// is still starting. The package imports neither reflect nor fmt, which has Go
+// initialise it before nearly all others.
 package relay
 
 import (
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 )
@@ -32,27 +33,24 @@ var Input = sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.LimitR
 
 // What goes wrong here is left to the hook command, which has the whole program.
 func init() {
-	if len(os.Args) != 5 || os.Args[1] != "hook" || os.Args[3] != "--plugin" {
+	handWritten := len(os.Args) == 3 && os.Args[2] == "claude"
+	if !handWritten && (len(os.Args) != 5 || os.Args[3] != "--plugin") || os.Args[1] != "hook" {
 		return
 	}
 	event, _ := Input()
-	if conn, err := Dial(os.Args[4], Name(os.Args[2], leadingSession(event))); err == nil {
+	if plainCall(string(event)) {
+		os.Exit(0)
+	} else if handWritten {
+		return
+	}
+	// Codex begins each event with its session.
+	session, _, _ := strings.Cut(strings.TrimPrefix(string(event), `{"session_id":"`), `"`)
+	if conn, err := Dial(os.Args[4], Name(os.Args[2], session)); err == nil {
 		if answer, err := Ask(conn, Handle, event); err == nil {
 			_, _ = os.Stdout.Write(answer) // Nobody is left to tell.
 			os.Exit(0)
 		}
 	}
-}
-
-// leadingSession returns the id with which Codex begins an event, or "".
-func leadingSession(event []byte) string {
-	const start = `{"session_id":"`
-	for end := len(start); end < len(event) && string(event[:len(start)]) == start; end++ {
-		if event[end] == '"' {
-			return string(event[len(start):end])
-		}
-	}
-	return ""
 }
 
 // Name returns what a hook's sidecar is known by. Claude Code has one for each of its
