@@ -63,6 +63,8 @@ func PlainlyReads(command string) bool {
 		switch char := command[i]; {
 		case char == quote:
 			quote = 0
+		case char == '~' && word == nil:
+			return false
 		case isLiteral(char), quote != 0 && strings.IndexByte(" |;&()[]{}<>*?#", char) >= 0:
 			word = append(word, char)
 		case quote != 0:
