@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"docket/cmd/internal/engine"
+	"docket/cmd/internal/feature/prflow"
 	"docket/cmd/internal/testkit"
 	"docket/cmd/internal/testkit/agents"
 	"docket/domain/change"
@@ -24,6 +26,7 @@ func TestInTheRealAgents(t *testing.T) {
 			tell   func(*story)
 		}{
 			{"a flow reaches its merge", both, aFlowReachesItsMerge},
+			{"a flow begun", both[:1], aFlowIsTakenOver},
 			{"only the dialog approves", both, onlyTheDialogApproves},
 			{"the guard and the journal", both, theGuardAndTheJournal},
 			{"headless approves nothing", both, headlessApprovesNothing},
@@ -172,6 +175,9 @@ func headlessApprovesNothing(s *story) {
 	if refs := remote.Git("for-each-ref", "refs/heads/shipped"); refs != "" {
 		s.t.Fatalf("the script pushed %s", refs)
 	}
+	if s.agent == agents.Claude {
+		contains(s.t, string(s.AwaitEvent("guard.blocked", 3).Data), "Monitor")
+	}
 	if result := s.Docket("undo", "last"); result.Status != 0 {
 		s.t.Fatal(result.Stderr)
 	}
@@ -216,8 +222,9 @@ func aModelThatWritesScripts(s *story) {
 	s.commitsAre("Add a\n" + first)
 }
 
-func aFlowReachesItsMerge(s *story) {
-	forge := forgetest.New(s.t, change.Gitea)
+// inReview has the agent take a change as far as a request that waits for an approval.
+func (s *story) inReview(kind change.Kind) *forgetest.Repo {
+	forge := forgetest.New(s.t, kind)
 	s.Repo, s.Env = gittest.At(s.t, forge.Clone()), append(s.Env, forge.Env()...)
 	s.WriteFile(s.Paths.Config, "poll_interval = \"1s\"\nask_timeout = 0\n"+forge.Config())
 	s.Configure(testkit.Args{"prFlow": testkit.Args{"reviewMinutes": 0, "waitForChecks": false, "requireApproval": true}})
@@ -229,8 +236,32 @@ func aFlowReachesItsMerge(s *story) {
 	done := s.say("add a greeting", s.write("greeting.txt", "helo\n"), flow("ready", "title", "Add a greeting", "description", "It greets."))
 	s.ui.Choose("PR flow", "Allow")
 	contains(s.t, done(), "The PR flow is on: each change")
+	return forge
+}
 
-	done = s.script(s.write("spelling.txt", "hello\n"), flow("publish", "message", "Spell it right"), answerLast)
+func aFlowIsTakenOver(s *story) {
+	forge := s.inReview(change.GitHub)
+	s.ui.Close()
+	s.Eventually("the sidecar to end", func() bool {
+		return !prflow.Attended(engine.New(s.Paths), s.Events("prflow.granted")[0].Session, forge.Repo)
+	})
+	s.agent = agents.Codex
+	s.Install(s.agent)
+	s.ui = s.Start(s.agent)
+	s.ui.Say("/pr-flow take")
+	s.ui.Choose("Take over 1 waiting", "Take over")
+	s.ui.Await("Hook stopped")
+	done := s.script()
+	forge.Approve(forgetest.Reviewer, 1)
+	contains(s.t, done(), "merged")
+	if began, ended := s.AwaitEvent("prflow.granted", 1).Agent, s.AwaitEvent("prflow.ended", 1).Agent; began != agents.Claude || ended != agents.Codex {
+		s.t.Errorf("the flow began in %q and ended in %q", began, ended)
+	}
+}
+
+func aFlowReachesItsMerge(s *story) {
+	forge := s.inReview(change.Gitea)
+	done := s.script(s.write("spelling.txt", "hello\n"), flow("publish", "message", "Spell it right"), answerLast)
 	forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "That is misspelt.")
 	contains(s.t, done(), "That is misspelt.", "it approves and permits nothing")
 

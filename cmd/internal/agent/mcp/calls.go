@@ -38,6 +38,10 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 	}
 	s.changes(func() {
 		s.calls[c.ID] = c
+		if !s.running && !c.bySubagent { // Another hook has kept the agent from stopping.
+			s.running, s.turn = true, e.turn()
+			s.transcript.skip()
+		}
 		if s.retry != nil && s.retry.Name == c.Name && s.retry.command == c.command {
 			c.approved, s.retry = true, nil
 		}

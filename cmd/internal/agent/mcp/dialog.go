@@ -37,7 +37,7 @@ func (s *session) Ask(ctx context.Context, q agent.Question) (agent.Reply, error
 	case <-ctx.Done():
 		return agent.Reply{}, ctx.Err()
 	}
-	if q.Call != "" && s.now().Sandboxed {
+	if s.isOpen(q.Call) && s.now().Sandboxed {
 		q.Warnings = append(slices.Clip(q.Warnings), "If you allow it, it may run outside the sandbox.")
 	}
 	lines, whole := linesOf(q)

@@ -41,7 +41,7 @@ func (s *session) handle(ctx context.Context, e *event) output {
 		return s.stopped(ctx)
 	case "StopFailure":
 		s.endRun(ctx, "error")
-	case "Interrupt":
+	case "Interrupt", "Notification": // The plugin hears only of the one that says the agent is idle.
 		s.endRun(ctx, "aborted")
 	}
 	return output{}
