@@ -65,7 +65,8 @@ func TestARequestThatIsBlockedAndThenMergedWhileTheAgentIsClosed(t *testing.T) {
 		w.AwaitEvent("prflow.ended", 1)
 		b.open(story)
 		rows, approval := b.texts(".chart li:not(.meta)"), request.Reviews[len(request.Reviews)-1]
-		if last := rows[len(rows)-2:]; !slices.EqualFunc(last, []string{row(approval.Time, "reviewer approved"), row(request.Ended, "merged")}, strings.HasPrefix) {
+		verdicts := slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return !strings.Contains(row, "approved") && !strings.Contains(row, "merged") })
+		if !slices.EqualFunc(verdicts, []string{row(approval.Time, "reviewer approved"), row(request.Ended, "merged")}, strings.HasPrefix) {
 			t.Errorf("the chart has %q", rows)
 		}
 		if got := b.texts(".state, .obstacles"); !slices.Equal(got, []string{"merged"}) {

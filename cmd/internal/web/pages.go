@@ -19,6 +19,12 @@ import (
 // latestShown is how many of the newest events stand under the inbox.
 const latestShown = 12
 
+// notable lists the types of those events: what people and agents did, without Docket's own bookkeeping.
+func notable() []string {
+	return strings.Fields(`herald.proposed herald.approved step.finished guard.asked guard.answered guard.blocked guard.passed journal.unpermitted
+		prflow.granted prflow.reviewed prflow.commented prflow.check_failed prflow.handed_over prflow.ended watch.merged watch.abandoned log`)
+}
+
 type inboxPage struct {
 	form
 	Sections view.Document
@@ -39,7 +45,7 @@ func (s *site) inbox(r *http.Request) (_ any, err error) {
 	inbox = slices.DeleteFunc(inbox, func(item answer.Item) bool { return page.Repo != nil && !concerns(item, *page.Repo) })
 	page.Sections = view.Inbox(inbox, moment.Now, view.All)
 	filter := page.filter()
-	filter.Limit = latestShown
+	filter.Types, filter.Limit = notable(), latestShown
 	latest, err := s.log.List(r.Context(), filter)
 	page.Latest = stretches(eventsOf(newestFirst(latest)))
 	return page, err

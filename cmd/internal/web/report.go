@@ -102,7 +102,7 @@ func (p *reportPage) Tiles() []tile {
 	t := p.Totals
 	return []tile{
 		{t.Commits, "commits", "", ""}, {t.ByAgents, "by an agent", "agents", ""}, {t.Allowed, "allowed", string(answer.Allowed), "good"},
-		{t.Changed, "changed since", string(answer.Altered), "asking"}, {t.Unpermitted, "with no permission", string(answer.Unpermitted), "trouble"},
+		{t.Changed, "changed since", string(answer.Altered), "asking"}, {t.Unpermitted, "no permission", string(answer.Unpermitted), "trouble"},
 		{t.Reviewed, "reviewed", "reviewed", ""},
 	}
 }
