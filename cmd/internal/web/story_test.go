@@ -63,7 +63,7 @@ func TestAfterAHeraldRun(t *testing.T) {
 
 	pi.Type("yes")
 	w.AwaitEvent("herald.ended", 1)
-	const approval = `The user approved it with "yes", as judged by the rule.`
+	const approval = `Author <author@example.com> approved it with "yes", as judged by the rule.`
 	for revision, subject := range map[string]string{"HEAD~1": "Say what it does", "HEAD": "=1+1 <img src=x>"} {
 		id := w.Repo.Git("rev-parse", revision)
 		story := []string{id, subject, "Committed by Docket. " + approval, "attempted commit: " + subject, "done: " + id[:10]}
@@ -122,7 +122,7 @@ func TestAfterAPRFlow(t *testing.T) {
 	w.AwaitEvent("watch.merged", 1)
 
 	b := browse(t, w)
-	story := []string{"The user granted a PR flow", "in a dialog", "reviewer requested changes", "It is spelt hello. " + shown,
+	story := []string{"Author <author@example.com>", "granted a PR flow", "in a dialog", "reviewer requested changes", "It is spelt hello. " + shown,
 		"reviewer approved", "Docket merged the request (squash) under the grant: approved by reviewer."}
 	for subject, own := range map[string]string{
 		first: "built commit " + first[:10], w.Repo.Head(): "attempted commit: Fix the spelling",
