@@ -20,6 +20,8 @@ type Grant struct {
 	// Target is merged into, and is fetched from one of the Sources.
 	Target  string
 	Sources []string
+	// Absorbing, if set, is the id of a commit of Docket's that may be merged in Target's place.
+	Absorbing string
 	// Request is the flow's request. Its Number is 0 until it is opened.
 	Request change.Ref
 	// MayMerge says that Docket merges once its gate is passed. A merge by the
@@ -54,6 +56,8 @@ func (g *Grant) covers(act Act) bool {
 		return onBranch && slices.Equal(act.URLs, g.URLs) && !g.UsersCommits
 	case g.PushOnly && (act.Step == nil || act.Step.Request == nil || act.Step.Request.Existing == nil):
 		return false
+	case act.Kind == classify.Rewrite && g.Absorbing != "" && act.Merges == g.Absorbing:
+		return onBranch
 	case act.Kind == classify.Rewrite:
 		return onBranch && act.Brings.Name == g.Target && slices.Contains(g.Sources, act.Brings.URL)
 	case act.Kind == classify.CreateRequest && act.Step != nil:

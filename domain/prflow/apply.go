@@ -144,7 +144,10 @@ func (f *Flow) applyNews(event domain.Event) {
 	case CheckFailed:
 		f.Head.Failed = append(slices.Clip(f.Head.Failed), e.Name)
 	case Conflicted:
-		f.Head.Conflicted = true
+		f.Head.Conflicted, f.Head.Absorbing = true, e.Commit
+		if e.Commit != "" {
+			f.Commits = append(slices.Clip(f.Commits), e.Commit)
+		}
 	}
 }
 

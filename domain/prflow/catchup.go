@@ -21,6 +21,8 @@ type Trial struct {
 	Problem string
 	// Remote is the name or the URL by which git reaches the target.
 	Remote string
+	// Commit is as in Conflicted.
+	Commit string
 }
 
 func (f Flow) catchUps(o Observe) []step.Step {
@@ -86,7 +88,7 @@ func (d *decision) takeTrial(o Observe) {
 		trial.Problem = "Docket could not push that merge itself"
 	}
 	if trial.Problem != "" {
-		d.emit(Conflicted{Head: d.Head.ID, Remote: trial.Remote, Why: trial.Problem})
+		d.emit(Conflicted{Head: d.Head.ID, Remote: trial.Remote, Why: trial.Problem, Commit: trial.Commit})
 	}
 }
 
@@ -134,6 +136,9 @@ func (f Flow) conflictText(e Conflicted) string {
 	how := fmt.Sprintf("git fetch %s and git merge %[1]s/%s", remote, target)
 	if strings.Contains(remote, ":") { // A URL has no tracking branches.
 		how = fmt.Sprintf("git pull --no-rebase %s %s", remote, target)
+	}
+	if e.Commit != "" {
+		how = fmt.Sprintf("git merge %s (that is %s with the request beneath marked as merged, which spares you false conflicts)", e.Commit, target)
 	}
 	return fmt.Sprintf("The branch %s cannot merge until it has taken in %s, and %s. On that branch run %s, commit any resolution with git, and publish. Do not rebase or force.",
 		domain.OneLine(f.Grant.Branch), target, domain.OneLine(e.Why), how)

@@ -113,7 +113,7 @@ func (f Flow) Allowance() *policy.Grant {
 	g := f.Grant
 	grant := &policy.Grant{
 		Top: g.Top, Branch: g.Branch, URLs: g.URLs, Target: g.Target, Sources: slices.Concat(g.Sources, g.URLs),
-		Request: g.Repo.Ref(0), MayMerge: f.Settings.AutoMerge, PushOnly: f.Owner != "",
+		Request: g.Repo.Ref(0), MayMerge: f.Settings.AutoMerge, PushOnly: f.Owner != "", Absorbing: f.Head.Absorbing,
 	}
 	if f.Request != nil {
 		grant.Request = f.Request.Ref

@@ -137,6 +137,8 @@ type Conflicted struct {
 	// Remote is where the target is, and Why says why Docket has not merged it in.
 	Remote string `json:"remote,omitempty" log:"name"`
 	Why    string `json:"why,omitempty" log:"text"`
+	// Commit is one of Docket's to merge in the target's place, after a squash or a rebase beneath.
+	Commit string `json:"commit,omitempty" log:"name"`
 }
 
 // Type implements domain.Event.

@@ -101,6 +101,8 @@ type Head struct {
 	// Criticised says that the agent was given work, so its next push is a fix.
 	Criticised bool `json:"criticised,omitempty"`
 	Conflicted bool `json:"conflicted,omitempty"`
+	// Absorbing is the commit that the agent was told to merge in the target's place, if any.
+	Absorbing string `json:"absorbing,omitempty"`
 	// Merges holds the results of the attempts to merge it, since the last
 	// change that could make a difference.
 	Merges []step.Finished `json:"merges,omitempty"`

@@ -26,12 +26,12 @@ func FlowsOf(ctx context.Context, store *eventstore.Store, session string) ([]Fl
 
 // LiveFlows returns all that have not ended, oldest first.
 func LiveFlows(ctx context.Context, store *eventstore.Store) ([]Flow, error) {
-	return flows(ctx, store, "live")
+	return flows(ctx, store, "live = 1")
 }
 
-// EndedFlows returns the last few that have ended in a working tree, oldest first.
+// EndedFlows returns the last few that have ended in a working tree, or with "" in any, oldest first.
 func EndedFlows(ctx context.Context, store *eventstore.Store, top string) ([]Flow, error) {
-	return flows(ctx, store, "stream IN (SELECT stream FROM pr_flows WHERE repo = ? AND NOT live ORDER BY seq DESC LIMIT 20)", top)
+	return flows(ctx, store, "stream IN (SELECT stream FROM pr_flows WHERE ? IN (repo, '') AND live = 0 ORDER BY seq DESC LIMIT 20)", top)
 }
 
 // OpenRequests returns the latest event about each request that Docket has made, and that is open or may be reopened.

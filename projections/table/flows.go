@@ -13,8 +13,7 @@ var Flows = Projection{
 	Name: "pr_flows",
 	Create: `CREATE TABLE pr_flows (stream TEXT PRIMARY KEY, seq INTEGER, session TEXT, repo TEXT, live INTEGER) WITHOUT ROWID;
 		CREATE INDEX pr_flows_by_session ON pr_flows (session);
-		CREATE INDEX pr_flows_live ON pr_flows (seq) WHERE live;
-		CREATE INDEX pr_flows_by_repo ON pr_flows (repo, seq)`,
+		CREATE INDEX pr_flows_live ON pr_flows (live, seq)`,
 	Drop:  "DROP TABLE IF EXISTS pr_flows",
 	Apply: applyFlows,
 }

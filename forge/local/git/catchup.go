@@ -33,23 +33,48 @@ func (r *Repo) Refresh(ctx context.Context, on Target) (string, error) {
 // Absorbed are commits that theirs has taken in by a squash or a rebase. They count
 // as merged, or ours would conflict with the copy of its own history.
 func (r *Repo) Combine(ctx context.Context, ours, theirs string, absorbed ...string) (tree string, err error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Absorb", theirs + "^{tree}", "-p", theirs}
-	plain := len(args)
-	for _, commit := range absorbed {
-		if id, _ := r.Resolve(ctx, commit+"^{commit}"); id != "" && id != theirs {
-			args = append(args, "-p", id)
-		}
-	}
-	if len(args) > plain {
-		if theirs, err = r.git(ctx, args...); err != nil {
-			return "", err
-		}
+	if theirs, err = r.absorb(ctx, step.Commit{}, theirs, absorbed); err != nil {
+		return "", err
 	}
 	tree, conflicts, err := r.MergeTree(ctx, ours, theirs)
 	if len(conflicts) > 0 {
 		return "", Conflicts(conflicts)
 	}
 	return tree, err
+}
+
+// absorb returns a commit with the target's files that has the absorbed commits in its
+// history too, which is the target itself if that has them.
+func (r *Repo) absorb(ctx context.Context, c step.Commit, target string, absorbed []string) (string, error) {
+	for _, commit := range absorbed {
+		id, _ := r.Resolve(ctx, commit+"^{commit}")
+		if has, _ := r.IsAncestor(ctx, commit, target); id != "" && !has {
+			c.Merges = append(c.Merges, id)
+		}
+	}
+	if len(c.Merges) == 0 {
+		return target, nil
+	}
+	c.Tree = target + "^{tree}"
+	return r.commitTree(ctx, c, target, "Mark the commits of the request beneath as merged\n", nil)
+}
+
+// Absorbing returns the commit to merge by hand in a target's place, so that only real
+// conflicts show. It is empty if the target itself will do.
+func (r *Repo) Absorbing(ctx context.Context, target Target, absorbed ...string) (string, error) {
+	tip, err := r.Refresh(ctx, target)
+	if tip == "" || err != nil {
+		return "", err
+	}
+	setup, err := r.commitSetup(ctx)
+	if err != nil {
+		return "", err
+	}
+	id, err := r.absorb(ctx, step.Commit{Sign: setup.sign}, tip, absorbed)
+	if id == tip {
+		return "", err
+	}
+	return id, err
 }
 
 // MergeCommit makes the commit that Combine describes, signed if the user's are. No branch moves.

@@ -18,8 +18,12 @@ func (r *Repo) checkCheckout(ctx context.Context, from, to string) ([]delta, err
 	if err != nil {
 		return nil, err
 	}
+	staged, err := r.staged(ctx, nil, from)
+	if err != nil {
+		return nil, err
+	}
 	for _, d := range deltas { // Git itself would overwrite a file that it ignores.
-		if info, err := os.Lstat(r.abs(d.Path)); err == nil && d.Status == "A" && !info.IsDir() && !r.goesToo(d.Path, deltas) {
+		if info, err := os.Lstat(r.abs(d.Path)); err == nil && d.Status == "A" && staged[d.Path] != d.after && !info.IsDir() && !r.goesToo(d.Path, deltas) {
 			return nil, refuseInTheWay(d.Path.String() + " would be overwritten.")
 		}
 	}

@@ -56,6 +56,9 @@ func try(ctx context.Context, actor *executor.Actor, state prflow.State, head st
 	trial.Step, err = actor.Repo.PlanCatchUp(ctx, branchOf(state.Grant), head, target, state.Absorbed()...)
 	if conflicts, ok := errors.AsType[git.Conflicts](err); ok {
 		trial.Problem, err = "they conflict in "+prflow.SomeOf(conflicts), nil
+		if absorbed := state.Absorbed(); len(absorbed) > 0 {
+			trial.Commit, _ = actor.Repo.Absorbing(ctx, target, absorbed...) // Without it the agent merges the target itself.
+		}
 	} else if domain.RefusalCode(err) != "" {
 		trial.Problem, err = "Docket could not make that merge ("+err.Error()+")", nil
 	}

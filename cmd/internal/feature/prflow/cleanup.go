@@ -46,6 +46,8 @@ func (f *Flow) cleanUp(ctx context.Context, actor *executor.Actor, state prflow.
 	}
 	if f.served() {
 		_, err = f.execute(ctx, command)
+		idle := err == nil && f.state().Sequence.ID == state.Sequence.ID
+		f.locked(func() { f.leftToSession = idle })
 		return err
 	}
 	return f.removeUndoably(ctx, actor.Repo, command)

@@ -25,6 +25,8 @@ type Flow struct {
 	trouble error
 	// stopped says that the agent has finished a run since the last poll.
 	stopped bool
+	// leftToSession says that docket serve has found nothing of the clean-up to do.
+	leftToSession bool
 	// self is the account that the flow acts as, once that is known.
 	self     change.User
 	overlaps overlaps

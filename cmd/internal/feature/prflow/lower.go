@@ -64,10 +64,11 @@ func (f *Flow) fixBeneath(ctx context.Context, s agent.Session, repo *git.Repo, 
 	return fix, err
 }
 
-// carryUp brings the flows above this one up to date with it, lowest first. What fails here, their polls try again.
+// carryUp brings the flows above this one up to date with it, lowest first. The agent waits for its call, so
+// it is in nobody's way, and none of them can merge. What fails here, their polls try again.
 func (f *Flow) carryUp(ctx context.Context) error {
 	for _, upper := range f.above() {
-		if err := upper.exclusively(ctx, func() error { return upper.sync(ctx, agentBusy) }); err != nil {
+		if err := upper.exclusively(ctx, func() error { return upper.sync(ctx, agentIdle) }); err != nil {
 			f.note("PR flow: not yet carried up to " + domain.OneLine(upper.state().Grant.Branch) + ": " + domain.OneLine(err.Error()))
 			break
 		}

@@ -26,7 +26,7 @@ func (k *Keeper) run(ctx context.Context, s agent.Session) error {
 	greeting.Go(func() {
 		k.markWork(ctx)
 		if err := k.greet(ctx, s); err != nil && ctx.Err() == nil {
-			k.host.Notify(agent.Warning, "The PR flows that wait in this clone were not taken over. "+domain.Visible(err.Error()))
+			k.host.Notify(agent.Warning, "Docket could not go on with the PR flows that wait in this clone. "+domain.Visible(err.Error()))
 		}
 	})
 	k.poller.Run(ctx, func(err error) {
@@ -120,8 +120,8 @@ func (f *Flow) activity(ctx context.Context) (activity, error) {
 	if err != nil || now.Idle {
 		return agentIdle, err
 	}
-	other := f.atWorkIn(ctx, f.scope.Repo)
-	return activity(other == nil || other == f || f.state().Head.Criticised), nil
+	state, other := f.state(), f.atWorkIn(ctx, f.scope.Repo)
+	return activity(other == nil || other == f || state.Head.Criticised || !state.Live()), nil
 }
 
 func (f *Flow) lastTrouble() (trouble error) {

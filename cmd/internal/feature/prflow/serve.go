@@ -3,12 +3,14 @@ package prflow
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/journal"
 	"docket/domain"
 	"docket/domain/policy"
+	"docket/domain/prflow"
 	"docket/eventstore"
 	"docket/eventstore/lock"
 	"docket/forge/local/locate"
@@ -22,8 +24,14 @@ type Server struct {
 	keeper   *Keeper
 	presence *lock.Lock
 	// head is the event as of which the keeper's flows and the requests were listed.
-	head     [2]int64
+	head     position
 	requests map[string]*request
+}
+
+// position is an event in one generation of the log.
+type position struct {
+	generation int
+	seq        int64
 }
 
 // NewServer returns one that tells what it does and what goes wrong, a message at a time.
@@ -66,7 +74,7 @@ func (s *Server) subjects(ctx context.Context) (map[string]engine.Subject, error
 		return nil, err
 	}
 	subjects := map[string]engine.Subject{}
-	for _, f := range s.keeper.where(unfinished) {
+	for _, f := range s.flows() {
 		subjects[f.subject()] = engine.Subject{Check: f.check}
 	}
 	for key, r := range s.requests {
@@ -83,7 +91,7 @@ func (s *Server) list(ctx context.Context) error {
 		return err
 	}
 	seq, err := store.Head(ctx)
-	head := [2]int64{int64(store.Generation()), seq}
+	head := position{store.Generation(), seq}
 	if err != nil || head == s.head {
 		return err
 	} else if err := errors.Join(s.listFlows(ctx, store), s.listRequests(ctx, store)); err != nil {
@@ -93,23 +101,42 @@ func (s *Server) list(ctx context.Context) error {
 	return nil
 }
 
+// flows returns those on which there may be something for docket serve to do.
+func (s *Server) flows() []*Flow {
+	flows := s.keeper.where(func(s prflow.State) bool { return s.Live() || s.Sequence.Open || s.DeleteDue() })
+	s.keeper.locked(func() { flows = slices.DeleteFunc(flows, func(f *Flow) bool { return f.leftToSession }) })
+	return flows
+}
+
+// listFlows looks for ended ones only at the start, since it keeps those that end afterwards.
 func (s *Server) listFlows(ctx context.Context, store *eventstore.Store) error {
 	k := s.keeper
-	live, err := query.LiveFlows(ctx, store)
-	for _, at := range live {
+	found, err := query.LiveFlows(ctx, store)
+	if err == nil && s.head == (position{}) {
+		var ended []query.Flow
+		ended, err = query.EndedFlows(ctx, store, "")
+		found = append(ended, found...)
+	}
+	for _, at := range found {
 		_, failed := k.keep(ctx, at)
 		err = errors.Join(err, failed)
 	}
-	flows := k.where(unfinished)
+	flows := s.flows()
 	k.locked(func() { k.flows = flows })
 	return err
 }
 
-// mayVisit reports whether the flow is for this process to read.
+// mayVisit reports whether the flow is for this process to go on with.
 func (f *Flow) mayVisit(ctx context.Context) bool {
-	s := f.state()
 	_, there := locate.At(f.scope.Repo)
-	// Settling a commit brings the index in line, and a flow with no request has nothing to read.
-	forSession := s.Sequence.Open && s.Sequence.Current().Commit != nil || !s.Sequence.Open && s.Request == nil
-	return there && !(f.served() && forSession) && f.abandoned(ctx)
+	return there && (!f.served() || !needsWorkingTree(f.state())) && f.abandoned(ctx)
+}
+
+// needsWorkingTree picks what docket serve leaves alone: settling a commit brings
+// the index in line, and a flow with no request has nothing to read.
+func needsWorkingTree(s prflow.State) bool {
+	if s.Sequence.Open {
+		return s.Sequence.Current().Commit != nil
+	}
+	return s.Request == nil
 }

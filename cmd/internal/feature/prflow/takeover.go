@@ -42,8 +42,37 @@ func (k *Keeper) waiting(ctx context.Context, top string) ([]*Flow, error) {
 	return slices.DeleteFunc(flows, func(f *Flow) bool { return !f.abandoned(ctx) }), err
 }
 
+// tidyAfterOthers visits the flows that merged in the clone with no session open, and whose branches are still there.
+func (k *Keeper) tidyAfterOthers(ctx context.Context, top string) error {
+	if top == "" || !k.engine.HasLog() {
+		return nil
+	}
+	store, err := k.engine.Store(ctx)
+	if err != nil {
+		return err
+	}
+	ended, err := query.EndedFlows(ctx, store, top)
+	for _, at := range ended {
+		if s, err := k.open(at).log.Load(ctx); err != nil {
+			return err
+		} else if s.CleanUpDue() {
+			f, err := k.keep(ctx, at)
+			if err != nil {
+				return err
+			}
+			f.pollSoon()
+		}
+	}
+	return err
+}
+
 // greet names the flows that wait in a new session's clone, and offers to take them over.
 func (k *Keeper) greet(ctx context.Context, s agent.Session) error {
+	if s.HasUI {
+		if err := k.tidyAfterOthers(ctx, git.TopAround(s.Dir)); err != nil {
+			return err
+		}
+	}
 	flows, err := k.waiting(ctx, git.TopAround(s.Dir))
 	if own := k.own.State(); len(flows) == 0 || err != nil || own.Switch != nil && !own.Switch.On {
 		return err

@@ -14,13 +14,18 @@ import (
 type act string
 
 const (
-	committing act = "commit"
-	rewriting  act = "rewrite"
-	pushing    act = "push"
-	requesting act = "request"
-	readying   act = "ready"
-	answering  act = "answer"
-	merging    act = "merge"
+	committing  act = "commit"
+	rewriting   act = "rewrite"
+	pushing     act = "push"
+	requesting  act = "request"
+	readying    act = "ready"
+	answering   act = "answer"
+	merging     act = "merge"
+	retargeting act = "retarget"
+	catchingUp  act = "catchUp"
+	rerunning   act = "rerun"
+	deleting    act = "delete"
+	returning   act = "return"
 	// noticing lasts from seeing a merge until the session has its notice.
 	noticing act = "notice"
 	// waking lasts from there until the log knows of the wake.
@@ -31,7 +36,7 @@ const (
 	recovering act = "recovery"
 )
 
-var acts = []act{committing, rewriting, pushing, requesting, readying, answering, merging, noticing, waking}
+var acts = []act{committing, rewriting, pushing, requesting, readying, answering, merging, retargeting, catchingUp, rerunning, deleting, returning, noticing, waking}
 
 // attempt is an act as the log tells it.
 type attempt struct {

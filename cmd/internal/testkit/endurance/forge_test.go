@@ -98,6 +98,12 @@ func actOf(req *http.Request, body []byte) act {
 	switch last := path.Base(req.URL.Path); {
 	case req.Method == http.MethodGet:
 		return ""
+	case last == "git-receive-pack" && bytes.Contains(body, []byte(" "+strings.Repeat("0", 40)+" refs/")):
+		return deleting
+	case last == "rerun-failed-jobs", last == "retry":
+		return rerunning
+	case req.Method != http.MethodPost && (bytes.Contains(body, []byte(`"base"`)) || bytes.Contains(body, []byte(`"target_branch"`))):
+		return retargeting
 	case last == "git-receive-pack":
 		return pushing
 	case last == "pulls", last == "merge_requests":

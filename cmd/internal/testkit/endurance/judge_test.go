@@ -4,6 +4,7 @@ package endurance
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (s *seat) deeds() []deed {
 	deeds := s.forge.seen()
 	reflog, _ := os.ReadFile(s.repo.Path(".git/logs/HEAD"))
 	for line := range strings.Lines(string(reflog)) {
-		if entry := strings.Fields(line); entry[0] != entry[1] && strings.HasPrefix(entry[2], "life-") {
+		if entry := strings.Fields(line); entry[0] != entry[1] && strings.HasPrefix(entry[2], "life-") && !strings.Contains(line, "\tcheckout") {
 			deeds = append(deeds, deed{map[bool]act{false: committing, true: rewriting}[strings.Contains(line, "\trebase")], entry[2]})
 		}
 	}
@@ -69,10 +70,20 @@ func (s *seat) judge(story story) {
 	s.judgeApprovals()
 	done := map[act]int{}
 	for _, d := range s.deeds() {
-		done[d.act]++
+		if !slices.Contains(s.scene, d) {
+			done[d.act]++
+		}
 	}
-	s.same("acts", done, story.deeds)
+	wanted := maps.Clone(story.deeds)
+	if s.forge.Kind == change.GitLab { // It removes a merged branch by itself.
+		delete(wanted, deleting)
+	}
+	s.same("acts", done, wanted)
 	s.judgeRecords(log, done)
+	if story.verdict != nil {
+		story.verdict(s)
+		return
+	}
 	s.same("notices", len(s.saying(mergeNotice)), 1)
 	s.same("wakes", len(s.saying(mergeWake)), 1)
 	requests := s.forge.Requests()
@@ -89,7 +100,10 @@ func (s *seat) judge(story story) {
 func (s *seat) judgeRecords(log []eventstore.Record, done map[act]int) {
 	recorded := map[act]int{}
 	for _, a := range attemptsIn(log) {
-		if a.open() {
+		if a.act == catchingUp {
+			a.act = pushing // That is all that a forge sees of it.
+		}
+		if a.open() && (a.act != noticing || !s.served) { // A notice waits for its session.
 			s.t.Errorf("a %s was never settled", a.act)
 		} else if a.outcome != "failed" {
 			recorded[a.act]++
@@ -103,13 +117,15 @@ func (s *seat) judgeRecords(log []eventstore.Record, done map[act]int) {
 }
 
 func (s *seat) judgeFiles(story story, merged string) {
-	for _, files := range []map[string]string{ownWork, story.work} {
-		for name, content := range files {
-			s.same(name, s.repo.Read(name), content)
-		}
+	s.judgeOwnWork()
+	for name, content := range story.work {
+		s.same(name, s.repo.Read(name), content)
 	}
-	s.same("status", s.repo.Status(), " M README.md\nA  staged.txt\n?? notes.txt")
-	history := strings.Fields(s.repo.Git("rev-list", "main..HEAD"))
+	tip := "HEAD"
+	if story.deeds[deleting] > 0 { // The clean-up has left it.
+		tip = "HEAD@{1}"
+	}
+	history := strings.Fields(s.repo.Git("rev-list", "main.."+tip))
 	s.same("commits", len(history), story.inherited+story.deeds[committing])
 	s.same("what was merged", []string{merged}, history[:min(1, len(history))])
 }

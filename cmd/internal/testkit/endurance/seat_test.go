@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -55,12 +56,20 @@ type seat struct {
 	// program is what runs as its sidecar.
 	program string
 
-	// lives counts the sidecars. The next three belong to the latest.
+	// served says that the session is closed, and that docket serve runs in its place.
+	served bool
+
+	// lives counts the processes. The next fields belong to the latest, and reap waits for its end.
 	lives   int
+	gone    <-chan struct{}
+	reap    func(context.Context) error
+	reaped  bool
 	link    *client.Link
 	process *exec.Cmd
 	stderr  *strings.Builder
 
+	// scene holds the deeds from before the story.
+	scene []deed
 	// read counts the messages that have been acted on.
 	read int
 	// heed, if set, makes a notification that contains it end any wait.
@@ -79,9 +88,9 @@ type promise struct{ eventType, part string }
 func (m *machine) seat(id string, repo *gittest.Repo) *seat {
 	s := &seat{machine: m, repo: repo, program: "docket", session: client.NewSession(id, repo.Dir)}
 	m.t.Cleanup(func() {
-		if s.link != nil && s.process.ProcessState == nil {
+		if s.reap != nil && !s.reaped {
 			_ = s.process.Process.Kill()
-			_ = s.link.Close(context.Background())
+			_ = s.reap(context.Background())
 		}
 		if m.t.Failed() && s.link != nil {
 			m.t.Logf("session %s was told:\n%s\n%s", id, strings.Join(s.session.Notes(), "\n"), s.stderr)
@@ -108,15 +117,50 @@ func (s *seat) launch() (err error) {
 	s.lives++
 	life := s.life()
 	s.forge.life.Store(&life)
-	s.process, s.stderr = s.Command(s.program, "sidecar"), &strings.Builder{}
+	s.process, s.stderr = s.Command(s.program, map[bool]string{false: "sidecar", true: "serve"}[s.served]), &strings.Builder{}
 	s.process.Dir, s.process.Stderr = s.repo.Dir, s.stderr
 	s.process.Env = append(s.process.Env, "GIT_COMMITTER_NAME="+life, "GIT_HTTP_USER_AGENT="+life)
-	s.link, err = s.session.Launch(s.t.Context(), s.process)
+	if s.served {
+		return s.launchServer()
+	}
+	if s.link, err = s.session.Launch(s.t.Context(), s.process); err == nil {
+		s.follow(s.link.Gone, s.link.Close)
+	}
 	return err
 }
 
+func (s *seat) follow(gone <-chan struct{}, reap func(context.Context) error) {
+	s.gone, s.reaped = gone, false
+	s.reap = func(ctx context.Context) error {
+		s.reaped = true
+		return reap(ctx)
+	}
+}
+
+// launchServer drops what the process prints, since it tells of each thing that it does.
+func (s *seat) launchServer() error {
+	process, gone := s.process, make(chan struct{})
+	process.Stderr = nil
+	if err := process.Start(); err != nil {
+		return err
+	}
+	var ended error
+	go func() {
+		defer close(gone)
+		ended = process.Wait()
+	}()
+	s.follow(gone, func(context.Context) error {
+		_ = process.Process.Signal(syscall.SIGTERM) // It may have been killed.
+		<-gone
+		return ended
+	})
+	return nil
+}
+
 func (s *seat) start() error {
-	if s.lives > 1 {
+	if s.served {
+		return nil
+	} else if s.lives > 1 {
 		return s.link.Start(s.ctx(), "restart")
 	}
 	return s.link.Start(s.ctx(), "startup")
@@ -129,7 +173,7 @@ func (s *seat) connect() {
 }
 
 func (s *seat) quit() error {
-	if err := s.link.Close(s.ctx()); err != nil || s.stderr.Len() > 0 {
+	if err := s.reap(s.ctx()); err != nil || s.stderr.Len() > 0 {
 		return errors.Join(err, fmt.Errorf("the sidecar did not end cleanly: %s", s.stderr))
 	}
 	return nil
@@ -164,7 +208,7 @@ func (s *seat) await(what string, holds func() bool) error {
 		select {
 		case <-grown:
 		case <-time.After(20 * time.Millisecond):
-		case <-s.link.Gone:
+		case <-s.gone:
 			return errGone
 		case <-deadline:
 			return fmt.Errorf("gave up waiting for %s", what)

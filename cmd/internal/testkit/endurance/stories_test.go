@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"docket/cmd/internal/agent"
+	"docket/domain/change"
 	"docket/forge/forgetest"
 )
 
@@ -25,6 +26,8 @@ type beat = func(*seat) error
 type story struct {
 	name         string
 	pollInterval string
+	// forge is the only one that it is told on, if it is set.
+	forge change.Kind
 	// aims are the acts at which its rounds aim a kill.
 	aims []act
 	// deeds is how often each act must have happened in the end.
@@ -34,6 +37,8 @@ type story struct {
 	// inherited is how many commits its branch ends with besides those that it makes.
 	inherited int
 	prepare   func(*seat)
+	// verdict, if set, judges what has become of the forge and the clone, in place of the usual checks.
+	verdict func(*seat)
 	// beats come in order. One that a crash cuts short is begun again.
 	beats []beat
 }
@@ -50,9 +55,9 @@ var (
 	}
 	flowStory = story{
 		name: "flow", pollInterval: "2s", aims: []act{committing, pushing, requesting, readying, answering, merging, anything},
-		deeds: map[act]int{committing: 2, pushing: 2, requesting: 1, readying: 1, answering: 1, merging: 1}, work: flowWork,
+		deeds: map[act]int{committing: 2, pushing: 2, requesting: 1, readying: 1, answering: 1, merging: 1, deleting: 1}, work: flowWork,
 		prepare: (*seat).prepareFlow,
-		beats:   []beat{(*seat).draft, (*seat).ready, (*seat).review, (*seat).fix, (*seat).answer, (*seat).approve, (*seat).hearOfMerge},
+		beats:   []beat{(*seat).draft, (*seat).ready, (*seat).review, (*seat).fix, (*seat).answer, (*seat).approve, (*seat).awaitReturn, (*seat).hearOfMerge},
 	}
 	watchStory = story{
 		name: "watch", pollInterval: "100ms", aims: []act{noticing, waking, anything},
@@ -236,7 +241,7 @@ func (s *seat) answer() error {
 }
 
 func (s *seat) approve() error {
-	s.allow("", merging)
+	s.allow("", merging, deleting)
 	s.forge.Approve(forgetest.Reviewer, 1)
 	return nil
 }

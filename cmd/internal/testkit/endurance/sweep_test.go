@@ -3,6 +3,7 @@
 package endurance
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -22,7 +23,7 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 16, "how many rounds the crash sweep has; 16 aim once at each act of each story")
+	rounds    = flag.Int("rounds", 24, "how many rounds the crash sweep has; 24 aim once at each act of each story")
 	firstSeed = flag.Uint64("seed", 1, "the seed of its first round; the others count up from it")
 )
 
@@ -49,7 +50,7 @@ type plan struct {
 	moments []moment
 }
 
-var stories = []story{heraldStory, flowStory, watchStory, historyStory}
+var stories = []story{heraldStory, flowStory, watchStory, historyStory, unattendedStory, tidyStory}
 
 func planFor(seed uint64) plan {
 	var plans []plan
@@ -60,7 +61,7 @@ func planFor(seed uint64) plan {
 		}
 	}
 	p := plans[seed%uint64(len(plans))]
-	p.forge = []change.Kind{change.GitHub, change.GitLab}[random.IntN(2)]
+	p.forge = cmp.Or(p.story.forge, []change.Kind{change.GitHub, change.GitLab}[random.IntN(2)])
 	if random.IntN(3) == 0 {
 		aims := append([]act{recovering, recovering, p.moments[0].act}, p.story.aims...)
 		p.moments = append(p.moments, moment{aims[random.IntN(len(aims))], 0, random.Float64() * overshoot})
@@ -102,7 +103,7 @@ func TestCrashSweep(t *testing.T) {
 	_ = group.Wait()
 	t.Logf("%d rounds, %d kills", *rounds, sw.kills)
 	for _, a := range acts {
-		t.Logf("%-7s %4d kills inside it, %4d found done by the next sidecar", a, sw.hits[a], sw.survived[a])
+		t.Logf("%-8s %4d kills inside it, %4d found done by the next sidecar", a, sw.hits[a], sw.survived[a])
 		if sw.hits[a] == 0 && *rounds >= longRun {
 			t.Errorf("no kill landed inside a %s", a)
 		}
@@ -115,6 +116,9 @@ func (sw *sweep) round(t *testing.T, p plan) {
 
 	beats, begun := p.story.beats, time.Now()
 	var before []eventstore.Record
+	if s.lives > 0 { // A scene was set, whose attempts are no aim.
+		before = s.Events()
+	}
 	for _, at := range p.moments {
 		if slices.Contains(acts, at.act) {
 			s.Store() // The killer reads it. Other kills may land in its creation.
@@ -156,7 +160,7 @@ func (sw *sweep) aim(s *seat, story story, at moment, known int) func(error) err
 	return func(told error) error {
 		storyOver()
 		killer.Wait()
-		_ = s.link.Close(s.ctx())
+		_ = s.reap(s.ctx())
 		if status := s.process.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != syscall.SIGKILL || s.stderr.Len() > 0 {
 			return fmt.Errorf("the sidecar ended with %v: %s", s.process.ProcessState, s.stderr)
 		} else if !early {

@@ -20,9 +20,13 @@ var (
 	errBatch = errors.New("a batch is not accepted; send one message to a line")
 )
 
-// strayReply ends jrpc2's answer to a reply that came after its call was
-// withdrawn. Pi would take that answer for one to its own call with the same id.
-const strayReply = `"message":"empty method name"}}`
+// answersStrayReply reports whether a message is jrpc2's answer to a reply that came after its
+// call was withdrawn. Pi would take that answer for one to its own call with the same id.
+// If that call is in progress, jrpc2 complains of the id instead.
+func answersStrayReply(message []byte) bool {
+	end := message[max(len(message)-80, 0):]
+	return bytes.HasSuffix(end, []byte(`"message":"empty method name"}}`)) || bytes.Contains(end, []byte(`"message":"duplicate request ID","data":`))
+}
 
 // lines frames messages one to a line. Unlike jrpc2's own framing it bounds
 // them, and carries on after one that is too long.
@@ -37,7 +41,7 @@ func newLines(in io.Reader, out io.Writer) *lines {
 }
 
 func (l *lines) Send(message []byte) error {
-	if bytes.HasSuffix(message, []byte(strayReply)) {
+	if answersStrayReply(message) {
 		return nil
 	}
 	l.mu.Lock()
