@@ -103,3 +103,10 @@ func (f *Flow) saw(o prflow.Observe) {
 		f.seen = seen
 	})
 }
+
+// awaitedAgent reports whether the agent's run may have kept the flow from going on.
+func (f *Flow) awaitedAgent() (awaited bool) {
+	s := f.state()
+	f.locked(func() { awaited = f.seen == nil || f.seen.found.Busy })
+	return awaited || !s.Live() || s.Head.Criticised
+}

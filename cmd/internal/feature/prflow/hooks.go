@@ -122,9 +122,12 @@ func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) e
 	k.markWork(ctx)
 	if outcome != "completed" || s.HasUI {
 		// The agent takes no prompt until this returns, so the forge is left to the poll.
+		inHand := k.inHand(ctx)
 		for _, f := range k.where(unfinished) {
-			k.locked(func() { f.stopped = outcome == "completed" })
-			f.pollSoon()
+			if f == inHand || f.awaitedAgent() {
+				k.locked(func() { f.stopped = outcome == "completed" })
+				f.pollSoon()
+			}
 		}
 		return nil
 	}

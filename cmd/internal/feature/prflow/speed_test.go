@@ -27,7 +27,7 @@ func BenchmarkOpenFlows(b *testing.B) {
 		s.change("Allow", begin, write(fmt.Sprint(n, ".txt"), "text\n"), flow("ready"))
 		s.forge.CommentOnLine(forgetest.Outsider, n, fmt.Sprint(n, ".txt"), 1, "Nice.")
 	}
-	s.say(flow("status"))
+	s.Eventually("every thread", func() bool { return len(s.Events("prflow.commented")) == flows })
 	session := s.pi.State().SessionID
 	s.pi.Quit()
 

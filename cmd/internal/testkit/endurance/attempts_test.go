@@ -49,6 +49,9 @@ type attempt struct {
 
 func (a attempt) open() bool { return a.end.IsZero() }
 
+// cutShort leaves out a notice that only waits for its session to be opened.
+func (a attempt) cutShort(served bool) bool { return a.open() && (a.act != noticing || !served) }
+
 func attemptsIn(records []eventstore.Record) (all []*attempt) {
 	open := map[string]*attempt{}
 	for _, r := range records {

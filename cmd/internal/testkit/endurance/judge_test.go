@@ -103,7 +103,7 @@ func (s *seat) judgeRecords(log []eventstore.Record, done map[act]int) {
 		if a.act == catchingUp {
 			a.act = pushing // That is all that a forge sees of it.
 		}
-		if a.open() && (a.act != noticing || !s.served) { // A notice waits for its session.
+		if a.cutShort(s.served) {
 			s.t.Errorf("a %s was never settled", a.act)
 		} else if a.outcome != "failed" {
 			recorded[a.act]++

@@ -152,6 +152,9 @@ func (s *seat) launchServer() error {
 	s.follow(gone, func(context.Context) error {
 		_ = process.Process.Signal(syscall.SIGTERM) // It may have been killed.
 		<-gone
+		if process.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGTERM {
+			return nil // There was nothing left to do, and it had only just started.
+		}
 		return ended
 	})
 	return nil

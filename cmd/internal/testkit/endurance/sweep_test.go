@@ -131,7 +131,7 @@ func (sw *sweep) round(t *testing.T, p plan) {
 		}
 		s.must(kill(err))
 		before = s.inspectWreck(before)
-		sw.count(before)
+		sw.count(before, s.served)
 	}
 	s.connect()
 	s.finish(beats)
@@ -210,12 +210,12 @@ func (sw *sweep) length(a act, story story) time.Duration {
 	return sw.took[a]
 }
 
-func (sw *sweep) count(log []eventstore.Record) {
+func (sw *sweep) count(log []eventstore.Record, served bool) {
 	sw.mu.Lock()
 	defer sw.mu.Unlock()
 	sw.kills++
 	for _, a := range attemptsIn(log) {
-		if a.open() {
+		if a.cutShort(served) {
 			sw.hits[a.act]++
 		}
 	}
