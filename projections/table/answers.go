@@ -31,3 +31,9 @@ func Remember(ctx context.Context, store *eventstore.Store, edition int64, quest
 		return err
 	})
 }
+
+// DiscardAnswers drops all that was remembered.
+func DiscardAnswers(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "DROP TABLE IF EXISTS answers")
+	return err
+}

@@ -45,7 +45,7 @@ func readHidden(terminal int) (text []byte, _ error) {
 		for _, key := range piece[:n] {
 			switch key {
 			case interrupt, end:
-				return nil, errors.New("you stopped it, and nothing was erased")
+				return nil, errors.New("you stopped it")
 			case backspace, del:
 				_, size := utf8.DecodeLastRune(text)
 				text = text[:len(text)-size]

@@ -104,7 +104,7 @@ func (r *reader) readText() (forget.Text, error) {
 		given, err = io.ReadAll(io.LimitReader(r.command.InOrStdin(), longestText+1))
 	}
 	if err != nil {
-		return forget.Text{}, fmt.Errorf("read the text: %w", err)
+		return forget.Text{}, fmt.Errorf("nothing was erased: %w", err)
 	} else if len(given) > longestText {
 		return forget.Text{}, usagef("the text to erase is longer than 1 MiB; give only the secret itself")
 	}

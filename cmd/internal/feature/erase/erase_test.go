@@ -121,3 +121,15 @@ func TestForgettingIsRecorded(t *testing.T) {
 	succeeds(t, w.Docket("verify"), "Ann <ann@example.com> pruned the events up to 1")
 	succeeds(t, w.Docket("log", "--all", "--type", "log"), "Ann <ann@example.com> erased a text from 1 event: 2")
 }
+
+func TestATextThatOnlyAReportQuotesIsErased(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWithoutPi(t)
+	w.Repo.Git("commit", "--allow-empty", "-m", "Note "+leaked)
+	succeeds(t, w.Docket("report", "HEAD"), leaked)
+	before := holding(w)
+	succeeds(t, erase(w, leaked), "")
+	if after := holding(w); len(before) == 0 || len(after) > 0 {
+		t.Errorf("the text was in %q, and is in %q", before, after)
+	}
+}

@@ -33,8 +33,10 @@ func (e Eraser) amend(ctx context.Context, plan planner) error {
 	err = store.Amend(ctx, func(log eventstore.History, tx *sql.Tx) (eventstore.Amendment, error) {
 		amendment, err := plan(team.Log{History: log})
 		changed = len(amendment.Erased) > 0 || amendment.Through > 0
-		if err != nil || !changed {
+		if err != nil {
 			return amendment, err
+		} else if !changed {
+			return amendment, table.DiscardAnswers(ctx, tx) // they also quote git
 		}
 		return amendment, table.Discard(ctx, tx)
 	})
