@@ -86,13 +86,8 @@ func createKey(path string) ([]byte, error) {
 	return content, os.WriteFile(path, content, 0o600)
 }
 
-// Keep writes the key to path, unless there is one.
-func (k Key) Keep(path string) error {
-	if !missing(path) {
-		return nil
-	}
-	return os.WriteFile(path, k.file, 0o600)
-}
+// Save writes the key to path.
+func (k Key) Save(path string) error { return os.WriteFile(path, k.file, 0o600) }
 
 // Sign returns the signed head of a log that ends at a position.
 func (k Key) Sign(at forget.Position) (string, error) {

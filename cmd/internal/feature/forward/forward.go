@@ -58,9 +58,9 @@ func Run(ctx context.Context, eng *engine.Engine, report func(news string)) erro
 		return err
 	}
 	defer turn.Release()
-	eng.OnLoss(func(loss engine.Loss) {
+	eng.OnLoss(func(engine.Loss) {
 		_, _ = turn.Try() // its file may have gone too
-		f.keepIdentity(loss)
+		f.keepIdentity()
 	})
 	return f.persist(ctx)
 }

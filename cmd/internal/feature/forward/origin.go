@@ -37,28 +37,41 @@ func Key(ctx context.Context, paths settings.Paths) (eventstore.Key, error) {
 func (f *forwarder) identity() (team.Machine, error) {
 	f.naming.Lock()
 	defer f.naming.Unlock()
-	var err error
+	err := f.putBack()
+	if err != nil {
+		return team.Machine{}, err
+	}
 	if f.origin = Origin(f.engine.Paths); f.origin == "" {
 		host, _ := os.Hostname()
 		f.origin = engine.NewID(cmp.Or(os.Getenv("USER"), "docket") + "@" + host)
-		err = os.WriteFile(originFile(f.engine.Paths), []byte(f.origin+"\n"), 0o600)
+		err = f.writeName()
 	}
 	return team.Machine{Origin: f.origin, Key: f.key}, err
 }
 
-// keepIdentity puts the name and the key back beside a restored log, which the
-// next start would otherwise forward as another machine's.
-func (f *forwarder) keepIdentity(loss engine.Loss) {
+func (f *forwarder) writeName() error {
+	return os.WriteFile(originFile(f.engine.Paths), []byte(f.origin+"\n"), 0o600)
+}
+
+// putBack restores the name and the key if they have gone with their folder, or
+// the next start would forward the log as another machine's. A name that has gone
+// alone was given up.
+func (f *forwarder) putBack() error {
+	if _, err := os.Stat(keyFile(f.engine.Paths)); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if f.origin != "" && Origin(f.engine.Paths) == "" {
+		if err := f.writeName(); err != nil {
+			return err
+		}
+	}
+	return f.key.Save(keyFile(f.engine.Paths))
+}
+
+func (f *forwarder) keepIdentity() {
 	f.naming.Lock()
 	defer f.naming.Unlock()
-	if !loss.Restored {
-		return
-	}
-	err := f.key.Keep(keyFile(f.engine.Paths))
-	if f.origin != "" && Origin(f.engine.Paths) == "" {
-		err = errors.Join(err, os.WriteFile(originFile(f.engine.Paths), []byte(f.origin+"\n"), 0o600))
-	}
-	if err != nil {
+	if err := f.putBack(); err != nil {
 		f.engine.Log().Error("the machine's name and key could not be put back", "origin", f.origin, "error", err)
 	}
 }
