@@ -26,6 +26,8 @@ type Read struct {
 	Request change.Request `json:"request"`
 	// Reasons are what stands in the way of an open one.
 	Reasons []Reason `json:"reasons,omitempty"`
+	// Reviews holds each reviewer's last verdict.
+	Reviews []change.Review `json:"reviews,omitempty"`
 	// Last says that it is read no more: it has merged, or has long been closed.
 	Last bool `json:"last,omitempty"`
 }
@@ -47,7 +49,7 @@ type Note struct {
 }
 
 func (c Note) decide(last Read) []domain.Event {
-	read := Read{Request: c.Snapshot.Request}
+	read := Read{Request: c.Snapshot.Request, Reviews: change.Standing(c.Snapshot.Reviews)}
 	switch read.Request.State {
 	case change.Open:
 		read.Reasons = obstacles(c.Snapshot, c.Now)
@@ -58,7 +60,8 @@ func (c Note) decide(last Read) []domain.Event {
 	}
 	// The log may have redacted the texts.
 	same := read.Request.State == last.Request.State && read.Request.Head == last.Request.Head && read.Last == last.Last &&
-		slices.EqualFunc(read.Reasons, last.Reasons, Reason.same)
+		slices.EqualFunc(read.Reasons, last.Reasons, Reason.same) &&
+		slices.EqualFunc(read.Reviews, last.Reviews, func(a, b change.Review) bool { return a.ID == b.ID })
 	if same && !c.Overtaken {
 		return nil
 	}
@@ -76,7 +79,9 @@ func obstacles(s change.Snapshot, now time.Time) []Reason {
 	r.add(s.Draft, "draft", Person, "it is a draft")
 	if last := len(s.Comments) - 1; last >= 0 {
 		p := Comment{Commented: Commented{Comment: s.Comments[last]}}
-		approves := slices.ContainsFunc(f.Reviews, func(r Reviewed) bool { return r.Verdict == change.Approved && r.Author == p.Author && (r.ID == p.Review || !r.Time.Before(p.Time)) })
+		approves := slices.ContainsFunc(f.Reviews, func(r Reviewed) bool {
+			return r.Verdict == change.Approved && r.Author == p.Author && (r.ID == p.Review || !r.Time.Before(p.Time))
+		})
 		r.addFor(p.ID, p.Author != s.Author && !p.Resolved && !approves, "unanswered", Person, "%s's comment%s has no answer%s", p.Author.Login, p.place(" on "), p.link())
 	}
 	all := slices.Concat(r, f.reviewReasons(now), f.checkReasons(now), f.forgeReasons())

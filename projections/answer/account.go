@@ -7,7 +7,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/change"
-	"docket/domain/guard"
+	"docket/domain/prflow"
 	"docket/projections"
 )
 
@@ -153,9 +153,9 @@ func (a *Account) noteRequest() {
 }
 
 // follows reports whether the review can have seen what an event made. One that
-// was read only at the merge counts if it was of the last head, or came later.
+// no flow saw arrive counts if it was of the last head, or came later.
 func (r review) follows(made projections.Entry, head string) bool {
-	if r.at.In(guard.Machine.Kind) && r.Commit != head && !r.Time.IsZero() {
+	if !r.at.In(prflow.Machine.Kind) && r.Commit != head && !r.Time.IsZero() {
 		return r.Time.After(made.Time)
 	}
 	return projections.Chronologically(made, r.at) < 0

@@ -6,6 +6,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/herald"
+	"docket/domain/lineage"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/projections"
@@ -122,7 +123,7 @@ func (p *Proposal) made(commit string) int {
 	for _, entry := range p.events {
 		if built, ok := entry.Event().(step.Built); ok && built.Commit == commit {
 			return built.Index
-		} else if result, ok := entry.Event().(step.Finished); ok && slices.ContainsFunc(result.Rewritten, func(pair step.Rewritten) bool { return pair.New == commit }) {
+		} else if result, ok := entry.Event().(step.Finished); ok && slices.Contains(lineage.IDs(result.Prints), commit) {
 			return result.Index
 		}
 	}

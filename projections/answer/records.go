@@ -61,6 +61,17 @@ type review struct {
 	at projections.Entry
 }
 
+// read notes all the verdicts that stood when an event was written, unless a later one has told them.
+func (r *request) read(at projections.Entry, standing []change.Review) {
+	if slices.ContainsFunc(r.reviews, func(known review) bool { return projections.Chronologically(known.at, at) > 0 }) {
+		return
+	}
+	r.reviews = nil
+	for _, given := range standing {
+		r.reviews = append(r.reviews, review{given, at})
+	}
+}
+
 func newRecords(l *query.Log) *records {
 	return &records{
 		log: l, made: map[string]*making{}, prints: map[string]lineage.Print{}, patched: map[string][]string{},
@@ -101,7 +112,7 @@ func (r *records) load(ctx context.Context, within query.Filter, terms ...string
 	}
 }
 
-// readAt reads whole streams, except those of watches, in which each event stands alone.
+// readAt reads whole streams, except those in which each event stands alone.
 func (r *records) readAt(ctx context.Context, mentions []query.Mention) error {
 	var inStreams, alone []query.Mention
 	for _, m := range mentions {
@@ -109,7 +120,7 @@ func (r *records) readAt(ctx context.Context, mentions []query.Mention) error {
 		switch kind, _, _ := strings.Cut(m.Stream, "/"); kind {
 		case herald.Machine.Kind, prflow.Machine.Kind, guard.Machine.Kind:
 			into, m.Seq = &inStreams, 0
-		case watch.Machine.Kind, journal.Machine.Kind:
+		case watch.Machine.Kind, prflow.Requests.Kind, journal.Machine.Kind:
 		default:
 			continue
 		}
@@ -138,7 +149,7 @@ func (r *records) readAt(ctx context.Context, mentions []query.Mention) error {
 func Bearing() []string {
 	return []string{
 		step.Built{}.Type(), step.Finished{}.Type(), guard.Finished{}.Type(), journal.Unpermitted{}.Type(), watch.Merged{}.Type(),
-		prflow.Pushed{}.Type(), prflow.Reviewed{}.Type(), prflow.Ended{}.Type(),
+		prflow.Pushed{}.Type(), prflow.Reviewed{}.Type(), prflow.Ended{}.Type(), prflow.Read{}.Type(),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/guard"
 	"docket/domain/journal"
+	"docket/domain/lineage"
 	"docket/domain/policy"
 	"docket/domain/prflow"
 	"docket/domain/step"
@@ -112,9 +113,9 @@ func commitsOf(e projections.Entry) []string {
 	case step.Built:
 		return []string{event.Commit}
 	case step.Finished:
-		ids := slices.Concat([]string{mergeCommit(e)}, event.Dropped, event.Overwrote)
+		ids := slices.Concat([]string{mergeCommit(e)}, event.Dropped, event.Overwrote, lineage.IDs(event.Prints))
 		for _, pair := range event.Rewritten {
-			ids = append(ids, pair.Old, pair.New)
+			ids = append(ids, pair.Old)
 		}
 		return ids
 	case guard.Finished:

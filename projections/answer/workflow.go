@@ -54,6 +54,8 @@ func (w *workflow) take(e projections.Entry) {
 		w.commanded(e, event.Commits, event.Prints)
 	case watch.Merged:
 		w.request(event.Request)
+	case prflow.Read:
+		w.request(event.Request).read(e, event.Reviews)
 	default:
 		w.observed(e)
 	}
@@ -141,9 +143,7 @@ func (w *workflow) ran(e projections.Entry, result guard.Finished) {
 		r := w.request(merged.Request)
 		r.merge = &making{at: e, approval: w.approval}
 		w.carries(r, merged.Commits)
-		for _, given := range merged.Reviews {
-			r.reviews = append(r.reviews, review{given, e})
-		}
+		r.read(e, merged.Reviews)
 	}
 }
 

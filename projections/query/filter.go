@@ -52,6 +52,9 @@ type Filter struct {
 	skipped []string
 }
 
+// PrintTerm is that of the events which hold the print of a commit.
+const PrintTerm = table.PrintLabel
+
 // FileTerm returns the term of the journal's steps that changed a file.
 func FileTerm(path domain.Path) string { return table.FileLabel(path) }
 

@@ -110,7 +110,9 @@ func (e *Engine) askGit(ctx context.Context, tree locate.Tree, last clone) clone
 		return last
 	}
 	c := clone{names: e.NamesOf(ctx, tree.Top, id.URLs), user: e.userOf(id), asked: time.Now()}
-	if len(c.names) == 0 {
+	if len(c.names) == 0 && !last.asked.IsZero() && len(last.names) > 0 {
+		c.names = last.names // The first commit takes a walk of the whole history.
+	} else if len(c.names) == 0 {
 		c.names = RootNames(ctx, repo)
 	}
 	return c

@@ -99,6 +99,11 @@ const Endless = -1
 // Command returns the act's arguments as one line.
 func (a Act) Command() string { return strings.Join(a.Args, " ") }
 
+// MayCommit reports whether the act can make commits.
+func (a Act) MayCommit() bool {
+	return a.Kind == Commit || a.Kind == Unknown || a.Kind == Rewrite && a.Risk.Has(Edits)
+}
+
 // Publishes reports whether the act changes a remote or a forge, or may.
 func (a Act) Publishes() bool {
 	byForgeProgram := len(a.Args) > 0 && forgeTools()[a.Args[0]].program != ""

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"docket/domain"
 	"docket/domain/lineage"
 	"docket/forge/local/internal/raw"
 )
@@ -24,11 +23,12 @@ const commitFormat = "--format=%x01%H%x00%P%x00%an <%ae>%x00%at%x00%ct%x00%s"
 
 func parseCommit(line string) lineage.Commit {
 	fields := append(strings.SplitN(strings.TrimSuffix(line[1:], "\n"), nul, 6), "", "", "", "", "")
-	at := func(text string) time.Time {
-		seconds, _ := strconv.ParseInt(text, 10, 64) // A broken date counts as the earliest.
-		return time.Unix(min(seconds, math.MaxInt32*64), 0).UTC()
-	}
-	return lineage.Commit{ID: fields[0], Parents: strings.Fields(fields[1]), Author: fields[2], Authored: at(fields[3]), Committed: at(fields[4]), Subject: fields[5]}
+	return lineage.Commit{ID: fields[0], Parents: strings.Fields(fields[1]), Author: fields[2], Authored: timeOf(fields[3]), Committed: timeOf(fields[4]), Subject: fields[5]}
+}
+
+func timeOf(text string) time.Time {
+	seconds, _ := strconv.ParseInt(text, 10, 64) // A broken date counts as the earliest.
+	return time.Unix(min(seconds, math.MaxInt32*64), 0).UTC()
 }
 
 // Commits lists, newest first, those that revisions such as "v1..main" name, and
@@ -139,30 +139,4 @@ func (r *Repo) Edition() (edition string) {
 		}
 	}
 	return edition
-}
-
-// Blamed is where a line of a working file comes from.
-type Blamed struct {
-	// Commit is empty for a line that is not committed.
-	Commit string
-	// Path is the file's name in that commit.
-	Path domain.Path
-}
-
-// BlameLine runs git blame on one line of a file, named from the top.
-func (r *Repo) BlameLine(ctx context.Context, path domain.Path, line int) (Blamed, error) {
-	out, err := r.git(ctx, "-c", "core.quotePath=false", "blame", "--porcelain", "--no-textconv", fmt.Sprintf("-L%d,%d", line, line), "--", string(path))
-	if err != nil {
-		if tracked, _ := r.git(ctx, "ls-files", "--", ":(literal)"+string(path)); tracked == "" || r.Root(ctx) == "" {
-			return Blamed{Path: path}, nil
-		}
-		return Blamed{}, err
-	}
-	id, _, _ := strings.Cut(out, " ")
-	_, name, _ := strings.Cut(out, "\nfilename ")
-	name, _, _ = strings.Cut(name, "\n")
-	if strings.Trim(id, "0") == "" {
-		id = ""
-	}
-	return Blamed{Commit: id, Path: domain.ParsePath(name)}, nil
 }

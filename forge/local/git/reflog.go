@@ -98,13 +98,14 @@ func (r *Repo) MadeSince(ctx context.Context, mark Mark) (ids []string, prints [
 func (r *Repo) movesSince(ctx context.Context, mark Mark) []Move {
 	for _, limit := range []int{16, mostRecorded} {
 		moves := r.Moves(ctx, limit)
-		for i := range moves {
+		for i, move := range moves {
 			if len(mark.last) > 0 && slices.Equal(moves[i:min(len(moves), i+len(mark.last))], mark.last) {
 				return moves[:i+1]
 			}
-		}
-		if len(mark.last) == 0 && len(moves) < limit {
-			return append(moves, Move{})
+			// On a branch without commits git shows no reflog, although there may be one.
+			if len(mark.last) == 0 && (strings.HasPrefix(move.Action, "commit (initial)") || strings.HasPrefix(move.Action, "checkout") || i == len(moves)-1 && i < limit-1) {
+				return append(moves[:i+1], Move{})
+			}
 		}
 	}
 	return nil

@@ -1,24 +1,29 @@
 package git
 
 import (
-	"context"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 
-	"docket/forge/local/internal/raw"
+	"docket/forge/local/locate"
 )
 
-// Worktrees returns the top folder of every working tree of the repository,
-// this one first.
-func (r *Repo) Worktrees(ctx context.Context) ([]string, error) {
-	out, err := r.Output(ctx, raw.Command{Args: []string{"worktree", "list", "--porcelain", "-z"}})
-	folders := []string{r.Top}
-	for _, field := range split(out, "\x00") {
-		if folder, ok := strings.CutPrefix(field, "worktree "); ok && !slices.Contains(folders, folder) {
+// Worktrees returns the top folder of every working tree of the repository, this
+// one first. It starts no process.
+func (r *Repo) Worktrees() []string {
+	folders := slices.Compact([]string{r.Top, r.Main()})
+	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees")) // Most clones have none.
+	for _, entry := range linked {
+		dir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
+		link := locate.FirstLine(filepath.Join(dir, "gitdir"))
+		if link != "" && !filepath.IsAbs(link) {
+			link = filepath.Join(dir, link)
+		}
+		if folder := locate.Real(filepath.Dir(link)); link != "" && !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
 	}
-	return folders, err
+	return folders
 }
 
 // LinkedTo returns the git folder of a linked worktree's main clone, and "" for any other.

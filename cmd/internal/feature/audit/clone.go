@@ -10,6 +10,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/forge/local/git"
+	"docket/forge/local/locate"
 	"docket/projections/answer"
 	"docket/projections/query"
 )
@@ -46,29 +47,47 @@ func (c *Clone) asked() answer.Clone {
 
 // Events picks those of the repository, in any worktree or clone and on any machine.
 func (c *Clone) Events(ctx context.Context) (query.Filter, error) {
-	c.once.Do(func() { c.events, c.err = c.findEvents(ctx) })
+	c.once.Do(func() {
+		if c.log.Team() == nil {
+			c.events, c.err = c.localEvents(ctx, c.log)
+		} else {
+			c.events, c.err = c.teamEvents(ctx)
+		}
+	})
 	return c.events, c.err
 }
 
-func (c *Clone) findEvents(ctx context.Context) (f query.Filter, err error) {
+// localEvents seldom needs git, because this machine's events name a remote as it is written here.
+func (c *Clone) localEvents(ctx context.Context, log *query.Log) (query.Filter, error) {
+	tree := locate.Tree{Top: c.Top, GitDir: c.GitDir, CommonDir: c.CommonDir}
+	urls := tree.RemoteURLs()
+	// Other clones may have this one as their remote.
+	f := query.Filter{Repos: c.Worktrees(), Remotes: c.engine.NamesOf(ctx, c.Top, append(urls, c.Main()))}
+	if len(urls) > 0 {
+		return f, nil
+	}
+	// Finding the first commit takes a walk of the whole history, which an event has had already.
+	latest, err := log.List(ctx, query.Filter{Repos: f.Repos, AnyOf: []string{query.PrintTerm}, Limit: 1})
+	if len(latest) > 0 {
+		f.Remotes = append(f.Remotes, slices.DeleteFunc(latest[0].Names(), func(name string) bool { return !isRoot(name) })...)
+	} else {
+		f.Remotes = append(f.Remotes, engine.RootNames(ctx, c.Repo)...)
+	}
+	return f, err
+}
+
+func isRoot(name string) bool { return strings.HasPrefix(name, "root:") }
+
+func (c *Clone) teamEvents(ctx context.Context) (f query.Filter, err error) {
 	id, err := c.Identity(ctx)
 	if err != nil {
 		return f, err
 	}
-	folders, err := c.Worktrees(ctx)
-	if err != nil {
-		return f, err
+	f.Remotes = append(c.engine.NamesOf(ctx, c.Top, id.URLs), engine.RootNames(ctx, c.Repo)...)
+	if len(f.Remotes) == 0 {
+		return query.Filter{Repos: c.Worktrees()}, nil
 	}
-	// Other clones may have this one as their remote.
-	f.Remotes = c.engine.NamesOf(ctx, c.Top, append(id.URLs, c.Main()))
-	if len(id.URLs) == 0 || c.log.Team() != nil {
-		f.Remotes = append(f.Remotes, engine.RootNames(ctx, c.Repo)...)
-	}
-	if c.log.Team() == nil {
-		f.Repos = folders
-		return f, nil
-	}
-	f.Clones, err = c.unnamedClones(ctx, f.Remotes, folders)
+	f.Clones, err = c.unnamedClones(ctx, f.Remotes, c.Worktrees())
 	return f, err
 }
 
@@ -109,7 +128,7 @@ func (c *Clone) evidence(ctx context.Context, of query.Clone) (names, commits []
 	entries, err := c.log.List(ctx, query.Filter{Origin: of.Origin, Repos: []string{of.Folder}, Limit: 500})
 	var urls []string
 	for _, entry := range entries {
-		names = append(names, slices.DeleteFunc(entry.Names(), func(name string) bool { return strings.HasPrefix(name, "root:") })...)
+		names = append(names, slices.DeleteFunc(entry.Names(), isRoot)...)
 		for _, match := range pushURL.FindAllSubmatch(entry.Data, -1) {
 			urls = append(urls, string(match[1]))
 		}

@@ -51,7 +51,6 @@ func (c *Clone) WhyLine(ctx context.Context, path domain.Path, number int) (Line
 	if number < 1 || number > len(lines) {
 		return Line{}, domain.Refuse("bad-line", "%s has %s, so there is no line %d.", path, domain.Count(len(lines), "line"), number)
 	}
-	go func() { _, _ = c.Events(ctx) }() // Whoever needs it gets the error.
 	blamed, err := c.BlameLine(ctx, path, number)
 	if err != nil {
 		return Line{}, err
@@ -66,7 +65,7 @@ func (c *Clone) WhyLine(ctx context.Context, path domain.Path, number int) (Line
 			return Line{}, untold
 		}
 	}
-	if line.Written, err = c.writer(ctx, blamed.Commit, []domain.Path{path, blamed.Path}, lines, number-1); err != nil {
+	if line.Written, err = c.writer(ctx, blamed.Committed, []domain.Path{path, blamed.Path}, lines, number-1); err != nil {
 		return Line{}, err
 	} else if line.Written == nil && len(line.Answer) == 0 {
 		return Line{}, untold
@@ -100,11 +99,11 @@ func (w *Written) told() []string {
 const mostSteps = 200
 
 // writer reads this machine's log and journal, whichever log is asked about.
-func (c *Clone) writer(ctx context.Context, commit string, paths []domain.Path, lines []string, index int) (*Written, error) {
+func (c *Clone) writer(ctx context.Context, committed time.Time, paths []domain.Path, lines []string, index int) (*Written, error) {
 	if !c.engine.HasLog() {
 		return nil, nil
 	}
-	entries, err := c.stepsOn(ctx, commit, slices.Compact(paths))
+	entries, err := c.stepsOn(ctx, committed, slices.Compact(paths))
 	steps, finder := worktree.Open(c.engine.Paths.Journal(), c.engine.Now), journal.NewFinder(lines, index)
 	var written *Written
 	for _, entry := range slices.Backward(entries) {
@@ -125,25 +124,23 @@ func (c *Clone) writer(ctx context.Context, commit string, paths []domain.Path, 
 	return written, err
 }
 
-// stepsOn returns, oldest first, the steps that may have changed the files before the commit was made.
-func (c *Clone) stepsOn(ctx context.Context, commit string, paths []domain.Path) (entries []projections.Entry, _ error) {
+// stepsOn returns, oldest first, the steps that may have changed the files before a commit was made, if one was.
+func (c *Clone) stepsOn(ctx context.Context, committed time.Time, paths []domain.Path) (entries []projections.Entry, _ error) {
 	store, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	within, err := c.Events(ctx)
+	log := query.Local(store)
+	f, err := c.localEvents(ctx, log)
 	if err != nil {
 		return nil, err
 	}
-	f := query.Filter{Repos: append([]string{c.Top}, within.Repos...), Remotes: within.Remotes, Types: []string{journal.Stepped{}.Type()}, Limit: mostSteps}
-	if commit != "" {
-		made, _ := c.Present(ctx, commit) // Without its date, later steps count too.
-		for _, commit := range made {
-			f.Until = commit.Committed.Add(time.Second)
-		}
+	f.Limit = mostSteps
+	if !committed.IsZero() {
+		f.Until = committed.Add(time.Second)
 	}
 	for _, path := range paths {
 		f.AnyOf = append(f.AnyOf, query.FileTerm(path))
 	}
-	return query.Local(store).Decoded(ctx, f)
+	return log.Decoded(ctx, f)
 }

@@ -55,7 +55,7 @@ func (e *effects) expect(ctx context.Context, v *survey) {
 
 func (w *watched) expect(ctx context.Context, f guard.Finding) {
 	is := func(kinds ...classify.Kind) bool { return slices.Contains(kinds, f.Kind) }
-	if w.mark == nil && is(classify.Commit, classify.Rewrite, classify.Unknown) {
+	if w.mark == nil && f.MayCommit() {
 		w.mark = new(w.repo.Mark(ctx))
 	}
 	if w.tracking == nil && is(classify.Push, classify.ForcePush, classify.MergeRequest, classify.Unknown) {

@@ -32,11 +32,7 @@ func (j *Journal) Allowed(callID string, acts []classify.Act) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	c := j.callOf(callID)
-	c.mayCommit, c.discards = slices.ContainsFunc(acts, commits), slices.ContainsFunc(acts, discards)
-}
-
-func commits(act classify.Act) bool {
-	return act.Kind == classify.Commit || act.Kind == classify.Unknown || act.Kind == classify.Rewrite && act.Risk.Has(classify.Edits)
+	c.mayCommit, c.discards = slices.ContainsFunc(acts, classify.Act.MayCommit), slices.ContainsFunc(acts, discards)
 }
 
 func discards(act classify.Act) bool { return act.Risk.Has(classify.Saveable | classify.Ignored) }
@@ -56,7 +52,7 @@ func (j *Journal) Starting(ctx context.Context, acts []classify.Act) (err error)
 func (j *Journal) starting(ctx context.Context, act classify.Act) (err error) {
 	recordings := []*worktree.Recording{j.between}
 	for _, c := range j.calls {
-		c.mayCommit, recordings = c.mayCommit || commits(act), append(recordings, c.recording)
+		c.mayCommit, recordings = c.mayCommit || act.MayCommit(), append(recordings, c.recording)
 	}
 	recordings = slices.DeleteFunc(recordings, func(r *worktree.Recording) bool { return r == nil })
 	if len(recordings) == 0 && j.failing {

@@ -142,6 +142,6 @@ func TestOnlyTheUserLiftsAHoldOrMergesOverIt(t *testing.T) {
 		s.Repo.Remove(".docket.toml")
 		s.pi.Answer(order(), "Merge anyway")
 		s.awaitMerge()
-		s.contains(s.Docket("why", s.request().Ref.URL()).Stdout, "The user decided in a dialog to merge", "although you put it on hold", `"WIP"`)
+		s.contains(s.Docket("why", s.request().Ref.URL()).Stdout, "<author@example.com>", "decided in a dialog to merge", "although you put it on hold", `"WIP"`)
 	})
 }
