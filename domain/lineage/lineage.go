@@ -31,6 +31,8 @@ type Print struct {
 	// Birth is a digest of its author and their date, and Heading one of its subject.
 	Birth   string `json:"birth" log:"name"`
 	Heading string `json:"heading" log:"name"`
+	// Date is its committer's, in seconds.
+	Date int64 `json:"date"`
 	// Replaces lists the commits that it was seen to take the place of.
 	Replaces []string `json:"replaces,omitempty" log:"name"`
 	// Replayed says that git made it from other commits, with no change of its own.
@@ -39,7 +41,7 @@ type Print struct {
 
 // Print returns the commit's print, as yet without its change.
 func (c Commit) Print() Print {
-	p := Print{Commit: c.ID, Birth: digest(fmt.Sprint(c.Author, c.Authored.Unix())), Heading: digest(c.Subject)}
+	p := Print{Commit: c.ID, Birth: digest(fmt.Sprint(c.Author, c.Authored.Unix())), Heading: digest(c.Subject), Date: c.Committed.Unix()}
 	if len(c.Parents) > 0 {
 		p.Parent = c.Parents[0]
 	}
@@ -52,6 +54,12 @@ func digest(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byt
 // says nothing of its content.
 func (p Print) Resembles(old Print) bool {
 	return p.Birth == old.Birth && (p.Heading == old.Heading || p.Parent == old.Parent)
+}
+
+// Precedes reports whether p is too old to have been made from the other, whatever its content.
+func (p Print) Precedes(other Print) bool {
+	const skew = 60
+	return p.Date+skew < other.Date && p.Birth != other.Birth
 }
 
 // Equals reports whether p makes just the changes that the parts make together.

@@ -79,6 +79,9 @@ func (t *tracer) account(id string) *Account {
 	if a.Descent != nil {
 		sources = t.sumOf(a.Descent.From)
 	}
+	if sources.made != nil && slices.ContainsFunc(a.Descent.From, t.isOthers) {
+		a.Descent.Content = Changed
+	}
 	if own == nil && merged != nil && merged.head != id {
 		own = merged.merge
 	}
@@ -100,6 +103,12 @@ func (t *tracer) account(id string) *Account {
 	}
 	a.noteRequest()
 	return a
+}
+
+// isOthers reports whether a commit may hold changes that no agent made, and so no approval saw.
+func (t *tracer) isOthers(id string) bool {
+	p, printed := t.prints[id]
+	return t.account(id).made == nil && (!printed || p.Patch != "")
 }
 
 func (a *Account) madeBy(m *making) {

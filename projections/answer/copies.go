@@ -49,7 +49,9 @@ func (t *tracer) byPatch(ctx context.Context, ids []string) error {
 	}
 	err = t.load(ctx, within, patches...)
 	for _, p := range prints {
-		originals := slices.DeleteFunc(slices.Clone(t.patched[p.Patch]), func(id string) bool { return id == p.Commit || t.made[id].replayed })
+		originals := slices.DeleteFunc(slices.Clone(t.patched[p.Patch]), func(id string) bool {
+			return id == p.Commit || t.made[id].replayed || p.Precedes(t.prints[id])
+		})
 		if len(originals) > 0 {
 			t.found(p.Commit, t.likeliest(p, originals))
 		}
@@ -80,7 +82,7 @@ func (t *tracer) byNeighbours(ctx context.Context, ids []string) error {
 	}
 	byPatch, byBirth := map[string]string{}, map[string][]lineage.Print{}
 	for _, old := range slices.Concat(histories...) {
-		if !old.Replayed && !t.traced[old.Commit] || t.made[old.Commit] != nil && !t.made[old.Commit].replayed {
+		if m := t.made[old.Commit]; !old.Replayed && (m == nil || !m.replayed) {
 			byPatch[old.Patch] = old.Commit
 		}
 		byBirth[old.Birth] = append(byBirth[old.Birth], old)
@@ -90,9 +92,9 @@ func (t *tracer) byNeighbours(ctx context.Context, ids []string) error {
 	for _, p := range prints {
 		parts := lineage.IDs(squashes[p.Commit])
 		switch original := byPatch[p.Patch]; {
-		case original != "" && original != p.Commit:
+		case original != "" && original != p.Commit && !p.Precedes(t.prints[original]):
 			t.found(p.Commit, original)
-		case len(parts) > 0 && !slices.Contains(parts, p.Commit):
+		case len(parts) > 0 && !slices.Contains(parts, p.Commit) && !p.Precedes(t.prints[parts[0]]):
 			t.found(p.Commit, parts...)
 		case t.descents[p.Commit] == nil:
 			t.byAuthorship(ctx, p, byBirth[p.Birth])

@@ -168,10 +168,6 @@ func (t *tracer) compare(id string, from []string) *Descent {
 	} else if whole {
 		return &Descent{from, ByIDs, Changed}
 	}
-	// A part that no agent made was never part of an approval to commit.
-	if slices.ContainsFunc(from, func(source string) bool { return t.made[source] == nil }) && printed {
-		return &Descent{from, ByIDs, Changed}
-	}
 	return &Descent{from, ByIDs, Unchecked}
 }
 

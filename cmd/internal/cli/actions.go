@@ -52,7 +52,7 @@ func (l *actionLister) newest(ctx context.Context, f query.Filter) error {
 			return err
 		}
 		actions, err := answer.Actions(ctx, l.log, entries, l.everything)
-		if err != nil || len(actions) > wanted || len(entries) < f.Limit {
+		if err != nil || len(actions) > wanted || len(entries) < f.Limit || f.Limit <= 0 {
 			l.print(actions[max(len(actions)-wanted, 0):])
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"docket/cmd/internal/testkit"
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/domain/lineage"
@@ -85,7 +86,8 @@ func median(b *testing.B, rounds int, commands ...func() *exec.Cmd) (seconds []f
 
 // BenchmarkHistory generates its log once, so run it with -benchtime 1x.
 func BenchmarkHistory(b *testing.B) {
-	s := generate(b, *events)
+	s := &sample{World: testkit.NewWithoutPi(b)}
+	logtest.Generate(s.Store(), *events, time.Now().Add(-10_000*time.Minute))
 	s.importHistory(10_000)
 	ids := strings.Fields(s.Repo.Git("rev-list", "--reverse", "HEAD"))
 	s.approve(logtest.Must((&git.Repo{Top: s.Repo.Dir}).Prints(b.Context(), ids...)))

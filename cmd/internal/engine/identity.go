@@ -146,16 +146,22 @@ func (e *Engine) userOf(id git.Identity) string {
 // that a working tree reaches at those URLs.
 func (e *Engine) NamesOf(ctx context.Context, top string, urls []string) (names []string) {
 	for _, url := range slices.Compact(slices.Clone(urls)) {
-		name := cmp.Or(e.anyForges().Name(ctx, url), localName(top, url))
-		if name = strings.ReplaceAll(domain.OneLine(name), " ", "%20"); !slices.Contains(names, name) {
+		name := strings.ReplaceAll(domain.OneLine(e.nameOf(ctx, top, url)), " ", "%20")
+		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func localName(top, url string) string {
+// nameOf is "" for a URL so broken that its name could hold part of a password.
+func (e *Engine) nameOf(ctx context.Context, top, url string) string {
 	path := strings.TrimPrefix(url, "file://")
+	if name := e.anyForges().Name(ctx, url); name != "" && !strings.Contains(name, "@") {
+		return name
+	} else if name != "" || strings.Contains(path, "://") {
+		return ""
+	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(top, path)
 	}

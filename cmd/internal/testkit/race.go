@@ -40,4 +40,3 @@ func ReportBesidePeer(b *testing.B, ours, theirs float64) {
 	b.ReportMetric(theirs, "peer-ms")
 	b.ReportMetric(theirs/ours, "times-faster")
 }
-

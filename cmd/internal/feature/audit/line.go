@@ -142,5 +142,9 @@ func (c *Clone) stepsOn(ctx context.Context, committed time.Time, paths []domain
 	for _, path := range paths {
 		f.AnyOf = append(f.AnyOf, query.FileTerm(path))
 	}
+	if entries, err = log.Decoded(ctx, f); err != nil || len(entries) > 0 || committed.IsZero() {
+		return entries, err
+	}
+	f.Until = time.Time{} // The commit's date may have been set back.
 	return log.Decoded(ctx, f)
 }

@@ -1,11 +1,16 @@
 package audit_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/cmd/internal/testkit"
+	"docket/domain/step"
 	"docket/forge/local/gittest"
+	"docket/projections"
+	"docket/projections/logtest"
 )
 
 // onTopic leaves three approved commits on topic, and main ahead by one that changes a line near theirs.
@@ -82,6 +87,12 @@ func TestTheAgentsRewritesAreFollowedByTheirIDs(t *testing.T) {
 	m.Repo.Git("reset", "--hard", "HEAD~1")
 	m.run(`GIT_SEQUENCE_EDITOR="sed -i.old 2s/pick/fixup/" git rebase -i HEAD~2`)
 	m.is("HEAD", "allowed ids same")
+	m.Repo.Write("e.txt", "e\n")
+	m.Repo.Commit("Another of the user's")
+	m.run(`GIT_SEQUENCE_EDITOR="sed -i.old 2s/pick/fixup/" git rebase -i HEAD~2`)
+	if got := m.is("HEAD", "allowed ids changed"); got.Approval.How != "dialog" {
+		t.Errorf("a squash with the user's commit rests on %v", got.Approval)
+	}
 	m.run("echo more >> b.txt && git commit -a --amend --no-edit")
 	if got := m.is("HEAD", "allowed ids changed"); got.Approval.How != "dialog" {
 		t.Errorf("an amended commit rests on %v", got.Approval)
@@ -134,4 +145,47 @@ func TestAForcePushRecordsWhatNobodyHadFetched(t *testing.T) {
 	m.says("why "+lost, 0, "Taken off origin/topic", "overwriting "+lost[:10], annAllowed)
 	m.run("git push origin :topic")
 	m.says("log --actions push", 0, "force-pushed "+first[:10], "deleted origin/topic at "+first[:10])
+}
+
+func TestAnEarlierCommitIsNoCopyOfALaterOne(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "Ann")
+	m.Repo.Git("remote", "add", "origin", "https://ann:12/sesame@example.invalid/app")
+	m.Repo.Write("a.txt", "a\n")
+	m.Repo.Git("add", "a.txt")
+	early := m.Command("git", "commit", "--message=Add a")
+	early.Env = append(early.Env, "GIT_AUTHOR_DATE=2020-01-01T00:00Z", "GIT_COMMITTER_DATE=2020-01-01T00:00Z")
+	m.Run(early)
+	m.Repo.Git("revert", "--no-edit", "HEAD")
+	m.write("bring it back", "a.txt", "a\n")
+	m.commit("a.txt")
+	m.is("HEAD~2", "no-agent")
+	m.says("export", 0, "!sesame")
+
+	m.Repo.Git("switch", "--orphan", "fresh")
+	m.run("echo b > b.txt && git add b.txt && git commit -m B")
+	m.is("main~1", "no-agent")
+	m.is("fresh", "allowed")
+}
+
+func TestACommitOfFormatOneIsFollowedWhileTheCloneHasIt(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "Ann")
+	m.Repo.Write("a.txt", "a\n")
+	original, records := m.Repo.Commit("Add a"), logtest.Recording("herald-own-words")
+	var recorded string
+	for _, r := range records {
+		if built, ok := (projections.Entry{Record: r}).Event().(step.Built); ok {
+			recorded = built.Commit
+		}
+	}
+	for i, r := range records {
+		records[i].Repo, records[i].Time = m.Repo.Dir, time.Now()
+		records[i].Data = bytes.ReplaceAll(r.Data, []byte(recorded), []byte(original))
+	}
+	logtest.Add(m.Store(), records...)
+	m.Repo.Git("commit", "--amend", "--message=Reword")
+	m.says("why HEAD", 0, "It was made from "+original[:10], "The user approved it")
+	m.forgetOldCommits()
+	m.says("why HEAD", 1, "no record")
 }
