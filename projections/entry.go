@@ -48,7 +48,7 @@ func (e Entry) Decoded() Entry {
 func (e Entry) Summary() string {
 	event := e.Event()
 	if answered, ok := event.(guard.Answered); ok {
-		return domain.OneLine(strings.Replace(answered.String(), "the user", Name(e.User, e.Login, ""), 1))
+		return domain.OneLine(strings.Replace(answered.String(), "the user", e.Who(), 1))
 	} else if _, ok := event.(fmt.Stringer); ok {
 		return domain.OneLine(fmt.Sprint(event) + e.from()) // Unlike String, Sprint survives an event that was edited.
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Who names the user of the event's session, in an inert phrase.
-func (e Entry) Who() string { return Name(e.User, e.Login, e.Origin) }
+func (e Entry) Who() string { return Name(e.User, e.Login, "") }
 
 // from names the user after a permission of theirs, if the log can.
 func (e Entry) from() string {

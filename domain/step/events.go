@@ -116,7 +116,7 @@ func (e Finished) String() string {
 
 // Made returns the commits that the step has made, oldest first.
 func (e Finished) Made(s Step) (ids []string) {
-	if s.Commit != nil && e.Commit != "" {
+	if (s.Commit != nil || s.CatchUp != nil) && e.Commit != "" {
 		return []string{e.Commit}
 	}
 	for _, pair := range e.Rewritten {

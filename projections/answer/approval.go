@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"strings"
 	"time"
 
 	"docket/domain"
@@ -87,8 +86,8 @@ func (a Approval) String() string { return "allowed by " + a.Who() + ", " + a.Ma
 
 // subject begins a sentence with the user of an event's session.
 func subject(e projections.Entry) string {
-	if rest, unnamed := strings.CutPrefix(e.Who(), "the user"); unnamed {
-		return "The user" + rest
+	if e.User == "" && e.Login == "" {
+		return "The user"
 	}
 	return e.Who()
 }
