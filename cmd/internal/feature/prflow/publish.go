@@ -110,7 +110,11 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 		return nil
 	}
 	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), state.DefaultMessage(work.Paths))
-	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, map[bool]string{false: state.Grant.Branch}[work.beneath])
+	branch := state.Grant.Branch
+	if work.beneath {
+		branch = "" // It is planned on what is checked out.
+	}
+	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, branch)
 	if err == nil {
 		err = f.makeCommit(ctx, plan, work)
 	}

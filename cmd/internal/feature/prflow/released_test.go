@@ -14,6 +14,7 @@ import (
 	"docket/eventstore"
 	"docket/eventstore/lock"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 	"docket/projections"
 	"docket/projections/logtest"
 )
@@ -53,6 +54,7 @@ func (s *story) fixAndMerge() {
 }
 
 func TestAFlowOfTheFirstReleaseCarriesOnInItsSession(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.pi = s.Start()
 	s.say()

@@ -17,6 +17,7 @@ import (
 	"docket/cmd/internal/testkit"
 	"docket/domain/change"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 // serve runs the engine's part of docket serve until the test ends, on the story's clock.
@@ -98,6 +99,7 @@ func TestServeMergesAnUnattendedFlowAndLeavesTheWorkingTreeAlone(t *testing.T) {
 }
 
 func TestServeOnlyReadsAFlowThatIsNotUnattended(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--wait-for-checks", "off")
 	s.pi.Quit()
@@ -114,6 +116,7 @@ func TestServeOnlyReadsAFlowThatIsNotUnattended(t *testing.T) {
 }
 
 func TestServeDoesNotMergeOverWorkThatTheAgentLeft(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--unattended", "on", "--wait-for-checks", "off")
 	gate := testkit.NewGate()
@@ -133,6 +136,7 @@ func TestServeDoesNotMergeOverWorkThatTheAgentLeft(t *testing.T) {
 }
 
 func TestANewSessionTakesOverAndHearsWhatCameMeanwhile(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview()
 	file := s.pi.State().SessionFile
@@ -155,6 +159,7 @@ func TestANewSessionTakesOverAndHearsWhatCameMeanwhile(t *testing.T) {
 }
 
 func TestABranchGetsNoSecondFlow(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview()
 	first := s.pi
@@ -171,6 +176,7 @@ func TestABranchGetsNoSecondFlow(t *testing.T) {
 }
 
 func TestServeFollowsARequestThatIsClosedAndReopened(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--unattended", "on", "--wait-for-checks", "off")
 	s.pi.Quit()

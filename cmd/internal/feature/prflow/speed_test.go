@@ -36,8 +36,7 @@ func BenchmarkOpenFlows(b *testing.B) {
 		if err := command.Start(); err != nil {
 			b.Fatal(err)
 		}
-		defer command.Wait()
-		defer command.Process.Signal(os.Interrupt)
+		defer func() { _, _ = command.Process.Signal(os.Interrupt), command.Wait() }() // Only the measurement counts.
 		s.measureQuiet(b, command.Process.Pid)
 	})
 	b.Run("sidecar", func(b *testing.B) {

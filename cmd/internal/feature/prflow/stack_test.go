@@ -61,6 +61,7 @@ func TestNothingMergesAheadOfWhatItStandsOn(t *testing.T) {
 }
 
 func TestIndependentFlowsGoTheirOwnWays(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--wait-for-checks", "off")
 	s.change("Allow", testkit.Bash("git switch main"), write("b.txt", "b\n"), flow("ready"))
@@ -76,6 +77,7 @@ func TestIndependentFlowsGoTheirOwnWays(t *testing.T) {
 }
 
 func TestNextNeedsARequestThatWaitsAndAGrantOfItsOwn(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.draft()
 	branch := s.branchOf(1)
@@ -88,6 +90,7 @@ func TestNextNeedsARequestThatWaitsAndAGrantOfItsOwn(t *testing.T) {
 }
 
 func TestServeRetargetsOnlyWhatIsUnattended(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.stacked([]string{"a.txt", "b.txt"})
 	s.pi.Quit()
@@ -123,6 +126,7 @@ func TestTheUpperRequestFollowsTheOtherMethodsToo(t *testing.T) {
 }
 
 func TestAFixBeneathLeavesUncommittedWorkAlone(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.stacked([]string{"a.txt", "b.txt"})
 	s.Repo.Write("README.md", "the user's\n")
@@ -147,6 +151,7 @@ func TestAFixBeneathLeavesUncommittedWorkAlone(t *testing.T) {
 }
 
 func TestAfterASquashTheAgentMeetsOnlyRealConflicts(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.stacked([]string{"a.txt"}, "--wait-for-checks", "off")
 	s.change("Allow", flow("next"), write("a.txt", "changed\n"), write("both.txt", "ours\n"), flow("ready"))

@@ -3,6 +3,7 @@ package prflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -151,7 +152,13 @@ func (k *Keeper) offerToTake(ctx context.Context, s agent.Session, flows []*Flow
 		return false, domain.Refuse("no-ui", "With no UI, only the flag --pr-flow takes a flow over.")
 	}
 	defer k.offerTool(s)
-	err := each(flows, func(f *Flow) error { return k.takeOver(ctx, f, by) })
+	err := each(flows, func(f *Flow) error {
+		// The answer to another question may have brought it here already.
+		if err := k.takeOver(ctx, f, by); !errors.Is(err, errGone) || f.state().Session != k.session.ID {
+			return err
+		}
+		return nil
+	})
 	return err == nil, err
 }
 
