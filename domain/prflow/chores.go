@@ -99,7 +99,7 @@ func (f *Flow) planChore(s step.Step) {
 		f.Asked = slices.Concat(f.Asked, s.AskReview.Reviewers)
 	} else if s.CatchUp != nil {
 		f.Update = &CaughtUp{From: s.CatchUp.Head, To: s.CatchUp.Commit}
-	} else if s.Pull != nil && s.Pull.To != f.Head.ID {
+	} else if s.Pull != nil && s.Pull.Merges {
 		f.Commits = append(slices.Clip(f.Commits), s.Pull.To)
 	}
 }

@@ -32,6 +32,8 @@ type Pull struct {
 	Branch string `json:"branch" log:"name"`
 	From   string `json:"from" log:"name"`
 	To     string `json:"to" log:"name"`
+	// Merges says that To was made for it, by merging From with the request's head.
+	Merges bool `json:"merges,omitempty"`
 }
 
 // Return fast-forwards Target, switches to it if Branch is checked out, and deletes Branch.

@@ -118,6 +118,8 @@ func (e Finished) String() string {
 func (e Finished) Made(s Step) (ids []string) {
 	if (s.Commit != nil || s.CatchUp != nil) && e.Commit != "" {
 		return []string{e.Commit}
+	} else if s.Pull != nil && s.Pull.Merges {
+		return []string{s.Pull.To}
 	}
 	for _, pair := range e.Rewritten {
 		ids = append(ids, pair.New)

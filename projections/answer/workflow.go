@@ -113,6 +113,9 @@ func (w *workflow) finished(e projections.Entry, result step.Finished) {
 			w.noteMade(id, making{at: e, approval: w.approval})
 		}
 	}
+	if s.CatchUp != nil {
+		w.pushed = []string{s.CatchUp.Commit}
+	}
 	if w.opened != nil {
 		w.carries(w.opened, w.pushed)
 		w.pushed = nil

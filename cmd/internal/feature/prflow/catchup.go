@@ -117,8 +117,8 @@ func (f *Flow) pull(ctx context.Context, repo *git.Repo) error {
 	if current, _ := repo.IsAncestor(ctx, head, tip); current || !builtOn {
 		return err
 	}
-	pull := step.Pull{Branch: branch, From: tip, To: head}
-	if !state.Head.Is(tip) {
+	pull := step.Pull{Branch: branch, From: tip, To: head, Merges: !state.Head.Is(tip)}
+	if pull.Merges {
 		pull.To, err = repo.MergeCommit(ctx, fmt.Sprintf("Merge branch '%s' into %s", state.Grant.Target, branch), tip, head)
 	}
 	if conflicts, ok := errors.AsType[git.Conflicts](err); ok {
