@@ -112,6 +112,7 @@ func TestAMovingTargetIsMergedInAndTheBranchRemoved(t *testing.T) {
 		s.equal("the first commit", s.Repo.Git("log", "-1", "--format=%s"), "Greet the visitors")
 
 		s.forge.Label(1, "hold")
+		s.look() // Or a poll in progress could read the approval and not the label.
 		s.forge.Approve(forgetest.Reviewer, 1)
 		s.look()
 		s.forge.Push(forgetest.Reviewer, "main", "one.txt", "1\n")

@@ -164,9 +164,9 @@ func (s *story) count(kind, part string) int {
 	return len(s.pi.Seen(func(o testkit.Output) bool { return o.Name != "docket-wake" && testkit.Showing(kind, part)(o) }))
 }
 
-// published returns the files in which the flow's branch on the forge differs from main.
+// published returns the files that the flow's branch on the forge changes, also once that has been squashed into main.
 func (s *story) published() string {
-	return s.Repo.Git("diff", "--name-only", "origin/main", s.request().Head)
+	return s.Repo.Git("diff", "--name-only", "origin/main..."+s.request().Head)
 }
 
 func (s *story) modelSaw() string {
