@@ -106,6 +106,6 @@ func (d *decision) followUp(s step.Step, result step.Finished, now time.Time) {
 		if !result.Queued {
 			d.emit(Ended{Why: Merged, Commit: result.Commit})
 		}
-	case step.KindCommit, step.KindRewrite, step.KindPush, step.KindRequest, step.KindUpdate, step.KindDequeue:
+	default:
 	}
 }

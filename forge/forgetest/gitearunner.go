@@ -84,7 +84,8 @@ func (g *gitea) post(path string, login http.Header, body, reply any) {
 	req := must(http.NewRequest(http.MethodPost, g.url.String()+path, bytes.NewReader(must(json.Marshal(body))(g.tb))))(g.tb)
 	maps.Copy(req.Header, login)
 	req.Header.Set("Content-Type", "application/json")
-	resp := must(http.DefaultClient.Do(req))(g.tb)
+	resp, err := http.DefaultClient.Do(req)
+	g.check(err)
 	defer resp.Body.Close()
 	if text := must(io.ReadAll(resp.Body))(g.tb); resp.StatusCode != http.StatusOK || json.Unmarshal(text, reply) != nil {
 		g.tb.Fatalf("Gitea answered %s with %s: %s", path, resp.Status, text)

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"os/exec" //nolint:depguard // It runs the user's command, and no git.
 	"path/filepath"
 	"strings"
 	"syscall"
