@@ -2,8 +2,8 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
+	"time"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/shim/relay"
@@ -39,8 +39,7 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 	s.changes(func() {
 		s.calls[c.ID] = c
 		if !s.running && !c.bySubagent { // Another hook has kept the agent from stopping.
-			s.running, s.turn = true, e.turn()
-			s.transcript.skip()
+			s.running, s.turn, s.began = true, e.turn(), time.Now()
 		}
 		if s.retry != nil && s.retry.Name == c.Name && s.retry.command == c.command {
 			c.approved, s.retry = true, nil
@@ -139,10 +138,4 @@ func (s *session) subagentsWork() bool {
 		}
 	}
 	return false
-}
-
-// printed returns a shell command's output in Codex.
-func (e *event) printed() (text string) {
-	_ = json.Unmarshal(e.Response, &text) // Other tools answer with objects.
-	return text
 }

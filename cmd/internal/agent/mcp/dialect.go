@@ -2,7 +2,9 @@ package mcp
 
 import (
 	"context"
+	"os"
 	"regexp"
+	"time"
 
 	"docket/cmd/internal/agent/mcp/plugin"
 )
@@ -24,6 +26,8 @@ type dialect struct {
 	mute func(*event) string
 	// failed reports whether a call that has ended failed.
 	failed func(*event) bool
+	// idleSince is the zero time if the agent is working, or if a hook would say that it has stopped.
+	idleSince func() time.Time
 	// wake has the idle agent start a run with wakeText.
 	wake func(context.Context, *session) error
 }
@@ -35,6 +39,7 @@ var claude = &dialect{
 	sandboxed: func(e *event) bool { return plugin.ClaudeSandboxes(e.Dir) },
 	mute:      func(*event) string { return "" },
 	failed:    func(e *event) bool { return e.Name == "PostToolUseFailure" },
+	idleSince: func() time.Time { return plugin.ClaudeIdleSince(os.Getppid()) },
 	wake:      releaseWaiter,
 }
 
@@ -49,8 +54,9 @@ var codex = &dialect{
 		}
 		return ""
 	},
-	failed: commandFailed,
-	wake:   queueMessage,
+	failed:    commandFailed,
+	idleSince: func() (never time.Time) { return never },
+	wake:      queueMessage,
 }
 
 var dialects = map[string]*dialect{claude.Name: claude, codex.Name: codex}

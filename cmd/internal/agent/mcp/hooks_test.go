@@ -2,9 +2,11 @@ package mcp_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/cmd/internal/testkit"
 )
@@ -78,12 +80,12 @@ func TestASubagentsCallOutlastsTheRun(t *testing.T) {
 
 func TestEscEndsTheRunAlthoughNoHookSaysSo(t *testing.T) {
 	t.Parallel()
-	d := newDouble(t, testkit.NewWithoutPi(t))
-	transcript := t.TempDir() + "/session.jsonl"
-	d.hook("UserPromptSubmit", args{"prompt": "go", "prompt_id": "1", "transcript_path": transcript})
+	w, home := testkit.NewWithoutPi(t), t.TempDir()
+	w.Env = append(w.Env, "CLAUDE_CONFIG_DIR="+home)
+	d := newDouble(t, w)
 	d.hook("PreToolUse", d.bash("touch made.txt; sleep 100"))
 	d.Repo.Write("made.txt", "")
-	d.WriteFile(transcript, `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}`+"\n"+`{"type":"last-prompt"}`+"\n")
+	d.WriteFile(fmt.Sprintf("%s/sessions/%d.json", home, os.Getpid()), fmt.Sprintf(`{"status": "idle", "statusUpdatedAt": %d}`, time.Now().UnixMilli()+1))
 	contains(t, string(d.AwaitEvent("journal.stepped", 1).Data), "made.txt")
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -38,11 +39,11 @@ type session struct {
 	mu    sync.Mutex
 	state agent.Session
 	// mute is why no dialog can be answered, if none can.
-	mute       string
-	transcript transcript
+	mute string
 	// running is set from a prompt to the end of its run, whose id is turn.
 	running bool
 	turn    string
+	began   time.Time
 	// ending is the outcome of a run whose subagents are still in calls.
 	ending string
 	// calls holds those in progress, by id, and retry the last that was approved and failed.
@@ -114,7 +115,7 @@ func (s *session) observe(e *event) {
 	if e.Subagent != "" {
 		return
 	}
-	s.state.Model, s.transcript.path = cmp.Or(e.Model, s.state.Model), cmp.Or(e.Transcript, s.transcript.path)
+	s.state.Model = cmp.Or(e.Model, s.state.Model)
 	if e.Tool == "" || strings.HasPrefix(e.Tool, s.dialect.toolPrefix) { // Another tool may have a folder of its own.
 		s.state.Dir = cmp.Or(e.Dir, s.state.Dir)
 	}

@@ -6,80 +6,50 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"docket/cmd/internal/shim"
 )
 
-// transcript is the agent's own record of a session. It is read only for what no hook
-// says, and nothing in it can approve.
-type transcript struct {
-	path string
-	// seen is how much of it has been looked at.
-	seen int64
-}
+// Codex's transcript is read only for what its hooks leave out. Nothing in it can approve.
 
-// mostRead bounds one look at a transcript, in bytes.
+// mostRead bounds one look at it, in bytes.
 const mostRead = 256 << 10
 
-// skip passes over what has been written so far.
-func (t *transcript) skip() {
-	if info, err := os.Stat(t.path); err == nil {
-		t.seen = info.Size()
-	}
-}
-
-// news returns the whole lines that have been added, the newest first.
-func (t *transcript) news() [][]byte {
-	file, err := os.Open(t.path)
+// latest returns the last lines of the transcript, the newest first.
+func (e *event) latest() [][]byte {
+	file, err := os.Open(e.Transcript)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
-	from := min(size, max(t.seen, size-mostRead))
-	text, _ := io.ReadAll(io.NewSectionReader(file, from, size-from))
-	text = text[:bytes.LastIndexByte(text, '\n')+1]
-	t.seen = from + int64(len(text))
+	text, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-mostRead), mostRead))
 	lines := bytes.Split(text, []byte("\n"))
 	slices.Reverse(lines)
 	return lines
 }
 
-// endsInEscape reports whether the last message in Claude Code is its note of an Esc.
-func (t *transcript) endsInEscape() bool {
-	for _, line := range t.news() {
+// commandFailed also counts a command of which the sandbox stopped a part.
+func commandFailed(e *event) bool {
+	if e.Tool != "Bash" {
+		return false
+	} else if bytes.Contains(e.Response, []byte(shim.Confined)) {
+		return true
+	}
+	for _, line := range e.latest() {
 		var entry struct {
-			Type    string
-			Message struct{ Content []struct{ Text string } }
+			Payload struct{ Item struct{ ID, Status string } }
 		}
-		_ = json.Unmarshal(line, &entry) // A prompt's content is text, and no such note.
-		if content := entry.Message.Content; entry.Type == "user" || entry.Type == "assistant" {
-			return entry.Type == "user" && len(content) == 1 && strings.HasPrefix(content[0].Text, "[Request interrupted by user")
+		if bytes.Contains(line, []byte(e.CallID)) && json.Unmarshal(line, &entry) == nil && entry.Payload.Item.ID == e.CallID {
+			return entry.Payload.Item.Status == "failed"
 		}
 	}
 	return false
 }
 
-// commandFailed finds the exit status that Codex leaves out of its hooks.
-func commandFailed(e *event) bool {
-	if e.Tool != "Bash" {
-		return false
-	}
-	for _, line := range (&transcript{path: e.Transcript}).news() {
-		var entry struct {
-			Payload struct{ Item struct{ ID, Status string } }
-		}
-		if bytes.Contains(line, []byte(e.CallID)) && json.Unmarshal(line, &entry) == nil && entry.Payload.Item.ID == e.CallID {
-			return entry.Payload.Item.Status == "failed" || strings.Contains(e.printed(), shim.Confined)
-		}
-	}
-	return strings.Contains(e.printed(), shim.Confined)
-}
-
 // startedInTerminal is false under codex exec, which says so with each turn that it starts.
 func startedInTerminal(e *event) bool {
-	for _, line := range (&transcript{path: e.Transcript}).news() {
+	for _, line := range e.latest() {
 		var entry struct {
 			Payload struct {
 				Turn struct {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"docket/cmd/internal/agent"
 )
@@ -41,7 +42,7 @@ func (s *session) handle(ctx context.Context, e *event) output {
 		return s.stopped(ctx)
 	case "StopFailure":
 		s.endRun(ctx, "error")
-	case "Interrupt", "Notification": // The plugin hears only of the one that says the agent is idle.
+	case "Interrupt":
 		s.endRun(ctx, "aborted")
 	}
 	return output{}
@@ -89,10 +90,7 @@ func (s *session) withhold(otherwise string) output {
 }
 
 func (s *session) beginRun(ctx context.Context, turn string) {
-	s.changes(func() {
-		s.running, s.turn = true, turn
-		s.transcript.skip()
-	})
+	s.changes(func() { s.running, s.turn, s.began = true, turn, time.Now() })
 	// A hook cannot change the system prompt, so the model is told of each change to it.
 	sections := s.features.Prompt(ctx, s.now())
 	var news []string

@@ -77,7 +77,7 @@ func (s *session) noticeEscape(ctx context.Context) {
 	}
 	defer s.turns.Unlock()
 	var escaped bool
-	s.locked(func() { escaped = s.running && s.transcript.endsInEscape() })
+	s.locked(func() { escaped = s.running && s.dialect.idleSince().After(s.began) })
 	if escaped {
 		s.endRun(ctx, "aborted")
 	}

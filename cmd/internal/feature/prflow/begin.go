@@ -75,7 +75,7 @@ func (k *Keeper) beginOnRequest(ctx context.Context, s agent.Session, args argum
 	k.locked(func() { dir = cmp.Or(k.lastTop, s.Dir) })
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNotRepository) {
-		return nil, domain.Refuse("no-clone", "Pi's folder is in no clone, and the session has changed none. Change a file in one first.")
+		return nil, domain.Refuse("no-clone", "The agent's folder is in no clone, and the session has changed none. Change a file in one first.")
 	} else if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ var (
 	Claude = &Agent{
 		Name: "claude", Title: "Claude Code", Sign: "/", Oldest: "2.1", Restart: "Reconnect docket under /mcp, or run `docket doctor`.",
 		homeVariable: "CLAUDE_CONFIG_DIR", homeFolder: ".claude", sidecarVariable: "CLAUDE_PID",
-		events: []string{"PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification", "ElicitationResult"},
+		events: []string{"PostToolUseFailure", "PostToolBatch", "StopFailure", "ElicitationResult"},
 	}
 	Codex = &Agent{
 		Name: "codex", Title: "Codex", Sign: "$", Oldest: "0.177", Restart: "Quit Codex and resume the session, or run `docket doctor`.",

@@ -84,13 +84,7 @@ func (in Installation) hooks() map[string][]object {
 	binary := shell.Quote([]string{in.Paths.Binary()})
 	run := fmt.Sprintf("[ -x %s ] && exec %[1]s hook %s --plugin %s", binary, in.Name, shell.Quote([]string{in.Paths.Sidecars()}))
 	hooks := map[string][]object{}
-	add := func(event string, hook object) {
-		group := object{"hooks": []object{hook}}
-		if event == "Notification" {
-			group["matcher"] = "idle_prompt"
-		}
-		hooks[event] = append(hooks[event], group)
-	}
+	add := func(event string, hook object) { hooks[event] = append(hooks[event], object{"hooks": []object{hook}}) }
 
 	for _, event := range slices.Concat([]string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"}, in.events) {
 		hook := object{"type": "command", "command": run + "; exit 0", "timeout": day}
