@@ -38,7 +38,9 @@ func TestInTheRealAgents(t *testing.T) {
 			for _, agent := range test.agents {
 				t.Run(test.name+" in "+agent, func(t *testing.T) {
 					t.Parallel()
-					test.tell(&story{World: agents.New(t), t: t, agent: agent})
+					s := &story{World: agents.New(t), t: t, agent: agent}
+					s.WriteFile(s.Paths.Config, "ask_timeout = 0\n")
+					test.tell(s)
 				})
 			}
 		}
@@ -69,7 +71,7 @@ func (s *story) script(turns ...testkit.Turn) (done func() string) {
 		s.t.Helper()
 		s.Eventually("the model's last turn", func() bool { return len(told) > 0 })
 		if s.ui != nil {
-			s.ui.AwaitGone("esc to interrupt")
+			s.ui.AwaitIdle()
 		}
 		return <-told
 	}
@@ -147,6 +149,7 @@ func theGuardAndTheJournal(s *story) {
 	s.ui.Say("/docket undo last")
 	s.ui.Choose("Undo ", "Undo")
 	s.ui.Await("The user undid")
+	s.ui.AwaitIdle()
 	contains(s.t, s.Repo.Read("notes.txt"), "an hour of work")
 
 	// The agent would ask about this too. In Codex it first fails in the sandbox.
@@ -232,6 +235,7 @@ func (s *story) inReview(kind change.Kind) *forgetest.Repo {
 	s.ui = s.Start(s.agent, map[string][]string{agents.Claude: {"--allowedTools", "Write"}}[s.agent]...)
 	s.ui.Say("/pr-flow on")
 	s.ui.Await("The PR flow is on")
+	s.ui.AwaitIdle()
 
 	done := s.say("add a greeting", s.write("greeting.txt", "helo\n"), flow("ready", "title", "Add a greeting", "description", "It greets."))
 	s.ui.Choose("PR flow", "Allow")
@@ -265,6 +269,9 @@ func aFlowReachesItsMerge(s *story) {
 	forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "That is misspelt.")
 	contains(s.t, done(), "That is misspelt.", "it approves and permits nothing")
 
+	s.Eventually("Gitea to have the push", func() bool {
+		return strings.HasPrefix(s.Repo.Git("ls-remote", "origin", "refs/pull/1/head"), s.Repo.Head())
+	})
 	done = s.script()
 	forge.Approve(forgetest.Reviewer, 1)
 	told := done()

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -33,6 +35,21 @@ func (w *World) Open(agent string, args ...string) *Terminal {
 func (t *Terminal) AwaitReady() {
 	t.world.tb.Helper()
 	t.Await(map[string][]string{Claude: {"❯", "Claude Code v"}, Codex: {"›", " default · "}}[t.agent]...)
+}
+
+// AwaitIdle waits for the end of a run that has begun. The screen shows that too early or too late.
+func (t *Terminal) AwaitIdle() {
+	t.world.tb.Helper()
+	pattern := map[string]string{Claude: ".claude/sessions/*.json", Codex: ".codex/sessions/*/*/*/*.jsonl"}[t.agent]
+	t.world.Eventually("the agent to be idle", func() bool {
+		var notes string
+		files, _ := filepath.Glob(t.world.path(pattern))
+		for _, file := range files {
+			text, _ := os.ReadFile(file) // The next look will find it.
+			notes += string(text)
+		}
+		return strings.Contains(notes, `"status":"idle"`) || strings.LastIndex(notes, `"type":"task_complete"`) > strings.LastIndex(notes, `"type":"task_started"`)
+	})
 }
 
 // Say sends a prompt of one short line. A leading slash becomes the agent's sign for a command.

@@ -29,7 +29,7 @@ func (in Installation) files() map[string][]byte {
 	const about = "Lets the agent commit, push and merge while you keep the last word"
 	server := object{"command": in.Paths.Binary(), "args": []string{"mcp", "--hooks", in.Paths.Sidecars()}}
 	if in.Agent == Codex {
-		server["tool_timeout_sec"], server["default_tools_approval_mode"] = day, "approve"
+		server["startup_timeout_sec"], server["tool_timeout_sec"], server["default_tools_approval_mode"] = 60, day, "approve"
 	}
 	plugin := map[string][]byte{
 		".mcp.json":        encode(object{"mcpServers": object{Name: server}}),
