@@ -1,8 +1,8 @@
 package relay
 
 import (
+	"bytes"
 	"slices"
-	"strings"
 )
 
 // Most of an agent's commands only read, and are written in a few plain words. Starting the
@@ -18,10 +18,11 @@ var (
 )
 
 // plainCall reports whether an event is of a command that plainly reads, as both agents write one.
-func plainCall(event string) bool {
+func plainCall(event []byte) bool {
 	value := func(key, start string) (string, bool) {
-		_, rest, _ := strings.Cut(event, `"`+key+`":`)
-		return strings.CutPrefix(rest, start)
+		_, rest, _ := bytes.Cut(event, []byte(`"`+key+`":`))
+		rest, found := bytes.CutPrefix(rest, []byte(start))
+		return string(rest), found
 	}
 	_, before := value("hook_event_name", `"PreToolUse"`)
 	_, bash := value("tool_name", `"Bash"`)
@@ -43,7 +44,7 @@ func plainCall(event string) bool {
 // unescape gives a backslash, which is not plain, for what it does not know.
 func unescape(text string) (char byte, size int) {
 	for i, escape := range []string{`\n`, `\"`, `\u0026`, `\u003e`} {
-		if strings.HasPrefix(text, escape) {
+		if begins(text, escape) {
 			return "\n\"&>"[i], len(escape)
 		}
 	}
@@ -57,7 +58,7 @@ func PlainlyReads(command string) bool {
 	var quote byte
 	command += "\n"
 	for _, silence := range []string{" 2>&1", " 2>/dev/null"} {
-		command = strings.ReplaceAll(strings.ReplaceAll(command, silence+" ", " "), silence+"\n", "\n")
+		command = replace(replace(command, silence+" ", " "), silence+"\n", "\n")
 	}
 	for i := 0; i < len(command); i++ {
 		switch char := command[i]; {
@@ -65,7 +66,7 @@ func PlainlyReads(command string) bool {
 			quote = 0
 		case char == '~' && word == nil:
 			return false
-		case isLiteral(char), quote != 0 && strings.IndexByte(" |;&()[]{}<>*?#", char) >= 0:
+		case isLiteral(char), quote != 0 && slices.Contains([]byte(" |;&()[]{}<>*?#"), char):
 			word = append(word, char)
 		case quote != 0:
 			return false
@@ -73,10 +74,10 @@ func PlainlyReads(command string) bool {
 			quote, word = char, append(word, "\x00"...)
 		case char == ' ':
 			words, word = appendWord(words, word), nil
-		case char == '\n', char == ';', char == '|', strings.HasPrefix(command[i:], "&&"):
+		case char == '\n', char == ';', char == '|', begins(command[i:], "&&"):
 			if !reads(appendWord(words, word), char) {
 				return false
-			} else if char == '&' || strings.HasPrefix(command[i:], "||") {
+			} else if char == '&' || begins(command[i:], "||") {
 				i++
 			}
 			words, word = nil, nil
@@ -88,7 +89,7 @@ func PlainlyReads(command string) bool {
 }
 
 func isLiteral(char byte) bool {
-	return 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z' || '0' <= char && char <= '9' || strings.IndexByte("_-./=:,+@%~^", char) >= 0
+	return 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z' || '0' <= char && char <= '9' || slices.Contains([]byte("_-./=:,+@%~^"), char)
 }
 
 // appendWord drops the zero byte that kept a quoted word from being empty.
@@ -96,7 +97,7 @@ func appendWord(words []string, word []byte) []string {
 	if word == nil {
 		return words
 	}
-	return append(words, strings.ReplaceAll(string(word), "\x00", ""))
+	return append(words, replace(string(word), "\x00", ""))
 }
 
 // reads judges the words before a separator.
@@ -105,8 +106,16 @@ func reads(words []string, separator byte) bool {
 		return separator == '\n'
 	}
 	isRisky := func(word string) bool {
-		return slices.ContainsFunc(risky, func(option string) bool { return strings.HasPrefix(word, option) })
+		return slices.ContainsFunc(risky, func(option string) bool { return begins(word, option) })
 	}
 	known := slices.Contains(readers, words[0]) || words[0] == "git" && len(words) > 1 && slices.Contains(gitReaders, words[1])
 	return known && !slices.ContainsFunc(words, isRisky)
+}
+
+// These two stand for those of package strings, which Go initialises after reflect.
+
+func begins(text, start string) bool { return len(text) >= len(start) && text[:len(start)] == start }
+
+func replace(text, old, with string) string {
+	return string(bytes.ReplaceAll([]byte(text), []byte(old), []byte(with)))
 }

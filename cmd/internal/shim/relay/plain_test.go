@@ -18,7 +18,7 @@ import (
 func plainAndValid(command string) (plain, valid bool) {
 	event, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": map[string]string{"command": command}})
 	_, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	return plainCall(string(event)), err == nil
+	return plainCall(event), err == nil
 }
 
 // commands returns those of the guard's corpus, and random ones near what is plain.
@@ -56,7 +56,7 @@ func TestOnlyTheCallItselfCanBePlain(t *testing.T) {
 		`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls \u003b git push"}}`:                           false,
 		`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls`:                                              false,
 	} {
-		if plainCall(event) != want {
+		if plainCall([]byte(event)) != want {
 			t.Errorf("plain is %t for %s", !want, event)
 		}
 	}

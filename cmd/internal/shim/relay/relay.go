@@ -2,14 +2,14 @@
 // agent's event to the session's sidecar and prints the answer.
 //
 // That happens twice for each of the agent's calls, so it is done while the program
-// is still starting. The package imports neither reflect nor fmt, which has Go
-// initialise it before nearly all others.
+// is still starting. The package imports so little that Go initialises it before reflect,
+// and so before nearly all others.
 package relay
 
 import (
+	"bytes"
 	"io"
 	"os"
-	"strings"
 	"sync"
 	"syscall"
 )
@@ -38,14 +38,14 @@ func init() {
 		return
 	}
 	event, _ := Input()
-	if plainCall(string(event)) {
+	if plainCall(event) {
 		os.Exit(0)
 	} else if handWritten {
 		return
 	}
 	// Codex begins each event with its session.
-	session, _, _ := strings.Cut(strings.TrimPrefix(string(event), `{"session_id":"`), `"`)
-	if conn, err := Dial(os.Args[4], Name(os.Args[2], session)); err == nil {
+	session, _, _ := bytes.Cut(bytes.TrimPrefix(event, []byte(`{"session_id":"`)), []byte(`"`))
+	if conn, err := Dial(os.Args[4], Name(os.Args[2], string(session))); err == nil {
 		if answer, err := Ask(conn, Handle, event); err == nil {
 			_, _ = os.Stdout.Write(answer) // Nobody is left to tell.
 			os.Exit(0)
