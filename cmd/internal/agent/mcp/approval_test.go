@@ -108,3 +108,19 @@ func TestAHoldIsLiftedOnlyInTheDialog(t *testing.T) {
 	d.chooses("Lift the hold")
 	contains(t, say("/pr-flow release"), "your hold is lifted")
 }
+
+func TestAMessageKeepsItsLinesThroughAFieldOfOne(t *testing.T) {
+	d := start(t)
+	d.writes("a.txt", "a\n")
+	d.tool("herald_propose_commits", proposal("Add a\n\nA body.", "a.txt"))
+	d.hook("Stop", nil)
+	d.answers(func(form *sdk.ElicitParams) *sdk.ElicitResult {
+		schema, _ := json.Marshal(form.RequestedSchema)
+		contains(t, string(schema), "Add a↵↵A body.")
+		content := args{"decision": "Add b↵↵Another body."}
+		d.hook("ElicitationResult", args{"mcp_server_name": "plugin:docket:docket", "content": content})
+		return &sdk.ElicitResult{Action: "accept", Content: content}
+	})
+	d.hook("UserPromptSubmit", args{"prompt": "/herald edit", "prompt_id": "2"})
+	contains(t, string(d.AwaitEvent("herald.proposed", 2).Data), `Add b\n\nAnother body.`)
+}

@@ -20,6 +20,9 @@ const (
 	nextPage = "Show the rest"
 )
 
+// lineBreak stands for one in text to edit. A field has one line, and Claude Code spoils any more.
+const lineBreak = "↵"
+
 var (
 	errUnwitnessed = errors.New("something other than the user answered it, such as an Elicitation hook, and that approves nothing; `docket doctor` looks for the cause")
 	errNoChoice    = errors.New("it was accepted with nothing chosen, which approves nothing")
@@ -76,8 +79,10 @@ func (s *session) converse(ctx context.Context, q agent.Question, forms []form) 
 		}
 	}
 	if len(q.Options) == 0 {
-		forms[last].draft = q.Draft
-		return s.elicit(ctx, forms[last], nil, q.Timeout)
+		forms[last].draft = strings.ReplaceAll(q.Draft, "\n", lineBreak)
+		reply, err := s.elicit(ctx, forms[last], nil, q.Timeout)
+		reply.Text = strings.ReplaceAll(reply.Text, lineBreak, "\n")
+		return reply, err
 	}
 	reply, err := s.choose(ctx, forms[last], q.Options, q.Timeout)
 	if asks := optionOf(q, reply.Choice).Asks; asks != "" {
