@@ -39,7 +39,7 @@ func (s *session) handle(ctx context.Context, e *event) output {
 	case "UserPromptSubmit":
 		return s.prompt(ctx, e)
 	case "Stop":
-		return s.stopped(ctx)
+		return s.stopped(ctx, e)
 	case "StopFailure":
 		s.endRun(ctx, "error")
 	case "Interrupt":
@@ -126,10 +126,10 @@ func (s *session) endRun(ctx context.Context, outcome string) {
 }
 
 // stopped has a headless agent go on if there is work for it, since nothing could wake it later.
-func (s *session) stopped(ctx context.Context) (out output) {
+func (s *session) stopped(ctx context.Context, e *event) (out output) {
 	s.endRun(ctx, "completed")
 	if s.runDue() && !s.now().HasUI {
-		s.beginRun(ctx, s.turn)
+		s.beginRun(ctx, e.turn())
 		s.locked(func() { out.Decision, out.Reason = "block", s.mail.forModel() })
 	}
 	s.locked(func() { out.ForUser = s.mail.forUser() })
