@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"docket/cmd/internal/agent"
+	"docket/domain/command/footprint"
 	"docket/domain/guard"
 	"docket/domain/policy"
 )
@@ -16,7 +17,7 @@ type call struct {
 	// command is nil if the call's text needs no record.
 	command *command
 	isShell bool
-	// end tells the rules' files that it can change them no more.
+	// end tells the rules' files that it can change them no more. It is nil for a call that only reads.
 	end func()
 }
 
@@ -32,8 +33,10 @@ func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.Tool
 		return err
 	}
 	g.journal.Allowed(tool.ID, found.Acts)
-	if c.end, err = g.rules.Call(ctx); err != nil {
-		g.engine.Log().Warn("cannot note the rules before a call", "error", err)
+	if g.journal.Use(s, tool).Reach != footprint.Nothing {
+		if c.end, err = g.rules.Call(ctx); err != nil {
+			g.engine.Log().Warn("cannot note the rules before a call", "error", err)
+		}
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -79,13 +82,16 @@ func (g *Guard) endCall(ctx context.Context, id string, outcome policy.Outcome, 
 	if c == nil {
 		return nil, nil
 	}
+	g.finishUnshimmed(ctx)
+	err = g.finish(ctx, c.command, outcome, failure)
+	if c.end == nil {
+		return nil, err
+	}
 	defer func() {
 		if !g.journal.AfterJobs(func() { g.stopSuspecting(ctx, c) }) {
 			c.end()
 		}
 	}()
-	g.finishUnshimmed(ctx)
-	err = g.finish(ctx, c.command, outcome, failure)
 	changed, noteErr := g.rules.Note(ctx, true)
 	return changed, errors.Join(err, noteErr)
 }

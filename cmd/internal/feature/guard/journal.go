@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"docket/cmd/internal/agent"
 	"docket/cmd/internal/inspect"
 	"docket/domain"
 	"docket/domain/command/classify"
@@ -18,6 +19,8 @@ type Journal interface {
 	Owners
 	// Allowed says that the acts of a call have been let through.
 	Allowed(callID string, acts []classify.Act)
+	// Use returns what such a call does to files.
+	Use(s agent.Session, tool agent.ToolCall) inspect.Usage
 	// Starting says that a script is about to run such acts. An error blocks them.
 	Starting(ctx context.Context, acts []classify.Act) error
 	// AfterJobs reports whether a background job of the agent's lives. If so, it calls

@@ -151,3 +151,17 @@ func TestSessionsLeaveNoShimsBehindAndDoNotAnswerForEachOther(t *testing.T) {
 	wantText(t, w.Run(w.Command("bash", "-c", ". .git/environment; "+commit)).Stderr, "out of reach")
 	wantCommits(t, w, "1")
 }
+
+func TestSquashingItsOwnCommitsByHandTakesOneQuestion(t *testing.T) {
+	t.Parallel()
+	w := inprocess.New(t)
+	pi := w.Start()
+	for i, command := range []string{
+		"echo a > a && git add a && git commit -qm a", "echo b > b && git add b && git commit -qm b", "git reset --soft HEAD~2 && git commit -qm both",
+	} {
+		run(w, pi, command)
+		answer(pi, "Allow once")
+		wantDialogs(t, pi, i+1)
+	}
+	wantCommits(t, w, "2")
+}

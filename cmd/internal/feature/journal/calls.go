@@ -33,6 +33,8 @@ type call struct {
 	mayCommit, discards bool
 	// own is set for one of Docket's tools.
 	own bool
+	// use is nil until the call has been read.
+	use *inspect.Usage
 }
 
 func (j *Journal) callOf(id string) *call {
@@ -42,8 +44,19 @@ func (j *Journal) callOf(id string) *call {
 	return j.calls[id]
 }
 
+// Use returns what a call that the guard has let through does to files. The call is read only once.
+func (j *Journal) Use(s agent.Session, tool agent.ToolCall) inspect.Usage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	c := j.callOf(tool.ID)
+	if c.use == nil {
+		c.use = new(inspect.Use(tool.Name, tool.Input, s.Dir, j.engine.Getenv("HOME")))
+	}
+	return *c.use
+}
+
 func (j *Journal) beforeTool(ctx context.Context, s agent.Session, tool agent.ToolCall) error {
-	use := inspect.Use(tool.Name, tool.Input, s.Dir, j.engine.Getenv("HOME"))
+	use := j.Use(s, tool)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	c := j.callOf(tool.ID)
