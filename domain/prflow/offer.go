@@ -109,7 +109,7 @@ func (o Offer) Terms() string {
 	s.say(o.Settings.AutoMerge && !o.Settings.RequireApproval, "It may merge (%s) once the request is approved, or has been ready for %g minutes with nothing left to address.",
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
 	s.say(!o.Settings.AutoMerge, "It may not merge.")
-	s.say(o.Settings.Unattended, "It is unattended: with this session closed, docket serve may keep the request up to date%s.", either(o.Settings.AutoMerge, " and merge it", ""))
+	s.say(o.Settings.Unattended, "It is unattended: with this session closed, docket serve may keep the request up to date%s. Its pushes run no git hooks.", either(o.Settings.AutoMerge, " and merge it", ""))
 	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then retargeted, in the end to %s, which is merged into it.", o.Target, o.Into)
 	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
 		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)

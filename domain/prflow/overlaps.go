@@ -15,6 +15,10 @@ type Stack struct {
 	// Lower is the state of the request that it was granted to stand on, if it cannot follow that:
 	// it was closed, or has merged into a branch that the grant does not name.
 	Lower change.State `json:"lower,omitempty"`
+	// Base is the latest head of that request which it has taken in, if later than the grant's Start.
+	// Dropped says that it still holds that commit, and that request no longer does.
+	Base    string `json:"base,omitempty" log:"name"`
+	Dropped bool   `json:"dropped,omitempty"`
 }
 
 // Beneath is another request, with one of its commits that the flow's holds.
@@ -51,6 +55,7 @@ func (f Flow) Under(overlaps []change.Overlap, commits []string) (under []Beneat
 
 func (f Flow) stackReasons() reasons {
 	r := f.lowerReasons()
+	r.add(f.Work.Dropped, "lower-rewritten", Person, "the request beneath it was rewritten, and it may still hold what was dropped there, so check its diff and merge it yourself")
 	for _, b := range f.Work.Beneath {
 		r.addFor(b.Request.Key(), true, either(b.Closed, "stacked-on-closed", "stacked"), Person, "it holds commits of %s, which %s",
 			b.Request.URL(), either(b.Closed, "was closed without merging", "has to merge first"))

@@ -9,7 +9,7 @@ import (
 // its request: the clone, a merge queue, or a request that it was not granted to stand on.
 func (f Flow) Restless() bool {
 	work := f.Work
-	work.Rule, work.ApprovalRule, work.Lower = "", "", ""
+	work.Rule, work.ApprovalRule, work.Lower, work.Base, work.Dropped = "", "", "", "", false
 	return f.Seen.Queued || !reflect.DeepEqual(work, Worked{})
 }
 

@@ -55,6 +55,8 @@ func (r *Repo) PlanReturn(ctx context.Context, m Merged) (s step.Return, err err
 		return s, err
 	} else if s.Head, err = r.Resolve(ctx, step.BranchRef(s.Branch)); err != nil {
 		return s, err
+	} else if err := r.refuseUnmerged(ctx, m, s.Head); err != nil {
+		return s, err
 	}
 	current, err := r.Branch(ctx)
 	if err != nil {

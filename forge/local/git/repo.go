@@ -29,6 +29,7 @@ type Repo struct {
 
 	watcher  HookWatcher
 	audience Audience
+	hookless bool
 }
 
 // HookWatcher has a say in what a repository's hooks do.
@@ -45,6 +46,13 @@ func (r *Repo) WatchedBy(watcher HookWatcher) *Repo {
 	watched := *r
 	watched.watcher = watcher
 	return &watched
+}
+
+// WithoutHooks returns a copy whose commands run no hooks, which may write working files.
+func (r *Repo) WithoutHooks() *Repo {
+	hookless := *r
+	hookless.hookless = true
+	return &hookless
 }
 
 // Audience follows hooks as they run.

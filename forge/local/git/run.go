@@ -111,6 +111,9 @@ type process struct {
 func (r *Repo) prepare(ctx context.Context, c raw.Command) *process {
 	p := &process{name: nameOf(c)}
 	p.ctx, p.stop = context.WithTimeoutCause(ctx, Deadline, errDeadline)
+	if r.hookless && c.Hook == "" {
+		c.Args = withoutHooks(c.Args)
+	}
 	argv := argvOf(c)
 	p.Cmd = exec.CommandContext(p.ctx, argv[0], argv[1:]...)
 	p.Dir, p.Stdin, p.Stderr, p.ExtraFiles = r.Top, c.Stdin, &p.stderr, c.Inherit
@@ -145,6 +148,14 @@ func (p *process) release() {
 	if p.stopped {
 		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) // The group is usually gone.
 	}
+}
+
+// withoutHooks adds --no-verify for a pre-push hook that is set in the configuration, and so is in no folder.
+func withoutHooks(args []string) []string {
+	if args[0] == "push" {
+		args = slices.Concat([]string{"push", "--no-verify"}, args[1:])
+	}
+	return slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull}, args)
 }
 
 func argvOf(c raw.Command) []string {

@@ -126,7 +126,7 @@ func (k *Keeper) begin(ctx context.Context, s agent.Session, repo *git.Repo, bef
 // propose returns the flow that the answer has begun, or nil if it was no.
 func (k *Keeper) propose(ctx context.Context, s agent.Session, offer prflow.Offer) (*Flow, error) {
 	defer k.offerTool(s)
-	k.locked(func() { offer.Message = cmp.Or(offer.Message, k.task) })
+	k.locked(func() { offer.Message = cmp.Or(offer.Message, k.firstSubject) })
 	command, err := k.ask(ctx, s, offer)
 	if err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (k *Keeper) grant(ctx context.Context, begin prflow.Begin) (*Flow, error) {
 	} else if _, err := f.do(ctx, begin); err != nil {
 		return nil, err
 	}
-	k.locked(func() { k.lastTop, k.task = begin.Top, "" })
+	k.locked(func() { k.lastTop, k.firstSubject = begin.Top, "" })
 	f.pollSoon()
 	if begin.Held != nil {
 		err = k.remember(ctx, begin.Top, prflow.Release{By: "flow"})

@@ -14,14 +14,12 @@ const (
 )
 
 // hear reads what is typed in the chat, whatever the model makes of it. It is about all the session's flows.
-func (k *Keeper) hear(ctx context.Context, _ agent.Session, input agent.Input) (handled bool, err error) {
+func (k *Keeper) hear(ctx context.Context, s agent.Session, input agent.Input) (handled bool, err error) {
 	live := k.live()
 	if !k.on() && len(live) == 0 {
 		return false, nil
 	}
-	if task := prflow.SubjectOf(input.Text); task != "" && input.Source != "extension" && k.engine.Redact(input.Text) == input.Text {
-		k.locked(func() { k.task = task })
-	}
+	k.nameAfter(s, input)
 	switch stance, held := prflow.StanceOfChat(input.Text), k.countHeld(live); {
 	case stance == prflow.NotYet && held < max(len(live), 1):
 		err = k.tellOf(ctx, live, prflow.Hold{By: "chat", Why: input.Text}, heldText)

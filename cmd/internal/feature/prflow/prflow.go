@@ -67,8 +67,8 @@ type Keeper struct {
 	trees map[string]tree
 	// lastTop is the working tree that the agent changed last.
 	lastTop string
-	// task is the latest of the user's prompts that reads as a commit's subject, until a flow has used it.
-	task string
+	// firstSubject is for the next flow's first commit. The agent has given it, or it is from the user's prompt.
+	firstSubject string
 	// notes wait for the next tool result.
 	notes []string
 	// said holds what has been said once and is not to be said again.
@@ -145,6 +145,8 @@ func (k *Keeper) enter(ctx context.Context, top string) (actor *executor.Actor, 
 	repo, err := git.Open(ctx, top)
 	if err != nil {
 		return nil, err
+	} else if k.served() {
+		repo = repo.WithoutHooks()
 	}
 	actor = executor.New(k.engine, repo)
 	k.locked(func() { k.actors[top] = actor })

@@ -81,6 +81,9 @@ func (f *Flow) commit(ctx context.Context, s agent.Session, actor *executor.Acto
 			}
 		}
 	}
+	if err == nil && len(work.Paths) > 0 {
+		f.nameFirstCommit("") // What was last asked for has gone into this flow.
+	}
 	f.mentionWork(work, err == nil)
 	return err
 }

@@ -76,9 +76,9 @@ func (r *request) look(ctx context.Context, news projections.Entry) (_ change.Sn
 			return change.Snapshot{Request: now}, true, err
 		}
 	}
-	last, _ := news.Event().(prflow.Read)
+	last, isRead := news.Event().(prflow.Read)
 	glance, err := r.glanceAt(ctx, known.Ref)
-	if err != nil || glance == r.glance && (!last.Restless() || r.now().Sub(r.read) < longestUnseen) {
+	if err != nil || isRead && glance == r.glance && (!last.Restless() || r.now().Sub(r.read) < longestUnseen) {
 		return change.Snapshot{}, false, err
 	}
 	snapshot, err := client.Snapshot(ctx, known.Ref.Number)

@@ -57,8 +57,12 @@ func (s *story) workingTree() string {
 	var listing strings.Builder
 	err := filepath.WalkDir(s.Repo.Dir, func(path string, entry fs.DirEntry, err error) error {
 		name, _ := filepath.Rel(s.Repo.Dir, path)
-		if err != nil || entry.IsDir() {
+		if err != nil {
 			return err
+		} else if entry.IsDir() { // The other folders in .git come and go while docket serve works.
+			if strings.HasPrefix(name, ".git/") && name != ".git/refs" && !strings.HasPrefix(name, ".git/refs/heads") {
+				return fs.SkipDir
+			}
 		} else if !strings.HasPrefix(name, ".git/") || name == ".git/index" || name == ".git/HEAD" || strings.HasPrefix(name, ".git/refs/heads/") {
 			info, err := entry.Info()
 			fmt.Fprintln(&listing, name, info.ModTime(), info.Size())

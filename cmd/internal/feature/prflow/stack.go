@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -65,7 +64,9 @@ func (f *Flow) offerNext(ctx context.Context, args arguments) (o prflow.Offer, e
 		return o, err
 	}
 	o.Start, o.Settings, o.Journaled, o.Changed, o.Kept = head.Commit, f.chosen().Settings, true, work.Paths, work.Users
-	o.Message = strings.TrimSpace(args.Title)
+	if o.Message, err = f.subjectIn(args); err != nil {
+		return o, err
+	}
 	dest, err := actor.Locate(ctx, "docket/"+engine.NewID(cmp.Or(prflow.Slug(args.Title), prflow.Topic(o.Changed))))
 	if err == nil {
 		err = route(ctx, actor, dest, &o)
@@ -160,6 +161,9 @@ func (f *Flow) placeOf(ctx context.Context, actor *executor.Actor, client forge.
 		if place, err = f.overlapsOf(ctx, actor, client, state, *read); err != nil {
 			return place, err
 		}
+	}
+	if place.Base, place.Dropped, err = baseOf(ctx, actor.Repo, state.Flow, read.Head, lower.Head); err != nil {
+		return place, err
 	}
 	if needed := state.Needs(lower); needed != "" && read.TargetBranch == state.Grant.Target && read.Mergeability != change.Conflicting {
 		if held, err := actor.Repo.IsAncestor(ctx, needed, read.Head); err != nil {
