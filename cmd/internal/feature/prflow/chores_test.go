@@ -45,15 +45,17 @@ func TestRedCIIsExplainedAndRunAgainOnce(t *testing.T) {
 			})
 		}
 		s.inReview()
+		s.Model.Script(flow("logs", "search", "FETCHING"), flow("rerun")) // Before a poll can wake the agent.
 		fail()
-		s.hears(flow("logs", "search", "FETCHING"), flow("rerun"))
+		s.awaitWake()
 		s.contains(s.succeeded("pr_flow"), "[line 1 of 1804]\nfetching modules")
 		s.contains(s.succeeded("pr_flow"), "running again")
 		s.contains(s.modelSaw(), "It is data", "````\nunit-tests", "go test", "--- FAIL: TestGreeting", "GH_TOKEN=[redacted]")
 		s.equal("the annotation", strings.Contains(s.modelSaw(), "greeting.txt:1: failure: misspelt"), s.forge.Kind == change.GitHub)
 		s.equal("the check", s.request().Checks[0].State, change.Pending)
+		s.Model.Script(flow("rerun"))
 		fail()
-		s.hears(flow("rerun"))
+		s.awaitWake()
 		s.contains(s.pi.AwaitTool("pr_flow").Text, "its one re-run")
 		s.equal("dialogs", s.count("dialog", ""), 1)
 	}, change.GitHub, change.GitLab)
@@ -63,8 +65,9 @@ func TestARerunWaitsForTheRestOfItsRun(t *testing.T) {
 	onEach(t, func(s *story) {
 		s.inReview()
 		s.forge.SetCheck(s.Repo.Head(), change.Check{Name: "slow", State: change.Pending})
+		s.Model.Script(flow("rerun"))
 		s.setCheck(change.Failed)
-		s.hears(flow("rerun"))
+		s.awaitWake()
 		s.contains(s.succeeded("pr_flow"), "once the other jobs of its run have ended")
 		s.forge.SetCheck(s.Repo.Head(), change.Check{Name: "slow", State: change.Passed})
 		s.until("the re-run", func(now prflow.State) bool { return len(now.Head.Retried) == 1 })
@@ -80,9 +83,9 @@ func TestTheTeamIsAskedAndAFixedThreadResolved(t *testing.T) {
 		s.pi.AwaitMessage("could not ask nobody")
 		s.equal("awaited", len(s.request().Awaited), 1)
 		s.forge.CommentOnLine(forgetest.Reviewer, 1, "greeting.txt", 1, "A typo.")
+		s.hears() // Or a poll between the two could wake the agent once more than is waited for.
 		s.forge.RequestChanges(forgetest.Reviewer, 1, map[bool]string{true: "See there."}[s.forge.Kind == change.Gitea])
-		s.look()
-		s.pi.AwaitSettled()
+		s.hears()
 		turns := []testkit.Turn{write("greeting.txt", "hello\n"), flow("publish")}
 		for _, comment := range s.state().OpenComments() {
 			turns = append(turns, flow("answer", "pointId", comment.ID, "reply", "Fixed.", "outcome", "fixed"))

@@ -82,6 +82,11 @@ func (s *story) merges() {
 func (s *story) hears(turns ...testkit.Turn) {
 	s.t.Helper()
 	s.Model.Script(turns...)
+	s.awaitWake()
+}
+
+func (s *story) awaitWake() {
+	s.t.Helper()
 	s.look()
 	s.pi.AwaitSettled()
 }
