@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/notice"
+	"docket/domain/watch"
 	"docket/eventstore"
 	"docket/forge/local/locate"
 	"docket/projections"
@@ -17,71 +20,131 @@ import (
 // chooser says which events forward_repos matches.
 type chooser struct {
 	patterns [][]string
-	names    func(ctx context.Context, folder string) []string
-	chosen   map[place]bool
-	// mixed holds the streams of commands that also act in a repository that does not match.
-	mixed map[string]bool
+	eng      *engine.Engine
+	// everything is set by the pattern "*", which needs no look at an event.
+	everything bool
+	chosen     map[place]bool
+	// commands says, by stream, whether all that a recent command acts on matches.
+	commands map[string]bool
 }
+
+// mostCommands bounds how many are remembered.
+const mostCommands = 10_000
 
 // place is a working tree, with the names that its repository had then, if they were recorded.
 type place struct{ folder, remotes string }
 
 func newChooser(eng *engine.Engine, patterns []string) *chooser {
-	c := &chooser{names: eng.Names, chosen: map[place]bool{}, mixed: map[string]bool{}}
+	c := &chooser{eng: eng, everything: slices.Contains(patterns, "*"), chosen: map[place]bool{}, commands: map[string]bool{}}
 	for _, pattern := range patterns {
 		c.patterns = append(c.patterns, strings.Split(pattern, "*"))
 	}
 	return c
 }
 
-// matches asks of a command that acts in several repositories that all of them match.
-func (c *chooser) matches(ctx context.Context, r eventstore.Record) bool {
-	if c.mixed[r.Stream] || !c.chooses(ctx, place{r.Repo, r.Remotes}) {
-		return false
+// matches asks that the working tree of an event match, and every other repository that it is about.
+func (c *chooser) matches(ctx context.Context, r eventstore.Record) (bool, error) {
+	entry, at := projections.Entry{Record: r}, place{r.Repo, r.Remotes}
+	switch {
+	case c.everything:
+		return true, nil
+	case !c.chooses(ctx, at):
+		return false, nil
+	case entry.In(guard.Machine.Kind):
+		return c.matchesCommand(ctx, r)
+	case entry.In(watch.Machine.Kind), entry.In(notice.Machine.Kind):
+		return c.choosesAll(ctx, at, watchedBy(entry.Event())), nil
 	}
-	entry := projections.Entry{Record: r}
-	if !entry.In(guard.Machine.Kind) {
-		return true
-	}
-	var subject guard.Subject
-	switch event := entry.Event().(type) {
-	case guard.Asked:
-		subject = event.Subject
-	case guard.Passed:
-		subject = event.Subject
-	case guard.Blocked:
-		subject = event.Subject
-	}
-	for _, act := range subject.Acts {
-		if act.Top != "" && act.Top != r.Repo && !c.chooses(ctx, place{folder: act.Top}) {
-			c.mixed[r.Stream] = true
-			return false
+	return true, nil
+}
+
+// matchesCommand goes by the event that began the command, which an earlier process may have forwarded.
+func (c *chooser) matchesCommand(ctx context.Context, r eventstore.Record) (bool, error) {
+	matches, known := c.commands[r.Stream]
+	records := []eventstore.Record{r}
+	if !known && r.Version > 1 {
+		store, err := c.eng.Store(ctx)
+		if err == nil {
+			records, err = store.Stream(ctx, r.Stream, 0)
+		}
+		if err != nil {
+			return false, err
 		}
 	}
-	return true
+	if len(c.commands) >= mostCommands {
+		clear(c.commands)
+	}
+	c.commands[r.Stream] = (matches || !known) && !slices.ContainsFunc(records, func(r eventstore.Record) bool { return c.strays(ctx, r) })
+	return c.commands[r.Stream], nil
+}
+
+// strays reports whether an event has a command that acts on something which does not match.
+func (c *chooser) strays(ctx context.Context, r eventstore.Record) bool {
+	var command guard.Subject
+	switch event := (projections.Entry{Record: r}).Event().(type) {
+	case guard.Asked:
+		command = event.Subject
+	case guard.Passed:
+		command = event.Subject
+	case guard.Blocked:
+		command = event.Subject
+	}
+	for _, act := range command.Acts {
+		if top := cmp.Or(act.Top, topOf(act.Dir, r.Repo)); top != r.Repo && !c.chooses(ctx, place{folder: top}) {
+			return true
+		}
+	}
+	return !c.choosesAll(ctx, place{r.Repo, r.Remotes}, namedBy(command))
+}
+
+// topOf places an act whose working tree was not recorded, or was yet to be made.
+func topOf(dir, own string) string {
+	if (notice.Place{Repo: own}).Holds(dir) || dir == "" {
+		return own
+	}
+	tree, _ := locate.Around(dir)
+	return cmp.Or(tree.Top, dir)
+}
+
+// choosesAll reports whether each project is a remote of the working tree, or matches by its own name.
+func (c *chooser) choosesAll(ctx context.Context, at place, projects []project) bool {
+	return !slices.ContainsFunc(projects, func(p project) bool {
+		remotes := c.remotesOf(ctx, at)
+		return !slices.ContainsFunc(remotes, p.is) && !slices.ContainsFunc(append(remotes, ""), func(remote string) bool {
+			host, _, _ := strings.Cut(remote, "/")
+			host = cmp.Or(p.host, host)
+			return host != "" && c.fits(host+"/"+p.path)
+		})
+	})
 }
 
 func (c *chooser) chooses(ctx context.Context, at place) bool {
 	chosen, known := c.chosen[at]
 	if !known {
-		chosen = slices.ContainsFunc(c.spellings(ctx, at), func(spelling string) bool {
-			return slices.ContainsFunc(c.patterns, func(pieces []string) bool { return domain.MatchPieces(pieces, spelling) })
-		})
+		chosen = slices.ContainsFunc(c.spellings(ctx, at), c.fits)
 		c.chosen[at] = chosen
 	}
 	return chosen
 }
 
+func (c *chooser) fits(spelling string) bool {
+	return slices.ContainsFunc(c.patterns, func(pieces []string) bool { return domain.MatchPieces(pieces, spelling) })
+}
+
 // spellings returns the folder, that of its main working tree, and the repository's names.
 func (c *chooser) spellings(ctx context.Context, at place) []string {
-	all := append(strings.Fields(at.remotes), at.folder)
-	if tree, found := locate.At(at.folder); at.folder != "" && found {
-		if filepath.Base(tree.CommonDir) == ".git" {
-			all = append(all, filepath.Dir(tree.CommonDir))
-		}
-		if at.remotes == "" {
-			all = append(all, c.names(ctx, at.folder)...)
-		}
+	all := append(c.remotesOf(ctx, at), at.folder)
+	if tree, found := locate.At(at.folder); at.folder != "" && found && filepath.Base(tree.CommonDir) == ".git" {
+		all = append(all, filepath.Dir(tree.CommonDir))
 	}
 	return all
+}
+
+func (c *chooser) remotesOf(ctx context.Context, at place) []string {
+	if at.remotes == "" && at.folder != "" {
+		if _, found := locate.At(at.folder); found {
+			return slices.Clone(c.eng.Names(ctx, at.folder))
+		}
+	}
+	return strings.Fields(at.remotes)
 }

@@ -55,7 +55,7 @@ func TestWhatForwardReposMatches(t *testing.T) {
 		{"/work/*", in("/work/app", "", "/work/app", "/work/lib"), true}, {"/work/*", in("/work/app", "", "/work/app", "/diary"), false},
 	} {
 		eng := configured(t, fmt.Sprintf("forward_repos = [%q]", c.pattern))
-		if got := newChooser(eng, logtest.Must(eng.Config()).ForwardRepos).matches(t.Context(), c.event); got != c.matches {
+		if got := logtest.Must(newChooser(eng, logtest.Must(eng.Config()).ForwardRepos).matches(t.Context(), c.event)); got != c.matches {
 			t.Errorf("%q gives %v for %+v", c.pattern, got, c.event.Scope)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"docket/eventstore"
@@ -81,8 +80,10 @@ func (s *sender) look(ctx context.Context) (more bool, _ error) {
 	if err != nil || len(page) == 0 {
 		return false, err
 	}
-	if s.begun = slices.ContainsFunc(page, func(r eventstore.Record) bool { return s.matches(ctx, r) }); s.begun {
-		return true, nil
+	for _, r := range page {
+		if s.begun, err = s.matches(ctx, r); s.begun || err != nil {
+			return s.begun, err
+		}
 	}
 	s.seen = page[len(page)-1].Seq
 	return true, s.note(ctx, seenCheckpoint)
@@ -133,8 +134,12 @@ func (s *sender) next(ctx context.Context, to team.Appender) (team.Page, error) 
 		if err := s.chain.Extend(r); err != nil {
 			return team.Page{}, err
 		}
+		matches, err := s.matches(ctx, r)
+		if err != nil {
+			return team.Page{}, err
+		}
 		// An erasure holds no text, and the events that it changed need it.
-		if r.Amendment() == nil && (held[r.Hash] || r.Time.Before(s.horizon) || !s.matches(ctx, r)) {
+		if r.Amendment() == nil && (held[r.Hash] || r.Time.Before(s.horizon) || !matches) {
 			records[i] = r.Withhold()
 			s.chain.Withheld++
 		}
