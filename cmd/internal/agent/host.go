@@ -110,6 +110,8 @@ type Message struct {
 	// Kind labels it on screen.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	// Shown is Text as the user sees it, if that differs. The model never gets it.
+	Shown string `json:"shown,omitempty"`
 	// Expanded is shown in place of Text to a reader who asks for more. The model never gets it.
 	Expanded string `json:"expanded,omitempty"`
 	// Hidden keeps it from the person.

@@ -51,7 +51,11 @@ func TestOtherScriptsALargeFileAndARemovedWorktree(t *testing.T) {
 	pi := w.Start()
 	pi.Prompt("/herald commit")
 	proposal := projections.Entry{Record: w.AwaitEvent("herald.proposed", 1)}.Proposal()
-	for medium, text := range map[string]string{"chat": pi.AwaitMessage(subject).Text, "terminal": w.Docket("show", proposal).Stdout} {
+	chat := pi.AwaitMessage(subject)
+	if strings.Contains(chat.Text, "\u2067") {
+		t.Errorf("the model reads isolates: %q", chat.Text)
+	}
+	for medium, text := range map[string]string{"chat": chat.Details["shown"].(string), "terminal": w.Docket("show", proposal).Stdout} {
 		contains(t, text, "\u2067"+subject+"\u2069", "\u2067שלום\u2069", persian+".txt", family)
 		if strings.Contains(text, `\u20`) {
 			t.Errorf("the %s shows escapes:\n%s", medium, text)

@@ -18,20 +18,23 @@ type cleaning struct {
 	redact func(string) string
 }
 
-func (c cleaning) clean(text string) string { return domain.Isolate(domain.Visible(c.redact(text))) }
+func (c cleaning) clean(text string) string { return domain.Visible(c.redact(text)) }
 
-func (c cleaning) Notify(level agent.Level, text string) { c.Host.Notify(level, c.clean(text)) }
+// shown is for text that no model reads, since one could copy an isolate into a file's name.
+func (c cleaning) shown(text string) string { return domain.Isolate(c.clean(text)) }
+
+func (c cleaning) Notify(level agent.Level, text string) { c.Host.Notify(level, c.shown(text)) }
 
 func (c cleaning) Status(key, text string) {
 	c.Host.Status(key, domain.Isolate(domain.OneLine(c.redact(text))))
 }
 
-func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.clean(text)) }
+func (c cleaning) Progress(callID, text string) { c.Host.Progress(callID, c.shown(text)) }
 
 func (c cleaning) Send(ctx context.Context, message agent.Message) (agent.Presence, error) {
 	message.Text, message.Expanded = c.redact(message.Text), domain.Isolate(c.redact(message.Expanded))
-	if !message.Hidden {
-		message.Text, message.Expanded = domain.Isolate(message.Text), domain.Isolate(message.Expanded)
+	if shown := domain.Isolate(message.Text); shown != message.Text {
+		message.Shown = shown
 	}
 	return c.Host.Send(ctx, message)
 }

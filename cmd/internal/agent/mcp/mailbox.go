@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -116,7 +117,7 @@ func (s *session) Notify(_ agent.Level, text string) {
 func (s *session) Send(_ context.Context, message agent.Message) (at agent.Presence, _ error) {
 	l := &letter{forModel: message.Text, wakes: message.Wake}
 	if !message.Hidden {
-		l.forUser = s.dialect.plain(message.Text)
+		l.forUser = s.dialect.plain(cmp.Or(message.Shown, message.Text))
 	}
 	s.changes(func() {
 		if s.mail.marked[message.Mark] == nil && (!message.IfIdle || s.idle()) {

@@ -80,7 +80,7 @@ func (h host) Send(ctx context.Context, m agent.Message) (presence agent.Presenc
 func (d *double) send(m agent.Message) {
 	message := entry{Role: "custom", Kind: m.Kind, Text: m.Text}
 	if m.Mark.Field != "" {
-		message.Details = map[string]string{m.Mark.Field: m.Mark.Value, "expanded": m.Expanded}
+		message.Details = map[string]string{m.Mark.Field: m.Mark.Value, "shown": m.Shown, "expanded": m.Expanded}
 	}
 	switch {
 	case m.Wake:

@@ -15,6 +15,7 @@ interface Mark {
 interface Message {
   kind: string;
   text: string;
+  shown?: string;
   expanded?: string;
   hidden?: boolean;
   wake?: boolean;
@@ -85,11 +86,11 @@ export class Host {
   }
 
   // Looking and sending happen in one tick, so nothing can come between them.
-  send({ kind, text, expanded, hidden, wake, ifIdle, mark }: Message) {
+  send({ kind, text, shown, expanded, hidden, wake, ifIdle, mark }: Message) {
     if (!(mark && this.find(mark).stored) && (!ifIdle || (this.ctx.isIdle() && !this.waking))) {
       if (wake && ifIdle) this.waking = true;
       this.pi.sendMessage(
-        { customType: kind, content: text, display: !hidden, details: { expanded, ...(mark && { [mark.field]: mark.value }) } },
+        { customType: kind, content: text, display: !hidden, details: { shown, expanded, ...(mark && { [mark.field]: mark.value }) } },
         wake ? { triggerTurn: true, deliverAs: "followUp" } : { triggerTurn: false },
       );
     }

@@ -3,10 +3,11 @@
 import type { MessageRenderer, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { type Component, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
-export const renderMessage: MessageRenderer<{ expanded?: string }> = ({ content, details }, options, theme) => {
-  if (!details?.expanded) return layOut(String(content), theme);
+export const renderMessage: MessageRenderer<{ shown?: string; expanded?: string }> = ({ content, details }, options, theme) => {
+  const text = details?.shown ?? String(content);
+  if (!details?.expanded) return layOut(text, theme);
   const hint = options.keyHint("app.tools.expand", options.expanded ? "to collapse" : "for details");
-  return layOut(`${options.expanded ? details.expanded : String(content)} ${hint}`, theme);
+  return layOut(`${options.expanded ? details.expanded : text} ${hint}`, theme);
 };
 
 function layOut(markdown: string, theme: Theme): Component {
