@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -45,11 +47,14 @@ func (o *pruneOptions) run(ctx context.Context, r *reader, _ []string) error {
 	if o.before == "" {
 		return usagef("say how old an event must be to go, as in --before 2026-01-01")
 	}
-	before, err := query.ParseSince(o.before, r.engine.Now())
+	before, err := parseLongAgo(o.before, r.engine.Now())
 	if err != nil {
 		return err
 	}
-	if o.dryRun || !o.yes && !r.json && onTerminal(os.Stdin) {
+	asks := !o.dryRun && !o.yes && onTerminal(os.Stdin)
+	if asks && r.json {
+		return usagef("nothing was pruned, because --json asks no question; add --yes or --dry-run")
+	} else if asks || o.dryRun {
 		planned, err := r.eraser(ctx, true).Prune(ctx, before)
 		if err == nil {
 			err = r.pruned("would drop", planned)
@@ -62,6 +67,14 @@ func (o *pruneOptions) run(ctx context.Context, r *reader, _ []string) error {
 	}
 	prunings, err := r.eraser(ctx, false).Prune(ctx, before)
 	return errors.Join(err, r.pruned("dropped", prunings))
+}
+
+// parseLongAgo is query.ParseSince for where people think in months, which 6m does not mean.
+func parseLongAgo(text string, now time.Time) (time.Time, error) {
+	if regexp.MustCompile(`(?i)^\s*\d+\s*(ms?\.?)?\s*(ago)?\s*$`).MatchString(text) {
+		return time.Time{}, usagef("the unit of %q is unclear; write a date such as 2026-05-31, or a time such as 26w, 90d or 30min", text)
+	}
+	return query.ParseSince(text, now)
 }
 
 func (r *reader) pruned(verb string, prunings []amend.Pruning) error {

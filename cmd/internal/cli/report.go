@@ -53,7 +53,7 @@ func (o *reportOptions) run(ctx context.Context, r *reader, revisions []string) 
 	}
 	var since time.Time
 	if o.since != "" {
-		if since, err = query.ParseSince(o.since, r.engine.Now()); err != nil {
+		if since, err = parseLongAgo(o.since, r.engine.Now()); err != nil {
 			return err
 		}
 	}
@@ -71,7 +71,16 @@ func (o *reportOptions) run(ctx context.Context, r *reader, revisions []string) 
 	if err != nil || !o.check {
 		return err
 	}
-	return unpermitted(report)
+	return cmp.Or(unpermitted(report), requireEvents(ctx, r.log))
+}
+
+// requireEvents keeps a check from passing on a machine that has nothing to check against, as in CI.
+func requireEvents(ctx context.Context, log *query.Log) error {
+	events, err := log.List(ctx, query.Filter{Limit: 1})
+	if err == nil && len(events) == 0 && log.Team() == nil {
+		return usagef("this machine's log is empty, so --check has nothing to go by; name the team store with --db")
+	}
+	return err
 }
 
 func (o *reportOptions) printer(r *reader) (func(answer.Report) error, error) {

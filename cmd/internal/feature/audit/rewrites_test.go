@@ -115,7 +115,7 @@ func TestCheckFailsOnACommitWithNoPermission(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, "Ann")
 			m.Env = append(m.Env, "PI_GIT_SAFEGUARD="+mode)
-			m.says("report --check", 0, "none of them an agent's")
+			m.says("report --check", 2, "none of them an agent's", "nothing to go by")
 			m.Model.Script(testkit.Bash("echo a > a.txt && git add a.txt && git commit -m '=1+1'"))
 			m.agent().Prompt("commit")
 			m.is("HEAD", "unpermitted")
