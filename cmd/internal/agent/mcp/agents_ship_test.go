@@ -315,10 +315,7 @@ func installing(s *story) {
 	if s.agent == agents.Codex {
 		contains(s.t, s.Docket("doctor").Stdout, "FAIL  plugin", "untrusted")
 		s.ui = s.Open(s.agent, "--no-daemon")
-		s.ui.Await("Trust all and continue")
-		s.ui.Type(testkit.Down)
-		s.ui.Await("› 2.")
-		s.ui.Type(testkit.Enter)
+		s.ui.Pick("Trust all and continue")
 		s.ui.AwaitGone("Trust all and continue")
 		s.Eventually("the trust to be saved", func() bool { return strings.Contains(settings(), "trusted_hash") })
 		s.ui.Close()

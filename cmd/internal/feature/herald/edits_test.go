@@ -32,6 +32,8 @@ func TestARequestGetsItsTextReviewersAndLabels(t *testing.T) {
 		s.yes()
 		s.wantEnd(1, "completed")
 
+		forge.Label(1, "docs") // Gitea gives only a label that the repository has.
+		forge.Unlabel(1)
 		s.say("/herald request shorter, and label it", wish(args{"title": "Letters", "labels": []string{"docs"}, "reviewers": []string{forgetest.Reviewer}}))
 		s.wantText(s.lastRequest().Last(), "has an open request", "Title: Add letters", "Two.")
 		shown = s.proposal()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"docket/cmd/internal/testkit"
 )
@@ -79,31 +80,55 @@ func (t *Terminal) cursor() string {
 func (t *Terminal) Choose(title, option string) (seen string) {
 	t.world.tb.Helper()
 	if t.agent == Codex {
-		for seen = t.Await(title, "enter to submit"); strings.Contains(t.Screen(), "Show the rest"); seen += t.Await("enter to submit") {
+		for seen = t.Await(title, "enter to submit"); t.shows("Show the rest"); seen += t.Await("enter to submit") {
 			t.moveTo("Show the rest")
 			t.press(testkit.Enter)
 		}
 		t.moveTo(option)
 	} else {
 		seen = t.Await(title, "Accept") + t.moveTo("Answer*")
-		t.Type(testkit.Right)
-		t.Await("space to select")
+		t.pressUntil(testkit.Right, func() bool { return t.shows("space to select") })
 		t.moveTo(option)
-		t.Type(" ")
-		t.AwaitGone("space to select")
+		t.pressUntil(" ", func() bool { return !t.shows("space to select") })
 		t.moveTo("Accept")
 	}
 	t.press(testkit.Enter)
 	return seen
 }
 
-// press waits for the screen to change.
+// Pick takes an option of one of the agent's own menus.
+func (t *Terminal) Pick(option string) {
+	t.world.tb.Helper()
+	t.Await(option)
+	t.moveTo(option)
+	t.press(testkit.Enter)
+}
+
+// press waits for the cursor to move.
 func (t *Terminal) press(key string) {
 	t.world.tb.Helper()
 	before := t.cursor()
-	t.Type(key)
-	t.world.Eventually("the key to take effect", func() bool { return t.cursor() != before })
+	t.pressUntil(key, func() bool { return t.cursor() != before })
 }
+
+// pressUntil presses again, as a user would, if nothing comes of it: both agents
+// drop keys that come right after a dialog has opened, and do not show when that ends.
+func (t *Terminal) pressUntil(key string, done func() bool) {
+	t.world.tb.Helper()
+	const ignoredAfter = 3 * time.Second
+	var pressed time.Time
+	t.world.Eventually("the key to take effect", func() bool {
+		if !pressed.IsZero() && done() {
+			return true
+		} else if time.Since(pressed) > ignoredAfter {
+			t.Type(key)
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
+func (t *Terminal) shows(text string) bool { return strings.Contains(t.Screen(), text) }
 
 func (t *Terminal) moveTo(label string) (seen string) {
 	t.world.tb.Helper()
