@@ -103,6 +103,9 @@ func RealIfShipping() change.Kind {
 	return change.GitHub
 }
 
+// giteaTurns bounds the stories on Gitea at one time. The polls of more would leave it no time for their acts.
+var giteaTurns = make(chan struct{}, 2)
+
 // On runs a parallel subtest for each of the kinds, but for Gitea only with the tag ship.
 func On(t *testing.T, test func(*testing.T, *Repo), kinds ...change.Kind) {
 	t.Helper()
@@ -112,6 +115,10 @@ func On(t *testing.T, test func(*testing.T, *Repo), kinds ...change.Kind) {
 		}
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
+			if kind == change.Gitea {
+				giteaTurns <- struct{}{}
+				defer func() { <-giteaTurns }()
+			}
 			test(t, New(t, kind))
 		})
 	}

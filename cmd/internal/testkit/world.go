@@ -20,7 +20,7 @@ import (
 )
 
 // Patience is how long a test waits for anything, on however slow a machine.
-const Patience = 90 * time.Second
+const Patience = 3 * time.Minute
 
 // World is one user's machine: a home folder, a repository and a model.
 type World struct {
