@@ -20,6 +20,8 @@ type Hear struct {
 	HasUI    bool
 	// Shown is the proposal that was in the conversation when the input came.
 	Shown string
+	// LastSaid is the model's latest text since then. A yes may be the answer to that.
+	LastSaid string
 }
 
 func (c Hear) decide(s State) ([]domain.Event, error) {
@@ -33,7 +35,7 @@ func (c Hear) decide(s State) ([]domain.Event, error) {
 		// Nobody has read these words yet, and they may mean "stop".
 		Withdraws: human && !yes && s.Approval != nil,
 	}
-	if yes && reply.Barred == "" && !s.contested() {
+	if yes && reply.Barred == "" && !s.contested() && !invitesYes(c.LastSaid) {
 		return []domain.Event{reply, Approved{Proposal: s.Proposal.ID, Words: c.Text, Judge: ByRule}}, nil
 	}
 	return []domain.Event{reply}, nil

@@ -16,6 +16,9 @@ var (
 // sequel names what follows a commit.
 var sequel = phrase.List(`push, pushed, pushing, publish, pr, mr, pull request, merge request, ship, deploy, then, afterwards, after that`)
 
+// offer is how a model asks without a question mark.
+var offer = phrase.List(`let me know, if you want, if you like, if you'd like, if you prefer, want me to, say the word`)
+
 // Refusals.
 var (
 	// refusal refuses if its clause holds nothing else but fillers and an object.

@@ -45,6 +45,14 @@ func isQuestion(reply string) bool {
 	return strings.HasSuffix(reply, "?") || strings.HasSuffix(reply, "？")
 }
 
+// invitesYes reports whether a text of the model's ends with a question or an offer.
+func invitesYes(text string) bool {
+	const ending = 1 << 10
+	text = text[max(0, len(text)-ending):]
+	asks := func(word string) bool { return strings.HasSuffix(strings.TrimRight(word, "*_)"), "?") }
+	return slices.ContainsFunc(strings.Fields(text), asks) || strings.ContainsAny(text, "？؟") || phrase.Mentions(phrase.Spaced(text), offer)
+}
+
 // Objects reports whether a reply is an unmistakable refusal of the stage, or
 // sets a condition on it. The phrases that it knows are in phrases.go.
 func Objects(reply string, stage Stage) bool {

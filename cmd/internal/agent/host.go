@@ -138,6 +138,8 @@ type Presence struct {
 	OnDisk bool `json:"onDisk"`
 	// Unseen says that the agent has yet to show the user all of it.
 	Unseen bool `json:"unseen,omitempty"`
+	// LastSaid is the text of the model's latest message after it, on this branch.
+	LastSaid string `json:"lastSaid,omitempty"`
 }
 
 // Model is an entry of the agent's catalog.

@@ -26,7 +26,7 @@ func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input
 	}
 	presence, err := h.host.Find(ctx, markOf(before.Proposal.ID))
 	if presence.OnBranch {
-		hear.Shown = before.Proposal.ID
+		hear.Shown, hear.LastSaid = before.Proposal.ID, presence.LastSaid
 	}
 	_, events, recordErr := r.Do(ctx, hear)
 	if err = errors.Join(err, recordErr); err != nil {
@@ -45,7 +45,16 @@ func (h *Herald) onInput(ctx context.Context, s agent.Session, input agent.Input
 	}
 	r.more.CompareAndSwap(false, h.asked.Load())
 	h.offerTools()
-	return false, h.remindOfDialog(ctx, s)
+	return false, errors.Join(h.remindOfDialog(ctx, s), h.handOverYes(ctx, r.State()))
+}
+
+// handOverYes is for a plain yes that the rule has not read, which the model would otherwise leave to Herald.
+func (h *Herald) handOverYes(ctx context.Context, state herald.State) (err error) {
+	if reply := state.Reply; reply != nil && reply.Barred == "" && state.Approval == nil && herald.IsPlainYes(reply.Text) {
+		text := "Herald has not acted on the yes that follows, which may answer you. Only if it approves " + state.Proposal.ID + ", call herald_report_reply."
+		_, err = h.host.Send(ctx, agent.Message{Kind: label, Text: text, Hidden: true})
+	}
+	return err
 }
 
 // tellWithdrawal says at once what typing has done, since the step in progress may be slow.

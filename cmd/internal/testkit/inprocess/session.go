@@ -99,8 +99,17 @@ func (s *session) save() error {
 }
 
 func (s *session) find(mark agent.Mark) agent.Presence {
-	stored := mark.Field != "" && slices.ContainsFunc(s.entries, func(e entry) bool { return e.Details[mark.Field] == mark.Value })
-	return agent.Presence{Stored: stored, OnBranch: stored, OnDisk: stored && s.saved > 0}
+	at := slices.IndexFunc(s.entries, func(e entry) bool { return e.Details[mark.Field] == mark.Value })
+	if mark.Field == "" || at < 0 {
+		return agent.Presence{}
+	}
+	presence := agent.Presence{Stored: true, OnBranch: true, OnDisk: s.saved > 0}
+	for _, e := range s.entries[at:] {
+		if e.Role == "assistant" {
+			presence.LastSaid = e.Text
+		}
+	}
+	return presence
 }
 
 // store adds entries to the session and shows them. The caller holds the lock.

@@ -7,6 +7,11 @@ import type { Question } from "./question.ts";
 type Model = NonNullable<ExtensionContext["model"]>;
 type ThinkingLevel = ReturnType<ExtensionAPI["getThinkingLevel"]>;
 
+function lastSaid(entries: SessionEntry[]) {
+  const messages = entries.flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : []));
+  return (messages.at(-1)?.content ?? []).flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
 interface Mark {
   field: string;
   value: string;
@@ -102,9 +107,12 @@ export class Host {
     const marked = (entry: SessionEntry) =>
       entry.type === "custom_message" && (entry.details as Record<string, unknown> | undefined)?.[field] === value;
     const stored = sessions.getEntries().some(marked);
+    const branch = stored ? sessions.getBranch() : [];
+    const at = branch.findIndex(marked);
     return {
       stored,
-      onBranch: stored && sessions.getBranch().some(marked),
+      onBranch: at >= 0,
+      lastSaid: at >= 0 ? lastSaid(branch.slice(at)) : "",
       onDisk: stored && existsSync(sessions.getSessionFile() ?? ""),
     };
   }
