@@ -104,15 +104,17 @@ func (p Push) HookArgs(refsFile, url string) []string {
 	return FedHookArgs(PrePush, refsFile, p.Remote, url)
 }
 
-// PushArgs publishes the commit, provided that the destination is as expected.
-// The lease alone would permit a forced update, so Expected must be an
-// ancestor of Commit, unless the push Replaces commits.
+// Forced reports whether it takes commits off the destination, or deletes it.
+func (p Push) Forced() bool { return len(p.Replaces) > 0 || p.Commit == "" }
+
+// PushArgs publishes the commit. A forced push holds a lease on Expected.
 func (p Push) PushArgs() []string {
 	ref := BranchRef(p.Branch)
-	return []string{
-		"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=check",
-		"--force-with-lease=" + ref + ":" + p.Expected, "--", p.Remote, p.Commit + ":" + ref,
+	args := []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=check"}
+	if p.Forced() {
+		args = append(args, "--force-with-lease="+ref+":"+p.Expected)
 	}
+	return append(args, "--", p.Remote, p.Commit+":"+ref)
 }
 
 // TrackArgs returns the commands, if any, that make the branch track its

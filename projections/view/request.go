@@ -47,8 +47,6 @@ func showPush(p step.Push, limit int) shownStep {
 	shown := shownStep{push(p, limit), "push", p.Commands(), replaced(p, limit)}
 	if p.UpToDate() {
 		shown.Title, shown.act = Line{Strong.of(domain.Count(p.OutgoingCount, "commit") + " that the remote already has")}, ""
-	} else if len(p.Replaces) == 0 {
-		shown.commands = slices.Insert(shown.commands, 0, "# The push only adds commits. Its lease stops it if the remote has moved.")
 	}
 	return shown
 }

@@ -146,11 +146,27 @@ func (r *Repo) publish(ctx context.Context, p step.Push, remote Remote) (Printed
 			return Printed{}, fmt.Errorf("the pre-push hook did not pass, so nothing was pushed: %w", err)
 		}
 	}
+	if err := r.checkDestination(ctx, p, remote); err != nil {
+		return Printed{}, err
+	}
 	printed, err := r.act(ctx, p.Commit, p.PushArgs())
-	if err != nil && len(p.URLs) == 1 && strings.Contains(printed.Stdout, "[rejected] (stale info)") {
+	if err != nil && len(p.URLs) == 1 && strings.Contains(printed.Stdout, "[rejected]") {
 		err = refuseRemoteMoved(p)
 	}
 	return printed, err
+}
+
+// checkDestination is for a push without a lease, which git would also let onto a
+// branch that was deleted or rewound.
+func (r *Repo) checkDestination(ctx context.Context, p step.Push, remote Remote) error {
+	if p.Forced() {
+		return nil
+	}
+	tip, err := r.destination(ctx, remote, p.Branch)
+	if err == nil && tip != p.Expected && tip != p.Commit {
+		return refuseRemoteMoved(p)
+	}
+	return err
 }
 
 func refuseRemoteMoved(p step.Push) error {

@@ -25,9 +25,9 @@ func TestARequestGetsItsTextReviewersAndLabels(t *testing.T) {
 		s.say("/herald request", wish(args{"title": "Add letters", "description": "Two.", "draft": true, "reviewers": []string{" @" + forgetest.Reviewer, forgetest.Reviewer}}))
 		shown := s.proposal()
 		s.wantText(shown.text, "**Reviewers to ask**\n```\n"+forgetest.Reviewer+"\n")
-		s.wantText(shown.expanded, "only adds commits")
-		if strings.Contains(shown.text, "force") {
-			t.Errorf("an ordinary push reads as forced:\n%s", shown.text)
+		s.wantText(shown.expanded, "git push")
+		if strings.Contains(shown.expanded, "force") {
+			t.Errorf("an ordinary push reads as forced:\n%s", shown.expanded)
 		}
 		s.yes()
 		s.wantEnd(1, "completed")
