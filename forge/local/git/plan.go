@@ -28,6 +28,7 @@ func (r *Repo) PlanAmong(ctx context.Context, drafts []step.Draft, newBranch str
 	if len(seen) > 0 && domain.RefusalCode(err) != "" {
 		return r.Plan(ctx, drafts, newBranch)
 	}
+	plan.Narrowed = len(seen) > 0
 	return plan, err
 }
 

@@ -337,7 +337,7 @@ func TestAPlanAmongWhatWasSeenLooksFurtherWhenItMust(t *testing.T) {
 	for name, left := range map[domain.Path][]domain.Path{"a": nil, "b": {"a"}} {
 		plan, err := f.repo.PlanAmong(t.Context(), []step.Draft{draft(name)}, "", []domain.Path{"a"})
 		check(t, err)
-		equal(t, []any{plan.Commits[0].Files[0].Path, plan.Left}, []any{name, left})
+		equal(t, []any{plan.Commits[0].Files[0].Path, plan.Left, plan.Narrowed}, []any{name, left, left == nil})
 	}
 }
 

@@ -17,7 +17,8 @@ type Recorder func(work func() error) (steps []string, err error)
 
 // Try runs the hooks of a plan's commits, in order, and returns the plan as they
 // leave it. It makes no commit, and leaves the branch and the index alone. The
-// files that the hooks edit stay edited, also after an error.
+// files that the hooks edit stay edited, also after an error. If that is a hook's
+// refusal of a message, the plan holds the commits that were reached.
 //
 // Hooks that saw their commit as it will be made do not run again. They cannot
 // be shown a branch, or a first commit, that does not exist yet.
@@ -28,10 +29,10 @@ func (r *Repo) Try(ctx context.Context, plan step.Plan, record Recorder) (step.P
 		return step.Plan{}, err
 	}
 	defer p.index.discard()
-	for _, c := range plan.Commits {
+	for i, c := range plan.Commits {
 		faithful := !first.NewBranch && (first.Parent != "" || c.Number == 1)
 		if err := p.try(ctx, c, first.Parent, faithful, record); err != nil {
-			return step.Plan{}, fmt.Errorf("commit %d: %w", c.Number, err)
+			return p.reached(ctx, step.Plan{Commits: plan.Commits[:i+1], Left: plan.Left}, err), fmt.Errorf("commit %d: %w", c.Number, err)
 		}
 	}
 	if _, err := r.checkHead(ctx, first, first.Parent); err != nil {
@@ -42,8 +43,45 @@ func (r *Repo) Try(ctx context.Context, plan step.Plan, record Recorder) (step.P
 			c.Files[i].Disk = r.fingerprint(f.Paths()...)
 		}
 	}
+	if err := p.noteUnstaged(ctx, p.commits, plan); err != nil {
+		return step.Plan{}, err
+	}
 	p.changes, err = r.status(ctx)
 	return p.plan(), err
+}
+
+// reached is empty unless pre-commit has run to its end, and so has staged what is its own.
+func (p *planner) reached(ctx context.Context, planned step.Plan, cause error) step.Plan {
+	commits := slices.Clone(planned.Commits)
+	if failure, ok := errors.AsType[*HookFailure](cause); !ok || failure.Hook == step.PreCommit || p.noteUnstaged(ctx, commits, planned) != nil {
+		return step.Plan{}
+	}
+	return step.Plan{Commits: commits}
+}
+
+// noteUnstaged marks the files that were planned whole, and now differ from what the hooks have staged.
+func (p *planner) noteUnstaged(ctx context.Context, tried []step.Commit, planned step.Plan) error {
+	modified, err := p.index.modified(ctx)
+	whole := map[domain.Path]bool{}
+	for _, c := range planned.Commits {
+		for _, f := range c.Files {
+			whole[f.Path] = !f.Hunks && !slices.Contains(planned.Left, f.Path)
+		}
+	}
+	for i, c := range tried {
+		for _, f := range c.Files {
+			if modified[f.Path] && whole[f.Path] {
+				tried[i].Trial.Unstaged = append(tried[i].Trial.Unstaged, f.Path)
+			}
+		}
+	}
+	return err
+}
+
+// CommittedSince returns the paths in which HEAD differs from a tree.
+func (r *Repo) CommittedSince(ctx context.Context, tree string) ([]domain.Path, error) {
+	deltas, err := r.between(ctx, tree, "HEAD")
+	return pathsOf(deltas), err
 }
 
 func (p *planner) try(ctx context.Context, c step.Commit, head string, faithful bool, record Recorder) (err error) {

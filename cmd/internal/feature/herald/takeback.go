@@ -42,7 +42,14 @@ func (h *Herald) takeBackSteps(ctx context.Context, r *run, proposed []step.Step
 	}
 }
 
-// takeBack leaves alone the files that are in none of the commits, and names them.
+// takeBackUnsure is for a trial that broke off, whose edits cannot be told from the user's.
+func (h *Herald) takeBackUnsure(ctx context.Context, r *run, steps []string, commits []step.Commit) {
+	if taken := h.takeBack(ctx, r, steps, commits); taken.Undo != "" {
+		h.warn(fmt.Sprintf("Herald undid what changed in %s while the hooks ran. If that was you, `docket undo %s` brings it back.", domain.Some(taken.Files, 3), taken.Undo))
+	}
+}
+
+// takeBack leaves alone the files that may hold the user's work, and names them.
 func (h *Herald) takeBack(ctx context.Context, r *run, steps []string, commits []step.Commit) (taken journal.Taken) {
 	steps = slices.DeleteFunc(steps, func(id string) bool {
 		_, handled := r.takenBack.LoadOrStore(id, true)
@@ -51,7 +58,8 @@ func (h *Herald) takeBack(ctx context.Context, r *run, steps []string, commits [
 	if len(steps) == 0 {
 		return taken
 	}
-	ctx, paths := context.WithoutCancel(ctx), pathsOf(commits)
+	ctx = context.WithoutCancel(ctx)
+	paths := r.restorable(ctx, commits)
 	var err error
 	h.excusing(ctx, func() {
 		taken, err = h.journal.TakeBack(ctx, r.actor.Repo.Top, steps, func(file domain.Path) bool { return paths[file] })
@@ -63,6 +71,19 @@ func (h *Herald) takeBack(ctx context.Context, r *run, steps []string, commits [
 		h.warn(fmt.Sprintf("%s also changed while the hooks ran. Unless that was you, `docket undo %s` takes it back.", domain.Some(taken.Left[id], 3), id))
 	}
 	return taken
+}
+
+// restorable returns the commits' files, but for those that the user may have saved or has committed.
+func (r *run) restorable(ctx context.Context, commits []step.Commit) map[domain.Path]bool {
+	theirs, _ := r.actor.Repo.CommittedSince(ctx, commits[0].Base) // A branch without commits has none.
+	for _, c := range commits {
+		theirs = append(theirs, c.Trial.Unstaged...)
+	}
+	paths := pathsOf(commits)
+	for _, file := range theirs {
+		delete(paths, file)
+	}
+	return paths
 }
 
 func pathsOf(commits []step.Commit) map[domain.Path]bool {

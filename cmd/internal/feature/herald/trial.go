@@ -60,8 +60,10 @@ func (h *Herald) try(ctx context.Context, r *run, plan step.Plan, whose owners) 
 	if err == nil {
 		err = herald.Approvable(proposal.Steps, r.actor.Terms(ctx, ""))
 	}
-	if err != nil {
-		h.takeBack(ctx, r, steps, slices.Concat(plan.Commits, tried.Commits))
+	if err != nil && len(tried.Commits) > 0 {
+		h.takeBack(ctx, r, steps, tried.Commits)
+	} else if err != nil {
+		h.takeBackUnsure(ctx, r, steps, plan.Commits)
 	}
 	return proposal, err
 }
