@@ -22,7 +22,7 @@ func TestTheObstaclesOfARequestThatNoFlowFollowsAreThoseLastRead(t *testing.T) {
 	comment := prflow.Reason{Code: "unanswered", WaitsFor: prflow.Person, Text: "bob's comment: " + link + "#r1"}
 
 	read(ref, failed, comment)
-	read(ref.Repo.Ref(1), failed)
+	read(ref.Ref(1), failed)
 	equal(t, must(answer.Obstacles(t.Context(), log, ref, noon)), []answer.Obstacle{
 		{Text: failed.Text, WaitsFor: prflow.Person, URL: link}, {Text: "bob's comment", WaitsFor: prflow.Person, URL: link + "#r1"},
 	})
