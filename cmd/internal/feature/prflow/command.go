@@ -55,7 +55,11 @@ func (k *Keeper) turnOn(ctx context.Context, s agent.Session) error {
 	err := each(k.live(), func(f *Flow) error {
 		defer f.pollSoon()
 		// A running flow keeps what neither the settings nor the flags name.
-		return f.reconfigure(ctx, readChoice(k.engine.Paths, s, f.state().Settings).Settings)
+		settings := readChoice(k.engine.Paths, s, f.state().Settings).Settings
+		if s.DialogsOnly {
+			return f.offerSettings(ctx, f.withChoice(settings))
+		}
+		return f.reconfigure(ctx, settings)
 	})
 	if err == nil {
 		k.host.Notify(agent.Info, k.status(domain.Visible))

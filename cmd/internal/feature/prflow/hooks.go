@@ -46,14 +46,19 @@ func (k *Keeper) resume(ctx context.Context, s agent.Session, reason string) err
 }
 
 func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error {
-	chosen := f.chosen()
-	if chosen.problem != nil {
+	if f.chosen().problem != nil {
 		return nil
 	}
+	_, err := f.do(ctx, f.withChoice(settings))
+	return err
+}
+
+// withChoice takes what holds a merge from the user's choice, and the rest from settings.
+func (f *Flow) withChoice(settings prflow.Settings) prflow.Configure {
+	chosen := f.chosen()
 	settings.AutoMerge, settings.RequireApproval = chosen.AutoMerge, chosen.RequireApproval
 	settings.Bots, settings.HoldLabels, settings.Reviewers = chosen.Bots, chosen.HoldLabels, chosen.Reviewers
-	_, err := f.do(ctx, prflow.Configure{Settings: settings})
-	return err
+	return prflow.Configure{Settings: settings}
 }
 
 func (k *Keeper) chosen() (c choice) {

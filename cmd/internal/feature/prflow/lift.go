@@ -2,8 +2,10 @@ package prflow
 
 import (
 	"context"
+	"strings"
 
 	"docket/cmd/internal/agent"
+	"docket/domain"
 	"docket/domain/prflow"
 )
 
@@ -21,4 +23,37 @@ func (k *Keeper) lift(ctx context.Context, flows []*Flow, release prflow.Release
 		}
 	}
 	return k.tellOf(ctx, flows, release, releasedText)
+}
+
+// offerSettings asks before a running flow's terms change, since the model may have
+// written both the file and the command that reads it.
+func (f *Flow) offerSettings(ctx context.Context, configure prflow.Configure) error {
+	const keep, use = "Keep its settings", "Use the new settings"
+	state := f.state()
+	events, err := prflow.Machine.Decide(state, configure)
+	if err != nil || len(events) == 0 {
+		return err
+	}
+	reply, err := f.host.Ask(ctx, agent.Question{
+		Title:   "Change the settings of the PR flow on " + domain.OneLine(state.Grant.Branch) + "?",
+		Detail:  "Now: " + spellOut(state.Settings) + "\nNew: " + spellOut(prflow.Machine.Apply(state, events[0]).Settings),
+		Options: []agent.Option{{Label: keep}, {Label: use, Approves: true}},
+	})
+	if reply.Choice == use {
+		_, err = f.do(ctx, configure)
+	}
+	return err
+}
+
+func spellOut(s prflow.Settings) string {
+	text := s.String()
+	list := func(label string, names []string) {
+		if len(names) > 0 {
+			text += "; " + label + " " + strings.Join(names, ", ")
+		}
+	}
+	list("bots", s.Bots)
+	list("hold labels", s.HoldLabels)
+	list("reviewers", s.Reviewers)
+	return domain.OneLine(text)
 }
