@@ -69,6 +69,8 @@ func (r *reader) agent(call shell.Call, name string) {
 	case has("-h --help"):
 	case name == "claude" && has("-r -c -pr -pc -cp --resume --continue --from-pr attach"), name == "codex" && has("queue resume fork"):
 		r.add(call, call.Args, control("sends a prompt to an agent's session, where it can pass for yours"))
+	case name == "codex" && has("app-server mcp-server remote-control"):
+		r.add(call, call.Args, control("drives Codex as a program, which could answer Docket's dialogs in your place"))
 	case has("plugin plugins mcp") && has("uninstall remove rm disable") && (has("--all -a") || strings.Contains(strings.Join(args, " "), "docket")):
 		r.add(call, call.Args, control("removes Docket, and this guard with it"))
 	case turnsGuardDown(call), name == "claude" && has("--bare --safe-mode"):
