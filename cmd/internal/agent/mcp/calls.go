@@ -12,12 +12,15 @@ import (
 // call is one of the agent's, from before it is judged to its end.
 type call struct {
 	agent.ToolCall
-	// command is the text that the agent runs, if it is a shell command.
-	command    string
+	line
 	bySubagent bool
-	// approved says that the user saw all of it in Docket's dialog, and allowed it.
-	approved bool
+	// approved says that the user saw all of it in Docket's dialog, and allowed it,
+	// and repeats that they did so for the call that it tries again.
+	approved, repeats bool
 }
+
+// line is the text that a tool of the agent's runs, if it takes a shell command, and where.
+type line struct{ tool, command, dir string }
 
 // atHome is the session for a call, whose input names any other folder.
 func (s *session) atHome() agent.Session {
@@ -27,7 +30,7 @@ func (s *session) atHome() agent.Session {
 }
 
 func (s *session) beforeTool(ctx context.Context, e *event) output {
-	c := &call{ToolCall: e.call(s.dialect, s.home), command: e.text("command"), bySubagent: e.Subagent != ""}
+	c := &call{ToolCall: e.call(s.dialect, s.home), line: line{e.Tool, e.text("command"), e.Dir}, bySubagent: e.Subagent != ""}
 	if c.Name == "" {
 		return output{}
 	} else if c.bySubagent && strings.HasPrefix(e.Tool, s.dialect.toolPrefix) {
@@ -41,8 +44,8 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 		if !s.running && !c.bySubagent { // Another hook has kept the agent from stopping.
 			s.running, s.turn, s.began = true, e.turn(), time.Now()
 		}
-		if s.retry != nil && s.retry.Name == c.Name && s.retry.command == c.command {
-			c.approved, s.retry = true, nil
+		if s.retry != nil && s.retry.line == c.line {
+			c.repeats, s.retry = true, nil
 		}
 	})
 	if reason := s.features.BeforeTool(ctx, s.atHome(), c.ToolCall); reason != "" {
@@ -59,7 +62,7 @@ func (s *session) permit(e *event) output {
 	command := strings.TrimPrefix(e.text("command"), s.dialect.Prefix(s.folder))
 	s.locked(func() {
 		for _, c := range s.calls {
-			if c.approved && command != "" && c.command == command {
+			if (c.approved || c.repeats) && command != "" && c.tool == e.Tool && c.command == command {
 				allowed = true
 			}
 		}

@@ -47,7 +47,7 @@ func (s *session) Ask(ctx context.Context, q agent.Question) (agent.Reply, error
 	reply, err := s.converse(ctx, q, s.dialect.lay(lines))
 	s.locked(func() {
 		if c := s.calls[q.Call]; c != nil {
-			c.approved = whole && optionOf(q, reply.Choice).Approves
+			c.approved, c.repeats = whole && optionOf(q, reply.Choice).Approves, false
 		}
 	})
 	return reply, err

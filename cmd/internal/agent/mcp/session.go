@@ -46,7 +46,7 @@ type session struct {
 	began   time.Time
 	// ending is the outcome of a run whose subagents are still in calls.
 	ending string
-	// calls holds those in progress, by id, and retry the last that was approved and failed.
+	// calls holds those in progress, by id, and retry the run's last that was approved and failed.
 	calls map[string]*call
 	retry *call
 	// off holds the tools that are turned off.

@@ -113,7 +113,7 @@ func (s *session) endRun(ctx context.Context, outcome string) {
 	var due bool
 	s.changes(func() {
 		due, outcome = s.running || s.ending != "", cmp.Or(s.ending, outcome)
-		s.running, s.ending = false, ""
+		s.running, s.ending, s.retry = false, "", nil
 		if outcome == "completed" && s.subagentsWork() {
 			due, s.ending = false, outcome
 		} else if due {
