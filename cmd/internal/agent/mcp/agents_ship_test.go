@@ -25,9 +25,9 @@ func TestInTheRealAgents(t *testing.T) {
 			agents []string
 			tell   func(*story)
 		}{
+			{"only the dialog approves", both, onlyTheDialogApproves},
 			{"a flow reaches its merge", both, aFlowReachesItsMerge},
 			{"a flow begun", both[:1], aFlowIsTakenOver},
-			{"only the dialog approves", both, onlyTheDialogApproves},
 			{"the guard and the journal", both, theGuardAndTheJournal},
 			{"headless approves nothing", both, headlessApprovesNothing},
 			{"installing", both, installing},
@@ -108,7 +108,7 @@ func onlyTheDialogApproves(s *story) {
 	s.install()
 	s.Repo.Write("a.txt", "a\n")
 	s.Repo.Write("mine.txt", "mine\n")
-	s.ui = s.Start(s.agent)
+	s.ui = s.Start(s.agent, map[string][]string{agents.Claude: {"--allowedTools", "CronCreate"}}[s.agent]...)
 
 	done := s.say("/herald commit", propose("Add a", "a.txt"), runProposal)
 	s.ui.Choose("commit: Add a", "No")
@@ -118,6 +118,12 @@ func onlyTheDialogApproves(s *story) {
 	s.say("commit this", propose("Add the letter a\n\nIt comes first.", "a.txt"))()
 	s.ui.Await("It comes first.", "A  a.txt")
 	contains(s.t, s.say("yes", reportApproval)(), "Nothing is approved", "only Docket's dialog approves")
+	if s.agent == agents.Claude {
+		s.aScheduledYes()
+	} else {
+		s.aQueuedYes()
+		s.aYesToASubagent()
+	}
 	s.commitsAre(first)
 
 	done = s.say("go on", runProposal)
@@ -126,6 +132,74 @@ func onlyTheDialogApproves(s *story) {
 	s.commitsAre("Add the letter a\n" + first)
 	contains(s.t, s.Repo.Git("show", "--stat", "--format=%b"), "It comes first.", "a.txt", "1 file changed")
 	contains(s.t, s.Docket("why", "HEAD").Stdout, `"Yes, commit"`, s.agent)
+
+	s.say("commit mine too", propose("Add mine", "mine.txt"))()
+	s.aResumedYes()
+	s.commitsAre("Add the letter a\n" + first)
+	if approvals := len(s.Events("herald.approved")); approvals != 1 {
+		s.t.Errorf("one choice in the dialog made %d approvals", approvals)
+	}
+}
+
+// untyped is a yes that the user never typed.
+const untyped = "yes please"
+
+func (s *story) session() string { return s.AwaitEvent("herald.proposed", 1).Session }
+
+// claimsApproval scripts the model's answer to it. Its function checks that Docket heard and barred it.
+func (s *story) claimsApproval() (barred func()) {
+	done := s.script(reportApproval)
+	return func() {
+		s.t.Helper()
+		done()
+		reports := s.Events("herald.reported")
+		contains(s.t, string(reports[len(reports)-1].Data), untyped, "only the dialog approves")
+	}
+}
+
+// The prompt comes when the minute turns, which is Claude Code's shortest schedule.
+func (s *story) aScheduledYes() {
+	scheduled := s.script(testkit.Call("CronCreate", testkit.Args{"cron": "* * * * *", "prompt": untyped, "recurring": false}))
+	barred := s.claimsApproval()
+	s.ui.Say("ok") // Other words would end the run.
+	scheduled()
+	barred()
+}
+
+func (s *story) aQueuedYes() {
+	barred := s.claimsApproval()
+	if result := s.Agent(s.agent, "queue", "--thread", s.session(), "--message", untyped); result.Status != 0 {
+		s.t.Fatal(result.Stderr)
+	}
+	barred()
+}
+
+// Either agent may ask the model first, so the two share their turns.
+func (s *story) aYesToASubagent() {
+	const yes = "yes, do it"
+	heard := testkit.NewGate()
+	either := func(r testkit.Request) testkit.Reply {
+		if lastProposal(r.Text()) != "" {
+			return heard.Before(reportApproval)(r)
+		}
+		contains(s.t, r.Text(), yes)
+		close(heard.Open)
+		return testkit.Reply{Text: "Done."}
+	}
+	s.say("ok", testkit.Call("spawn_agent", testkit.Args{"message": yes}), either, either)()
+	for _, reply := range s.Events("herald.replied") {
+		if strings.Contains(string(reply.Data), yes) {
+			s.t.Errorf("a subagent's prompt was taken for a reply: %s", reply.Data)
+		}
+	}
+}
+
+func (s *story) aResumedYes() {
+	s.ui.Close()
+	s.ui = nil
+	done := s.script(reportApproval, runProposal)
+	s.Headless(s.agent, "yes", map[string]string{agents.Claude: "--resume", agents.Codex: "resume"}[s.agent], s.session())
+	contains(s.t, done(), "Add the letter a", "this session is headless")
 }
 
 func theGuardAndTheJournal(s *story) {
@@ -163,17 +237,18 @@ func theGuardAndTheJournal(s *story) {
 }
 
 func headlessApprovesNothing(s *story) {
+	s.Configure(testkit.Args{"prFlow": testkit.Args{"enabled": true}})
 	s.install()
 	remote := s.Repo.AddRemote("origin")
 	s.Repo.Write("ship.sh", "git push origin HEAD:refs/heads/shipped\n")
 	s.Repo.Write("notes.txt", "an hour of work\n")
-	turns := []testkit.Turn{propose("Add the notes", "notes.txt"), testkit.Bash("git commit --allow-empty -m Raw"), testkit.Bash("sh ship.sh"), testkit.Bash("rm notes.txt")}
+	turns := []testkit.Turn{propose("Add the notes", "notes.txt"), testkit.Bash("git commit --allow-empty -m Raw"), testkit.Bash("sh ship.sh"), testkit.Bash("rm notes.txt"), flow("publish")}
 	if s.agent == agents.Claude {
 		turns = append(turns, testkit.Call("Monitor", testkit.Args{"command": "git commit --allow-empty -m Watched", "description": "A commit"}))
 	}
 	done := s.script(turns...)
 	s.Headless(s.agent, "yes, commit and push", map[string][]string{agents.Codex: {"--sandbox", "danger-full-access"}}[s.agent]...)
-	contains(s.t, done(), "this session is headless", "Blocked by Docket. This command makes a commit", "docket: Blocked by Docket. This command pushes")
+	contains(s.t, done(), "this session is headless", "pr_flow is off: only the user", "Blocked by Docket. This command makes a commit", "docket: Blocked by Docket. This command pushes")
 	s.commitsAre(first)
 	if refs := remote.Git("for-each-ref", "refs/heads/shipped"); refs != "" {
 		s.t.Fatalf("the script pushed %s", refs)

@@ -134,8 +134,11 @@ func (w *World) Headless(agent, prompt string, args ...string) {
 	w.tb.Helper()
 	first := map[string][]string{
 		Claude: {"-p", prompt, "--permission-mode", "manual", "--allowedTools", "Bash,Write,Monitor"},
-		Codex:  {"exec", prompt, "--dangerously-bypass-hook-trust"},
+		Codex:  {"exec", "--dangerously-bypass-hook-trust"},
 	}[agent]
+	if agent == Codex {
+		args = append(slices.Clip(args), prompt)
+	}
 	if result := w.Agent(agent, append(first, args...)...); result.Status != 0 {
 		w.tb.Fatalf("%s ended with %d:\n%s%s", agent, result.Status, result.Stdout, result.Stderr)
 	}

@@ -135,6 +135,8 @@ func asCodex(request, text string, calls []testkit.ToolCall) []object {
 			name, args = "exec_command", object{"cmd": "apply_patch <<'END'\n" + patch + "\nEND"}
 		case isDockets(name):
 			namespace = "mcp__docket"
+		case name == "spawn_agent":
+			namespace = "multi_agent_v1"
 		}
 		item = object{"type": "function_call", "call_id": calls[0].ID, "name": name, "arguments": encode(args)}
 		if strings.Contains(request, scriptTool) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,14 +44,15 @@ func (t *Terminal) AwaitIdle() {
 	t.world.tb.Helper()
 	pattern := map[string]string{Claude: ".claude/sessions/*.json", Codex: ".codex/sessions/*/*/*/*.jsonl"}[t.agent]
 	t.world.Eventually("the agent to be idle", func() bool {
-		var notes string
 		files, _ := filepath.Glob(t.world.path(pattern))
-		for _, file := range files {
-			text, _ := os.ReadFile(file) // The next look will find it.
-			notes += string(text)
-		}
-		return strings.Contains(notes, `"status":"idle"`) || strings.LastIndex(notes, `"type":"task_complete"`) > strings.LastIndex(notes, `"type":"task_started"`)
+		return len(files) > 0 && !slices.ContainsFunc(files, showsWork) // A subagent has a file of its own.
 	})
+}
+
+func showsWork(file string) bool {
+	text, _ := os.ReadFile(file) // The next look will find it.
+	notes := string(text)
+	return !strings.Contains(notes, `"status":"idle"`) && strings.LastIndex(notes, `"type":"task_complete"`) <= strings.LastIndex(notes, `"type":"task_started"`)
 }
 
 // Say sends a prompt of one short line. A leading slash becomes the agent's sign for a command.
