@@ -40,19 +40,19 @@ func TestWhatForwardReposMatches(t *testing.T) {
 		return eventstore.Record{Stream: "guard/a", Type: passed.Type(), Data: logtest.Must(eventstore.Marshal(passed)),
 			Scope: eventstore.Scope{Repo: folder, Identity: eventstore.Identity{Remotes: remotes}}}
 	}
-	app := in("/work/app", "github.com/me/app github.com/acme/app")
+	app := in("/job/app", "github.com/me/app github.com/acme/app")
 	for _, c := range []struct {
 		pattern string
 		event   eventstore.Record
 		matches bool
 	}{
 		{"github.com/acme/*", app, true}, {" GitHub.com/Acme/App ", app, true}, {"https://github.com/acme/app.git", app, true},
-		{"ssh://git@github.com:22/acme/app", app, true}, {"git@github.com:acme/app.git", app, true}, {"/work/*", app, true}, {"/work/app/", app, true},
-		{"github.com/acme/ap", app, false}, {"github.com/acme/*", in("/work/app", "github.com/acme-fans/app"), false}, {"/work", app, false},
+		{"ssh://git@github.com:22/acme/app", app, true}, {"git@github.com:acme/app.git", app, true}, {"/job/*", app, true}, {"/job/app/", app, true},
+		{"github.com/acme/ap", app, false}, {"github.com/acme/*", in("/job/app", "github.com/acme-fans/app"), false}, {"/job", app, false},
 		{"github.com/acme/*", in("", ""), false}, {"*", in("", ""), true},
 		{"github.com/acme/old", in(repo.Dir, ""), true}, {"github.com/acme/old", in(repo.Dir, "github.com/me/diary"), false},
 		{repo.Dir, in(linked, "github.com/acme/old"), true},
-		{"/work/*", in("/work/app", "", "/work/app", "/work/lib"), true}, {"/work/*", in("/work/app", "", "/work/app", "/diary"), false},
+		{"/job/*", in("/job/app", "", "/job/app", "/job/lib"), true}, {"/job/*", in("/job/app", "", "/job/app", "/diary"), false},
 	} {
 		eng := configured(t, fmt.Sprintf("forward_repos = [%q]", c.pattern))
 		if got := logtest.Must(newChooser(eng, logtest.Must(eng.Config()).ForwardRepos).matches(t.Context(), c.event)); got != c.matches {

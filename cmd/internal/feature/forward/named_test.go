@@ -15,12 +15,12 @@ import (
 	"docket/projections/logtest"
 )
 
-var atWork = eventstore.Scope{Repo: "/work/app", Identity: eventstore.Identity{Remotes: "github.com/me/app"}}
+var atWork = eventstore.Scope{Repo: "/job/app", Identity: eventstore.Identity{Remotes: "github.com/me/app"}}
 
 func wantChosen(t *testing.T, stream string, event domain.Event, want bool) {
 	t.Helper()
 	r := eventstore.Record{Stream: stream, Version: 1, Type: event.Type(), Data: logtest.Must(eventstore.Marshal(event)), Scope: atWork}
-	if got := logtest.Must(newChooser(nil, []string{"/work/*", "github.com/acme/*"}).matches(t.Context(), r)); got != want {
+	if got := logtest.Must(newChooser(nil, []string{"/job/*", "github.com/acme/*"}).matches(t.Context(), r)); got != want {
 		t.Errorf("%s %s gives %v", r.Type, r.Data, got)
 	}
 }
@@ -108,7 +108,7 @@ func TestTheEndOfAWithheldCommandIsWithheldAfterARestart(t *testing.T) {
 	for command, want := range map[string]bool{"gh pr merge 3": true, "gh pr merge 3 -R me/diary": false} {
 		records := logtest.Must(logtest.Must(eng.Store(t.Context())).Append(t.Context(),
 			eventstore.Batch{Stream: "guard/" + command, Scope: atWork, Time: time.Now(), Events: []domain.Event{passed(command), guard.Finished{}}}))
-		if got := logtest.Must(newChooser(eng, []string{"/work/*"}).matches(t.Context(), records[1])); got != want {
+		if got := logtest.Must(newChooser(eng, []string{"/job/*"}).matches(t.Context(), records[1])); got != want {
 			t.Errorf("the end of %s gives %v", command, got)
 		}
 	}
