@@ -232,7 +232,7 @@ func TestLandWaitsForTheIndexLock(t *testing.T) {
 
 func TestCancellingStopsAHook(t *testing.T) {
 	git.Impatient(t)
-	f := started(t)
+	f := newFixture(t)
 	check(t, syscall.Mkfifo(f.Path(".git/running"), 0o600))
 	f.Hook("pre-commit", "sleep 600 3>.git/running")
 	f.Write("a", "edited\n")

@@ -7,6 +7,7 @@ import (
 
 // Impatient shortens the waits for other processes, in a test that is not parallel.
 func Impatient(t *testing.T) {
+	t.Setenv("IMPATIENT", "1") // This refuses a parallel test.
 	usualPatience, usualGrace := patience, grace
 	patience, grace = 50*time.Millisecond, 200*time.Millisecond
 	t.Cleanup(func() { patience, grace = usualPatience, usualGrace })
