@@ -4,9 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
+	"docket/cmd/internal/settings"
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/forge"
@@ -72,11 +76,15 @@ func (f *Flow) glance(ctx context.Context, s prflow.State) (digest, error) {
 	if len(s.Grant.Below) > 0 {
 		lower = []int{s.Grant.Below[0].Request.Number}
 	}
-	return f.glanceAt(ctx, s.Request.Ref, lower...)
+	seen, err := f.glanceAt(ctx, s.Request.Ref, lower...)
+	// A rule that holds the merge can go with no sign on the request.
+	users, _ := os.ReadFile(f.engine.Paths.Config) // A full look says what is wrong with either.
+	projects, _ := os.ReadFile(filepath.Join(s.Grant.Top, settings.ProjectFile))
+	return sha256.Sum256(slices.Concat(seen[:], users, projects)), err
 }
 
 // quiet reports whether the last full look still holds, and leads to nothing at this time either.
-// A thread that is waited for is looked at again after as long as all has been quiet.
+// A thread or a rule that is waited for is looked at again after as long as all has been quiet.
 func (f *Flow) quiet(now sight) bool {
 	var last sight
 	f.locked(func() {
@@ -86,7 +94,7 @@ func (f *Flow) quiet(now sight) bool {
 	})
 	state, o := f.state(), last.found
 	if now.glance == (digest{}) || now.glance != last.glance || !now.asked.Equal(last.asked) ||
-		state.AwaitsThread() && f.now().Sub(o.Now) >= min(o.Now.Sub(last.changed), longestUnseen) {
+		(state.AwaitsThread() || state.Work.Rule != "") && f.now().Sub(o.Now) >= min(o.Now.Sub(last.changed), longestUnseen) {
 		return false
 	}
 	o.Now, o.Busy = f.now(), false
