@@ -11,6 +11,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/eventstore"
+	"docket/forge/local/gittest"
 	"docket/projections/logtest"
 )
 
@@ -48,6 +49,7 @@ func (b *browser) walk(relation string) [][]int {
 }
 
 func TestFindingThingsInSeveralRepositories(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	w := testkit.NewWithoutPi(t)
 	b := browse(t, w)

@@ -36,6 +36,7 @@ func (b *browser) leftToRight(selector string, parts ...string) {
 }
 
 func TestOtherScriptsALargeFileAndARemovedWorktree(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	const persian, family, subject = "می\u200cخواهم", "👩\u200d👩\u200d👧", "תקן את login בדף הראשי"
 	w := inprocess.New(t)

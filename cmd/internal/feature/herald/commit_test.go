@@ -10,6 +10,7 @@ import (
 )
 
 func TestAPlainYesCommitsWithOneModelCall(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.Repo.Write("CONTRIBUTING.md", "Write subjects in the imperative.\n")
@@ -60,6 +61,7 @@ func TestRepliesThatCommitNothing(t *testing.T) {
 }
 
 func TestInputQueuedBeforeTheProposalCannotApprove(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	gate := testkit.NewGate()
@@ -85,6 +87,7 @@ func TestInputQueuedBeforeTheProposalCannotApprove(t *testing.T) {
 }
 
 func TestInputFromAnExtensionCannotApprove(t *testing.T) {
+	gittest.Long(t)
 	s := newStory(t)
 	s.UseRealPi()
 	s.WriteFile(filepath.Join(s.Paths.Agent, "extensions", "nod.ts"),

@@ -9,6 +9,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 func wish(fields args) testkit.Turn {
@@ -51,6 +52,7 @@ func TestARequestGetsItsTextReviewersAndLabels(t *testing.T) {
 }
 
 func TestAPushThatWouldDoNothingTakesNoYes(t *testing.T) {
+	gittest.Long(t)
 	s, _ := onGitHub(t)
 	s.proposeRequest()
 	s.yes()
@@ -61,6 +63,7 @@ func TestAPushThatWouldDoNothingTakesNoYes(t *testing.T) {
 }
 
 func TestTextThatWasEditedSinceTheProposalStays(t *testing.T) {
+	gittest.Long(t)
 	s, forge := onGitHub(t)
 	s.proposeRequest()
 	s.yes()

@@ -7,6 +7,7 @@ import (
 
 	"docket/cmd/internal/testkit"
 	"docket/domain"
+	"docket/forge/local/gittest"
 )
 
 const twelveLines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n"
@@ -128,6 +129,7 @@ func TestARuleCanForbidRewrites(t *testing.T) {
 }
 
 func TestARewrittenBranchIsPublishedOnItsOwnApproval(t *testing.T) {
+	gittest.Long(t)
 	s, forge := onGitHub(t)
 	s.proposeRequest()
 	s.yes()
@@ -180,6 +182,7 @@ func TestARewritesMessagesMeetTheHooksBeforeTheYes(t *testing.T) {
 }
 
 func TestAFoldIsFormattedByTheHooks(t *testing.T) {
+	gittest.Long(t)
 	for name, prepare := range map[string]func(*story){"before the yes": func(*story) {}, "after it": (*story).untried} {
 		t.Run(name, func(t *testing.T) {
 			s := newStory(t)

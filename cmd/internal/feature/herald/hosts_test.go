@@ -83,6 +83,7 @@ func overSSH(s *story, forge *forgetest.Repo, prefix string) *gittest.Repo {
 }
 
 func TestARemoteThatDeclinesThePushGivesItsReason(t *testing.T) {
+	gittest.Long(t)
 	s, forge := onGitHub(t)
 	relay := overSSH(s, forge, "ssh://git@127.0.0.1:2222/")
 	relay.Hook("pre-receive", "echo sign your commits; exit 1")

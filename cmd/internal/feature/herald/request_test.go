@@ -161,6 +161,7 @@ func TestARejectedPushEndsTheRun(t *testing.T) {
 }
 
 func TestAMergedRequestGetsNoPush(t *testing.T) {
+	gittest.Long(t)
 	s, forge := onGitHub(t)
 	s.proposeRequest()
 	s.yes()
@@ -258,6 +259,7 @@ func TestNoTokenReachesAnotherHostTheLogOrAMessage(t *testing.T) {
 }
 
 func TestAnEarlierRequestOfTheSameNameIsNotTakenForALostOne(t *testing.T) {
+	gittest.Long(t)
 	s, forge := onGitHub(t)
 	s.proposeRequest()
 	s.yes()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/forge/local/gittest"
 )
 
 // formatter notes each run, and stamps the staged files, so that a second run over one shows.
@@ -141,6 +142,7 @@ func TestWhatTheUserSavesDuringASlowHookIsNotUndone(t *testing.T) {
 }
 
 func TestHooksThatTheAgentHasChangedWaitForTheYes(t *testing.T) {
+	gittest.Long(t)
 	for name, change := range map[string]testkit.Turn{
 		"the hook":                 testkit.Bash("echo true >>.git/hooks/pre-commit"),
 		"another hook":             testkit.Bash("cp .git/hooks/pre-commit .git/hooks/commit-msg"),

@@ -42,6 +42,7 @@ func TestTheFlowFollowsTheFirstChangeToItsClone(t *testing.T) {
 }
 
 func TestThePersonsEditsBetweenRunsAreEarlierEdits(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.pi = s.Start("--pr-flow")
 	s.say(testkit.Bash("ls"))
@@ -89,6 +90,7 @@ func TestTheNextChangeAfterAMergeStartsAfresh(t *testing.T) {
 }
 
 func TestAMergedBranchWithFurtherCommitsIsNotUsedAgain(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.Repo.Git("switch", "--create", "topic")
 	s.inReview("--review-minutes", "0", "--wait-for-checks", "off")
@@ -104,6 +106,7 @@ func TestAMergedBranchWithFurtherCommitsIsNotUsedAgain(t *testing.T) {
 }
 
 func TestWorkOnASecondTrunkStaysThere(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.forge.Push(forgetest.Reviewer, "develop", "unreleased.txt", "x\n")
 	s.Repo.Git("fetch")
@@ -144,6 +147,7 @@ func TestFromAFork(t *testing.T) {
 }
 
 func TestARequestFromBeforeWaitsForReady(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.forge.Open("topic")
 	s.Repo.Git("fetch")
@@ -153,6 +157,7 @@ func TestARequestFromBeforeWaitsForReady(t *testing.T) {
 }
 
 func TestPrintModeStaysForAShortWindowAndLeavesALongOne(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	for minutes, want := range map[string]change.State{"0.01": change.Merged, "30": change.Open} {
 		s := on(t, forgetest.New(t, change.GitHub))
@@ -166,6 +171,7 @@ func TestPrintModeStaysForAShortWindowAndLeavesALongOne(t *testing.T) {
 }
 
 func TestTheGuardAsksOnlyBeyondTheGrant(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.draft()
 	s.say(testkit.Bash("echo b > b.txt && git add b.txt && git commit -qm B && git push"))

@@ -76,6 +76,7 @@ func TestARerunWaitsForTheRestOfItsRun(t *testing.T) {
 }
 
 func TestTheTeamIsAskedAndAFixedThreadResolved(t *testing.T) {
+	gittest.Long(t)
 	onEach(t, func(s *story) {
 		s.Configure(args{"prFlow": args{"reviewers": []string{"nobody", forgetest.Reviewer}}})
 		s.forge.Protect("main", forgetest.Protection{ResolvedThreads: true})
@@ -101,6 +102,7 @@ func TestTheTeamIsAskedAndAFixedThreadResolved(t *testing.T) {
 }
 
 func TestAMovingTargetIsMergedInAndTheBranchRemoved(t *testing.T) {
+	gittest.Long(t)
 	onEach(t, func(s *story) {
 		s.forge.Protect("main", forgetest.Protection{UpToDate: true})
 		s.Repo.Write("README.md", "# Mine\n")
@@ -142,6 +144,7 @@ func TestAMovingTargetIsMergedInAndTheBranchRemoved(t *testing.T) {
 }
 
 func TestUpdateBranchIsNobodysPushUnlessItAddsSomething(t *testing.T) {
+	gittest.Long(t)
 	onEach(t, func(s *story) {
 		s.inReview("--wait-for-checks", "off")
 		s.Repo.Write("one.txt", "mine\n") // It keeps the local branch from following.

@@ -49,6 +49,7 @@ func TestOnlyTheAgentsWorkIsPublishedAndAllOfIt(t *testing.T) {
 }
 
 func TestARawCommitTakesNoUnclearChangeUnasked(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.draft()
 	s.Repo.Script("../generate", "echo made > made.txt; echo theirs > saved.txt")

@@ -118,6 +118,7 @@ func TestAPushFromElsewhereUnderTheUsersNameIsSomeoneElses(t *testing.T) {
 }
 
 func TestPlainGitAndTheForgesOwnToolsAreNoticed(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	remove := s.forge.Inject(forgetest.Fault{On: forgetest.Creating, Status: 422})
 	s.draft("--wait-for-checks", "off")
@@ -150,6 +151,7 @@ func TestAMergeQueueIsJoinedOnceAndWatched(t *testing.T) {
 }
 
 func TestWithoutDraftsTheRequestStillWaitsForReady(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.forge.DisableDrafts()
 	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
@@ -160,6 +162,7 @@ func TestWithoutDraftsTheRequestStillWaitsForReady(t *testing.T) {
 }
 
 func TestUnpublishedWorkHoldsTheMergeAndCallsTheAgentBack(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--wait-for-checks", "off")
 	s.say(write("greeting.txt", "hello\n"))

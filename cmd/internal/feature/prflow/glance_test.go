@@ -7,6 +7,7 @@ import (
 
 	"docket/domain/change"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 func (s *story) calls(part string) int {
@@ -14,6 +15,7 @@ func (s *story) calls(part string) int {
 }
 
 func TestAQuietFlowSpendsNoQuotaAndMergesOnOneFreshRead(t *testing.T) {
+	gittest.Long(t)
 	s := newClocked(t)
 	s.say(flow("ready"))
 	s.setCheck(change.Passed)

@@ -106,6 +106,7 @@ func TestTheGrantIsForOneBranchAndOneRepository(t *testing.T) {
 }
 
 func TestEarlierEditsAndSecretsStayOut(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	const middle = "2\n3\n4\n5\n6\n7\n8\n"
 	s.forge.Push(forgetest.Reviewer, "main", "shared.txt", "1\n"+middle+"9\n")

@@ -9,6 +9,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 const window = 30 * time.Minute
@@ -122,6 +123,7 @@ func TestEachWayOfSayingNotYetHoldsUntilItIsTakenBack(t *testing.T) {
 }
 
 func TestOnlyTheUserLiftsAHoldOrMergesOverIt(t *testing.T) {
+	gittest.Long(t)
 	onEach(t, func(s *story) {
 		s.inReview("--wait-for-checks", "off", "--auto-merge", "off")
 		s.say(write("scratch.txt", "scratch\n"), publishing("leave", "scratch.txt"), flow("hold", "message", "the user is unsure"))

@@ -11,6 +11,7 @@ import (
 )
 
 func TestZeroReviewMinutesMergeAsSoonAsItIsReady(t *testing.T) {
+	gittest.Long(t)
 	t.Parallel()
 	forgetest.Story(t, func(t *testing.T, forge *forgetest.Repo) {
 		s := on(t, forge)
@@ -24,6 +25,7 @@ func TestZeroReviewMinutesMergeAsSoonAsItIsReady(t *testing.T) {
 }
 
 func TestWaitForChecksLetsThemFinishAndHasFailuresFixed(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview("--review-minutes", "0")
 	s.blocked("checks have until")

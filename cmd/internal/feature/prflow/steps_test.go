@@ -9,9 +9,11 @@ import (
 	"docket/domain/prflow"
 	"docket/eventstore"
 	"docket/forge/forgetest"
+	"docket/forge/local/gittest"
 )
 
 func TestAMergeThatTheFirstReleaseLeftOpenIsSettledAndExplained(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview()
 	file := s.pi.State().SessionFile
@@ -37,6 +39,7 @@ func TestAMergeThatTheFirstReleaseLeftOpenIsSettledAndExplained(t *testing.T) {
 }
 
 func TestARestartHasNoReportsLeftToRaise(t *testing.T) {
+	gittest.Long(t)
 	s := onGitHub(t)
 	s.inReview()
 	s.Model.Script(answerLast("It is meant so.", "outcome", "declined"))
