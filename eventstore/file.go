@@ -27,12 +27,12 @@ type file struct {
 	// edition asks what Edition does.
 	edition *sql.Stmt
 	// parts identifies, by suffix, the files that were opened.
-	parts      map[string]fs.FileInfo
+	parts      map[string]inode
 	generation int
 }
 
 func openFile(ctx context.Context, path string) (_ *file, err error) {
-	f := &file{path: path, parts: map[string]fs.FileInfo{}}
+	f := &file{path: path, parts: map[string]inode{}}
 	if f.parts[""], err = ensureFile(ctx, path); err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func openFile(ctx context.Context, path string) (_ *file, err error) {
 		return nil, errors.Join(err, f.readers.Close())
 	}
 	for _, suffix := range journals {
-		if f.parts[suffix], err = os.Stat(path + suffix); err != nil {
+		if f.parts[suffix], err = inodeAt(path + suffix); err != nil {
 			return nil, errors.Join(err, f.close())
 		}
 	}
@@ -71,9 +71,9 @@ func dataSource(path string) string {
 // ensureFile makes the file with the mode that its journals then inherit. It
 // never opens an existing file: closing that would drop the locks of this
 // process's other connections.
-func ensureFile(ctx context.Context, path string) (fs.FileInfo, error) {
-	if info, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return info, err
+func ensureFile(ctx context.Context, path string) (inode, error) {
+	if found, err := inodeAt(path); !errors.Is(err, fs.ErrNotExist) {
+		return found, err
 	}
 	// A folder that holds other things is not ours to close off.
 	if entries, err := os.ReadDir(filepath.Dir(path)); err == nil && len(entries) == 0 {
@@ -90,9 +90,9 @@ func ensureFile(ctx context.Context, path string) (fs.FileInfo, error) {
 		return os.WriteFile(path, nil, 0o600)
 	})
 	if err != nil {
-		return nil, err
+		return inode{}, err
 	}
-	return os.Stat(path)
+	return inodeAt(path)
 }
 
 func (f *file) migrate(ctx context.Context) error {
@@ -117,11 +117,11 @@ func (f *file) inPlace() bool { return f.has("") && !slices.ContainsFunc(journal
 
 // has reports whether the part is at its path. In doubt it is.
 func (f *file) has(suffix string) bool {
-	current, err := os.Stat(f.path + suffix)
+	current, err := inodeAt(f.path + suffix)
 	if err != nil {
 		return errors.Is(err, fs.ErrPermission)
 	}
-	return os.SameFile(current, f.parts[suffix])
+	return current == f.parts[suffix]
 }
 
 func (f *file) lacks(suffix string) bool { return !f.has(suffix) }

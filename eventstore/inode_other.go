@@ -1,0 +1,5 @@
+//go:build !linux
+
+package eventstore
+
+func inodeAt(path string) (inode, error) { return statInode(path) }
