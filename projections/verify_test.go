@@ -78,7 +78,7 @@ func answers(t *testing.T, log *query.Log, store *eventstore.Store, flow []event
 func TestDroppingEveryProjectionAndRebuildingGivesIdenticalAnswers(t *testing.T) {
 	log, store, flow := indexed(t, 5000)
 	before := answers(t, log, store, flow)
-	logtest.Tamper(store, "DROP TABLE search_postings; DROP TABLE search; DROP TABLE hours; DROP TABLE pending; DROP TABLE herald_runs; DROP TABLE pr_flows; DROP TABLE open_requests; DROP TABLE places")
+	logtest.Tamper(store, "DROP TABLE search_postings; DROP TABLE search; DROP TABLE hours; DROP TABLE pending; DROP TABLE herald_runs; DROP TABLE pr_flows; DROP TABLE requests; DROP TABLE places")
 	var left string
 	check(t, store.DB().QueryRow("SELECT group_concat(name, ' ' ORDER BY name) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'").Scan(&left))
 	equal(t, left, "checkpoints events goose_db_version")

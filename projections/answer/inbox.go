@@ -90,15 +90,15 @@ type inboxing struct {
 	requests map[string]projections.Entry
 }
 
-// InboxAt lists, across the local log's repositories, what waits for the person,
+// InboxAt lists, across the local log's repositories, what waits for the user,
 // what is blocked and what has merged.
 func InboxAt(ctx context.Context, l *query.Log, moment Moment) (Inbox, error) {
-	in := &inboxing{Moment: moment, log: l, listed: map[string]bool{}}
+	in := &inboxing{Moment: moment, log: l, listed: map[string]bool{}, requests: map[string]projections.Entry{}}
 	open, err := l.OpenMatters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := in.findRequests(ctx); err != nil {
+	if err := in.listFlows(ctx, open); err != nil {
 		return nil, err
 	}
 	recent, err := l.List(ctx, query.Filter{Since: moment.Since, Types: []string{
@@ -142,8 +142,6 @@ func (in *inboxing) consider(ctx context.Context, e projections.Entry) error {
 		if !e.Time.Before(in.Since) && (event.Outcome == herald.Failed || event.Outcome == herald.Interrupted) {
 			return in.run(ctx, e)
 		}
-	case prflow.Granted:
-		return in.flow(ctx, e)
 	case prflow.Declined:
 		return in.ungranted(ctx, e)
 	case prflow.Ended:

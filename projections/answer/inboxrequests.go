@@ -10,35 +10,54 @@ import (
 	"docket/projections"
 )
 
-func (in *inboxing) findRequests(ctx context.Context) error {
-	news, err := in.log.OpenRequests(ctx)
-	in.requests = map[string]projections.Entry{}
+// liveFlow is one that has a request, with its first and last events.
+type liveFlow struct {
+	prflow.State
+	granted, latest projections.Entry
+	request         change.Request
+}
+
+// listFlows lists the flows among the open matters, and finds the requests that are left to list.
+func (in *inboxing) listFlows(ctx context.Context, open []projections.Entry) error {
+	var flows []liveFlow
+	var keys []string
+	for _, matter := range open {
+		if matter.Type != (prflow.Granted{}).Type() {
+			continue
+		}
+		episode, err := in.log.Episode(ctx, matter, 0)
+		if err != nil {
+			return err
+		}
+		if state := stateOf(episode, prflow.Machine.Apply); state.Request != nil {
+			flows = append(flows, liveFlow{state, matter, episode[len(episode)-1], asLastSeen(*state.Request, episode)})
+			keys = append(keys, state.Request.Ref.Key())
+		}
+	}
+	news, err := in.log.FreshRequests(ctx, in.Since, keys)
 	for _, entry := range news {
 		entry = entry.Decoded()
 		in.requests[entry.Request().Ref.Key()] = entry
+	}
+	for _, flow := range flows {
+		in.flow(flow)
 	}
 	return err
 }
 
 // flow lists a flow's request, unless the log has later news of that from elsewhere.
-func (in *inboxing) flow(ctx context.Context, granted projections.Entry) error {
-	episode, err := in.log.Episode(ctx, granted, 0)
-	flow := stateOf(episode, prflow.Machine.Apply)
-	if err != nil || flow.Request == nil {
-		return err
-	}
-	ref, latest := flow.Request.Ref, episode[len(episode)-1]
-	attended := in.Attended(cmp.Or(flow.Session, granted.Session), ref.Repo)
+func (in *inboxing) flow(flow liveFlow) {
+	ref := flow.request.Ref
+	attended := in.Attended(cmp.Or(flow.Session, flow.granted.Session), ref.Repo)
 	news, open := in.requests[ref.Key()]
 	_, closed := news.Event().(watch.Abandoned)
 	// A flow that is being read learns of a closing itself, and may be right that it is open again.
-	if !open || news.Seq > latest.Seq && !attended && (!closed || !in.Served) {
-		return nil
+	if !open || news.Seq > flow.latest.Seq && !attended && (!closed || !in.Served) {
+		return
 	}
 	delete(in.requests, ref.Key())
 	section, why := in.standing(flow.Flow, attended)
-	in.add(section, latest, "", ref.URL(), titleOf(asLastSeen(*flow.Request, episode)), why...)
-	return nil
+	in.add(section, flow.latest, "", ref.URL(), titleOf(flow.request), why...)
 }
 
 func (in *inboxing) standing(flow prflow.Flow, attended bool) (Section, []string) {

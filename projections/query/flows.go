@@ -7,7 +7,6 @@ import (
 
 	"docket/domain/prflow"
 	"docket/eventstore"
-	"docket/projections"
 	"docket/projections/table"
 )
 
@@ -32,14 +31,6 @@ func LiveFlows(ctx context.Context, store *eventstore.Store) ([]Flow, error) {
 // EndedFlows returns the last few that have ended in a working tree, or with "" in any, oldest first.
 func EndedFlows(ctx context.Context, store *eventstore.Store, top string) ([]Flow, error) {
 	return flows(ctx, store, "stream IN (SELECT stream FROM pr_flows WHERE ? IN (repo, '') AND live = 0 ORDER BY seq DESC LIMIT 20)", top)
-}
-
-// OpenRequests returns the latest event about each request that Docket has made, and that is open or may be reopened.
-func (l *Log) OpenRequests(ctx context.Context) ([]projections.Entry, error) {
-	if l.team != nil {
-		return table.RequestsIn(l.Find(ctx, Filter{Types: table.RequestTypes}))
-	}
-	return l.listedIn(ctx, "open_requests", table.Requests)
 }
 
 func flows(ctx context.Context, store *eventstore.Store, condition string, args ...any) ([]Flow, error) {

@@ -6,8 +6,10 @@ import (
 	"database/sql"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
+	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/domain/step"
 	"docket/domain/watch"
@@ -16,24 +18,39 @@ import (
 )
 
 // Requests holds the latest news of each request that Docket has opened or taken
-// up, until it has merged or has long been closed.
+// up, until it has merged or has long been closed. Most of them may be ones that
+// nobody reads, so the column fresh says until when each is worth a mention.
 var Requests = Projection{
-	Name:   "open_requests",
-	Create: "CREATE TABLE open_requests (request TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID",
-	Drop:   "DROP TABLE IF EXISTS open_requests",
-	Apply:  applyRequests,
+	Name: "requests",
+	Create: `CREATE TABLE requests (request TEXT PRIMARY KEY, seq INTEGER NOT NULL, fresh INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+		CREATE INDEX requests_by_freshness ON requests (fresh)`,
+	Drop:  "DROP TABLE IF EXISTS requests",
+	Apply: applyRequests,
 }
 
 func applyRequests(ctx context.Context, tx *sql.Tx, page []eventstore.Record) error {
 	for _, r := range page {
 		e := projections.Entry{Record: r}
-		if statement := changeOfRequest(e); statement != "" && e.Request() != nil {
-			if _, err := tx.ExecContext(ctx, statement, e.Request().Ref.Key(), r.Seq); err != nil {
+		statement := changeOfRequest(e)
+		if statement == "" {
+			continue
+		}
+		e = e.Decoded()
+		if request := e.Request(); request != nil {
+			if _, err := tx.ExecContext(ctx, statement, request.Ref.Key(), r.Seq, freshUntil(e)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// freshUntil is in seconds. What a read has found open stays so until another read.
+func freshUntil(news projections.Entry) int64 {
+	if read, ok := news.Event().(prflow.Read); ok && read.Request.State == change.Open {
+		return math.MaxInt64
+	}
+	return news.Time.Unix()
 }
 
 // RequestTypes are those of the events that change Requests.
@@ -45,11 +62,11 @@ func RequestsIn(entries iter.Seq2[projections.Entry, error]) ([]projections.Entr
 	for e, err := range entries {
 		if err != nil {
 			return nil, err
-		} else if change := changeOfRequest(e); change != "" && e.Request() != nil {
+		} else if statement := changeOfRequest(e); statement != "" && e.Request() != nil {
 			key := e.Request().Ref.Key()
 			_, known := open[key]
 			delete(open, key)
-			if change == add || change == update && known {
+			if statement == add || statement == update && known {
 				open[key] = e
 			}
 		}
@@ -57,11 +74,11 @@ func RequestsIn(entries iter.Seq2[projections.Entry, error]) ([]projections.Entr
 	return slices.SortedFunc(maps.Values(open), projections.Chronologically), nil
 }
 
-// The changes.
+// The changes, which take a request's key, its news and until when that is fresh.
 const (
-	add    = "REPLACE INTO open_requests VALUES (?1, ?2)"
-	update = "UPDATE open_requests SET seq = ?2 WHERE request = ?1"
-	remove = "DELETE FROM open_requests WHERE request = ?1 AND seq < ?2"
+	add    = "REPLACE INTO requests VALUES (?1, ?2, ?3)"
+	update = "UPDATE requests SET seq = ?2, fresh = ?3 WHERE request = ?1"
+	remove = "DELETE FROM requests WHERE request = ?1"
 )
 
 func changeOfRequest(e projections.Entry) string {
