@@ -25,6 +25,8 @@ type Stepped struct {
 	FileCount int      `json:"fileCount,omitempty"`
 	Refs      []Move   `json:"refs,omitempty"`
 	RefCount  int      `json:"refCount,omitempty"`
+	// Others are the top folders of what it changed outside that repository.
+	Others []string `json:"others,omitempty" log:"name"`
 	// Prints are those of the commits that it made while the guard was off.
 	Prints []lineage.Print `json:"prints,omitempty"`
 	// Undoes names the steps that it reversed, if it is an undo.
@@ -94,6 +96,9 @@ func (s Step) Event(top string) Stepped {
 	e := Stepped{Step: s.ID, Turn: s.Turn.ID, Call: s.Call.ID, Tool: s.Call.Tool, Programs: s.Call.Programs, Undoes: s.Undoes}
 	for _, p := range s.Parts {
 		e.Files, e.Refs = append(e.Files, p.FilesFrom(top)...), append(e.Refs, p.Refs...)
+		if p.Top != top {
+			e.Others = append(e.Others, p.Top)
+		}
 	}
 	e.FileCount, e.RefCount = len(e.Files), len(e.Refs)
 	e.Files, e.Refs = slices.Clip(e.Files[:min(e.FileCount, mostListed)]), e.Refs[:min(e.RefCount, mostListed)]

@@ -10,6 +10,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/domain"
 	"docket/domain/guard"
+	"docket/domain/journal"
 	"docket/domain/notice"
 	"docket/domain/watch"
 	"docket/eventstore"
@@ -24,18 +25,18 @@ type chooser struct {
 	// everything is set by the pattern "*", which needs no look at an event.
 	everything bool
 	chosen     map[place]bool
-	// commands says, by stream, whether all that a recent command acts on matches.
-	commands map[string]bool
+	// streams says whether all that a recent command or step has acted on matches.
+	streams map[string]bool
 }
 
-// mostCommands bounds how many are remembered.
-const mostCommands = 10_000
+// mostStreams bounds how many are remembered.
+const mostStreams = 10_000
 
 // place is a working tree, with the names that its repository had then, if they were recorded.
 type place struct{ folder, remotes string }
 
 func newChooser(eng *engine.Engine, patterns []string) *chooser {
-	c := &chooser{eng: eng, everything: slices.Contains(patterns, "*"), chosen: map[place]bool{}, commands: map[string]bool{}}
+	c := &chooser{eng: eng, everything: slices.Contains(patterns, "*"), chosen: map[place]bool{}, streams: map[string]bool{}}
 	for _, pattern := range patterns {
 		c.patterns = append(c.patterns, strings.Split(pattern, "*"))
 	}
@@ -50,17 +51,17 @@ func (c *chooser) matches(ctx context.Context, r eventstore.Record) (bool, error
 		return true, nil
 	case !c.chooses(ctx, at):
 		return false, nil
-	case entry.In(guard.Machine.Kind):
-		return c.matchesCommand(ctx, r)
+	case entry.In(guard.Machine.Kind), entry.In(journal.Machine.Kind):
+		return c.matchesStream(ctx, r)
 	case entry.In(watch.Machine.Kind), entry.In(notice.Machine.Kind):
 		return c.choosesAll(ctx, at, watchedBy(entry.Event())), nil
 	}
 	return true, nil
 }
 
-// matchesCommand goes by the event that began the command, which an earlier process may have forwarded.
-func (c *chooser) matchesCommand(ctx context.Context, r eventstore.Record) (bool, error) {
-	matches, known := c.commands[r.Stream]
+// matchesStream goes by the earlier events of a command or step too, which another process may have forwarded.
+func (c *chooser) matchesStream(ctx context.Context, r eventstore.Record) (bool, error) {
+	matches, known := c.streams[r.Stream]
 	records := []eventstore.Record{r}
 	if !known && r.Version > 1 {
 		store, err := c.eng.Store(ctx)
@@ -71,39 +72,18 @@ func (c *chooser) matchesCommand(ctx context.Context, r eventstore.Record) (bool
 			return false, err
 		}
 	}
-	if len(c.commands) >= mostCommands {
-		clear(c.commands)
+	if len(c.streams) >= mostStreams {
+		clear(c.streams)
 	}
-	c.commands[r.Stream] = (matches || !known) && !slices.ContainsFunc(records, func(r eventstore.Record) bool { return c.strays(ctx, r) })
-	return c.commands[r.Stream], nil
+	c.streams[r.Stream] = (matches || !known) && !slices.ContainsFunc(records, func(r eventstore.Record) bool { return c.strays(ctx, r) })
+	return c.streams[r.Stream], nil
 }
 
-// strays reports whether an event has a command that acts on something which does not match.
+// strays reports whether an event is about anything that is not known to match.
 func (c *chooser) strays(ctx context.Context, r eventstore.Record) bool {
-	var command guard.Subject
-	switch event := (projections.Entry{Record: r}).Event().(type) {
-	case guard.Asked:
-		command = event.Subject
-	case guard.Passed:
-		command = event.Subject
-	case guard.Blocked:
-		command = event.Subject
-	}
-	for _, act := range command.Acts {
-		if top := cmp.Or(act.Top, topOf(act.Dir, r.Repo)); top != r.Repo && !c.chooses(ctx, place{folder: top}) {
-			return true
-		}
-	}
-	return !c.choosesAll(ctx, place{r.Repo, r.Remotes}, namedBy(command))
-}
-
-// topOf places an act whose working tree was not recorded, or was yet to be made.
-func topOf(dir, own string) string {
-	if (notice.Place{Repo: own}).Holds(dir) || dir == "" {
-		return own
-	}
-	tree, _ := locate.Around(dir)
-	return cmp.Or(tree.Top, dir)
+	folders, projects, known := reach((projections.Entry{Record: r}).Event(), r.Repo)
+	return !known || !c.choosesAll(ctx, place{r.Repo, r.Remotes}, projects) ||
+		slices.ContainsFunc(folders, func(top string) bool { return top != r.Repo && !c.chooses(ctx, place{folder: top}) })
 }
 
 // choosesAll reports whether each project is a remote of the working tree, or matches by its own name.

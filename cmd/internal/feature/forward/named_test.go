@@ -8,6 +8,7 @@ import (
 	"docket/domain/change"
 	"docket/domain/command/classify"
 	"docket/domain/guard"
+	"docket/domain/journal"
 	"docket/domain/notice"
 	"docket/domain/policy"
 	"docket/domain/watch"
@@ -82,7 +83,14 @@ func TestACommandGoesByAllThatItActsOn(t *testing.T) {
 		"gh pr merge https://github.com/me/app/pull/3":           true,
 		"gh api -X PUT 'repos/{owner}/{repo}/pulls/3/merge'":     true,
 		"gh pr comment 3 -b 'https://github.com/a/b/pull/1 too'": true,
+		`gh pr comment 3 --body "$(cat note)"`:                   true,
 
+		`cd "$(cat where)" && git commit -m x`:                            false,
+		`git -C "$DIR" push`:                                              false,
+		`gh pr comment "$LINK" -b x`:                                      false,
+		`gh pr merge --squash "$LINK"`:                                    false,
+		`gh pr merge 3 -R "$REPO"`:                                        false,
+		`gh api -X POST "$ENDPOINT" -f title=x`:                           false,
 		"git push && git -C /diary commit -m x":                           false,
 		"gh pr merge 3 -R me/diary":                                       false,
 		"gh pr merge 3 --repo git.example.com/me/app":                     false,
@@ -99,6 +107,17 @@ func TestACommandGoesByAllThatItActsOn(t *testing.T) {
 			t.Errorf("%s has no act", command)
 		}
 		wantChosen(t, "guard/a", event, want)
+	}
+}
+
+func TestAResultOrAStepGoesByWhatItReached(t *testing.T) {
+	t.Parallel()
+	for link, want := range map[string]bool{"https://github.com/me/app/pull/1": true, "https://github.com/me/diary/pull/1": false} {
+		wantChosen(t, "guard/a", guard.Finished{Merged: []guard.Merged{{Request: change.Request{Ref: logtest.Must(change.ParseLink(link))}}}}, want)
+	}
+	for top, want := range map[string]bool{atWork.Repo: true, "/job/lib": true, "/diary": false} {
+		step := journal.Step{Parts: []journal.Part{{Top: atWork.Repo}, {Top: top, Refs: []journal.Move{{Name: "refs/heads/plans"}}}}}
+		wantChosen(t, "journal/a", step.Event(atWork.Repo), want)
 	}
 }
 
