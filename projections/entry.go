@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"docket/domain"
 	"docket/domain/change"
@@ -28,6 +29,8 @@ type Entry struct {
 	Proof *Proof `json:"proof,omitempty"`
 
 	event domain.Event
+	// over is set by AsHappened, for an Undated event.
+	over time.Time
 }
 
 // Event returns the decoded event, or nil if this release cannot read it.

@@ -35,7 +35,7 @@ func InLocalZone(sentence string) string {
 
 // addedTime finds the times that a row has in the reader's zone, and so no event has.
 var addedTime = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` until \d{4}-\d\d-\d\d \d\d:\d\d:\d\d \S+|\((?:noticed|on the forge) \d+ \w+ [\d:]+\)`)
+	return regexp.MustCompile(` until \d{4}-\d\d-\d\d \d\d:\d\d:\d\d \S+|\((?:noticed|on the forge) \d+ \w+ [\d:]+\)|\(then or earlier\)`)
 })
 
 // WithoutTimes returns the words by which to find a row, given its text.
@@ -45,8 +45,11 @@ func WithoutTimes(text string) string { return addedTime().ReplaceAllString(text
 const promptly = time.Minute
 
 // otherTime gives, for an event that was noticed late, whichever of its two times is not shown.
+// Of one that the forge has not dated, it says that the time shown is only the latest possible.
 func otherTime(entry projections.Entry, shown time.Time) Line {
 	switch happened := entry.Happened(); {
+	case entry.Undated():
+		return Line{Plain.of("  "), Faint.of("(then or earlier)")}
 	case entry.Time.Sub(happened) <= promptly:
 		return nil
 	case shown.Equal(happened):
