@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"time"
 
 	"docket/domain/forget"
@@ -135,6 +136,10 @@ var ErrReader = errors.New("another program is in the middle of reading it, as `
 // and gives the room back.
 func (s *Store) Scrub(ctx context.Context) error {
 	return s.explain("scrub", s.inTurn(ctx, func() error {
+		// A process that was killed while it put the log back has left a copy.
+		if err := alone(ctx, s.path, func() error { return os.RemoveAll(s.path + draftSuffix) }); err != nil {
+			return err
+		}
 		conn, err := s.DB().Conn(ctx)
 		if err != nil {
 			return err

@@ -88,8 +88,11 @@ func (f *file) sound(ctx context.Context) bool {
 	return err == nil
 }
 
+// draftSuffix is that of a copy that is yet to take the log's place.
+const draftSuffix = ".restoring"
+
 func (f *file) copyToPath(ctx context.Context) error {
-	draft := f.path + ".restoring"
+	draft := f.path + draftSuffix
 	defer os.Remove(draft)
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err

@@ -42,6 +42,8 @@ const (
 	// Altered is an agent's commit that was allowed, and that somebody else has changed since.
 	Altered     Status = "changed"
 	Unpermitted Status = "unpermitted"
+	// Unknown is NoAgent for a commit of a time from which the log has been pruned.
+	Unknown Status = "unknown"
 )
 
 // Review is a reviewer's last verdict, given once the commit was in the request.

@@ -37,17 +37,24 @@ func ReportOn(ctx context.Context, l *query.Log, clone Clone, commits []lineage.
 	if err := t.trace(ctx, ids...); err != nil {
 		return nil, err
 	}
+	pruned, err := PrunedBefore(ctx, l)
+	if err != nil {
+		return nil, err
+	}
 	report := make(Report, len(commits))
 	for i, c := range commits {
 		a := t.account(c.ID)
 		report[i] = Reported{Commit: c.ID, Time: c.Committed, Author: c.Author, Subject: c.Subject, ByAgent: a.Status != NoAgent, Account: *a}
+		if a.Status == NoAgent && c.Authored.Before(pruned) {
+			report[i].Status = Unknown
+		}
 	}
 	return report, nil
 }
 
 // Totals counts a report's commits. Allowed, Changed and Unpermitted add up to ByAgents,
-// of which Reviewed have a review.
-type Totals struct{ Commits, ByAgents, Allowed, Changed, Unpermitted, Reviewed int }
+// of which Reviewed have a review. Unknown are not among those.
+type Totals struct{ Commits, ByAgents, Allowed, Changed, Unpermitted, Reviewed, Unknown int }
 
 // Totals returns the report's.
 func (r Report) Totals() Totals {
@@ -58,10 +65,17 @@ func (r Report) Totals() Totals {
 			reviewed++
 		}
 	}
-	return Totals{len(r), len(r) - counts[NoAgent], counts[Allowed], counts[Altered], counts[Unpermitted], reviewed}
+	return Totals{len(r), len(r) - counts[NoAgent] - counts[Unknown], counts[Allowed], counts[Altered], counts[Unpermitted], reviewed, counts[Unknown]}
 }
 
 func (t Totals) String() string {
+	if t.Unknown > 0 {
+		return fmt.Sprintf("%s The log is too short to tell of %d, because it was pruned.", t.known(), t.Unknown)
+	}
+	return t.known()
+}
+
+func (t Totals) known() string {
 	if t.ByAgents == 0 {
 		return domain.Count(t.Commits, "commit") + ", none of them an agent's as far as the log shows."
 	}
@@ -71,11 +85,12 @@ func (t Totals) String() string {
 
 // Details says, in inert lines, what the log has of the commit.
 func (a Account) Details() (lines []string) {
-	if a.Status != NoAgent {
+	byAgent := a.Status != NoAgent && a.Status != Unknown
+	if byAgent {
 		permission := map[Status]string{Unpermitted: "with no permission", Altered: "and changed since, beyond any approval"}[a.Status]
 		lines = append(lines, "by "+cmp.Or(projections.Worker(a.Agent, a.Model), "an agent")+", "+cmp.Or(permission, domain.Some(a.Approvals(), 3)))
 	}
-	if d := a.Descent; d != nil && a.Status != NoAgent {
+	if d := a.Descent; d != nil && byAgent {
 		lines = append(lines, fmt.Sprintf("from %s, followed by %s; content %s", domain.SomeIDs(d.From), d.Followed, d.Content))
 	}
 	if a.Request != "" {

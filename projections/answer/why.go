@@ -56,7 +56,7 @@ func WhyCommit(ctx context.Context, l *query.Log, id string, clone Clone) (Story
 	} else if err := t.addDescent(ctx, traced, map[string]bool{}); err != nil {
 		return Story{}, err
 	} else if len(t.events) == 0 {
-		return Story{}, domain.Refuse("no-record", "Docket has no record of commit %s, or of a commit that it was made from.", domain.ShortID(id))
+		return Story{}, unrecorded(ctx, l, traced.commits[t.Commit], id)
 	}
 	t.Account, t.Subject = traced.account(t.Commit), cmp.Or(t.Subject, traced.commits[t.Commit].Subject)
 	story := t.finish()
@@ -64,6 +64,16 @@ func WhyCommit(ctx context.Context, l *query.Log, id string, clone Clone) (Story
 		story.Answer = append(story.Answer, "The agent was "+worker+".")
 	}
 	return story, nil
+}
+
+// unrecorded says that the log lacks a commit, which the clone may lack too.
+func unrecorded(ctx context.Context, l *query.Log, known lineage.Commit, id string) error {
+	pruned, err := PrunedBefore(ctx, l)
+	why := ""
+	if known.Authored.Before(pruned) {
+		why = " The log was pruned up to " + pruned.UTC().Format("2006-01-02 15:04 MST") + "."
+	}
+	return cmp.Or(err, error(domain.Refuse("no-record", "Docket has no record of commit %s, or of a commit that it was made from.%s", domain.ShortID(id), why)))
 }
 
 // tellCommit adds what the log has under the commit's own id.

@@ -90,6 +90,9 @@ func (f *forgetFlags) erase(ctx context.Context, r *reader, _ []string) error {
 	} else if erased.Events > 0 && forward.Origin(r.engine.Paths) != "" {
 		r.note("What this machine has already forwarded keeps the text until the team store's owner runs `docket erase --db`.")
 	}
+	if !erased.Nothing() {
+		r.note("If it is a secret, revoke it all the same: git, your files, the agent's sessions, and any backup or export keep it.")
+	}
 	return err
 }
 
@@ -119,6 +122,8 @@ func (r *reader) erased(verb string, erased erase.Erased) error {
 	switch {
 	case r.json:
 		return r.encode(erased)
+	case erased.Nothing() && len(erased.Names) > 0:
+		r.line("Docket has the text only where it cannot be erased.")
 	case erased.Nothing():
 		r.line("There is nothing to erase. The text must match exactly, in letter case and with all its lines.")
 	default:

@@ -56,11 +56,20 @@ func onTerminal(stream io.Writer) bool {
 
 // paint makes text one inert line, in a style if there is colour.
 func (p *printer) paint(s style, text string) string {
-	text = domain.Isolate(domain.OneLine(text))
+	text = isolated(p.terminal, domain.OneLine(text))
 	if !p.colour || s == plain {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// isolated marks right-to-left passages only for a terminal: a program that
+// reads the text would not find its words between the marks.
+func isolated(terminal bool, text string) string {
+	if terminal {
+		return domain.Isolate(text)
+	}
+	return text
 }
 
 // line prints parts that paint has made, two spaces apart.
@@ -117,7 +126,7 @@ func encodeAll[T any](p *printer, values iter.Seq2[T, error]) error {
 // note prints a message on standard error, after the data so far.
 func (p *printer) note(format string, args ...any) {
 	_ = p.finish() // the command's own call reports a failure
-	p.command.PrintErrln(p.paint(plain, fmt.Sprintf(format, args...)))
+	p.command.PrintErrln(isolated(onTerminal(p.command.ErrOrStderr()), domain.OneLine(fmt.Sprintf(format, args...))))
 }
 
 func (p *printer) finish() error {

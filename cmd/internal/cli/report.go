@@ -71,11 +71,14 @@ func (o *reportOptions) run(ctx context.Context, r *reader, revisions []string) 
 	if err != nil || !o.check {
 		return err
 	}
-	return cmp.Or(unpermitted(report), requireEvents(ctx, r.log))
+	return cmp.Or(unpermitted(report), requireEvents(ctx, r.log, report))
 }
 
 // requireEvents keeps a check from passing on a machine that has nothing to check against, as in CI.
-func requireEvents(ctx context.Context, log *query.Log) error {
+func requireEvents(ctx context.Context, log *query.Log, report answer.Report) error {
+	if unknown := report.Totals().Unknown; unknown > 0 {
+		return usagef("--check has nothing to go by for %s, as the log was pruned; give a later range, or --since", domain.Count(unknown, "commit"))
+	}
 	events, err := log.List(ctx, query.Filter{Limit: 1})
 	if err == nil && len(events) == 0 && log.Team() == nil {
 		return usagef("this machine's log is empty, so --check has nothing to go by; name the team store with --db")

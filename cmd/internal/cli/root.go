@@ -66,7 +66,7 @@ func report(command *cobra.Command, err error) int {
 	} else if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	command.PrintErrln("docket:", domain.Isolate(domain.Visible(err.Error())))
+	command.PrintErrln("docket:", isolated(onTerminal(command.ErrOrStderr()), domain.Visible(err.Error())))
 	if _, ok := errors.AsType[usageError](err); ok {
 		command.PrintErrf("Run `%s --help` for its usage.\n", command.CommandPath())
 		return int(exitUsage)

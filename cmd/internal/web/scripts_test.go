@@ -56,8 +56,10 @@ func TestOtherScriptsALargeFileAndARemovedWorktree(t *testing.T) {
 	if strings.Contains(chat.Text, "\u2067") {
 		t.Errorf("the model reads isolates: %q", chat.Text)
 	}
-	for medium, text := range map[string]string{"chat": chat.Details["shown"].(string), "terminal": w.Docket("show", proposal).Stdout} {
-		contains(t, text, "\u2067"+subject+"\u2069", "\u2067שלום\u2069", persian+".txt", family)
+	shown := chat.Details["shown"].(string)
+	contains(t, shown, "\u2067"+subject+"\u2069", "\u2067שלום\u2069")
+	for medium, text := range map[string]string{"chat": shown, "terminal": w.Docket("show", proposal).Stdout} {
+		contains(t, text, subject, persian+".txt", family)
 		if strings.Contains(text, `\u20`) {
 			t.Errorf("the %s shows escapes:\n%s", medium, text)
 		}
