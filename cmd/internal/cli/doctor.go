@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"docket/cmd/internal/agent/pi"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/forward"
 	"docket/domain"
@@ -86,7 +85,7 @@ func diagnoseGit(ctx context.Context, _ *engine.Engine) (string, error) {
 }
 
 func diagnosePi(ctx context.Context, eng *engine.Engine) (string, error) {
-	found, err := pi.Installation{Paths: eng.Paths}.Run(ctx, "--version")
+	found, err := piExtension(eng, nil).Run(ctx, "--version")
 	if err != nil {
 		return "", err
 	}
@@ -106,8 +105,8 @@ func atLeast(found, oldest, remedy string) (string, error) {
 }
 
 func diagnoseExtension(_ context.Context, eng *engine.Engine) (string, error) {
-	in := piExtension(eng)
-	binary, err := installedBinary(eng)
+	in := piExtension(eng, nil)
+	binary, err := ownBinary(eng)
 	if err == nil {
 		err = in.Conflicts(".")
 	}

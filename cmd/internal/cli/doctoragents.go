@@ -16,12 +16,12 @@ import (
 // agentChecks returns those for the agents in use or, if none is, for what install would set up.
 func agentChecks(eng *engine.Engine) (checks []check) {
 	for _, agent := range plugin.Agents {
-		if in := pluginFor(eng, agent); in.InUse(".") {
+		if in := pluginFor(eng, agent, nil); in.InUse(".") {
 			checks = append(checks, pluginChecks(in)...)
 		}
 	}
-	chosen, others := chooseSetups(setups(eng), "")
-	if piExtension(eng).Exists() || len(checks) == 0 && len(chosen) > 0 {
+	chosen, others := chooseSetups(setups(eng, nil), "")
+	if piExtension(eng, nil).Exists() || len(checks) == 0 && len(chosen) > 0 {
 		return slices.Concat([]check{{"pi", diagnosePi}, {"extension", diagnoseExtension}, {"guard", diagnoseGuard}}, checks)
 	} else if len(checks) > 0 {
 		return append(checks, check{"guard", diagnoseShims})
@@ -45,7 +45,7 @@ func pluginChecks(in plugin.Installation) []check {
 }
 
 func diagnosePlugin(ctx context.Context, eng *engine.Engine, in plugin.Installation) (string, error) {
-	binary, binaryErr := installedBinary(eng)
+	binary, binaryErr := ownBinary(eng)
 	dir, dirErr := os.Getwd()
 	registered, err := in.Registered()
 	switch err = errors.Join(err, binaryErr, dirErr); {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"docket/cmd/internal/agent/pi"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/engine/rules"
 	"docket/cmd/internal/shim"
@@ -34,7 +33,7 @@ func diagnoseGuard(ctx context.Context, eng *engine.Engine) (string, error) {
 	if _, err := diagnoseShims(ctx, eng); err != nil {
 		return "", err
 	}
-	in := pi.Installation{Paths: eng.Paths}
+	in := piExtension(eng, nil)
 	if registered, _ := in.Registered(); !registered { // The extension's check gives the cause.
 		return "", errors.New("it cannot run without the extension; run `docket install`")
 	}

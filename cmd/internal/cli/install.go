@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,8 +16,11 @@ import (
 	"docket/cmd/internal/agent/pi/sidecar"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature"
+	"docket/cmd/internal/running"
 	"docket/cmd/internal/settings"
 	"docket/cmd/internal/shim/channel"
+	"docket/cmd/internal/version"
+	"docket/domain"
 	"docket/domain/command/argv"
 )
 
@@ -25,21 +30,26 @@ func setupCommands(eng *engine.Engine) []*cobra.Command {
 	return []*cobra.Command{demoCommand(), installCommand(eng), uninstallCommand(eng), doctorCommand(eng)}
 }
 
-func installedBinary(eng *engine.Engine) (settings.Binary, error) {
+// ownBinary returns this program as it is once installed.
+func ownBinary(eng *engine.Engine) (settings.Files, error) {
 	executable, err := os.Executable()
-	return settings.Binary{Path: eng.Paths.Binary(), From: executable}, err
+	if err != nil {
+		return nil, err
+	}
+	program, err := os.ReadFile(executable)
+	return settings.Files{eng.Paths.Binary(): program}, err
 }
 
-func piExtension(eng *engine.Engine) pi.Installation {
-	return pi.Installation{Paths: eng.Paths, Manifest: sidecar.Describe(feature.All(eng, nil))}
+func piExtension(eng *engine.Engine, tell func(string)) pi.Installation {
+	return pi.Installation{Installer: settings.Installer{Paths: eng.Paths, Tell: tell}, Manifest: sidecar.Describe(feature.All(eng, nil))}
 }
 
 func pluginManifest(eng *engine.Engine) sidecar.Manifest {
 	return sidecar.Describe(mcp.Offered(feature.All(eng, nil)))
 }
 
-func pluginFor(eng *engine.Engine, agent *plugin.Agent) plugin.Installation {
-	return plugin.Installation{Agent: agent, Paths: eng.Paths, Commands: pluginManifest(eng).Commands}
+func pluginFor(eng *engine.Engine, agent *plugin.Agent, tell func(string)) plugin.Installation {
+	return plugin.Installation{Agent: agent, Installer: settings.Installer{Paths: eng.Paths, Tell: tell}, Commands: pluginManifest(eng).Commands}
 }
 
 // setup is Docket's place in one agent.
@@ -60,11 +70,15 @@ type installer interface {
 	Uninstall(context.Context) error
 }
 
-func setups(eng *engine.Engine) []setup {
+func teller(command *cobra.Command) func(string) {
+	return func(text string) { command.PrintErrln(domain.Visible(text)) }
+}
+
+func setups(eng *engine.Engine, tell func(string)) []setup {
 	return []setup{
-		{"pi", "Pi", "Start Pi in a repository, or /reload a running one, and type /herald commit.", piExtension(eng)},
-		{"claude", plugin.Claude.Title, "Start Claude Code in a repository, and type /herald commit.", pluginFor(eng, plugin.Claude)},
-		{"codex", plugin.Codex.Title, "Start Codex in a repository, trust Docket's hooks when it asks, and type $herald commit. Until they are trusted, nothing is guarded.", pluginFor(eng, plugin.Codex)},
+		{"pi", "Pi", "Start Pi in a repository, or /reload a running one, and type /herald commit.", piExtension(eng, tell)},
+		{"claude", plugin.Claude.Title, "Start Claude Code in a repository, and type /herald commit.", pluginFor(eng, plugin.Claude, tell)},
+		{"codex", plugin.Codex.Title, "Start Codex in a repository, trust Docket's hooks when it asks, and type $herald commit. Until they are trusted, nothing is guarded.", pluginFor(eng, plugin.Codex, tell)},
 	}
 }
 
@@ -82,7 +96,7 @@ Without a name that is Pi, if it is there. Every agent that has Docket is upgrad
 			if _, err := eng.Store(command.Context()); err != nil {
 				return err
 			}
-			chosen, others := chooseSetups(setups(eng), argv.At(args, 0))
+			chosen, others := chooseSetups(setups(eng, teller(command)), argv.At(args, 0))
 			if err := install(command, eng, chosen); err != nil {
 				return err
 			}
@@ -116,14 +130,14 @@ func install(command *cobra.Command, eng *engine.Engine, chosen []setup) error {
 		command.PrintErrln("Pi is not on PATH, so nothing was installed.")
 		return nil
 	}
-	binary, err := installedBinary(eng)
+	var err error
 	for _, s := range chosen {
 		err = errors.Join(err, s.Ready(command.Context()))
 	}
 	if err != nil {
 		return err
 	}
-	upgraded, err := binary.Write()
+	upgraded, err := installBinary(command, eng)
 	if err != nil {
 		return err
 	}
@@ -137,8 +151,26 @@ func install(command *cobra.Command, eng *engine.Engine, chosen []setup) error {
 			command.PrintErrf("Docket is already installed and up to date in %s.\n", s.title)
 		}
 	}
-	command.PrintErrf("The docket command is %s; add its folder to PATH if you have no other copy.\n", binary.Path)
+	command.PrintErrf("The docket command is %s; add its folder to PATH if you have no other copy.\n", eng.Paths.Binary())
+	nameOutdated(command, eng)
 	return nil
+}
+
+func installBinary(command *cobra.Command, eng *engine.Engine) (changed bool, _ error) {
+	files, err := ownBinary(eng)
+	if err != nil {
+		return false, err
+	}
+	files[version.File(eng.Paths.Binary())] = []byte(version.Find(command.Context()) + "\n")
+	return settings.Installer{Paths: eng.Paths, Tell: teller(command)}.Sync(filepath.Dir(eng.Paths.Binary()), files)
+}
+
+func nameOutdated(command *cobra.Command, eng *engine.Engine) {
+	remedies := map[string]string{"sidecar": "type /reload in its Pi", "mcp": "start its agent again"}
+	for _, p := range running.Outdated(eng.Paths) {
+		command.PrintErrf("Process %d (docket %s, in %s) still runs another version; %s.\n",
+			p.ID, p.Command, domain.OneLine(p.Dir), cmp.Or(remedies[p.Command], "stop it and start it again"))
+	}
 }
 
 func uninstallCommand(eng *engine.Engine) *cobra.Command {
@@ -149,7 +181,7 @@ func uninstallCommand(eng *engine.Engine) *cobra.Command {
 		ValidArgs: agentNames,
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
-			all := setups(eng)
+			all := setups(eng, teller(command))
 			inUse := slices.ContainsFunc(all, setup.Exists)
 			for _, s := range all {
 				// With no files left, an agent may still have Docket in its settings.
@@ -164,7 +196,7 @@ func uninstallCommand(eng *engine.Engine) *cobra.Command {
 				return nil
 			}
 			channel.Retire(eng.Paths.Shims(), eng.Now())
-			return settings.Binary{Path: eng.Paths.Binary()}.Remove()
+			return settings.Installer{Paths: eng.Paths, Tell: teller(command)}.Remove(filepath.Dir(eng.Paths.Binary()))
 		},
 	}
 }

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
+	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -40,12 +41,12 @@ func reinstall(eng *engine.Engine, binary *os.File) error {
 	if _, err := os.Stat(eng.Paths.Binary()); err == nil {
 		return nil
 	}
-	_, err := binary.Seek(0, io.SeekStart)
+	program, err := io.ReadAll(io.NewSectionReader(binary, 0, math.MaxInt64))
 	if err == nil {
-		_, err = settings.Binary{Path: eng.Paths.Binary(), From: fmt.Sprint("/dev/fd/", binary.Fd())}.Write()
+		_, err = settings.Installer{Paths: eng.Paths}.Sync(filepath.Dir(eng.Paths.Binary()), settings.Files{eng.Paths.Binary(): program})
 	}
 	if err == nil {
-		_, err = piExtension(eng).Write()
+		_, err = piExtension(eng, nil).Write()
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature"
 	"docket/cmd/internal/settings"
+	"docket/cmd/internal/version"
 )
 
 func mcpCommand(eng *engine.Engine) *cobra.Command {
@@ -24,7 +25,7 @@ func mcpCommand(eng *engine.Engine) *cobra.Command {
 			// Neither an agent that has died nor its terminal may cut the clean-up short.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, mcp.Options{
-				Version: buildVersion(), Folder: cmp.Or(folder, eng.Paths.Sidecars()), Tools: pluginManifest(eng).Tools, Features: feature.All,
+				Version: version.Recorded(), Folder: cmp.Or(folder, eng.Paths.Sidecars()), Tools: pluginManifest(eng).Tools, Features: feature.All,
 				Engine: func() (*engine.Engine, error) {
 					paths, err := settings.Locate()
 					return engine.New(paths), err

@@ -8,18 +8,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/settings"
+	"docket/cmd/internal/version"
 	"docket/domain"
 )
-
-// version is stamped into release builds.
-var version string
 
 // exitStatus is an error that ends the program with that status and no message.
 type exitStatus int
@@ -82,10 +79,12 @@ func newRoot(eng *engine.Engine) *cobra.Command {
 		Example: `  docket demo       try it in a scratch repository
   docket install    add it to Pi, then type /herald there
   docket why HEAD   see who allowed a commit`,
-		Version:       buildVersion(),
+		Version:       "found out when asked for",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.AddTemplateFunc("version", version.Find)
+	root.SetVersionTemplate("docket version {{version .Context}}\n")
 	for _, group := range []struct {
 		id, title string
 		commands  []*cobra.Command
@@ -103,14 +102,4 @@ func newRoot(eng *engine.Engine) *cobra.Command {
 		}
 	}
 	return root
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

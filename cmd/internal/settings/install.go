@@ -3,63 +3,115 @@ package settings
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
-// Outdated returns those of the files, given as content by path, that are missing or differ.
-func Outdated(files map[string][]byte) map[string][]byte {
-	files = maps.Clone(files)
-	maps.DeleteFunc(files, func(path string, content []byte) bool {
-		present, err := os.ReadFile(path)
-		return err == nil && bytes.Equal(present, content)
-	})
-	return files
+// Files holds the content of each file by its path.
+type Files map[string][]byte
+
+// Current reports whether every file is on the disk, exactly so.
+func (f Files) Current() bool {
+	for path := range f {
+		if !f.written(path) {
+			return false
+		}
+	}
+	return true
 }
 
-// WriteFiles replaces each file whole, so a running program keeps the one that it started from.
-func WriteFiles(files map[string][]byte, mode fs.FileMode) error {
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), ReplaceFile(path, files[path], mode)); err != nil {
+func (f Files) written(path string) bool {
+	want, wanted := f[path]
+	present, err := os.ReadFile(path)
+	return wanted && err == nil && bytes.Equal(present, want)
+}
+
+// Installer puts Docket's own files into the data folder and takes them out. It
+// replaces or deletes only what it wrote itself, and sets anything else aside.
+type Installer struct {
+	Paths Paths
+	// Tell, if set, hears of each file that was set aside.
+	Tell func(string)
+}
+
+// Sync makes files the ones that are installed below dir, and reports whether any
+// changed. Each is replaced whole, so a running program keeps the one that it started from.
+func (i Installer) Sync(dir string, files Files) (changed bool, err error) {
+	written := readReceipt(i.Paths)
+	paths := slices.Concat(written.below(dir), slices.Collect(maps.Keys(files)))
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		if !files.written(path) {
+			changed = true
+			if err = i.replace(path, files, written); err != nil {
+				break
+			}
+		}
+		written.note(path, files)
+	}
+	return changed, errors.Join(err, written.save())
+}
+
+// Remove takes out what is installed below dir.
+func (i Installer) Remove(dir string) error {
+	_, err := i.Sync(dir, nil)
+	return err
+}
+
+func (i Installer) replace(path string, files Files, written receipt) error {
+	if exists(path) && !written.covers(path) {
+		if err := i.setAside(path); err != nil {
 			return err
 		}
+	}
+	if content, wanted := files[path]; wanted {
+		return i.write(path, content)
+	}
+	return i.delete(path)
+}
+
+func (i Installer) setAside(path string) error {
+	aside := path + ".saved"
+	for n := 2; exists(aside); n++ {
+		aside = fmt.Sprint(path, ".saved-", n)
+	}
+	if err := os.Rename(path, aside); err != nil {
+		return err
+	}
+	if i.Tell != nil {
+		i.Tell(fmt.Sprintf("%s was not as Docket wrote it, so it is kept as %s.", path, filepath.Base(aside)))
 	}
 	return nil
 }
 
-// Binary is the copy of Docket that every agent runs.
-type Binary struct {
-	Path string
-	// From is the program to copy.
-	From string
-}
-
-func (b Binary) outdated() (map[string][]byte, error) {
-	content, err := os.ReadFile(b.From)
-	if err != nil {
-		return nil, err
+func (i Installer) write(path string, content []byte) error {
+	mode := fs.FileMode(0o600)
+	if path == i.Paths.Binary() {
+		mode = 0o700
 	}
-	return Outdated(map[string][]byte{b.Path: content}), nil
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return ReplaceFile(path, content, mode)
 }
 
-// Current reports whether the copy is exact.
-func (b Binary) Current() bool {
-	files, err := b.outdated()
-	return err == nil && len(files) == 0
+// delete removes a file, and the folders that this leaves empty. A link to a folder stays.
+func (i Installer) delete(path string) error {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for dir := filepath.Dir(path); dir != i.Paths.Data && syscall.Rmdir(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
 }
 
-// Write brings the copy up to date and reports whether it changed.
-func (b Binary) Write() (changed bool, err error) {
-	files, err := b.outdated()
-	return len(files) > 0, errors.Join(err, WriteFiles(files, 0o700))
-}
-
-// Remove deletes the copy, and its folder unless the user keeps other programs there.
-func (b Binary) Remove() error {
-	err := os.RemoveAll(b.Path)
-	_ = os.Remove(filepath.Dir(b.Path))
-	return err
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

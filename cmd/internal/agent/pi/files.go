@@ -20,18 +20,17 @@ const (
 
 // Installation is Docket's files in their stable place.
 type Installation struct {
-	Paths    settings.Paths
+	settings.Installer
 	Manifest sidecar.Manifest
 }
 
-// files returns the content of each installed file by its path.
-func (in Installation) files() map[string][]byte {
+func (in Installation) files() settings.Files {
 	manifest, _ := json.Marshal(struct {
 		Binary string `json:"binary"`
 		sidecar.Manifest
 	}{in.Paths.Binary(), in.Manifest}) // A test has every schema encoded.
 	dir := in.Paths.Extension()
-	files := map[string][]byte{
+	files := settings.Files{
 		filepath.Join(dir, manifestName):   manifest,
 		filepath.Join(dir, "package.json"): []byte(packageJSON),
 	}
@@ -43,10 +42,9 @@ func (in Installation) files() map[string][]byte {
 }
 
 // Current reports whether the installed files are exactly this binary's.
-func (in Installation) Current() bool { return len(settings.Outdated(in.files())) == 0 }
+func (in Installation) Current() bool { return in.files().Current() }
 
 // Write brings the files up to date and reports whether any changed.
 func (in Installation) Write() (changed bool, err error) {
-	files := settings.Outdated(in.files())
-	return len(files) > 0, settings.WriteFiles(files, 0o600)
+	return in.Sync(in.Paths.Extension(), in.files())
 }

@@ -21,7 +21,7 @@ func (Installation) Present() bool {
 
 // Exists reports whether Docket's files are there, or Pi's settings name them.
 func (in Installation) Exists() bool {
-	_, err := os.Stat(in.Paths.Extension())
+	_, err := os.Stat(filepath.Join(in.Paths.Extension(), manifestName))
 	registered, _ := in.Registered() // Installing reports a broken file.
 	return err == nil || registered
 }
@@ -52,7 +52,7 @@ func (in Installation) Uninstall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(in.Paths.Extension())
+	return in.Remove(in.Paths.Extension())
 }
 
 // Run runs the pi program and returns what it printed.

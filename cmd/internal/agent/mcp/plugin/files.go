@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"docket/cmd/internal/agent"
+	"docket/cmd/internal/settings"
 	"docket/domain/command/shell"
 )
 
@@ -24,8 +25,7 @@ func encode(value any) []byte {
 	return append(text, '\n')
 }
 
-// files returns the content of each of the plugin's files by its path.
-func (in Installation) files() map[string][]byte {
+func (in Installation) files() settings.Files {
 	const about = "Lets the agent commit, push and merge while you keep the last word"
 	server := object{"command": in.Paths.Binary(), "args": []string{"mcp", "--hooks", in.Paths.Sidecars()}}
 	if in.Agent == Codex {
@@ -45,8 +45,8 @@ func (in Installation) files() map[string][]byte {
 	sum := sha256.Sum256(encode(plugin))
 	plugin[".claude-plugin/plugin.json"] = encode(object{"name": Name, "description": about, "version": fmt.Sprintf("1.0.0-h%x", sum[:6])})
 
-	files := map[string][]byte{
-		filepath.Join(in.folder(), ".claude-plugin", "marketplace.json"): encode(object{
+	files := settings.Files{
+		in.marketplace(): encode(object{
 			"name": Name, "owner": object{"name": "Docket"}, "plugins": []object{{"name": Name, "description": about, "source": "./" + Name}},
 		}),
 		in.loader(in.Paths.Sidecars()): fmt.Appendf(nil, "if [ -f %[1]s ]; then . %[1]s; fi\n",
@@ -55,14 +55,20 @@ func (in Installation) files() map[string][]byte {
 	for name, content := range plugin {
 		files[filepath.Join(in.folder(), Name, name)] = content
 	}
-	if in.Agent == Codex {
-		// With this rule, the prefix leaves it to the rest of a command whether the user's own rules match.
-		files[in.rulesFile()] = fmt.Appendf(nil, "prefix_rule(pattern=[\".\", %q], decision=\"allow\")\n", in.loader(in.Paths.Sidecars()))
-	}
 	return files
 }
 
-func (in Installation) rulesFile() string { return filepath.Join(in.home(), "rules", Name+".rules") }
+func (in Installation) marketplace() string {
+	return filepath.Join(in.folder(), ".claude-plugin", "marketplace.json")
+}
+
+// rule is for Codex. With it, the prefix leaves it to the rest of a command whether the user's own rules match.
+func (in Installation) rule() settings.Line {
+	return settings.Line{
+		Path: filepath.Join(in.home(), "rules", Name+".rules"),
+		Text: fmt.Sprintf(`prefix_rule(pattern=[".", %q], decision="allow")`, in.loader(in.Paths.Sidecars())),
+	}
+}
 
 // skill makes a command known to the agent. The hook for the prompt is what runs it.
 func skill(command agent.Command) []byte {

@@ -13,7 +13,7 @@ import (
 // Installation is the plugin for one agent, in its stable place.
 type Installation struct {
 	*Agent
-	Paths    settings.Paths
+	settings.Installer
 	Commands []agent.Command
 }
 
@@ -22,12 +22,14 @@ func (in Installation) folder() string { return filepath.Dir(in.loader(in.Paths.
 
 // Exists reports whether the plugin has been installed and not removed.
 func (in Installation) Exists() bool {
-	_, err := os.Stat(in.folder())
+	_, err := os.Stat(in.loader(in.Paths.Sidecars()))
 	return err == nil
 }
 
 // Current reports whether the installed files are exactly this binary's.
-func (in Installation) Current() bool { return len(settings.Outdated(in.files())) == 0 }
+func (in Installation) Current() bool {
+	return in.files().Current() && (in.Agent != Codex || in.rule().Present())
+}
 
 // Ready returns why the agent cannot be run, if it cannot.
 func (in Installation) Ready(ctx context.Context) error {
@@ -42,7 +44,10 @@ func (in Installation) Install(ctx context.Context) (changed bool, err error) {
 	if err != nil || registered && in.Current() {
 		return false, err
 	}
-	if err := errors.Join(os.RemoveAll(filepath.Join(in.folder(), Name)), settings.WriteFiles(in.files(), 0o600)); err != nil {
+	if _, err = in.Sync(in.folder(), in.files()); err == nil && in.Agent == Codex {
+		err = in.rule().Add()
+	}
+	if err != nil {
 		return false, err
 	}
 	steps := [][]string{{"marketplace", "add", in.folder()}, {"add", id}}
@@ -51,7 +56,7 @@ func (in Installation) Install(ctx context.Context) (changed bool, err error) {
 	}
 	for _, step := range steps {
 		if _, err := in.Run(ctx, append([]string{"plugin"}, step...)...); err != nil {
-			_ = os.RemoveAll(filepath.Join(in.folder(), ".claude-plugin")) // so that the next try does not take it for done
+			_ = os.Remove(in.marketplace()) // so that the next try does not take it for done
 			return true, err
 		}
 	}
@@ -70,7 +75,9 @@ func (in Installation) Uninstall(ctx context.Context) error {
 		}
 	}
 	if in.Agent == Codex {
-		_ = os.Remove(in.rulesFile()) // It may be gone already.
+		if err := in.rule().Remove(); err != nil {
+			return err
+		}
 	}
-	return os.RemoveAll(in.folder())
+	return in.Remove(in.folder())
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestWithoutTheProgramTheHookBlocksOnlyWrites(t *testing.T) {
-	in := Installation{Agent: Claude, Paths: settings.Paths{Data: filepath.Join(t.TempDir(), "it's gone")}}
+	in := Installation{Agent: Claude, Installer: settings.Installer{Paths: settings.Paths{Data: filepath.Join(t.TempDir(), "it's gone")}}}
 	script := in.hooks()["PreToolUse"][0]["hooks"].([]object)[0]["command"].(string)
 	for command, want := range map[string]int{
 		"git push": 2, `cd a\ngit commit`: 2, "git status && /usr/bin/gh pr merge": 2,
@@ -51,7 +51,7 @@ func TestWhatWouldAnswerForTheUserIsFound(t *testing.T) {
 			dir + "/home/plugins/installed_plugins.json": encode(object{"plugins": object{"other@x": []object{{"installPath": dir + "/other"}}}}),
 		}
 		files[filepath.Join(dir, c.file)] = []byte(c.text)
-		if err := settings.WriteFiles(files, 0o600); err != nil {
+		if _, err := (settings.Installer{Paths: settings.Paths{Data: dir}}).Sync(dir, files); err != nil {
 			t.Fatal(err)
 		}
 		if got := strings.Join(claudeProblems(dir+"/repo", c.withPlugin), "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {

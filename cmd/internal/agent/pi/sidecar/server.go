@@ -20,7 +20,7 @@ import (
 
 // Protocol is the version of the messages. Both ends come from one binary, so
 // they differ only when Docket is upgraded under a running Pi.
-const Protocol = 1
+const Protocol = 2
 
 // The calls in progress are bounded in number and in size.
 const (
