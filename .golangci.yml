@@ -139,7 +139,7 @@ linters:
         features:
           list-mode: lax
           files: ["**/cmd/internal/feature/**", "!$test"]
-          allow: [docket/cmd/internal/agent$, docket/cmd/internal/engine, docket/cmd/internal/feature, docket/cmd/internal/inspect, docket/cmd/internal/settings, docket/cmd/internal/shim]
+          allow: [docket/cmd/internal/agent$, docket/cmd/internal/engine, docket/cmd/internal/feature, docket/cmd/internal/inspect, docket/cmd/internal/running, docket/cmd/internal/settings, docket/cmd/internal/shim]
           deny:
             - { pkg: docket/cmd, desc: a feature knows no adapter or front end }
         web:

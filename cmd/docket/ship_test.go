@@ -4,27 +4,26 @@
 package main
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/release"
 )
 
 // newcomer has an empty home folder and a fresh clone of Docket.
 type newcomer struct {
 	*testkit.World
-	t     *testing.T
-	clone string
+	t             *testing.T
+	clone, commit string
 }
 
 func arrive(t *testing.T) newcomer {
-	n := newcomer{testkit.NewUninstalled(t), t, filepath.Join(t.TempDir(), "docket")}
+	n := newcomer{World: testkit.NewUninstalled(t), t: t, clone: filepath.Join(t.TempDir(), "docket")}
 	// Go's caches are kept, only to save time.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		value, err := exec.Command("go", "env", name).Output()
@@ -34,6 +33,7 @@ func arrive(t *testing.T) newcomer {
 		n.Env = append(n.Env, name+"="+strings.TrimSpace(string(value)))
 	}
 	n.Repo.Git("clone", "file://"+testkit.Root(), n.clone)
+	n.commit = n.sh(n.clone, "git rev-parse HEAD")[:12]
 	return n
 }
 
@@ -48,14 +48,22 @@ func (n newcomer) sh(dir, script string) string {
 	return string(output)
 }
 
-// commitsInPi runs Herald once the given folders, and the source, are gone.
-func (n newcomer) commitsInPi(gone ...string) {
+func (n newcomer) says(dir, program, version string) {
+	n.t.Helper()
+	if printed := n.sh(dir, program+" --version"); !strings.HasPrefix(printed, "docket version "+version) {
+		n.t.Errorf("%s is not %s but %s", program, version, printed)
+	}
+}
+
+// commitsInPi runs Herald with the installed version, once the given folders and the source are gone.
+func (n newcomer) commitsInPi(version string, gone ...string) {
 	n.t.Helper()
 	for _, dir := range append(gone, n.clone) {
 		if err := os.RemoveAll(dir); err != nil {
 			n.t.Fatal(err)
 		}
 	}
+	n.says(n.Repo.Dir, `"$DOCKET_HOME/bin/docket"`, version)
 	n.Repo.Write("a.txt", "alpha\n")
 	n.Model.Script(testkit.Call("herald_propose_commits", testkit.Args{"commits": []testkit.Args{{"message": "Add a", "files": []string{"a.txt"}}}}))
 	pi := n.Start()
@@ -84,27 +92,29 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 	if len(ran) != 3 {
 		t.Fatalf("the README starts with %q", ran)
 	}
-	n.commitsInPi()
+	n.commitsInPi("devel (commit " + n.commit + ")")
 }
 
 func TestGoInstallWorksWithoutItsSource(t *testing.T) {
 	n, bin := arrive(t), t.TempDir()
 	n.Env = append(n.Env, "GOBIN="+bin)
-	n.sh(n.clone, "go install ./cmd/docket")
+	modified := "devel (commit " + n.commit + ", modified)"
+	n.sh(n.clone, "echo >>README.md; go install -buildvcs=true ./cmd/docket")
+	n.says(bin, "./docket", modified)
 	n.sh(bin, "./docket install")
-	n.commitsInPi(bin)
+
+	// Without Go's record, the clone answers for as long as it builds the same program.
+	n.Env = append(n.Env, "GOFLAGS="+os.Getenv("GOFLAGS")+" -buildvcs=false")
+	n.sh(n.clone, "go build ./cmd/docket")
+	n.says(n.clone, "./docket", modified)
+	n.sh(n.clone, "echo 'var _ = 0' >>cmd/docket/main.go")
+	n.says(n.clone, "./docket", "devel (commit unknown)")
+
+	n.commitsInPi(modified, bin)
 }
 
 func TestAReleaseArchiveWorksWithoutItsSource(t *testing.T) {
-	n, dist := arrive(t), t.TempDir()
-	n.sh(n.clone, fmt.Sprintf(".ci/release v1.2.3 %q %s/%s", dist, runtime.GOOS, runtime.GOARCH))
-	name := fmt.Sprintf("docket_v1.2.3_%s_%s.tar.gz", runtime.GOOS, runtime.GOARCH)
-	archive, err := os.ReadFile(filepath.Join(dist, name))
-	if sums := n.sh(dist, "cat checksums.txt"); err != nil || sums != fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name) {
-		t.Errorf("checksums.txt holds %q (%v)", sums, err)
-	}
-	if version := n.sh(dist, "tar -xzf "+name+"; ./docket install; ./docket --version"); !strings.Contains(version, "version v1.2.3") {
-		t.Errorf("it printed:\n%s", version)
-	}
-	n.commitsInPi(dist)
+	n := arrive(t)
+	release.Install(t, n.World, release.Build(t), "pi")
+	n.commitsInPi(release.Version + " (commit " + n.commit)
 }

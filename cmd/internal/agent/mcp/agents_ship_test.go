@@ -105,7 +105,8 @@ func (s *story) commitsAre(want string) {
 const first = "Start the project"
 
 func onlyTheDialogApproves(s *story) {
-	s.install()
+	s.SetUp()
+	s.InstallRelease(s.agent)
 	s.Repo.Write("a.txt", "a\n")
 	s.Repo.Write("mine.txt", "mine\n")
 	s.ui = s.Start(s.agent, map[string][]string{agents.Claude: {"--allowedTools", "CronCreate"}}[s.agent]...)
@@ -383,6 +384,8 @@ func installing(s *story) {
 	own := map[string]string{agents.Claude: "skipDangerousModePermissionPrompt", agents.Codex: "# The user's own comment."}[s.agent]
 	contains(s.t, s.Docket("install").Stderr, "Pi is not on PATH", "`docket install claude`", "`docket install codex`")
 	contains(s.t, s.Docket("doctor").Stdout, "FAIL  agents")
+	rules, ownRule := s.Home+"/.codex/rules/docket.rules", `prefix_rule(pattern=["make"], decision="allow")`+"\n"
+	s.WriteFile(rules, ownRule)
 	s.Install(s.agent)
 	contains(s.t, settings(), own, "docket@docket")
 	contains(s.t, s.Docket("install", s.agent).Stderr, "already installed")
@@ -396,10 +399,10 @@ func installing(s *story) {
 		s.ui.Close()
 	}
 
-	// An older Docket's files.
-	s.WriteFile(s.Paths.Data+"/agents/"+s.agent+"/docket/skills/herald/SKILL.md", "older")
+	// A file that the user has edited.
+	s.WriteFile(s.Paths.Data+"/agents/"+s.agent+"/docket/skills/herald/SKILL.md", "edited")
 	contains(s.t, s.Docket("doctor").Stdout, "run `docket install "+s.agent+"`")
-	contains(s.t, s.Docket("install").Stderr, "Installed.")
+	contains(s.t, s.Docket("install").Stderr, "Installed.", "kept as SKILL.md.saved")
 	if doctor := s.Docket("doctor"); doctor.Status != 0 || strings.Contains(doctor.Stdout, "Pi") {
 		s.t.Errorf("after an upgrade the doctor says:\n%s", doctor.Stdout)
 	}
@@ -408,6 +411,9 @@ func installing(s *story) {
 	contains(s.t, settings(), own)
 	if list := s.Agent(s.agent, "plugin", "list"); strings.Contains(list.Stdout+settings(), `docket@docket"]`) || strings.Contains(list.Stdout, "docket") {
 		s.t.Errorf("the plugin is still there:\n%s\n%s", list.Stdout, settings())
+	}
+	if left, _ := os.ReadFile(rules); string(left) != ownRule {
+		s.t.Errorf("the user's rules have become %q", left)
 	}
 	if _, err := os.Stat(s.Paths.Binary()); err == nil {
 		s.t.Error("the binary is still there")

@@ -2,9 +2,11 @@ package prflow
 
 import (
 	"context"
+	"slices"
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/watch"
+	"docket/cmd/internal/running"
 	"docket/domain/change"
 	"docket/eventstore/lock"
 )
@@ -24,23 +26,27 @@ func Attended(eng *engine.Engine, session string, repo change.Repo) bool {
 	return presenceOf(eng, session).Held() || watch.Present(eng, session, repo)
 }
 
-func (f *Flow) attended() bool {
-	s := f.state()
-	return s.Grant != nil && Attended(f.engine, f.scope.Session, s.Grant.Repo)
-}
-
-// abandoned reports whether the flow's session is known to be closed. That of a
-// flow from the first release is not, unless its request is watched.
-func (f *Flow) abandoned(ctx context.Context) bool {
+// attended reports whether the flow's session may be open. If that is of the first release
+// and does not watch the request, it holds no lock, and any outdated sidecar may be it.
+func (f *Flow) attended(ctx context.Context) bool {
 	s := f.state()
 	switch {
-	case s.Grant == nil || f.attended():
+	case s.Grant == nil:
 		return false
-	case s.Session != "":
+	case Attended(f.engine, f.scope.Session, s.Grant.Repo):
 		return true
-	case s.Request == nil:
+	case s.Session != "" || f.watched(ctx):
 		return false
 	}
-	telling, _ := watch.Telling(ctx, f.engine, f.scope.Session, s.Request.Ref)
+	return slices.ContainsFunc(running.Outdated(f.engine.Paths), func(p running.Process) bool { return p.Command == "sidecar" })
+}
+
+func (f *Flow) watched(ctx context.Context) (telling bool) {
+	if request := f.state().Request; request != nil {
+		telling, _ = watch.Telling(ctx, f.engine, f.scope.Session, request.Ref)
+	}
 	return telling
 }
+
+// abandoned reports whether the flow's session is known to be closed.
+func (f *Flow) abandoned(ctx context.Context) bool { return f.state().Grant != nil && !f.attended(ctx) }

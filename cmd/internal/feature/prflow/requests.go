@@ -59,7 +59,7 @@ func (r *request) check(ctx context.Context, _ time.Time, pace poll.Pace) (engin
 // followed reports whether a flow reads the request, here or in its session.
 func (r *request) followed(ctx context.Context, ref change.Ref) bool {
 	own := r.where(func(s prflow.State) bool { return s.Live() && s.Request != nil && s.Request.Ref.Key() == ref.Key() })
-	return slices.ContainsFunc(own, func(f *Flow) bool { return f.attended() || f.mayVisit(ctx) })
+	return slices.ContainsFunc(own, func(f *Flow) bool { return f.attended(ctx) || f.mayVisit(ctx) })
 }
 
 // look reads a request in full only if it is open, and may have changed.

@@ -125,7 +125,7 @@ func (k *Keeper) inherit(ctx context.Context, s agent.Session, top string) (*Flo
 	}
 	branch := k.checkedOut(ctx, top)
 	onBranch := func(s prflow.State) bool { return s.Grant.Branch == branch }
-	if slices.ContainsFunc(flows, func(f *Flow) bool { return onBranch(f.state()) && f.attended() }) {
+	if slices.ContainsFunc(flows, func(f *Flow) bool { return onBranch(f.state()) && f.attended(ctx) }) {
 		return nil, domain.Refuse("flow-elsewhere", "Another session, which is still open, has a PR flow on %s. Go on there, close it, or switch to another branch.", domain.OneLine(branch))
 	}
 	flows = stackOf(slices.DeleteFunc(flows, func(f *Flow) bool { return !f.abandoned(ctx) }), onBranch)

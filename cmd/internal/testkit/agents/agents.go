@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/release"
 	"docket/forge/local/gittest"
 )
 
@@ -121,6 +122,12 @@ func (w *World) Install(agent string) {
 	if result := w.Docket("install", agent); result.Status != 0 {
 		w.tb.Fatalf("docket install %s: %s", agent, result.Stderr)
 	}
+}
+
+// InstallRelease is Install from a release archive.
+func (w *World) InstallRelease(agent string) {
+	w.tb.Helper()
+	release.Install(w.tb, w.World, os.Getenv(releaseVariable), agent)
 }
 
 // Agent runs one of the agents' own commands.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"docket/cmd/internal/testkit"
+	"docket/cmd/internal/testkit/release"
 	"docket/forge/local/gittest"
 )
 
@@ -17,6 +18,9 @@ const (
 	stageVariable    = "DOCKET_TEST_NAMESPACE"
 	entering, inside = "entering", "inside"
 )
+
+// releaseVariable gives it the folder of a release, built before any agent competes for the processor.
+const releaseVariable = "DOCKET_TEST_RELEASE"
 
 // Isolated runs a top-level test in a copy of this process that can reach nothing but its
 // own loopback. The model, the forge and the agents all live there.
@@ -33,8 +37,9 @@ func Isolated(t *testing.T, test func(*testing.T)) {
 		run += "/" + subtests
 	}
 	child := exec.Command(os.Args[0], "-test.run="+run, "-test.v", "-test.parallel=3", "-test.timeout="+flag.Lookup("test.timeout").Value.String())
+	child.Env = append(os.Environ(), stageVariable+"="+entering, releaseVariable+"="+release.Build(t))
 	var output strings.Builder
-	child.Env, child.Stdout, child.Stderr = append(os.Environ(), stageVariable+"="+entering), &output, &output
+	child.Stdout, child.Stderr = &output, &output
 	if err := startIsolated(child); err != nil {
 		gittest.Lack(t, "a private network namespace ("+err.Error()+")")
 	}
