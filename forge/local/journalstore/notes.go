@@ -12,28 +12,37 @@ import (
 // process dies, another gets the note from Abandoned and finishes the work.
 type Note struct {
 	Content []byte
+	store   *Store
 	owner   *lock.Lock
 }
 
 // Note writes one down.
 func (s *Store) Note(ctx context.Context, content []byte) (*Note, error) {
-	owner := lock.Exclusive(s.path("notes", rand.Text()))
+	owner := s.blank.Swap(nil)
+	if owner == nil {
+		owner = lock.Exclusive(s.path("notes", rand.Text()))
+	}
 	err := owner.Wait(ctx)
 	if err == nil {
-		_, err = owner.File().Write(content)
+		_, err = owner.File().WriteAt(content, 0)
 	}
 	if err != nil {
 		owner.Release()
 		return nil, s.failure(err)
 	}
-	return &Note{owner: owner}, nil
+	return &Note{store: s, owner: owner}, nil
 }
 
-// Done removes the note, which may be nil.
+// Done wipes the note, which may be nil. Its file is kept for the next one, because
+// to make and delete a file would be much of what a call costs.
 func (n *Note) Done() {
-	if n != nil {
+	if n == nil || n.owner == nil {
+		return
+	}
+	if n.store == nil || n.owner.File().Truncate(0) != nil || !n.store.blank.CompareAndSwap(nil, n.owner) {
 		n.owner.Release()
 	}
+	n.owner = nil
 }
 
 // Abandon leaves the note for another to take.

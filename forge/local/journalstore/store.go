@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"docket/eventstore/lock"
 )
@@ -23,6 +24,8 @@ type Store struct {
 	dir string
 	// decoded holds steps by the names of their files.
 	decoded sync.Map
+	// blank is the file of a note that is done.
+	blank atomic.Pointer[lock.Lock]
 }
 
 // At returns the store in dir.

@@ -27,8 +27,8 @@ type index struct {
 	folders map[domain.Path]bool
 }
 
-func (t *tree) readIndex(ctx context.Context) (index, error) {
-	return t.index.get([]string{t.GitDir + "/index"}, func() (index, error) {
+func (t *tree) renewIndex(ctx context.Context) error {
+	return t.index.renew([]string{t.GitDir + "/index"}, func() (index, error) {
 		out, err := t.git(ctx, "ls-files", "-z", "-v", "--stage")
 		ix := index{flags: names{}, folders: map[domain.Path]bool{}}
 		for _, record := range records(out, nul) {

@@ -27,6 +27,7 @@ type Journal struct {
 	trees   map[string]*tree
 	edition string
 	open    []*Recording
+	notes   noteEncoder
 	// latest is the time of the latest step.
 	latest time.Time
 }

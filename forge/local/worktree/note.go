@@ -10,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/command/footprint"
 	"docket/domain/journal"
+	"docket/forge/local/journalstore"
 )
 
 // note is what the store is told of work in progress: a call, or an undo.
@@ -35,10 +36,32 @@ type bulkUse struct {
 // mostInNote is how many files a note lists itself.
 const mostInNote = 500
 
-func encode(value any) ([]byte, error) {
-	var content bytes.Buffer
-	err := gob.NewEncoder(&content).Encode(value)
-	return content.Bytes(), err
+// noteEncoder describes the types only once, since that is most of gob's work.
+// Each note therefore follows an empty one.
+type noteEncoder struct {
+	encoder *gob.Encoder
+	content bytes.Buffer
+	start   int
+}
+
+// encode returns bytes that last until it is called again.
+func (e *noteEncoder) encode(n note) ([]byte, error) {
+	if e.encoder == nil {
+		e.encoder = gob.NewEncoder(&e.content)
+		_ = e.encoder.Encode(note{}) // An error recurs below.
+		e.start = e.content.Len()
+	}
+	e.content.Truncate(e.start)
+	err := e.encoder.Encode(n)
+	return e.content.Bytes(), err
+}
+
+func (j *Journal) note(ctx context.Context, n note) (*journalstore.Note, error) {
+	content, err := j.notes.encode(n)
+	if err != nil {
+		return nil, err
+	}
+	return j.store.Note(ctx, content)
 }
 
 func (j *Journal) writeNote(ctx context.Context, r *Recording) error {
@@ -53,11 +76,7 @@ func (j *Journal) writeNote(ctx context.Context, r *Recording) error {
 		}
 		brief.States, n.Bulks = append(brief.States, &short), append(n.Bulks, use)
 	}
-	content, err := encode(n)
-	if err != nil {
-		return err
-	}
-	written, err := j.store.Note(ctx, content)
+	written, err := j.note(ctx, n)
 	if err == nil {
 		r.note.Done()
 		r.note = written
@@ -97,11 +116,11 @@ func (t *tree) abridge(s *state) (use bulkUse, err error) {
 }
 
 func (t *tree) newBulk(files map[domain.Path]file) (bulkUse, error) {
-	content, err := encode(files)
-	if err != nil {
+	var content bytes.Buffer
+	if err := gob.NewEncoder(&content).Encode(files); err != nil {
 		return bulkUse{}, err
 	}
-	id, err := t.store.PutText(content)
+	id, err := t.store.PutText(content.Bytes())
 	if err == nil {
 		t.bulk = bulk{id: id, files: maps.Clone(files)}
 	}
@@ -109,7 +128,8 @@ func (t *tree) newBulk(files map[domain.Path]file) (bulkUse, error) {
 }
 
 func (j *Journal) readNote(content []byte) (n note, err error) {
-	if err := gob.NewDecoder(bytes.NewReader(content)).Decode(&n); err != nil {
+	decoder := gob.NewDecoder(bytes.NewReader(content))
+	if err := errors.Join(decoder.Decode(&note{}), decoder.Decode(&n)); err != nil {
 		return note{}, err
 	}
 	for i, use := range n.Bulks {

@@ -40,7 +40,7 @@ func (t *tree) checkOut(ctx context.Context, entries names) (map[domain.Path]jou
 	}
 	_, _ = t.Output(ctx, command(nil, env, append(plain, "checkout-index", "--all", "--prefix="+scratch+"/files/")...)) // It writes all that it can.
 	found := map[domain.Path]file{}
-	err = newTree(git.Repo{Top: scratch + "/files"}, t.store).look(wanted, found)
+	err = plainFolder(scratch+"/files", t.store).look(wanted, found)
 	versions := map[domain.Path]journal.Version{}
 	for _, c := range wanted {
 		versions[c.path] = found[c.path].Version

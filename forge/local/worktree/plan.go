@@ -10,7 +10,6 @@ import (
 	"docket/domain"
 	"docket/domain/command/footprint"
 	"docket/domain/journal"
-	"docket/forge/local/git"
 )
 
 // Request asks to undo some steps.
@@ -203,7 +202,7 @@ func (j *Journal) treeAt(top string) *tree {
 	if repo, found := at(top); found {
 		return j.tree(repo)
 	}
-	return newTree(git.Repo{Top: top}, j.store)
+	return plainFolder(top, j.store)
 }
 
 func (t *tree) plan(ctx context.Context, parts []journal.Part, rescue string) (plan journal.Plan, err error) {

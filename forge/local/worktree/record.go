@@ -44,7 +44,7 @@ type Recording struct {
 // Begin notes the state of the working trees that the call can reach. It returns
 // nil if there are none. If the process dies before End, Recover ends the recording.
 func (j *Journal) Begin(ctx context.Context, call Call) (*Recording, error) {
-	repos := reached(call)
+	project, repos := reached(call)
 	if len(repos) == 0 {
 		return nil, nil
 	}
@@ -53,9 +53,7 @@ func (j *Journal) Begin(ctx context.Context, call Call) (*Recording, error) {
 		return nil, err
 	}
 	defer release()
-	r := &Recording{Call: call, Began: j.now()}
-	project, _ := around(call.Dir)
-	r.Project = project.Top
+	r := &Recording{Call: call, Project: project, Began: j.now()}
 	if err := j.extend(ctx, r, repos); err != nil {
 		return nil, err
 	} else if err := j.writeNote(ctx, r); err != nil {
@@ -65,19 +63,23 @@ func (j *Journal) Begin(ctx context.Context, call Call) (*Recording, error) {
 	return r, nil
 }
 
-// reached returns the working trees that a call runs in or names.
-func reached(call Call) (repos []git.Repo) {
+// reached returns the top of the session's working tree, and those that a call runs in or names.
+func reached(call Call) (project string, repos []git.Repo) {
 	f := call.Footprint
-	places := slices.Concat(f.Writes, f.Fills, f.Removes, f.Dirs)
-	if f.Reach == footprint.Anything {
-		places = append([]string{call.Dir}, places...)
+	own, inside := around(call.Dir)
+	if inside && f.Reach == footprint.Anything {
+		repos = append(repos, own)
 	}
-	for _, place := range places {
-		if repo, found := around(place); found && !slices.Contains(repos, repo) {
+	for _, place := range slices.Concat(f.Writes, f.Fills, f.Removes, f.Dirs) {
+		repo, found := own, inside
+		if place != call.Dir {
+			repo, found = around(place)
+		}
+		if found && !slices.Contains(repos, repo) {
 			repos = append(repos, repo)
 		}
 	}
-	return repos
+	return own.Top, repos
 }
 
 // extend adds the states of the working trees, and of those inside them, that the recording lacks.
@@ -165,7 +167,8 @@ func (j *Journal) Learn(ctx context.Context, r *Recording, next footprint.Footpr
 	}
 	r.Footprint = r.Footprint.Merge(next)
 	if err == nil {
-		err = j.extend(ctx, r, reached(Call{Dir: r.Dir, Footprint: next}))
+		_, repos := reached(Call{Dir: r.Dir, Footprint: next})
+		err = j.extend(ctx, r, repos)
 	}
 	if err == nil {
 		err = j.writeNote(ctx, r)

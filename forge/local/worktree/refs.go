@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -29,11 +30,24 @@ type refs struct {
 	StashOrder []domain.Path
 }
 
-func (t *tree) readRefs(ctx context.Context) (refs, error) {
-	sources := append(foldersIn(t.CommonDir+"/refs"), t.CommonDir+"/packed-refs", t.CommonDir+"/reftable",
-		t.CommonDir+"/logs/refs/stash", t.CommonDir+"/HEAD")
-	heads, _ := filepath.Glob(literal(t.CommonDir) + "/worktrees/*/HEAD") // The pattern is sound.
-	return t.refs.get(append(sources, heads...), func() (refs, error) {
+func (t *tree) readRefs(ctx context.Context) (_ refs, err error) {
+	if !t.refs.current() {
+		err = t.renewRefs(ctx)
+	}
+	return t.refs.value, err
+}
+
+// renewRefs watches folders, since git replaces a ref by a rename, which changes its folder's stamp.
+func (t *tree) renewRefs(ctx context.Context) error {
+	sources := foldersIn(t.CommonDir + "/refs")
+	for name := range strings.FieldsSeq("packed-refs reftable logs/refs/stash HEAD worktrees") {
+		sources = append(sources, t.CommonDir+"/"+name)
+	}
+	linked, _ := os.ReadDir(t.CommonDir + "/worktrees") // Most repositories have none.
+	for _, folder := range linked {
+		sources = append(sources, t.CommonDir+"/worktrees/"+folder.Name()+"/HEAD")
+	}
+	return t.refs.renew(sources, func() (refs, error) {
 		out, err := t.git(ctx, "for-each-ref", "--format=%(refname) %(objectname) %(symref) %(worktreepath)")
 		r := refs{Refs: names{}, Elsewhere: names{}, Stash: names{}}
 		for _, record := range records(out, "\n") {
@@ -81,23 +95,43 @@ func literal(path string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(path)
 }
 
-func (t *tree) readConfig(ctx context.Context) (names, error) {
-	return t.config.get([]string{t.CommonDir + "/config"}, func() (names, error) {
+// config is the settings of branches and remotes, with the text of the file that has them.
+type config struct {
+	text     string
+	settings names
+}
+
+func (t *tree) renewConfig(ctx context.Context) error {
+	name, last := t.CommonDir+"/config", t.config.value
+	return t.config.renew([]string{name}, func() (config, error) {
+		text, _ := os.ReadFile(name)                           // Git says what is wrong with it.
+		if last.settings != nil && last.text == string(text) { // Git rewrites it for nothing, as when it deletes a branch.
+			return last, nil
+		}
 		out, err := t.git(ctx, "config", "--local", "--null", "--get-regexp", `^(branch|remote)\..*\.`)
+		if err != nil && git.ExitCode(err) != 1 { // That means there are none.
+			return config{}, err
+		}
 		settings := names{}
 		for _, record := range records(out, nul) {
 			key, value, _ := strings.Cut(record, "\n")
 			settings[domain.Path(key)] += strings.ReplaceAll(value, "\n", nul) + "\n"
 		}
-		if git.ExitCode(err) == 1 { // There are none.
-			err = nil
-		}
-		return settings, err
+		return config{string(text), settings}, nil
 	})
 }
 
-// readHead reads git's files where it can, because a file tool has no time for a process.
-func (t *tree) readHead(ctx context.Context) (journal.Head, error) {
+func (t *tree) readHead(ctx context.Context) (_ journal.Head, err error) {
+	if !t.head.current() {
+		branch := strings.TrimPrefix(locate.FirstLine(t.GitDir+"/HEAD"), symbolic)
+		sources := []string{t.GitDir + "/HEAD", t.GitDir + "/logs/HEAD", t.GitDir + "/reftable", t.CommonDir + "/" + branch, t.CommonDir + "/packed-refs", t.CommonDir + "/reftable"}
+		err = t.head.renew(sources, func() (journal.Head, error) { return t.findHead(ctx) })
+	}
+	return t.head.value, err
+}
+
+// findHead reads git's files where it can, because a file tool has no time for a process.
+func (t *tree) findHead(ctx context.Context) (journal.Head, error) {
 	branch, attached := strings.CutPrefix(locate.FirstLine(t.GitDir+"/HEAD"), symbolic)
 	if !attached {
 		return journal.Head{Commit: branch}, nil
@@ -122,7 +156,7 @@ func (t *tree) readHead(ctx context.Context) (journal.Head, error) {
 const operationFiles = "rebase-merge rebase-apply sequencer MERGE_HEAD MERGE_MODE CHERRY_PICK_HEAD REVERT_HEAD"
 
 // gitFolder is the git folder, read as if it were a working tree.
-func (t *tree) gitFolder() *tree { return newTree(git.Repo{Top: t.GitDir}, t.store) }
+func (t *tree) gitFolder() *tree { return plainFolder(t.GitDir, t.store) }
 
 func (t *tree) readOperation() (map[domain.Path]journal.Version, error) {
 	var wanted []candidate
@@ -157,4 +191,15 @@ func (t *tree) rebasing() journal.Head {
 		}
 	}
 	return journal.Head{}
+}
+
+// foldersIn lists a folder and those below it.
+func foldersIn(root string) (folders []string) {
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			folders = append(folders, name)
+		}
+		return nil
+	})
+	return folders
 }

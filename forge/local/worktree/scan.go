@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -110,14 +111,19 @@ func (t *tree) glance(ctx context.Context, reach footprint.Reach) (s *state, err
 		return s, err
 	}
 	var reading errgroup.Group
-	reading.Go(func() (err error) { s.Refs, err = t.readRefs(ctx); return err })
-	reading.Go(func() (err error) { s.Config, err = t.readConfig(ctx); return err })
-	if reach == footprint.Anything {
-		reading.Go(func() (err error) { _, err = t.readIndex(ctx); return err })
-		reading.Go(func() error { return t.refresh(ctx, s.Head, s.began) })
+	renew := func(current bool, read func(context.Context) error) {
+		if !current { // In an unchanged tree, waking another thread would be much of the cost.
+			reading.Go(func() error { return read(ctx) })
+		}
 	}
-	err = reading.Wait()
-	s.generation = t.status.generation
+	renew(t.refs.current(), t.renewRefs)
+	renew(t.config.current(), t.renewConfig)
+	if reach == footprint.Anything {
+		renew(t.index.current(), t.renewIndex)
+		err = t.refresh(ctx, s.Head, s.began)
+	}
+	err = cmp.Or(reading.Wait(), err)
+	s.Refs, s.Config, s.generation = t.refs.value, t.config.value.settings, t.status.generation
 	return s, err
 }
 
@@ -137,6 +143,11 @@ func (t *tree) fill(ctx context.Context, s *state, call footprint.Footprint, bef
 	case footprint.Nothing:
 		return nil
 	case footprint.Anything:
+	}
+	if !before {
+		if err := t.confirm(ctx); err != nil {
+			return err
+		}
 	}
 	found, err := t.survey(ctx, s, call, before)
 	if err != nil {

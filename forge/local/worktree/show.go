@@ -15,7 +15,6 @@ import (
 
 	"docket/domain"
 	"docket/domain/journal"
-	"docket/forge/local/git"
 )
 
 // longestText is the size past which a file is not taken apart into lines.
@@ -85,7 +84,7 @@ func (j *Journal) diff(c journal.Change) string {
 func (j *Journal) WriteOut(r Request, dir string) (written, unsaved []domain.Path, err error) {
 	old := oldCopies(r)
 	names := slices.Sorted(maps.Keys(old))
-	into := newTree(git.Repo{Top: dir}, j.store)
+	into := plainFolder(dir, j.store)
 	if i := slices.IndexFunc(names, func(p domain.Path) bool { return exists(into.abs(p)) }); i >= 0 {
 		return nil, nil, domain.Refuse("in-the-way", "%s is there already. Name an empty folder, or a new one.", into.abs(names[i]))
 	}

@@ -22,7 +22,9 @@ type status struct {
 	asked time.Time
 	head  journal.Head
 	// controls are git's own files on which the answer depends.
-	controls remembered[uint64]
+	controls remembered[struct{}]
+	// pending lists the paths that have changed since git was asked about them.
+	pending []domain.Path
 	// inner lists the working trees inside this one, which no sweep looks into.
 	inner []domain.Path
 }
@@ -36,23 +38,51 @@ const (
 	trustFor = time.Minute
 )
 
-// refresh brings the status up to date.
+// refresh brings the status up to date, except that it may still list a file whose
+// edits have been taken back. To save such a file before a call does no harm.
 func (t *tree) refresh(ctx context.Context, head journal.Head, now time.Time) error {
 	s := &t.status
-	last := s.controls.value
-	controls, _ := s.controls.get([]string{t.GitDir + "/index", t.CommonDir + "/config", t.CommonDir + "/info/exclude"},
-		func() (uint64, error) { return generations.Add(1), nil })
+	whole := !s.controls.current() || t.listings == nil || head != s.head || now.Sub(s.asked) > trustFor
 	changed := append(t.sweep(now), s.inner...)
-	whole := t.listings == nil || controls != last || head != s.head || now.Sub(s.asked) > trustFor ||
-		len(changed) > mostPathspecs || slices.ContainsFunc(changed, affectsOthers)
-	if whole {
-		changed, s.asked, s.head = nil, now, head
-	} else if len(changed) == 0 {
+	if !whole && len(changed) == 0 {
 		return nil
 	}
-	s.generation = generations.Add(1)
-	err := t.ask(ctx, outermost(changed))
-	if err != nil {
+	s.generation, s.pending = generations.Add(1), slices.Compact(slices.Sorted(slices.Values(append(s.pending, changed...))))
+	switch {
+	case whole || len(s.pending) > mostPathspecs || slices.ContainsFunc(changed, affectsOthers):
+		s.asked, s.head, s.pending = now, head, nil
+		return s.controls.renew([]string{t.GitDir + "/index", t.CommonDir + "/config", t.CommonDir + "/info/exclude"},
+			func() (struct{}, error) { return struct{}{}, t.ask(ctx, nil) })
+	case t.allListed(s.pending):
+		return nil
+	}
+	return t.confirm(ctx)
+}
+
+// allListed reports whether the paths are files that were already untracked, ignored or edited.
+func (t *tree) allListed(sorted []domain.Path) bool {
+	listed := 0
+	for _, record := range t.status.records {
+		if record[0] == 'u' || record[0] == '1' && record[3] != 'M' || strings.HasSuffix(record, "/") {
+			continue
+		}
+		if i, found := slices.BinarySearch(sorted, pathOf(record)); found && stampOf(t.abs(sorted[i])).isFile() {
+			listed++
+		}
+	}
+	return listed == len(sorted)
+}
+
+// confirm makes the status exact.
+func (t *tree) confirm(ctx context.Context) error {
+	s := &t.status
+	if len(s.pending) == 0 {
+		return nil
+	}
+	err := t.ask(ctx, outermost(s.pending))
+	if err == nil {
+		s.pending = nil
+	} else {
 		s.asked = time.Time{}
 	}
 	return err

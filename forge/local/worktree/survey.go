@@ -166,7 +166,7 @@ func (v *survey) addNamed(ctx context.Context) error {
 		v.walk("")
 	}
 	for _, p := range v.expand(v.call.Mentions) {
-		if s := stampOf(v.abs(p)); v.state.ignores(p) && s.Mode.IsRegular() && s != (stamp{}) && s.Size <= large {
+		if s := stampOf(v.abs(p)); v.state.ignores(p) && s.isFile() && s.Size <= large {
 			v.name(p)
 		}
 	}

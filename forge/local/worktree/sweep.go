@@ -44,19 +44,23 @@ func join(folder domain.Path, name string) domain.Path {
 
 // sweep returns the paths that may have changed since the last one, in the folders that are listed.
 func (t *tree) sweep(now time.Time) (changed []domain.Path) {
-	folders := slices.Collect(maps.Keys(t.listings))
 	var mu sync.Mutex
-	var workers sync.WaitGroup
-	for share := range slices.Chunk(folders, len(folders)/runtime.GOMAXPROCS(0)+1) {
-		workers.Go(func() {
-			for _, folder := range share {
-				found := t.relist(folder, t.listings[folder], now)
-				mu.Lock()
-				changed = append(changed, found...)
-				mu.Unlock()
-			}
-		})
+	relist := func(folders []domain.Path) {
+		for _, folder := range folders {
+			found := t.relist(folder, t.listings[folder], now)
+			mu.Lock()
+			changed = append(changed, found...)
+			mu.Unlock()
+		}
 	}
+	const leastShare = 4 // Fewer folders are not worth another thread.
+	folders := slices.Collect(maps.Keys(t.listings))
+	own := min(len(folders), max(leastShare, len(folders)/runtime.GOMAXPROCS(0)+1))
+	var workers sync.WaitGroup
+	for share := range slices.Chunk(folders[own:], own+1) {
+		workers.Go(func() { relist(share) })
+	}
+	relist(folders[:own])
 	workers.Wait()
 	return changed
 }

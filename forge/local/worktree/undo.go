@@ -46,11 +46,7 @@ func (j *Journal) Undo(ctx context.Context, r Request) (Outcome, error) {
 func revivedNote(top string) string { return "The worktree " + top + " is checked out again." }
 
 func (j *Journal) perform(ctx context.Context, undo *journal.Step, r Request) error {
-	content, err := encode(note{Undo: undo})
-	if err != nil {
-		return err
-	}
-	written, err := j.store.Note(ctx, content)
+	written, err := j.note(ctx, note{Undo: undo})
 	if err != nil {
 		return err
 	}

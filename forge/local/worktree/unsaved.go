@@ -63,7 +63,8 @@ type Stake struct {
 
 // AtStake looks that up without the store, which may be failing.
 func AtStake(ctx context.Context, call Call) (stake Stake, err error) {
-	for _, repo := range reached(call) {
+	_, repos := reached(call)
+	for _, repo := range repos {
 		err = errors.Join(err, newTree(repo, nil).addStake(ctx, &stake, call.Footprint))
 	}
 	return stake, err
