@@ -10,7 +10,7 @@ import (
 
 // The methods that end in Args give the arguments that git is run with.
 // Commands shows the same arguments, with object ids abbreviated and a name in
-// angle brackets for each value that is not known yet.
+// angle brackets for each value that is not known yet or reads better in words.
 
 // The hooks that git runs around a commit and a push.
 const (
@@ -107,14 +107,26 @@ func (p Push) HookArgs(refsFile, url string) []string {
 // Forced reports whether it takes commits off the destination, or deletes it.
 func (p Push) Forced() bool { return len(p.Replaces) > 0 || p.Commit == "" }
 
-// PushArgs publishes the commit. A forced push holds a lease on Expected.
+// PushArgs publishes the commit, provided that the destination still is at Expected.
+// Git's only way to say that would also let it drop commits, so unless the push is
+// Forced, the caller must know Expected to be an ancestor.
 func (p Push) PushArgs() []string {
-	ref := BranchRef(p.Branch)
-	args := []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=check"}
-	if p.Forced() {
-		args = append(args, "--force-with-lease="+ref+":"+p.Expected)
+	return p.argsWith("--force-with-lease=" + BranchRef(p.Branch) + ":" + p.Expected)
+}
+
+func (p Push) argsWith(lease string) []string {
+	return []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=check", lease, "--", p.Remote, p.Commit + ":" + BranchRef(p.Branch)}
+}
+
+// shownArgs gives the lease of a push that forces nothing by its meaning, which its spelling would belie.
+func (p Push) shownArgs() []string {
+	switch {
+	case p.Forced():
+		return p.PushArgs()
+	case p.Expected == "":
+		return p.argsWith(placeholder("lease: only as a new branch"))
 	}
-	return append(args, "--", p.Remote, p.Commit+":"+ref)
+	return p.argsWith(placeholder("lease: only on top of %s", p.Expected))
 }
 
 // TrackArgs returns the commands, if any, that make the branch track its
@@ -141,7 +153,7 @@ func (p Push) Commands() []string {
 			commands = append(commands, p.HookArgs(placeholder("refs file"), url))
 		}
 	}
-	return commandLines(append(append(commands, p.PushArgs()), p.TrackArgs()...))
+	return commandLines(append(append(commands, p.shownArgs()), p.TrackArgs()...))
 }
 
 // placeholderMark cannot occur in a real argument, so no name or message can

@@ -31,7 +31,7 @@ git update-ref -m 'commit: Fix' refs/heads/fix <commit 1> cccccccccc
 git hook run --ignore-missing post-commit`},
 		{step.Push{Remote: "origin", URLs: []string{"example.com:a/b"}, Branch: "fix", Commit: id, Hook: true, Track: true}, `
 git hook run --ignore-missing --to-stdin <refs file> pre-push -- origin example.com:a/b
-git push --porcelain --no-follow-tags --recurse-submodules=check -- origin cccccccccc:refs/heads/fix
+git push --porcelain --no-follow-tags --recurse-submodules=check <lease: only as a new branch> -- origin cccccccccc:refs/heads/fix
 git config branch.fix.remote origin
 git config branch.fix.merge refs/heads/fix`},
 	} {

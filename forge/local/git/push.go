@@ -146,7 +146,7 @@ func (r *Repo) publish(ctx context.Context, p step.Push, remote Remote) (Printed
 			return Printed{}, fmt.Errorf("the pre-push hook did not pass, so nothing was pushed: %w", err)
 		}
 	}
-	if err := r.checkDestination(ctx, p, remote); err != nil {
+	if err := r.checkMirrors(ctx, p, remote); err != nil {
 		return Printed{}, err
 	}
 	printed, err := r.act(ctx, p.Commit, p.PushArgs())
@@ -156,10 +156,9 @@ func (r *Repo) publish(ctx context.Context, p step.Push, remote Remote) (Printed
 	return printed, err
 }
 
-// checkDestination is for a push without a lease, which git would also let onto a
-// branch that was deleted or rewound.
-func (r *Repo) checkDestination(ctx context.Context, p step.Push, remote Remote) error {
-	if p.Forced() {
+// checkMirrors keeps a push from reaching only some of several URLs, each of which holds the lease by itself.
+func (r *Repo) checkMirrors(ctx context.Context, p step.Push, remote Remote) error {
+	if len(p.URLs) == 1 {
 		return nil
 	}
 	tip, err := r.destination(ctx, remote, p.Branch)
