@@ -28,8 +28,6 @@ type Proposed struct {
 	// Left lists the first of the LeftCount paths that keep uncommitted changes.
 	Left      []domain.Path `json:"left,omitempty"`
 	LeftCount int           `json:"leftCount,omitempty"`
-	// Narrowed is as in step.Plan.
-	Narrowed bool `json:"narrowed,omitempty"`
 	// Reason is set when Docket made the proposal rather than the model.
 	Reason string `json:"reason,omitempty" log:"text"`
 	// Untried says why hooks that could have run before the proposal have not.

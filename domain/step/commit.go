@@ -44,8 +44,6 @@ type Plan struct {
 	// Left lists the first of the LeftCount paths that keep uncommitted changes.
 	Left      []domain.Path `json:"left,omitempty"`
 	LeftCount int           `json:"leftCount,omitempty"`
-	// Narrowed says that not every file was looked at, so others may keep changes too.
-	Narrowed bool `json:"narrowed,omitempty"`
 }
 
 // Commit binds the content of one commit.
@@ -110,9 +108,9 @@ type Trial struct {
 	Steps []string `json:"steps,omitempty" log:"name"`
 	// Edited lists where the hooks changed the commit.
 	Edited []domain.Path `json:"edited,omitempty"`
-	// Unstaged lists the files that also changed in ways that no hook staged. The user may have saved them.
-	Unstaged []domain.Path `json:"unstaged,omitempty"`
-	Output   string        `json:"output,omitempty" log:"text"`
+	// Unsure lists the files whose changes cannot be put down to the hooks. The user may have saved them.
+	Unsure []domain.Path `json:"unsure,omitempty"`
+	Output string        `json:"output,omitempty" log:"text"`
 }
 
 // Whose says who made a file's uncommitted changes, unless the agent made them all.

@@ -40,7 +40,7 @@ type Proposal struct {
 func Proposed(e herald.Proposed, earlier []step.Step) *Proposal {
 	return &Proposal{
 		Sequence: step.Sequence{ID: e.ID, Steps: e.Steps}, Left: e.Left, LeftCount: e.LeftCount,
-		TellsLeft: len(step.CommitsOf(e.Steps)) > 0 && !e.Narrowed,
+		TellsLeft: len(step.CommitsOf(e.Steps)) > 0,
 		Reason:    e.Reason, Untried: e.Untried, Earlier: earlier, Standing: "Waiting for the user's answer.",
 	}
 }

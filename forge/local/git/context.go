@@ -28,8 +28,6 @@ type Context struct {
 	Head
 	// Changes lists the paths that could be committed, and Tracked those of them that git knows.
 	Changes, Tracked []domain.Path
-	// Seen is for PlanAmong. It is set only where a second look at every file would take long.
-	Seen []domain.Path
 	// Merging says that a merge is in progress.
 	Merging bool
 	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
@@ -73,19 +71,9 @@ func (r *Repo) Context(ctx context.Context) (Context, error) {
 	}
 	b.addDocument(r.Contributing())
 	return Context{
-		Head: head, Merging: len(merges) > 0, Seen: r.worthKeeping(changes), Text: b.String(),
+		Head: head, Merging: len(merges) > 0, Text: b.String(),
 		Changes: changes.where(func(c change) bool { return !c.nested }), Tracked: changes.where(func(c change) bool { return !c.untracked }),
 	}, nil
-}
-
-// largeIndex is the size of one with about 10,000 files.
-const largeIndex = 1 << 20
-
-func (r *Repo) worthKeeping(changes status) []domain.Path {
-	if info, err := os.Stat(r.realIndex().file); err != nil || info.Size() < largeIndex {
-		return nil
-	}
-	return changes.where(func(change) bool { return true })
 }
 
 func (h Head) describe() string {

@@ -19,3 +19,10 @@ func WhileWaiting(t *testing.T, do func()) {
 	nextLook = func() <-chan time.Time { do(); return usual() }
 	t.Cleanup(func() { nextLook = usual })
 }
+
+// AfterEachLook calls do between the looks for saves during hooks, in a test that is not parallel.
+func AfterEachLook(t *testing.T, do func()) {
+	usual := restAfter
+	restAfter = func(time.Duration) time.Duration { do(); return time.Millisecond }
+	t.Cleanup(func() { restAfter = usual })
+}

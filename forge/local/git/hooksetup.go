@@ -15,6 +15,7 @@ import (
 	"docket/domain"
 	"docket/domain/herald"
 	"docket/domain/step"
+	"docket/forge/local/locate"
 )
 
 // HookSetup holds a digest of each file and setting that decides what the commit
@@ -55,6 +56,20 @@ func (r *Repo) HookSetup(ctx context.Context) (HookSetup, error) {
 	w.file(r.Top + "/node_modules/.package-lock.json")
 	return w.found, nil
 }
+
+// HookText reads the scripts that git itself, or husky, runs as pre-commit.
+func (r *Repo) HookText(ctx context.Context) herald.HookText {
+	folder, _ := r.hookFolder(ctx) // Less text only explains fewer edits.
+	var scripts []string
+	for _, dir := range []string{folder, r.Top + "/.husky"} {
+		script, _ := readText(locate.Real(filepath.Join(dir, step.PreCommit)), largestScript)
+		scripts = append(scripts, script.text)
+	}
+	return herald.ReadHookText(scripts...)
+}
+
+// largestScript is the size beyond which a file is not read as one.
+const largestScript = 256 << 10
 
 // mostFollowed bounds the walk, which a configuration's imports can lead into all of the sources.
 const mostFollowed = 300
@@ -101,7 +116,6 @@ func (w *setupWalk) folder(dir string, wanted func(file string) bool) {
 
 // file adds a file, and what it names. A large or binary one is known by its size and time.
 func (w *setupWalk) file(file string) {
-	const readable = 256 << 10
 	name := domain.Path(strings.TrimPrefix(file, w.top+"/"))
 	info, err := os.Stat(file)
 	if _, known := w.found[name]; known || err != nil || !info.Mode().IsRegular() {
@@ -111,7 +125,7 @@ func (w *setupWalk) file(file string) {
 	if linked, inside := strings.CutPrefix(target, w.top+"/"); inside && target != file {
 		defer func() { w.found[domain.Path(linked)] = w.found[name] }()
 	}
-	text, ok := readText(target, readable)
+	text, ok := readText(target, largestScript)
 	if !ok || text.cut {
 		w.found[name] = digest(target, info.Mode(), info.Size(), info.ModTime().UnixNano())
 		return

@@ -18,25 +18,10 @@ const maxLeft = 200
 // working file and not the index. With a newBranch other than the current
 // branch, the first commit creates that branch and switches to it.
 func (r *Repo) Plan(ctx context.Context, drafts []step.Draft, newBranch string) (step.Plan, error) {
-	return r.planDrafts(ctx, drafts, newBranch, nil)
-}
-
-// PlanAmong is Plan for drafts made from a Context, with nothing done since. It
-// looks again only at the paths seen there, unless the drafts need others.
-func (r *Repo) PlanAmong(ctx context.Context, drafts []step.Draft, newBranch string, seen []domain.Path) (step.Plan, error) {
-	plan, err := r.planDrafts(ctx, drafts, newBranch, seen)
-	if len(seen) > 0 && domain.RefusalCode(err) != "" {
-		return r.Plan(ctx, drafts, newBranch)
-	}
-	plan.Narrowed = len(seen) > 0
-	return plan, err
-}
-
-func (r *Repo) planDrafts(ctx context.Context, drafts []step.Draft, newBranch string, only []domain.Path) (step.Plan, error) {
 	if err := checkDrafts(drafts); err != nil {
 		return step.Plan{}, err
 	}
-	p, err := r.newPlanner(ctx, newBranch, only...)
+	p, err := r.newPlanner(ctx, newBranch)
 	if err != nil {
 		return step.Plan{}, err
 	}
@@ -119,21 +104,19 @@ type planner struct {
 	searchUntil time.Time
 }
 
-func (r *Repo) newPlanner(ctx context.Context, newBranch string, only ...domain.Path) (*planner, error) {
+func (r *Repo) newPlanner(ctx context.Context, newBranch string) (*planner, error) {
 	p := &planner{repo: r, taken: map[domain.Path]bool{}, whole: map[domain.Path]bool{}}
 	p.search, p.searchUntil = r.newSearch(ctx), time.Now().Add(searchTime)
 	merges, err := r.merging(ctx)
 	if err != nil {
 		return nil, err
-	} else if len(merges) > 0 { // It takes all that is staged.
-		only = nil
 	}
 	err = together(func() (err error) {
 		if p.next, err = r.firstCommit(ctx, newBranch); err == nil {
 			p.index, err = r.privateIndex(ctx, p.next.Base)
 		}
 		return err
-	}, func() (err error) { p.changes, err = r.status(ctx, only...); return err })
+	}, func() (err error) { p.changes, err = r.status(ctx); return err })
 	p.next.Merges = merges
 	if err == nil {
 		err = p.readChanges(ctx)

@@ -330,17 +330,6 @@ func TestARewrittenBranchReplacesOnlyWhatIsTheUsers(t *testing.T) {
 	refused(t, err, "on-target")
 }
 
-func TestAPlanAmongWhatWasSeenLooksFurtherWhenItMust(t *testing.T) {
-	f := started(t)
-	f.Write("a", "edited\n")
-	f.Write("b", "edited since\n")
-	for name, left := range map[domain.Path][]domain.Path{"a": nil, "b": {"a"}} {
-		plan, err := f.repo.PlanAmong(t.Context(), []step.Draft{draft(name)}, "", []domain.Path{"a"})
-		check(t, err)
-		equal(t, []any{plan.Commits[0].Files[0].Path, plan.Left, plan.Narrowed}, []any{name, left, left == nil})
-	}
-}
-
 func TestTheProcessesOfAFoldsPlanDoNotGrowWithItsDepth(t *testing.T) {
 	f, ids := branched(t)
 	processes := func(more int) int {

@@ -41,10 +41,8 @@ func (c change) conflicted() bool {
 // status lists changes in the order of their paths.
 type status []change
 
-// status looks at the whole working tree, unless it is given a few paths.
-func (r *Repo) status(ctx context.Context, only ...domain.Path) (status, error) {
-	args := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"}
-	out, err := r.Output(ctx, raw.Command{Args: append(args, narrowedTo(only)...)})
+func (r *Repo) status(ctx context.Context) (status, error) {
+	out, err := r.Output(ctx, raw.Git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"))
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (p *planner) noteUnstaged(ctx context.Context, tried []step.Commit, planned
 	for i, c := range tried {
 		for _, f := range c.Files {
 			if modified[f.Path] && whole[f.Path] {
-				tried[i].Trial.Unstaged = append(tried[i].Trial.Unstaged, f.Path)
+				tried[i].Trial.Unsure = append(tried[i].Trial.Unsure, f.Path)
 			}
 		}
 	}
@@ -142,9 +142,11 @@ func (p *planner) hooksOn(ctx context.Context, c step.Commit, head string) (Buil
 	if err != nil {
 		return Built{}, err
 	}
-	built, err := p.repo.passHooks(ctx, c, env)
+	var built Built
+	pass := func() (err error) { built, err = p.repo.passHooks(ctx, c, env); return err }
+	err = p.index.keepingSaves(ctx, c, partial, pass)
 	if failure, ok := errors.AsType[*HookFailure](err); ok && failure.Hook == step.PreCommit && p.takeEdits(ctx, c, partial) {
-		return p.repo.passHooks(ctx, c, env)
+		err = p.index.keepingSaves(ctx, c, partial, pass)
 	}
 	return built, err
 }

@@ -41,7 +41,6 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 	} else if r.change == rewrite {
 		return brief, nil
 	}
-	r.seen.Store(&work.Seen)
 	r.secrets.Spare(work.Branch)
 	for _, name := range work.Changes {
 		r.secrets.Spare(name.String())
@@ -57,20 +56,6 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 		}
 	}
 	return brief + work.Text, nil
-}
-
-func (r *run) takeSeen() []domain.Path {
-	if seen := r.seen.Swap(nil); seen != nil {
-		return *seen
-	}
-	return nil
-}
-
-// forgetSeen is for when the working tree may be other than the brief found it.
-func (h *Herald) forgetSeen() {
-	if r := h.run.Load(); r != nil {
-		r.seen.Store(nil)
-	}
 }
 
 func (r *run) requestBrief(ctx context.Context) (string, error) {

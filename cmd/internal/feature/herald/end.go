@@ -45,7 +45,6 @@ func (h *Herald) onStop(ctx context.Context, _ agent.Session, reason string) err
 
 func (h *Herald) onSettled(ctx context.Context, _ agent.Session, outcome string) error {
 	h.call.Store(nil)
-	h.forgetSeen()
 	h.noteSetup(ctx)
 	switch outcome {
 	case "aborted":

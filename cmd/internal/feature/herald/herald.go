@@ -76,8 +76,6 @@ type run struct {
 	byDialog bool
 	// takenBack holds the journal's steps, of hooks that were tried, that are dealt with.
 	takenBack sync.Map
-	// seen holds the changed paths that the brief found, until anything else is done.
-	seen atomic.Pointer[[]domain.Path]
 	// deadEnd is the branch, if any, from whose commits no request could follow.
 	deadEnd string
 

@@ -1,7 +1,6 @@
 package herald_test
 
 import (
-	"regexp"
 	"testing"
 
 	"docket/cmd/internal/testkit"
@@ -31,40 +30,58 @@ func TestAYesToTheModelsQuestionIsNoApproval(t *testing.T) {
 	}
 }
 
-// saveDuringHook saves a.txt, which is to be committed, after pre-commit has formatted and staged it.
-func (s *story) saveDuringHook(then string) {
+// saveDuringHook saves a.txt, which is to be committed, between two parts of pre-commit.
+func (s *story) saveDuringHook(first, then string) trap {
 	hook := s.trap("slow", "true")
-	s.Repo.Hook("pre-commit", formatter+"\n.git/hooks/slow\n"+then)
+	s.Repo.Hook("pre-commit", first+"\n.git/hooks/slow\n"+then)
 	s.start()
 	s.Model.Script(plan("a"))
 	s.pi.Type("commit this")
 	hook.sprung()
-	s.Repo.Write("a.txt", "mine\n")
-	hook.release()
-	s.pi.AwaitSettled()
+	s.Repo.Write("a.txt", "alpha\nmine\n")
+	return hook
 }
 
 func TestASaveToAFileOfTheCommitOutlivesTheTrial(t *testing.T) {
-	t.Run("declined", func(t *testing.T) {
-		s := newStory(t)
-		s.saveDuringHook("")
-		s.pi.Type("/herald cancel")
-		s.pi.AwaitNotify("a.txt also changed while the hooks ran")
-		s.wantFile("a.txt", "mine\n")
+	for name, c := range map[string]struct{ first, then, ending string }{
+		"declined":                  {formatter, "", "cancel"},
+		"staged, declined":          {"", "git add a.txt", "cancel"},
+		"formatted, declined":       {"", formatter, "cancel"},
+		"partly staged, declined":   {"", "", "partial"},
+		"staged, message refused":   {"", "git add a.txt", "message"},
+		"hook failed":               {formatter, "exit 1", ""},
+		"hook passed a second time": {"", "[ -e .git/once ] || { touch .git/once; exit 1; }", "cancel"},
+		"hook stopped":              {formatter, "", "stop"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStory(t)
+			switch c.ending {
+			case "message":
+				s.Repo.Hook("commit-msg", "exit 1")
+			case "partial":
+				s.Repo.Git("add", "a.txt")
+				s.Repo.Write("a.txt", "alpha\nmore\n")
+			}
+			if hook := s.saveDuringHook(c.first, c.then); c.ending == "stop" {
+				s.pi.Abort()
+			} else {
+				hook.release()
+				s.pi.AwaitSettled()
+				s.pi.Type("/herald cancel")
+			}
+			s.pi.AwaitNotify("a.txt also changed while the hooks ran")
+			s.wantText(s.read("a.txt"), "alpha\nmine\n")
+		})
+	}
+}
+
+func TestAFileFirstEditedWhileTheModelThinksIsListedAsStaying(t *testing.T) {
+	s := newStory(t)
+	s.say("/herald commit", func(r testkit.Request) testkit.Reply {
+		s.Repo.Write("README.md", "mine\n")
+		return plan("a", "b")(r)
 	})
-	t.Run("message refused", func(t *testing.T) {
-		s := newStory(t)
-		s.Repo.Hook("commit-msg", "exit 1")
-		s.saveDuringHook("")
-		s.wantFile("a.txt", "mine\n")
-	})
-	t.Run("hook failed", func(t *testing.T) {
-		s := newStory(t)
-		s.saveDuringHook("exit 1")
-		told := s.pi.AwaitNotify("If that was you")
-		s.Docket("undo", regexp.MustCompile(`undo-\w+`).FindString(told.Text))
-		s.wantText(s.read("a.txt"), "mine\n")
-	})
+	s.wantText(s.proposal().text, "uncommitted", "README.md")
 }
 
 func TestDecliningUndoesTheHooksEditsToAPartlyStagedFile(t *testing.T) {

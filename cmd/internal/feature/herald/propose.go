@@ -81,7 +81,7 @@ func (r *run) proposalOf(ctx context.Context, plan step.Plan) (herald.Propose, e
 		return herald.Propose{}, err
 	}
 	steps, err := r.actor.Steps(ctx, plan)
-	return herald.Propose{Steps: steps, Left: plan.Left, LeftCount: plan.LeftCount, Narrowed: plan.Narrowed}, err
+	return herald.Propose{Steps: steps, Left: plan.Left, LeftCount: plan.LeftCount}, err
 }
 
 func (r *run) replan(ctx context.Context, steps []step.Step, hooked *git.HookChange) (herald.Propose, error) {

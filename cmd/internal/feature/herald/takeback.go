@@ -42,14 +42,7 @@ func (h *Herald) takeBackSteps(ctx context.Context, r *run, proposed []step.Step
 	}
 }
 
-// takeBackUnsure is for a trial that broke off, whose edits cannot be told from the user's.
-func (h *Herald) takeBackUnsure(ctx context.Context, r *run, steps []string, commits []step.Commit) {
-	if taken := h.takeBack(ctx, r, steps, commits); taken.Undo != "" {
-		h.warn(fmt.Sprintf("Herald undid what changed in %s while the hooks ran. If that was you, `docket undo %s` brings it back.", domain.Some(taken.Files, 3), taken.Undo))
-	}
-}
-
-// takeBack leaves alone the files that may hold the user's work, and names them.
+// takeBack undoes the steps in the commits' files. It leaves alone those that may hold the user's work, and names them.
 func (h *Herald) takeBack(ctx context.Context, r *run, steps []string, commits []step.Commit) (taken journal.Taken) {
 	steps = slices.DeleteFunc(steps, func(id string) bool {
 		_, handled := r.takenBack.LoadOrStore(id, true)
@@ -75,9 +68,12 @@ func (h *Herald) takeBack(ctx context.Context, r *run, steps []string, commits [
 
 // restorable returns the commits' files, but for those that the user may have saved or has committed.
 func (r *run) restorable(ctx context.Context, commits []step.Commit) map[domain.Path]bool {
+	if len(commits) == 0 {
+		return nil
+	}
 	theirs, _ := r.actor.Repo.CommittedSince(ctx, commits[0].Base) // A branch without commits has none.
 	for _, c := range commits {
-		theirs = append(theirs, c.Trial.Unstaged...)
+		theirs = append(theirs, c.Trial.Unsure...)
 	}
 	paths := pathsOf(commits)
 	for _, file := range theirs {
@@ -101,9 +97,6 @@ func pathsOf(commits []step.Commit) map[domain.Path]bool {
 
 // beforeTool gives a model that turns to other work the files as it last knew them.
 func (h *Herald) beforeTool(ctx context.Context, s agent.Session, call agent.ToolCall) error {
-	if call.Name != "herald_propose_commits" {
-		h.forgetSeen()
-	}
 	if strings.HasPrefix(call.Name, "herald_") {
 		h.call.Store(&call.ID)
 		return nil

@@ -3,6 +3,7 @@ package herald
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"docket/cmd/internal/agent"
@@ -17,7 +18,7 @@ import (
 func (h *Herald) planCommits(ctx context.Context, s agent.Session, r *run, args commitArgs) (herald.Propose, error) {
 	h.takeBackTrial(ctx, r)
 	owners := h.beginOwners(ctx, r)
-	plan, err := r.actor.Repo.PlanAmong(ctx, args.Commits, args.Branch, r.takeSeen())
+	plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
 	whose := owners()
 	if err != nil {
 		return herald.Propose{}, err
@@ -35,17 +36,30 @@ func (h *Herald) planCommits(ctx context.Context, s agent.Session, r *run, args 
 		return proposal, nil
 	}
 	tried, err := h.try(ctx, r, plan, whose)
-	if proposal.Untried = h.inconclusive(plan, err); proposal.Untried != "" {
-		return proposal, nil
+	if reason := h.inconclusive(plan, err); reason != "" {
+		return h.untried(ctx, r, args, reason)
 	}
 	return tried, refuseTrial(plan, err)
 }
 
-// try takes back what the hooks edited unless it comes to a proposal.
+// untried plans afresh after a trial that came to nothing, but may have left edits.
+func (h *Herald) untried(ctx context.Context, r *run, args commitArgs, reason string) (herald.Propose, error) {
+	plan, err := r.actor.Repo.Plan(ctx, args.Commits, args.Branch)
+	if err != nil {
+		return herald.Propose{}, err
+	}
+	mark(plan, h.owners(ctx, r.actor.Repo.Top))
+	proposal, err := r.proposalOf(ctx, plan)
+	proposal.Untried = reason
+	return proposal, err
+}
+
+// try takes back what the hooks edited unless it comes to a proposal. After a pre-commit
+// that failed or was stopped, no edit is known to be its own, so all stay.
 func (h *Herald) try(ctx context.Context, r *run, plan step.Plan, whose owners) (proposal herald.Propose, err error) {
 	defer h.showStatusOrNone(r, "planning")
 	var steps []string
-	tried := plan
+	tried, hook := plan, r.actor.Repo.HookText(ctx)
 	h.excusing(ctx, func() {
 		tried, err = r.actor.Repo.Try(ctx, plan, func(work func() error) ([]string, error) {
 			made, err := h.journal.Try(ctx, r.actor.Repo.Top, "the hooks of a proposed commit", work)
@@ -53,19 +67,41 @@ func (h *Herald) try(ctx context.Context, r *run, plan step.Plan, whose owners) 
 			return made, err
 		})
 	})
+	mark(tried, whose)
+	h.markUnsure(r, tried.Commits, steps, hook)
 	if err == nil {
-		mark(tried, whose)
 		proposal, err = r.proposalOf(ctx, tried)
 	}
 	if err == nil {
 		err = herald.Approvable(proposal.Steps, r.actor.Terms(ctx, ""))
 	}
-	if err != nil && len(tried.Commits) > 0 {
+	if err != nil {
 		h.takeBack(ctx, r, steps, tried.Commits)
-	} else if err != nil {
-		h.takeBackUnsure(ctx, r, steps, plan.Commits)
 	}
 	return proposal, err
+}
+
+// markUnsure notes the files that changed during the steps in ways that the hook does not explain.
+func (h *Herald) markUnsure(r *run, commits []step.Commit, steps []string, hook herald.HookText) {
+	if len(steps) == 0 {
+		return
+	}
+	unsure := map[domain.Path]bool{}
+	err := h.journal.EachEdit(r.actor.Repo.Top, steps, func(file domain.Path, before, after string) {
+		unsure[file] = unsure[file] || before == after || !hook.Explains(before, after)
+	})
+	for i, c := range commits {
+		for _, file := range slices.Sorted(maps.Keys(pathsOf(commits[i : i+1]))) {
+			if unsure[file] || err != nil {
+				commits[i].Trial.Unsure = append(commits[i].Trial.Unsure, file)
+			}
+		}
+		for j, f := range c.Files {
+			if f.Whose == "" && unsure[f.Path] && slices.Contains(c.Trial.Edited, f.Path) {
+				c.Files[j].Whose = step.MaybeYours
+			}
+		}
+	}
 }
 
 // inconclusive says why a trial's error is no verdict on the plan, or returns "".
@@ -96,7 +132,7 @@ func refuseTrial(plan step.Plan, err error) error {
 	if _, failed := errors.AsType[*git.HookFailure](err); !failed || git.ExitCode(err) < 0 {
 		return err
 	}
-	next := "Fix the cause and propose again. Never skip or change a hook; if you cannot fix it, tell the user."
+	next := "The hooks may have edited files. Fix the cause and propose again. Never skip or change a hook; if you cannot fix it, tell the user."
 	if plan.Commits[0].NewBranch {
 		next += " If the only cause is that the new branch does not exist yet, propose the same again."
 	}
