@@ -64,6 +64,8 @@ func (c *Chain) Extend(r Record) error {
 func (c *Chain) ExtendCopy(r Record) error {
 	if r.Type != Withheld || r.Seq != c.Seq+1 {
 		return c.Extend(r)
+	} else if empty := r.Withhold(); empty.Digest("") != r.Digest("") {
+		return &BrokenChain{r.Seq, "was withheld, and something has been put in its place"}
 	}
 	c.Position = Next(c.Position, r.Hash)
 	c.Withheld++

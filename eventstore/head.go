@@ -18,11 +18,16 @@ import (
 // headFormat is the text of a signed note.
 const headFormat = "docket log head\nevent %d\nhash %s\nroot %s\nwithheld %d\nkey %s\n"
 
+// originFormat follows that in a team store, so that no log can be passed off as another machine's.
+const originFormat = "origin %q\n"
+
 // Head is the end of a log, as the holder of a key has signed it.
 type Head struct {
 	forget.Position
 	// Key is the public key.
 	Key string
+	// Origin is the name under which it was forwarded, if it was.
+	Origin string
 }
 
 // OpenHead checks a signed head against the key that it names. Whether that key
@@ -33,12 +38,14 @@ func OpenHead(signed string) (h Head, err error) {
 		return Head{}, errors.New("it is not a head as `docket head` prints it")
 	}
 	verifier, err := note.NewVerifier(h.Key)
+	var opened *note.Note
 	if err == nil {
-		_, err = note.Open([]byte(signed), note.VerifierList(verifier))
+		opened, err = note.Open([]byte(signed), note.VerifierList(verifier))
 	}
 	if err != nil {
 		return Head{}, fmt.Errorf("its signature does not hold: %w", err)
 	}
+	_, _ = fmt.Sscanf(opened.Text, headFormat+originFormat, &h.Seq, &h.Hash, &h.Root, &h.Withheld, &h.Key, &h.Origin) // a local head has none
 	return h, nil
 }
 
@@ -89,8 +96,15 @@ func createKey(path string) ([]byte, error) {
 // Save writes the key to path.
 func (k Key) Save(path string) error { return os.WriteFile(path, k.file, 0o600) }
 
-// Sign returns the signed head of a log that ends at a position.
-func (k Key) Sign(at forget.Position) (string, error) {
-	signed, err := note.Sign(&note.Note{Text: fmt.Sprintf(headFormat, at.Seq, at.Hash, at.Root, at.Withheld, k.Public)}, k.signer)
+// Sign returns the signed head of the local log, which ends at a position.
+func (k Key) Sign(at forget.Position) (string, error) { return k.SignAs("", at) }
+
+// SignAs is Sign for the copy that is forwarded under a name.
+func (k Key) SignAs(origin string, at forget.Position) (string, error) {
+	text := fmt.Sprintf(headFormat, at.Seq, at.Hash, at.Root, at.Withheld, k.Public)
+	if origin != "" {
+		text += fmt.Sprintf(originFormat, origin)
+	}
+	signed, err := note.Sign(&note.Note{Text: text}, k.signer)
 	return string(signed), err
 }

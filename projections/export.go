@@ -1,19 +1,11 @@
 package projections
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/csv"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"docket/domain"
 	"docket/domain/forget"
@@ -77,34 +69,4 @@ func cell(text string) string {
 		}
 	}
 	return strings.Join(parts, ";")
-}
-
-// ReadExport yields the events of a JSON Lines export.
-func ReadExport(export io.Reader) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		lines := bufio.NewReader(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
-		for number, more := 1, true; more; number++ {
-			line, err := lines.ReadBytes('\n')
-			more = err == nil
-			if !more && !errors.Is(err, io.EOF) {
-				yield(Entry{}, err)
-				return
-			} else if len(bytes.TrimSpace(line)) == 0 {
-				continue
-			}
-			if entry, err := parseLine(line, number); !yield(entry, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func parseLine(line []byte, number int) (entry Entry, err error) {
-	if err = json.Unmarshal(line, &entry); err == nil && entry.Type != eventstore.Withheld && (entry.Stream == "" || entry.Type == "" || entry.Version < 1) {
-		err = errors.New("it lacks a stream, type or version")
-	}
-	if err != nil {
-		return entry, fmt.Errorf("line %d is not an event as `docket export` writes them, one JSON object to a line: %w", number, err)
-	}
-	return entry, nil
 }

@@ -38,7 +38,7 @@ type Appender struct {
 
 // Add fails unless the page begins where the log ends. It signs the new head.
 func (a Appender) Add(ctx context.Context, page Page) error {
-	head, err := a.Key.Sign(page.End)
+	head, err := a.Key.SignAs(a.Origin, page.End)
 	if err != nil {
 		return err
 	}

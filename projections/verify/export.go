@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"docket/domain"
+	"docket/domain/forget"
 	"docket/eventstore"
 	"docket/eventstore/team"
 	"docket/projections"
@@ -16,8 +17,8 @@ type Export struct {
 	trust Trust
 	logs  []*exported
 	named map[string]*exported
-	// owners are the amendments in the log of a team store's owner.
-	owners []domain.Event
+	// owners are the amendments in the log of a team store's owner, by the origin that they changed.
+	owners map[string][]domain.Event
 }
 
 type exported struct {
@@ -30,7 +31,9 @@ type exported struct {
 }
 
 // NewExport begins the check of an export.
-func NewExport(trust Trust) *Export { return &Export{trust: trust, named: map[string]*exported{}} }
+func NewExport(trust Trust) *Export {
+	return &Export{trust: trust, named: map[string]*exported{}, owners: map[string][]domain.Event{}}
+}
 
 // Checking passes the entries on, and stops with an error at one that was edited.
 func (x *Export) Checking(entries iter.Seq2[projections.Entry, error]) iter.Seq2[projections.Entry, error] {
@@ -61,13 +64,16 @@ func (x *Export) Add(entry projections.Entry) error {
 		log.broken = log.add(entry)
 	}
 	if amendment := entry.Amendment(); amendment != nil && entry.Origin == team.Owner {
-		x.owners = append(x.owners, amendment)
+		origin := forget.OriginOf(amendment)
+		x.owners[origin] = append(x.owners[origin], amendment)
 	}
 	return log.broken
 }
 
 func (l *exported) add(entry projections.Entry) (err error) {
 	switch {
+	case entry.Proof != nil && entry.Proof != l.proof:
+		return &eventstore.BrokenChain{Seq: l.chain.Seq + 1, Problem: "begins its log again: two exports were joined. Check each by itself"}
 	case l.proof == nil && entry.Seq != l.chain.Seq+1:
 		if l.gap == 0 {
 			l.gap = l.chain.Seq + 1
@@ -94,7 +100,7 @@ func (x *Export) Signed(origin string) bool {
 // verdicts asks of a log for which lenient holds only that no event is known to be edited.
 func (x *Export) verdicts(lenient func(*exported) bool) (verdicts []Verdict) {
 	for _, log := range x.logs {
-		for _, amendment := range x.owners {
+		for _, amendment := range x.owners[log.Origin] {
 			log.chain.Explain(amendment, log.Origin)
 		}
 		signed, err := "", log.broken

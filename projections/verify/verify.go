@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -151,6 +152,8 @@ func (c *check) concludeCopy(end forget.Position, last int64, signed string, err
 		c.problem("event %d was added after the head was signed", c.FirstBad)
 	case end != head.Position:
 		c.problem("its events are not those that were signed: it was rewritten")
+	case head.Origin != c.Origin:
+		c.problem("its head was signed for %s: the log was given another name", cmp.Or(head.Origin, "a machine's own log"))
 	case len(c.trust.Keys) > 0 && !slices.Contains(c.trust.Keys, head.Key):
 		c.problem("it is signed with %s, which is not a key that you gave", head.Key)
 	}

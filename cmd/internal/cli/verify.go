@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -102,7 +103,9 @@ func (f *trustFlags) verifyFile(r *reader, name string) error {
 		return fmt.Errorf("%s holds no events, so nothing was verified", name)
 	}
 	err = r.verdicts(trust, verdicts...)
-	if err == nil && len(trust.Keys) == 0 {
+	if unsigned := func(v verify.Verdict) bool { return v.Key == "" }; err == nil && slices.ContainsFunc(verdicts, unsigned) {
+		r.note("A log in it has no signed head, so nothing shows whether its end was cut off. Export it again, without filters.")
+	} else if err == nil && len(trust.Keys) == 0 {
 		r.note("To know who wrote it, and that none of it was cut off, give that machine's public key with --key.")
 	}
 	return err
