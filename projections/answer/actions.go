@@ -21,7 +21,7 @@ import (
 type Action struct {
 	// Last is its latest event.
 	Last projections.Entry
-	// Kind is a word or two, Text what happened and Standing who allowed it. All are inert.
+	// Kind is one short word, Text what happened and Standing who allowed it. All are inert.
 	Kind, Text, Standing string
 	Tone                 projections.Tone
 	// Running says that it is allowed and has no result yet.
@@ -92,7 +92,7 @@ func (p *Proposal) actions() (actions []Action) {
 	for i, result := range p.Results {
 		events := with(i)
 		last := events[slices.IndexFunc(events, func(e projections.Entry) bool { return e.Type == result.Type() })]
-		a := Action{Last: last, Kind: string(p.Steps[i].Kind()), Text: stepText(p.Steps[i], result), Tone: last.Tone(), events: addresses(events)}
+		a := Action{Last: last, Kind: stepKind(p.Steps[i].Kind()), Text: stepText(p.Steps[i], result), Tone: last.Tone(), events: addresses(events)}
 		if p.approval != nil {
 			a.Standing = p.approval.String()
 		}
@@ -119,6 +119,8 @@ func stepText(s step.Step, result step.Finished) string {
 		text += ", giving " + domain.SomeIDs(result.Made(s))
 	case len(result.Overwrote) > 0:
 		text = "force-" + text + ", overwriting " + domain.SomeIDs(result.Overwrote)
+	case s.Push != nil:
+		text = strings.TrimPrefix(text, "push ")
 	case result.Request != nil:
 		text = result.Request.URL + " " + result.Request.Title
 	case s.Merge != nil && result.Commit != "":
@@ -168,19 +170,13 @@ func standsAlone(e projections.Entry) bool {
 		return event.Outcome == herald.Failed || event.Outcome == herald.Interrupted
 	case prflow.Pushed:
 		return event.Foreign
-	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Relayed, prflow.WindowStarted, prflow.Finished, watch.Stalled, watch.Resumed:
+	case watch.Armed:
+		return !event.Automatic
+	case prflow.Observed, prflow.Worked, prflow.Reported, prflow.Relayed, prflow.WindowStarted, prflow.Finished,
+		watch.Stalled, watch.Resumed, watch.Drafted, watch.Readied:
 		return false
 	}
 	return !slices.Contains([]string{"herald", "step", "notice", "summary", "allowed"}, projections.Family(e.Type))
-}
-
-const editKind = "edit"
-
-func kindOf(e projections.Entry) string {
-	if stepped, ok := e.Event().(journal.Stepped); ok && len(stepped.Undoes)+len(stepped.Prints) == 0 {
-		return editKind
-	}
-	return domain.OneLine(strings.NewReplacer("prflow.", "", "journal.stepped", "step", "journal.", "", "_", " ", ".", " ").Replace(e.Type))
 }
 
 // joinEdits makes one action of those that follow each other in a turn.

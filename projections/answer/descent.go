@@ -41,7 +41,7 @@ func (t *telling) addDescent(ctx context.Context, traced *tracer, told map[strin
 		}
 		t.add(source.finish().Events...)
 		t.say("%s: %s", domain.ShortID(id), source.Answer[0])
-		later = append(later, source.Answer[1:]...)
+		later, t.endings = append(later, source.Answer[1:]...), append(t.endings, source.endings...)
 		if t.Request == nil && a.Request != "" {
 			t.Request = source.Request
 		}

@@ -37,8 +37,7 @@ func Obstacles(ctx context.Context, l *query.Log, ref change.Ref, now time.Time)
 		case episode[0].In(watch.Machine.Kind):
 			trouble = watchTrouble(episode[0])
 		case episode[0].In(prflow.Machine.Kind):
-			// A request is also named by the flows that are stacked on it.
-			if flow := stateOf(episode, prflow.Machine.Apply).Flow; flow.Live() && flow.Request != nil && flow.Request.Ref.Key() == ref.Key() {
+			if flow := stateOf(episode, prflow.Machine.Apply).Flow; flow.Live() && flow.Request != nil {
 				gate = linked(flow.Reasons(now), ref, linksIn(flow, episode))
 			}
 		}

@@ -84,13 +84,24 @@ func (p *Proposal) apply(entry projections.Entry) {
 	switch e := entry.Event().(type) {
 	case herald.Approved:
 		p.approval = approvalBy(entry)
-		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("%s approved it with %s, as judged by the %s.", subject(entry), domain.Quote(e.Words), e.Judge))
+		p.Allowed, p.Standing = true, domain.OneLine(fmt.Sprintf("%s approved it with %s%s.", subject(entry), domain.Quote(e.Words), judged(e.Judge)))
 	case herald.Replied:
 		if e.Withdraws && len(p.Results) > 0 {
 			p.Standing += domain.OneLine(fmt.Sprintf(" After %s they withdrew that with %s.", domain.Count(len(p.Results), "step"), domain.Quote(e.Text)))
 		} else if e.Withdraws {
 			p.Allowed, p.Standing = false, domain.OneLine(fmt.Sprintf("%s withdrew their approval with %s.", subject(entry), domain.Quote(e.Text)))
 		}
+	}
+}
+
+func judged(by herald.Judge) string {
+	switch by {
+	case herald.ByRule:
+		return ", as judged by the rule for a plain yes"
+	case herald.ByModel:
+		return ", as judged by the model"
+	default:
+		return " in a dialog"
 	}
 }
 

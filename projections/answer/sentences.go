@@ -3,6 +3,7 @@ package answer
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"docket/domain"
 	"docket/domain/change"
@@ -18,6 +19,33 @@ func (t *telling) say(format string, args ...any) {
 	if line := domain.OneLine(fmt.Sprintf(format, args...)); !slices.Contains(t.Answer, line) {
 		t.Answer = append(t.Answer, line)
 	}
+}
+
+// end says how a request ended, which comes after all else.
+func (t *telling) end(format string, args ...any) {
+	t.endings = append(t.endings, domain.OneLine(fmt.Sprintf(format, args...)))
+}
+
+// conclude returns the story, which names a grant once for all the acts in a row that it covered.
+func (t *telling) conclude() Story {
+	for _, ending := range t.endings {
+		t.say("%s", ending)
+	}
+	story, last := t.finish(), ""
+	var grants []string
+	for _, entry := range story.Events {
+		if entry.Type == (prflow.Granted{}).Type() {
+			grants = append(grants, granted([]projections.Entry{entry}))
+		}
+	}
+	for i, line := range story.Answer {
+		if at := slices.IndexFunc(grants, func(grant string) bool { return strings.HasSuffix(line, grant) }); at >= 0 && grants[at] == last {
+			story.Answer[i] = strings.TrimSuffix(line, last) + "The same grant covered it."
+		} else if at >= 0 {
+			last = grants[at]
+		}
+	}
+	return story
 }
 
 // answerForCommit says what a proposal did to the commit: it made it at that
@@ -135,22 +163,22 @@ func (t *telling) answerForEnd(all, command []projections.Entry) {
 	t.Request = &request
 	switch attempt, result := lastMerge(all); {
 	case request.State == change.Closed:
-		t.say("The request was closed without merging.")
+		t.end("The request was closed without merging.")
 	case command != nil && result.Outcome != step.Done:
-		t.say("A command of the agent's %s. %s", projections.Last[guard.Finished](command).Merged[0], guarded(command, nil))
+		t.end("A command of the agent's %s. %s", projections.Last[guard.Finished](command).Merged[0], guarded(command, nil))
 	case request.State != change.Merged:
 	case attempt == nil || result.Outcome == step.Failed:
-		t.say("The request was merged on the forge. Docket has no record of who did it.")
+		t.end("The request was merged on the forge. Docket has no record of who did it.")
 	case attempt.Ordered:
-		t.say("%s decided in a dialog to merge %s (%s), %s.", subject(orderIn(all)), domain.ShortID(attempt.Head), attempt.Method, attempt.Why)
+		t.end("%s decided in a dialog to merge %s (%s), %s.", subject(orderIn(all)), domain.ShortID(attempt.Head), attempt.Method, attempt.Why)
 	case result.Queued:
-		t.say("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
+		t.end("The request was merged after Docket had put it in the merge queue, under the grant: %s.", attempt.Why)
 	case result.Outcome != step.Done:
-		t.say("The request was merged after an attempt of Docket's whose result is not known, made under the grant: %s.", attempt.Why)
+		t.end("The request was merged after an attempt of Docket's whose result is not known, made under the grant: %s.", attempt.Why)
 	case attempt.Unattended:
-		t.say("Docket merged the request (%s) unattended, as the grant allowed: %s.", attempt.Method, attempt.Why)
+		t.end("Docket merged the request (%s) unattended, as the grant allowed: %s.", attempt.Method, attempt.Why)
 	default:
-		t.say("Docket merged the request (%s) under the grant: %s.", attempt.Method, attempt.Why)
+		t.end("Docket merged the request (%s) under the grant: %s.", attempt.Method, attempt.Why)
 	}
 }
 

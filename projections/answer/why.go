@@ -39,6 +39,8 @@ type telling struct {
 	Story
 	log    *query.Log
 	events map[projections.Address]projections.Entry
+	// endings are the sentences that go last.
+	endings []string
 }
 
 func newTelling(l *query.Log) *telling {
@@ -59,7 +61,7 @@ func WhyCommit(ctx context.Context, l *query.Log, id string, clone Clone) (Story
 		return Story{}, unrecorded(ctx, l, traced.commits[t.Commit], id)
 	}
 	t.Account, t.Subject = traced.account(t.Commit), cmp.Or(t.Subject, traced.commits[t.Commit].Subject)
-	story := t.finish()
+	story := t.conclude()
 	if worker := projections.Worker(t.Account.Agent, t.Account.Model); worker != "" {
 		story.Answer = append(story.Answer, "The agent was "+worker+".")
 	}
@@ -101,7 +103,7 @@ func WhyRequest(ctx context.Context, l *query.Log, ref change.Ref) (Story, error
 	} else if len(t.events) == 0 {
 		return Story{}, domain.Refuse("no-record", "Docket has no record of %s. It neither opened nor watched it.", ref.URL())
 	}
-	return t.finish(), nil
+	return t.conclude(), nil
 }
 
 // mentions returns the events that made, published or merged a commit whose id

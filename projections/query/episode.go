@@ -9,7 +9,9 @@ import (
 	"docket/domain/guard"
 	"docket/domain/herald"
 	"docket/domain/prflow"
+	"docket/domain/step"
 	"docket/projections"
+	"docket/projections/table"
 )
 
 // stream returns the events of one origin's stream, up to before unless that is 0.
@@ -63,13 +65,29 @@ func (l *Log) Episodes(ctx context.Context, events []projections.Entry) (episode
 	return episodes, nil
 }
 
-// RequestEpisodes returns the episodes in which a request is named.
+// RequestEpisodes returns the episodes that are about a request.
 func (l *Log) RequestEpisodes(ctx context.Context, ref change.Ref, origin string) ([][]projections.Entry, error) {
 	naming, err := l.Decoded(ctx, Filter{Naming: &ref, Origin: origin})
 	if err != nil {
 		return nil, err
 	}
-	return l.Episodes(ctx, naming)
+	episodes, err := l.Episodes(ctx, naming)
+	return slices.DeleteFunc(episodes, func(episode []projections.Entry) bool { return onlyNames(episode, ref) }), err
+}
+
+// onlyNames reports whether an episode is about another request, as a flow is that is stacked on this one.
+func onlyNames(episode []projections.Entry, ref change.Ref) (other bool) {
+	for _, entry := range episode {
+		granted, _ := entry.Event().(prflow.Granted)
+		if result, ok := entry.Event().(step.Finished); ok && result.Request != nil {
+			if table.RequestLabel(result.Request.Ref) == table.RequestLabel(ref) {
+				return false
+			}
+			other = true
+		}
+		other = other || len(granted.Below) > 0
+	}
+	return other
 }
 
 // findForRequest applies the rest of the filter to a request's episodes.

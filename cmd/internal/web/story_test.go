@@ -63,7 +63,7 @@ func TestAfterAHeraldRun(t *testing.T) {
 
 	pi.Type("yes")
 	w.AwaitEvent("herald.ended", 1)
-	const approval = `Author <author@example.com> approved it with "yes", as judged by the rule.`
+	const approval = `Author <author@example.com> approved it with "yes", as judged by the rule for a plain yes.`
 	for revision, subject := range map[string]string{"HEAD~1": "Say what it does", "HEAD": "=1+1 <img src=x>"} {
 		id := w.Repo.Git("rev-parse", revision)
 		story := []string{id, subject, "Committed by Docket. " + approval, "attempted commit: " + subject, "done: " + id[:10]}
