@@ -78,9 +78,12 @@ func (r *reader) pruned(verb string, prunings []amend.Pruning) error {
 		return encodeAll(r.printer, projections.Each(prunings))
 	}
 	for _, p := range prunings {
-		text := "no event can go"
+		text := "no event is older than that"
+		if p.Events+p.Kept > 0 {
+			text = verb + " " + domain.Count(int(p.Events), "event")
+		}
 		if p.Events > 0 {
-			text = fmt.Sprintf("%s %s, up to event %d", verb, domain.Count(int(p.Events), "event"), p.Through.Seq)
+			text += fmt.Sprint(", up to event ", p.Through.Seq)
 		}
 		if p.Kept > 0 {
 			text += fmt.Sprintf("; %d more from before that date must stay, because %s", p.Kept, p.Why)

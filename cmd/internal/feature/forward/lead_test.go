@@ -157,6 +157,8 @@ func TestALeadsQuestionsOnTwoMachines(t *testing.T) {
 	lead.expect(0, "guard/", "replay", lead.save(export))
 	lead.expect(1, "does not match its hash", "verify", lead.save(strings.Replace(export, "it is [erased]", "it was [erased]", 1)))
 	must(server.Store().DB().Exec("ALTER TABLE docket_events DISABLE TRIGGER ALL; UPDATE docket_events SET type = 'withheld' WHERE seq = 8"))
+	lead.expect(1, "something has been put in its place", "verify", db)
+	must(server.Store().DB().Exec(`UPDATE docket_events SET stream = '', version = 0, time = '0001-01-01T00:00:00.000000Z', session = '', repo = '', data = '{}', remotes = '' WHERE seq = 8`))
 	lead.expect(1, "not those that were signed", "verify", db)
 }
 
