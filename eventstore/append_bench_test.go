@@ -13,11 +13,14 @@ import (
 // BenchmarkAppend reports durable appends as a multiple of bare SQLite
 // transactions on the same disk. The two take turns, so noise hits both.
 func BenchmarkAppend(b *testing.B) {
-	text := strings.Repeat("a line of a commit message. ", 14)
-	for _, inFlight := range []int{1, 64, 640} {
-		b.Run(fmt.Sprintf("in-flight=%d", inFlight), func(b *testing.B) {
+	for _, c := range []struct {
+		name                  string
+		inFlight, each, lines int
+	}{{"in-flight=1", 1, 500, 14}, {"tenfold-bytes", 1, 500, 140}, {"in-flight=64", 64, 50, 14}, {"in-flight=640", 640, 10, 14}} {
+		b.Run(c.name, func(b *testing.B) {
 			const bareRound = 500
-			store, bare, each := open(b, logPath(b)), bareLog(b), map[int]int{1: 500, 64: 50, 640: 10}[inFlight]
+			inFlight, each, text := c.inFlight, c.each, strings.Repeat("a line of a commit message. ", c.lines)
+			store, bare := open(b, logPath(b)), bareLog(b)
 			var ours, theirs time.Duration
 			for round := 0; b.Loop(); round++ {
 				start := time.Now()

@@ -1,12 +1,15 @@
 package cli_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,22 +23,26 @@ import (
 	"docket/projections/logtest"
 )
 
-// importHistory adds commits that each change a few lines in two of 500 files, one a minute until now.
+// importHistory adds commits that each change a few lines in two files, one a minute until now.
+// There is a file for every twenty commits.
 func (s *sample) importHistory(count int) {
-	random, files := rand.New(rand.NewPCG(1, 2)), make([][]string, 500)
-	var stream strings.Builder
-	for n := range count {
-		fmt.Fprintf(&stream, "commit refs/heads/history\ncommitter A <a@example.com> %d +0000\ndata <<.\nChange %d\n.\n", time.Now().Unix()-int64(60*(count-n)), n)
-		for range 2 {
-			i := random.IntN(len(files))
-			for range 5 {
-				files[i] = slices.Insert(files[i], random.IntN(len(files[i])+1), fmt.Sprintf("\tvalue%d := compute(%d)\n", n, random.Int()))
+	reader, writer := io.Pipe()
+	go func() {
+		random, files, stream := rand.New(rand.NewPCG(1, 2)), make([][]string, count/20), bufio.NewWriter(writer)
+		for n := range count {
+			fmt.Fprintf(stream, "commit refs/heads/history\ncommitter A <a@example.com> %d +0000\ndata <<.\nChange %d\n.\n", time.Now().Unix()-int64(60*(count-n)), n)
+			for range 2 {
+				i := random.IntN(len(files))
+				for range 5 {
+					files[i] = slices.Insert(files[i], random.IntN(len(files[i])+1), fmt.Sprintf("\tvalue%d := compute(%d)\n", n, random.Int()))
+				}
+				fmt.Fprintf(stream, "M 644 inline package%d/file%d.go\ndata <<.\n%s.\n", i%(len(files)/20), i, strings.Join(files[i], ""))
 			}
-			fmt.Fprintf(&stream, "M 644 inline package%d/file%d.go\ndata <<.\n%s.\n", i%25, i, strings.Join(files[i], ""))
 		}
-	}
+		writer.CloseWithError(stream.Flush())
+	}()
 	importing := s.Command("git", "fast-import", "--quiet")
-	importing.Stdin = strings.NewReader(stream.String())
+	importing.Stdin = reader
 	s.Run(importing)
 	s.Repo.Git("switch", "history")
 }
@@ -84,24 +91,43 @@ func median(b *testing.B, rounds int, commands ...func() *exec.Cmd) (seconds []f
 	return seconds
 }
 
-// BenchmarkHistory generates its log once, so run it with -benchtime 1x.
-func BenchmarkHistory(b *testing.B) {
+// history is a log and a repository with so many commits.
+type history struct {
+	*sample
+	ids []string
+}
+
+func generateHistory(b *testing.B, commits int) history {
 	s := &sample{World: testkit.NewWithoutPi(b)}
-	logtest.Generate(s.Store(), *events, time.Now().Add(-10_000*time.Minute))
-	s.importHistory(10_000)
+	logtest.Generate(s.Store(), *events, time.Now().Add(-time.Duration(commits)*time.Minute))
+	s.importHistory(commits)
 	ids := strings.Fields(s.Repo.Git("rev-list", "--reverse", "HEAD"))
 	s.approve(logtest.Must((&git.Repo{Top: s.Repo.Dir}).Prints(b.Context(), ids...)))
 	s.Docket("rebuild")
-	run := func(line string) func() *exec.Cmd {
-		return func() *exec.Cmd { return s.Command(strings.Fields(line)[0], strings.Fields(line)[1:]...) }
-	}
+	return history{s, ids}
+}
+
+func (h history) command(line string) func() *exec.Cmd {
+	return func() *exec.Cmd { return h.Command(strings.Fields(line)[0], strings.Fields(line)[1:]...) }
+}
+
+// BenchmarkHistory generates its logs once, so run it with -benchtime 1x.
+func BenchmarkHistory(b *testing.B) {
+	measureHistory(b, 3, sync.OnceValue(func() history { return generateHistory(b, 10_000) }))
+	b.Run("tenfold", func(b *testing.B) {
+		measureHistory(b, 1, sync.OnceValue(func() history { return generateHistory(b, 100_000) }))
+	})
+}
+
+func measureHistory(b *testing.B, reports int, generated func() history) {
 	b.Run("report", func(b *testing.B) {
+		h := generated()
 		afresh := func() *exec.Cmd {
-			logtest.Must(s.Store().DB().Exec("DROP TABLE IF EXISTS answers"))
-			return run("docket report --json HEAD")()
+			logtest.Must(h.Store().DB().Exec("DROP TABLE IF EXISTS answers"))
+			return h.command("docket report --json HEAD")()
 		}
-		took := median(b, 3, run("git log -p HEAD"), afresh, run("docket report --json HEAD"))
-		if totals := s.Docket("report", "--json").Stderr; !strings.Contains(totals, "6666 allowed") {
+		took := median(b, reports, h.command("git log -p HEAD"), afresh, h.command("docket report --json HEAD"))
+		if totals := h.Docket("report", "--json").Stderr; !strings.Contains(totals, fmt.Sprint(len(h.ids)*2/3, " allowed")) {
 			b.Fatal(totals)
 		}
 		b.ReportMetric(took[1], "s")
@@ -110,9 +136,11 @@ func BenchmarkHistory(b *testing.B) {
 	})
 	for i, kind := range []string{"users", "rebased", "approved"} {
 		b.Run("line-"+kind, func(b *testing.B) {
-			n := 9000 + i
-			hit := strings.Split(s.Repo.Git("grep", "--line-number", fmt.Sprintf("value%d ", n)), ":")
-			took := median(b, 21, run(fmt.Sprintf("git blame -L%[2]s,%[2]s %[1]s", hit[0], hit[1])), run("docket why "+ids[9002][:10]), run("docket why "+hit[0]+":"+hit[1]))
+			h := generated()
+			first := len(h.ids) * 9 / 10
+			hit := strings.Split(h.Repo.Git("grep", "--line-number", fmt.Sprintf("value%d ", first+i)), ":")
+			took := median(b, 21, h.command(fmt.Sprintf("git blame -L%[2]s,%[2]s %[1]s", hit[0], hit[1])),
+				h.command("docket why "+h.ids[first+2][:10]), h.command("docket why "+hit[0]+":"+hit[1]))
 			b.ReportMetric(took[2]*1000, "ms")
 			b.ReportMetric(took[2]/(took[0]+took[1]), "x-blame-and-why")
 		})

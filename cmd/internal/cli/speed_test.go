@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,9 +57,17 @@ func (s *sample) question(name string) *exec.Cmd {
 // BenchmarkLargeLog times the docket command. It generates its logs once, so
 // run it with -benchtime 1x.
 func BenchmarkLargeLog(b *testing.B) {
-	small, large := generate(b, 10_000), generate(b, *events)
+	small := generate(b, 10_000)
+	measureLog(b, small, sync.OnceValue(func() *sample { return generate(b, *events) }))
+	b.Run("tenfold", func(b *testing.B) {
+		measureLog(b, small, sync.OnceValue(func() *sample { return generate(b, 10**events) }))
+	})
+}
+
+func measureLog(b *testing.B, small *sample, generated func() *sample) {
 	for _, pass := range []string{"rebuild", "verify", "export", "export --format csv"} {
 		b.Run(strings.Replace(pass, " --format ", "-", 1), func(b *testing.B) {
+			large := generated()
 			_, smallPeak := timeWithPeak(b, small.Command("docket", strings.Fields(pass)...))
 			took, peak := timeWithPeak(b, large.Command("docket", strings.Fields(pass)...))
 			b.ReportMetric(took, "s")
@@ -69,6 +78,7 @@ func BenchmarkLargeLog(b *testing.B) {
 	}
 	for _, name := range strings.Fields("repo session type since request common-text rare-text combined why inbox") {
 		b.Run(name, func(b *testing.B) {
+			large := generated()
 			var onSmall, onLarge [41]float64
 			for i := range onSmall {
 				onSmall[i], onLarge[i] = timeAnswer(b, small.question(name)), timeAnswer(b, large.question(name))

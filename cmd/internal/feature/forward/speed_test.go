@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -24,7 +23,11 @@ import (
 // BenchmarkForwarding compares forwarding with batches of INSERT statements, of
 // rows that are ready in memory, into the same table. Run it with -benchtime 1x.
 func BenchmarkForwarding(b *testing.B) {
-	const count = 100_000
+	b.Run("usual", func(b *testing.B) { measureForwarding(b, 100_000) })
+	b.Run("tenfold", func(b *testing.B) { measureForwarding(b, 1_000_000) })
+}
+
+func measureForwarding(b *testing.B, count int) {
 	server, dir := teamtest.Start(b), b.TempDir()
 	eng := engine.New(settings.Paths{Data: dir, Config: filepath.Join(dir, "config.toml")})
 	defer eng.Close()
@@ -32,7 +35,7 @@ func BenchmarkForwarding(b *testing.B) {
 	log, team := must(eng.Store(b.Context())), server.Store()
 	logtest.Generate(log, count, time.Now())
 	must(0, team.Migrate(b.Context()))
-	bare := insertBare(b.Context(), server.Address, must(eventstore.Collect(log.Select(b.Context(), "ORDER BY seq LIMIT ?", count))))
+	bare := insertBare(b.Context(), server.Address, log)
 	must(team.DB().Exec("ALTER TABLE docket_events DISABLE TRIGGER ALL; TRUNCATE docket_events; CHECKPOINT"))
 
 	ctx, stop := context.WithCancel(b.Context())
@@ -40,23 +43,23 @@ func BenchmarkForwarding(b *testing.B) {
 	start := time.Now()
 	running.Go(func() { _ = forward.Run(ctx, eng, func(string) {}) })
 	for range time.Tick(20 * time.Millisecond) {
-		if must(team.Origins(ctx))[forward.Origin(eng.Paths)].Seq == count {
+		if must(team.Origins(ctx))[forward.Origin(eng.Paths)].Seq == int64(count) {
 			break
 		}
 	}
-	b.ReportMetric(count/time.Since(start).Seconds(), "events/s")
+	b.ReportMetric(float64(count)/time.Since(start).Seconds(), "events/s")
 	b.ReportMetric(bare.Seconds()/time.Since(start).Seconds(), "of-bare-rate")
 	stop()
 	running.Wait()
 }
 
-func insertBare(ctx context.Context, address string, records []eventstore.Record) (took time.Duration) {
+func insertBare(ctx context.Context, address string, log *eventstore.Store) (took time.Duration) {
 	conn := must(pgx.Connect(ctx, address))
 	defer conn.Close(ctx)
 	const insert = "INSERT INTO docket_events (" + eventstore.Columns + ", origin, terms) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, 'bare', $16)"
-	for page := range slices.Chunk(records, 1000) {
+	for page, err := range eventstore.Pages(log.Select(ctx, "ORDER BY seq"), 1000) {
 		var batch pgx.Batch
-		for i, terms := range table.Terms(page) {
+		for i, terms := range table.Terms(must(page, err)) {
 			r := page[i]
 			batch.Queue(insert, append(r.Values(), terms)...)
 		}
