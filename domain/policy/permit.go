@@ -142,7 +142,7 @@ func (ps Permits) find(command Command, now time.Time, act Act) (best int) {
 	}
 	best = -1
 	for i, p := range ps {
-		if p.left != 0 && p.live(now) && p.isFor(command) && p.covers(act) && (best < 0 || rank(p) > rank(ps[best])) {
+		if p.left != 0 && p.live(now) && p.isFor(command) && p.covers(command, act) && (best < 0 || rank(p) > rank(ps[best])) {
 			best = i
 		}
 	}
@@ -162,8 +162,11 @@ func (p permit) isFor(command Command) bool {
 }
 
 // covers holds the act, as it is about to run, against what the question said.
-func (p permit) covers(act Act) bool {
+func (p permit) covers(command Command, act Act) bool {
 	said := p.act
+	if command.Unshimmed && act.Publishes() && act.Top != "" && act.Top == said.Top {
+		act.Dir = said.Dir // Git starts a transport at the top.
+	}
 	switch {
 	case !said.Matches(act.Act):
 		return false

@@ -29,6 +29,9 @@ func (s Session) Enter(getenv func(string) string) Variables {
 	if getenv(startupVariable) == "" { // The user's own comes first.
 		v[startupVariable] = startupValue
 	}
+	if s.Mirror != "" {
+		v[execPathVariable], v[realExecPathVariable] = s.Mirror, getenv(execPathVariable)
+	}
 	for _, name := range editorVariables {
 		v[name] = shell.Quote([]string{filepath.Join(s.Folders[0], editorProgram), name})
 	}
@@ -45,12 +48,12 @@ func Leave() {
 
 // leaveGuard keeps the agent's editor.
 func leaveGuard() {
-	v := Variables{withinVariable: ""}
+	v := Variables{withinVariable: "", realExecPathVariable: ""}
 	if path := filepath.SplitList(os.Getenv("PATH")); slices.ContainsFunc(path, isShims) {
 		v["PATH"] = strings.Join(withoutShims(path), ":")
 	}
-	if mirrored := mirroredBy(os.Getenv(execPathVariable)); mirrored != "" {
-		v[execPathVariable] = mirrored
+	if isMirror(os.Getenv(execPathVariable)) {
+		v[execPathVariable] = os.Getenv(realExecPathVariable)
 	}
 	if os.Getenv(startupVariable) == startupValue {
 		v[startupVariable] = ""

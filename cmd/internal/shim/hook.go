@@ -51,18 +51,24 @@ func hook(folder, event string) int {
 	if len(callers) == 0 || !isGit(callers[0].args) {
 		return 0
 	}
+	if err := judgeCaller(folder, event, callers, subcommand(callers[0].args)); err != nil {
+		return fail(1, err)
+	}
+	return 0
+}
+
+// judgeCaller asks about what the first of the callers, a git with these arguments, does at the event.
+func judgeCaller(folder, event string, callers []description, args []string) error {
 	outer := enclosing()
 	leaveGuard()
 	top, _ := syscall.Getwd()
-	q := newQuestion(folder, filepath.Join(top, os.Getenv("GIT_PREFIX")), subcommand(callers[0].args))
+	q := newQuestion(folder, filepath.Join(top, os.Getenv("GIT_PREFIX")), args)
 	q.Acts = slices.DeleteFunc(q.Acts, func(act classify.Act) bool { return !stoppedAt(event, act) })
 	for _, caller := range callers {
 		q.Callers = append(q.Callers, caller.Process)
 	}
-	if _, err := seekPermission(folder, "git", outer, q); err != nil {
-		return fail(1, err)
-	}
-	return 0
+	_, err := seekPermission(folder, "git", outer, q)
+	return err
 }
 
 func stoppedAt(event string, act classify.Act) bool {

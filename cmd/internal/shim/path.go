@@ -36,7 +36,7 @@ func Locate(called string) (folder, program string, err error) {
 		// A wrapper earlier on the PATH may be what called the shim.
 		folder, path = path[first], path[first:]
 	}
-	if mirroredBy(folder) != "" {
+	if isMirror(folder) {
 		folder = filepath.Dir(folder)
 	}
 	program = Find(name, path)
@@ -52,7 +52,7 @@ func Find(name string, path []string) string {
 	own, _ := os.Stat(self)
 	for _, dir := range withoutShims(path) {
 		program := filepath.Join(dir, name)
-		if info, err := os.Stat(program); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 && !os.SameFile(info, own) {
+		if info, err := os.Stat(program); err == nil && isProgram(info) && !os.SameFile(info, own) {
 			return program
 		}
 	}

@@ -21,3 +21,11 @@ func describe(id int) (d description, ok bool) {
 	d.parent, _ = strconv.Atoi(fields[parent])
 	return d, true
 }
+
+// startOf returns the program that a process runs, and the environment that it began with.
+func startOf(id int) (program string, env []string) {
+	folder := "/proc/" + strconv.Itoa(id)
+	program, _ = os.Readlink(folder + "/exe")
+	variables, _ := os.ReadFile(folder + "/environ")
+	return program, strings.FieldsFunc(string(variables), func(r rune) bool { return r == 0 })
+}

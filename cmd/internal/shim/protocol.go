@@ -67,6 +67,9 @@ type Session struct {
 	Socket  string `json:"socket"`
 	// Folders hold its shims.
 	Folders []string `json:"folders"`
+	// Git is the one on its PATH, and Mirror that of git's programs.
+	Git    string `json:"git,omitempty"`
+	Mirror string `json:"mirror,omitempty"`
 	// Env holds the user's own values of the variables that a script could set.
 	Env map[string]string `json:"env,omitempty"`
 	Dir string            `json:"dir"`
@@ -105,7 +108,7 @@ type Question struct {
 	Anonymous bool `json:"anonymous"`
 	// Elsewhere is set if git is aimed at a repository other than the session's.
 	Elsewhere bool `json:"elsewhere"`
-	// Callers is set if git's hook asks, and no shim. It holds that git, and then
+	// Callers is set for a git that passed the shims by. It holds that git, and then
 	// the processes that started it.
 	Callers []Process `json:"callers,omitempty"`
 }

@@ -1,7 +1,7 @@
 // Package shim catches the writes that the agent's scripts make. Shims take the
 // place of git and the forges' programs on the PATH: reads become the real program
-// at once, and writes first ask the session's sidecar. A hook does the same for a
-// git that passes them by.
+// at once, and writes first ask the session's sidecar. Hooks, and a mirror of git's
+// own programs, do the same for a git that passes them by.
 package shim
 
 import (
@@ -15,7 +15,6 @@ import (
 
 	"docket/domain/command/argv"
 	"docket/domain/command/classify"
-	"docket/forge/local/gitcli"
 )
 
 // Invoked reports whether the binary was started under the name of a shim or a helper.
@@ -27,6 +26,9 @@ func Invoked(args []string) bool {
 func Main(args []string) int {
 	switch filepath.Base(args[0]) {
 	case hookProgram:
+		if argv.At(args, 1) == launching && len(args) > 2 {
+			return launch(filepath.Dir(args[0]), args[2], args[3:])
+		}
 		return hook(filepath.Dir(args[0]), argv.At(args, 1))
 	case editorProgram:
 		return edit(filepath.Dir(args[0]), args[1:])
@@ -60,9 +62,10 @@ func guard(folder, program string, args []string) int {
 	switch s, _ := ownSession(folder); {
 	case p.within == nil:
 	case args[0] == "git":
-		s.watch(gitcli.Git{Program: program}, *p.within, prePush).export()
-	default: // The pushes of a forge's program are its own, which a hook could not tell.
-		s.watch(gitcli.Git{}, *p.within).export()
+		s.watch(program, *p.within, prePush).export()
+	default:
+		p.within.Forge = true
+		s.watch(s.Git, *p.within).export()
 	}
 	if p.report == nil {
 		return become(program, args)

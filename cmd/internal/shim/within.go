@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -23,6 +24,8 @@ type within struct {
 	// Wraps says that it does its work through commands of its own choosing, as
 	// git subtree does.
 	Wraps bool `json:"wraps,omitempty"`
+	// Forge says that it is a forge's program, whose own pushes only a shim can tell from its hooks'.
+	Forge bool `json:"forge,omitempty"`
 }
 
 // enclosing returns nil for a program that runs inside no command.
@@ -72,13 +75,14 @@ func (w *within) lists(top string, act classify.Act) bool {
 
 // watch returns the variables that show the shims, and git's own hook, what
 // the command goes on to run.
-func (s Session) watch(git gitcli.Git, w within, events ...string) Variables {
+func (s Session) watch(git string, w within, events ...string) Variables {
 	v := Variables{withinVariable: encode(w), sessionVariable: encode(s)}
-	for _, folder := range s.Folders {
-		if dir, err := mirror(folder, git); err == nil {
-			v[execPathVariable] = dir
-			break
-		}
+	mirror := s.Mirror
+	if original := mirroredBy(mirror); original == "" || git != s.Git || cmp.Or(os.Getenv(execPathVariable), original) != original {
+		mirror = s.mirrorFor(gitcli.Git{Program: git})
+	}
+	if mirror != "" {
+		v[execPathVariable], v[realExecPathVariable] = mirror, mirroredBy(mirror)
 	}
 	v.addSettings(os.Getenv, s.hooks(events...))
 	return v
@@ -91,7 +95,7 @@ func (s Session) WatchOwn(top string, args []string) (env []string) {
 	if argv.At(args, 0) == "push" {
 		w = inside(top, classify.Classifier{Dir: top}.Args(append([]string{"git"}, args...)))
 	}
-	for name, value := range s.watch(gitcli.Git{}, w, prePush) {
+	for name, value := range s.watch(s.Git, w, prePush) {
 		env = append(env, name+"="+value)
 	}
 	return env

@@ -146,7 +146,7 @@ func TestGitsHookLeavesAllElseAlone(t *testing.T) {
 	w.Env = append(w.Env, "OTHER="+t.TempDir())
 	w.Repo.Script(".git/script", `set -e; PATH=$(dirname "$G"):$PATH
 		git stash -qu; git fetch -q; git switch -qc new main; git branch other; git tag v1; git checkout -q --detach topic
-		git stash pop -q; git pack-refs --all; git push -qn origin topic; git push -q origin main; git worktree add -q "$OTHER/tree"
+		git stash pop -q; git pack-refs --all; git push -qn origin topic; git worktree add -q "$OTHER/tree"
 		cd "$OTHER"; git init -q --bare remote; git init -q; `+commit+`; git push -q remote main; echo "still $(git config user.name)"`)
 	pi := w.Start()
 	wantText(t, asks(t, w, pi, ".git/script"), "still Author")

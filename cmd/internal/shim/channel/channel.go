@@ -22,8 +22,8 @@ type Channel struct {
 	Env     map[string]string
 	Session shim.Session
 
-	// path is the session's PATH.
-	path []string
+	// getenv reads the session's environment.
+	getenv func(string) string
 	// lasting is empty, with the cause in trouble, if no such folder could be had.
 	lasting, private string
 	trouble          error
@@ -37,15 +37,21 @@ type Channel struct {
 
 // Open creates, below parent, the shims of a session whose environment is getenv's.
 func Open(parent string, session shim.Session, getenv func(string) string) (c *Channel, err error) {
-	c = &Channel{path: filepath.SplitList(getenv("PATH")), connections: make(chan net.Conn), closed: make(chan struct{})}
+	c = &Channel{getenv: getenv, connections: make(chan net.Conn), closed: make(chan struct{})}
 	if c.private, err = privateFolder(); err != nil {
 		return nil, err
 	}
 	c.lasting, c.claim, c.trouble = claimFolder(parent)
 	session.Socket, session.Process = filepath.Join(c.private, "ask"), os.Getpid()
 	session.Folders, session.Env = c.folders(), shim.UsersVariables(getenv)
-	c.Session, c.Env = session, session.Enter(getenv)
-	if err := c.build(); err != nil {
+	if c.lasting != "" {
+		err = makeOwn(c.lasting)
+	}
+	if err == nil {
+		c.Session = session.WithMirror(getenv)
+		c.Env, err = c.Session.Enter(getenv), c.build()
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -66,14 +72,18 @@ func (c *Channel) build() error {
 	if err == nil && !exists(c.Session.Socket) {
 		err = c.listen()
 	}
-	if err != nil || c.lasting == "" {
-		return err
+	own := false
+	if err == nil && c.lasting != "" {
+		// Another session may have claimed it since it was deleted, and then keeps it whole.
+		own, err = c.claim.Try()
 	}
-	// Another session may have claimed it since it was deleted, and then keeps it whole.
-	if own, err := c.claim.Try(); !own {
-		return err
+	if own {
+		err = c.populate(c.lasting, file)
 	}
-	return c.populate(c.lasting, file)
+	if err == nil && c.Session.Mirror != "" && !exists(c.Session.Mirror) {
+		c.Session.WithMirror(c.getenv) // It gets the same name.
+	}
+	return err
 }
 
 func (c *Channel) listen() error {

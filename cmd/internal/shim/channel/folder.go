@@ -77,7 +77,7 @@ func (c *Channel) populate(folder, binary string) error {
 	}
 	for _, program := range shim.Programs {
 		// A script that checks for gh must not find one that is not there.
-		if shim.Find(program, c.path) != "" {
+		if shim.Find(program, filepath.SplitList(c.getenv("PATH"))) != "" {
 			err = errors.Join(err, link(binary, filepath.Join(folder, program)))
 		} else {
 			_ = os.Remove(filepath.Join(folder, program))
