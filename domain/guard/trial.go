@@ -25,7 +25,7 @@ func Try(first domain.Event, rules []policy.Rule) (_ Trial, ruled bool) {
 	switch state.Ground {
 	case policy.InHerald, policy.InWarnMode:
 		return t, false
-	case policy.AsRetry, policy.AsJob:
+	case policy.Once, policy.AsRetry, policy.AsJob:
 		return t, d.Verdict == policy.Block
 	case policy.UnderGrant, policy.ForSession: // Those would still have allowed it, unless a rule objects.
 		return t, len(d.Rules) > 0

@@ -53,7 +53,9 @@ func approvalBy(e projections.Entry) *Approval {
 		if event.Ground == policy.InWarnMode {
 			return nil
 		}
-		a.How = string(event.Ground)
+		if event.Ground != policy.Once {
+			a.How = string(event.Ground)
+		}
 		for _, rule := range event.Rules {
 			a.Rules = append(a.Rules, rule.String())
 		}

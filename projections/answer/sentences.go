@@ -84,7 +84,7 @@ func guarded(episode, flow []projections.Entry) string {
 	switch {
 	case answered != nil && answered.ForSession:
 		return user + " allowed it, and the like for the session, in a dialog."
-	case passed == nil:
+	case passed == nil, passed.Ground == policy.Once:
 		return user + " allowed it once, in a dialog."
 	case passed.Ground == policy.UnderGrant:
 		return granted(flow)

@@ -42,7 +42,7 @@ type Inspector struct {
 // Classifier returns one for commands that start in dir.
 func (in Inspector) Classifier(dir string) classify.Classifier {
 	classifier := Classifier(dir)
-	classifier.TooLarge = in.TooLarge
+	classifier.TooLarge, classifier.ReadScript = in.TooLarge, readScript
 	return classifier
 }
 

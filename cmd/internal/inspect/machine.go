@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -54,6 +55,16 @@ func (machine) ForgeAlias(program, name string) string {
 		readYAML(files.GlabAliases(), &config.Aliases)
 	}
 	return config.Aliases[name]
+}
+
+// readScript leaves out what is large, as a bundle is, or no text.
+func readScript(path string) (content string, ok bool) {
+	const largest = 128 << 10
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return "", false
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err == nil && !slices.Contains(text, 0)
 }
 
 func readYAML(file string, into any) {

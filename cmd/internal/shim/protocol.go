@@ -106,7 +106,7 @@ type Question struct {
 	// Anonymous is set if the caller's environment was cleared, so that it does
 	// not say whether the agent or the person started the command.
 	Anonymous bool `json:"anonymous"`
-	// Elsewhere is set if git is aimed at a repository other than the session's.
+	// Elsewhere is set if git is aimed at a repository other than the session's, and publishes nothing.
 	Elsewhere bool `json:"elsewhere"`
 	// Callers is set for a git that passed the shims by. It holds that git, and then
 	// the processes that started it.

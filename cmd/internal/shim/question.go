@@ -1,17 +1,14 @@
 package shim
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
 	"docket/cmd/internal/inspect"
 	"docket/domain/command/classify"
-	"docket/forge/local/gitcli"
 )
 
 func newQuestion(folder, dir string, args []string) Question {
@@ -74,28 +71,4 @@ func seekPermission(folder, program string, outer *within, q Question) (p permis
 		p.report = conn
 	}
 	return p, nil
-}
-
-// place returns the working tree at which the git command is aimed, and notes
-// whether that is the session's, a worktree of it or a submodule. If so, it fills
-// it in for the acts whose folder is not known.
-func (q *Question) place(git, sessionDir string) (top string) {
-	ctx, options := context.Background(), classify.GitOptions(q.Args[1:])
-	plain := gitcli.Git{Program: git, Env: slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_DIR=") || strings.HasPrefix(v, "GIT_WORK_TREE=") || strings.HasPrefix(v, "GIT_COMMON_DIR=")
-	})}
-	home, _ := plain.Locate(ctx, "-C", sessionDir)
-	target, top := gitcli.Git{Program: git}.Locate(ctx, options...)
-	q.Elsewhere = home == "" || !strings.HasPrefix(target+"/", home+"/")
-	redirected := len(plain.Env) < len(os.Environ())
-	if redirected && !q.Elsewhere { // Git sets them for the hooks of a linked worktree, to no effect.
-		plainTarget, plainTop := plain.Locate(ctx, options...)
-		redirected = plainTarget != target || plainTop != top
-	}
-	for i, act := range q.Acts {
-		if (act.Dir == "" || redirected) && !q.Elsewhere {
-			q.Acts[i].Dir, q.Acts[i].Paths, q.Acts[i].Plain = top, nil, false
-		}
-	}
-	return top
 }

@@ -34,6 +34,8 @@ type Classifier struct {
 	Disk Disk
 	// TooLarge, if set, describes the uncommitted work at the paths that is more than can be saved.
 	TooLarge func(deleted footprint.Patterns) string
+	// ReadScript, if set, returns a file that a command runs, unless it is no script.
+	ReadScript func(path string) (content string, ok bool)
 }
 
 // Bash returns the acts of a shell command.
@@ -52,11 +54,21 @@ func (c Classifier) Args(args []string) []Act {
 }
 
 func (c Classifier) collect(walk func(shell.Start) error) []Act {
-	r := &reader{Classifier: c, seen: map[string]bool{}, index: map[string]int{}, settings: map[string]string{}}
-	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit, Observer: r.observer()}); err != nil {
-		r.acts = append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
+	r, runsFiles := c.newReader(), false
+	noteFile := func(file string) (string, bool) {
+		runsFiles = runsFiles || c.ReadScript != nil && c.Lookup.Exists(c.guessPath(file))
+		return "", false
+	}
+	if err := walk(shell.Start{Dir: c.Dir, Env: c.Env, Visit: r.visit, Observer: r.observer(), Scripts: noteFile}); err != nil {
+		return append(r.acts, Act{Kind: Unknown, Effect: "cannot be checked, because " + err.Error(), Risk: Saveable})
+	} else if runsFiles {
+		return append(r.acts, c.inScripts(walk, r.acts)...)
 	}
 	return r.acts
+}
+
+func (c Classifier) newReader() *reader {
+	return &reader{Classifier: c, seen: map[string]bool{}, index: map[string]int{}, settings: map[string]string{}}
 }
 
 // maxLookups bounds the processes that one text can cost.
@@ -161,8 +173,7 @@ func (r *reader) place(call shell.Call, act *Act) {
 	targets := strings.Join(append([]string{act.Remote, act.Request, act.Repository, call.Dir}, act.Refspecs...), " ")
 	o.Vague = o.Vague || !argv.Known(targets) || r.moved || call.Guessed || o.Head != r.head.branch
 	act.Plain = act.Plain && !o.Vague
-	path, replaced := call.Env("PATH")
-	o.Unshimmed = strings.Contains(call.Args[0], "/") || replaced && argv.Known(path)
+	o.Unshimmed = r.unshimmed(call)
 }
 
 // count adds the act, or one more run to the same act.

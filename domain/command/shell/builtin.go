@@ -130,7 +130,7 @@ func (w *walker) builtin(args []string, stdin string) string {
 			defer w.restore([]change{{"@", w.vars["@"]}})
 			w.set("@", operands[1:]...)
 		}
-		return w.eval(w.read(argv.At(operands, 0), stdin), argv.Unknown())
+		return w.eval(w.source(argv.At(operands, 0), stdin), argv.Unknown())
 	case "trap":
 		if len(operands) > 1 {
 			w.subshell(func() string { return w.script(operands[0], stdin) })

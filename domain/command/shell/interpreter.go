@@ -54,7 +54,7 @@ func (l language) run(w *walker, args []string, stdin string) string {
 	case first == "":
 		code = stdin
 	default:
-		code = w.read(first, stdin)
+		code = w.source(first, stdin)
 	}
 	if w.spend(4 * len(code)) {
 		p := program{w: w, tokens: l.tokens(code), names: map[string][]string{}, renamed: map[string]bool{},

@@ -34,7 +34,7 @@ func (w *walker) exec(args []string, stdin string) string {
 	if out, ok := w.filter(name, args[1:], stdin); ok {
 		return out
 	}
-	if script, ok := w.files[w.fileKey(args[0])]; ok && (strings.Contains(args[0], "/") || !argv.Known(args[0])) {
+	if script, ok := w.scriptCalled(args[0]); ok {
 		return w.runFile(script, args, stdin)
 	}
 	if run := runnerFor(name); run != nil {
@@ -86,15 +86,6 @@ func (w *walker) guess(args []string, stdin string) {
 			return
 		}
 	}
-}
-
-// runFile runs a script that the text wrote, by its #! line if it has one.
-func (w *walker) runFile(script string, args []string, stdin string) string {
-	first, _, _ := strings.Cut(script, "\n")
-	if interpreter, ok := strings.CutPrefix(first, "#!"); ok {
-		return w.nested(func() string { return w.exec(append(strings.Fields(interpreter), args...), stdin) })
-	}
-	return w.nested(func() string { return w.child(script, args[1:], stdin) })
 }
 
 // filter returns the output of the programs that commonly carry a command's

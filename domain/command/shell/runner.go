@@ -38,11 +38,14 @@ func specialRunners() map[string]runner {
 }
 
 func (w *walker) env(args []string, stdin string) string {
-	a := argv.Spec("u|unset= C|chdir= S|split-string= a|argv0= P=").Leading(args)
+	a := argv.Spec("i|ignore-environment u|unset= C|chdir= S|split-string= a|argv0= P=").Leading(args)
 	if a.Has("chdir") {
 		w.set("PWD", argv.Join(w.dir(), a.Value("chdir")))
 	}
 	command := a.Operands
+	if a.Has("ignore-environment") || argv.At(command, 0) == "-" {
+		w.isolate()
+	}
 	if argv.At(command, 0) == "-" {
 		command = command[1:]
 	}

@@ -51,6 +51,9 @@ type Call struct {
 // Background reports whether the text may end before the call begins.
 func (c Call) Background() bool { return c.w.vars[inBackground] != nil }
 
+// Isolated reports whether the call is without the environment that the text began with.
+func (c Call) Isolated() bool { return c.w.vars[isolated] != nil }
+
 // Loop reports whether the call is in a loop, and whether the text leaves open
 // how often that runs. Otherwise each round is visited.
 func (c Call) Loop() (inside, open bool) { return c.w.vars[inLoop] != nil, c.w.vars[inOpenLoop] != nil }
@@ -88,6 +91,9 @@ type Start struct {
 	Observer Observer
 	// Assign, if set, sees each value that a variable is given.
 	Assign func(name, value string)
+	// Scripts, if set, is asked for each file that is run and that the text has not
+	// written. Its path is relative if the folder is not known.
+	Scripts func(file string) (content string, ok bool)
 }
 
 // Bash follows a text in the language of bash and its relatives.
@@ -113,6 +119,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 		visit:    s.Visit,
 		observer: s.Observer,
 		assigned: s.Assign,
+		scripts:  s.Scripts,
 		vars:     map[string][]string{"PWD": {s.Dir}},
 		funcs:    map[string]*function{},
 		aliases:  map[string]string{},
@@ -130,6 +137,7 @@ type walker struct {
 	visit    func(Call)
 	observer Observer
 	assigned func(name, value string)
+	scripts  func(file string) (string, bool)
 	vars     map[string][]string
 	journal  []change
 	funcs    map[string]*function

@@ -56,7 +56,9 @@ func (d dialect) run(w *walker, args []string, stdin string) string {
 	case a.Has("s") || len(operands) == 0:
 		return w.childAfter(startup, stdin, operands, argv.Unknown())
 	}
-	return w.childAfter(startup, w.read(operands[0], stdin), operands[1:], argv.Unknown())
+	w.replace("0", operands[:1:1])
+	w.replace("BASH_SOURCE", operands[:1:1])
+	return w.childAfter(startup, w.source(operands[0], stdin), operands[1:], argv.Unknown())
 }
 
 // startup returns the shell text that runs besides what the shell was given.

@@ -15,6 +15,7 @@ import (
 const (
 	inBackground = "in background"
 	guessing     = "in a guess"
+	isolated     = "without the environment"
 	inLoop       = "in a loop"
 	inOpenLoop   = "in a loop with no known end"
 )
@@ -45,6 +46,12 @@ func (w *walker) store(name string, values []string) {
 		return
 	}
 	w.vars[name] = values
+}
+
+// isolate forgets the environment, as env -i and sudo do.
+func (w *walker) isolate() {
+	w.replace(isolated, []string{})
+	w.replace("PATH", []string{"/usr/local/bin:/usr/bin:/bin"})
 }
 
 // setAll performs the NAME=value words that lead the list and returns the rest.

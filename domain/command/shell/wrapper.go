@@ -27,6 +27,10 @@ type wrapper struct {
 	interactive bool
 	// elsewhere is set if the command runs on another machine or file tree.
 	elsewhere bool
+	// isolates is set if the command does not get the environment.
+	isolates bool
+	// packaged is set if any other verb may name a script of package.json.
+	packaged bool
 }
 
 const containerOptions = "e|env= env-file= u|user= w|workdir= v|volume= p|publish= name= network= net= mount= " +
@@ -54,7 +58,7 @@ func wrappers() map[string]wrapper {
 		"chroot":                   {options: "userspec= groups=", skip: 1, interactive: true, elsewhere: true},
 		"sudo doas run0 pkexec": {
 			options: "u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R|chroot= r|role= t|type= T= U= l|list e|edit",
-			dir:     "chdir", idle: "list edit", interactive: true,
+			dir:     "chdir", idle: "list edit", interactive: true, isolates: true,
 		},
 		"gosu su-exec setuidgid": {skip: 1},
 		"su runuser":             {options: "c|command= s|shell= g|group= u|user=", script: "command", interactive: true},
@@ -75,8 +79,8 @@ func wrappers() map[string]wrapper {
 		"docker-compose":           {options: containerOptions, verbs: "exec run", skip: 1, elsewhere: true},
 		"kubectl oc":               {options: "n|namespace= c|container= context= image=", verbs: "exec run", skip: 1, elsewhere: true},
 		"npx bunx pnpx uvx":        {options: "p|package= c|call= from= with=", script: "call"},
-		"npm":                      {options: "package= c|call= w|workspace= prefix=", verbs: "exec x", script: "call"},
-		"pnpm yarn lerna":          {options: "F|filter= C|dir|cwd=", verbs: "exec dlx", dir: "cwd", joins: true},
+		"npm":                      {options: "package= c|call= w|workspace= prefix=", verbs: "exec x", script: "call", packaged: true},
+		"pnpm yarn lerna":          {options: "F|filter= C|dir|cwd=", verbs: "exec dlx", dir: "cwd", joins: true, packaged: true},
 		"bundle asdf rbenv pyenv":  {verbs: "exec"},
 		"direnv":                   {verbs: "exec", skip: 1},
 		"nix-shell":                {options: "run|command= p|packages", skip: MaxSize, script: "command"},
@@ -119,6 +123,9 @@ func runnerFor(name string) runner {
 
 func (p wrapper) run(w *walker, args []string, stdin string) string {
 	command, options, ok := p.read(args)
+	if !ok && p.packaged {
+		w.packageScript(p.options.Parse(args).Operands, stdin)
+	}
 	if !ok {
 		// An option that the table lacks may have hidden the verb.
 		if strings.HasPrefix(argv.At(args, 0), "-") && slices.ContainsFunc(args, func(arg string) bool { return argv.In(arg, p.verbs) }) {
@@ -128,6 +135,9 @@ func (p wrapper) run(w *walker, args []string, stdin string) string {
 	}
 	if p.elsewhere {
 		w.set("PWD", argv.Unknown())
+	}
+	if p.isolates && !options[0].Has("E preserve-env") {
+		w.isolate()
 	}
 	for _, a := range options {
 		if a.Has(p.idle) || a.Has("help version") {

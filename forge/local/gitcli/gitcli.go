@@ -79,6 +79,19 @@ func (g Git) Locate(ctx context.Context, options ...string) (commonDir, top stri
 	return commonDir, top
 }
 
+// PushURLs returns where each remote's pushes go, when git is given options such as -C.
+func (g Git) PushURLs(ctx context.Context, options ...string) map[string][]string {
+	out, _ := g.run(ctx, append(slices.Clip(options), "remote", "--verbose")...) // Outside a repository there are none.
+	remotes := map[string][]string{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if entry, pushes := strings.CutSuffix(line, " (push)"); pushes {
+			name, address, _ := strings.Cut(entry, "\t")
+			remotes[name] = append(remotes[name], address)
+		}
+	}
+	return remotes
+}
+
 // Create makes a repository of the folder, with its files as the first commit on main.
 func (g Git) Create(ctx context.Context, message string) error {
 	for _, args := range [][]string{{"init", "--initial-branch=main"}, {"add", "."}, {"commit", "--message=" + message}} {

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"slices"
 
 	"docket/cmd/internal/engine"
 	"docket/domain"
@@ -46,6 +47,11 @@ func (c *command) key() policy.Command {
 // started tells a program that was caught running from the text of a call.
 func (c *command) started() bool {
 	return c.subject.Via == guard.ViaScript || c.subject.Via == guard.ViaHook
+}
+
+// leftOpen reports whether the command lists a run without knowing its folder.
+func (c *command) leftOpen(run policy.Act) bool {
+	return slices.ContainsFunc(c.subject.Acts, func(act policy.Act) bool { return act.Dir == "" && act.Matches(run.Act) })
 }
 
 func (c *command) summary() string { return classify.Summary(policy.Texts(c.subject.Acts)) }

@@ -44,7 +44,8 @@ func (e *effects) expect(ctx context.Context, v *survey) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for i, f := range v.findings {
-		if repo := v.repoOf(i); repo != nil {
+		// An act whose folder is not known is left to its shim, if one will come.
+		if repo := v.repoOf(i); repo != nil && (f.Dir != "" || f.Operands.Unshimmed || len(f.Args) == 0) {
 			if e.trees[repo.Top] == nil {
 				e.trees[repo.Top] = &watched{repo: repo, updates: map[string]update{}}
 			}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -27,8 +28,10 @@ func (v *survey) explain(ctx context.Context) guard.Explanation {
 	return guard.Explain(v.findings, v.dir)
 }
 
-// listCommits goes by the tracking branches, as git status does.
+// listCommits goes by the tracking branches, as git status does, but for what is overwritten.
 func listCommits(ctx context.Context, repo *git.Repo, f *guard.Finding) {
+	remoteCtx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
 	var sources []string
 	for _, update := range f.Push.Updates[:min(len(f.Push.Updates), mostSurveyed)] {
 		from := update.From
@@ -40,7 +43,8 @@ func listCommits(ctx context.Context, repo *git.Repo, f *guard.Finding) {
 		branch, _ := update.Branch()
 		tracking := "refs/remotes/" + f.Push.Remote + "/" + branch
 		if from != "" && update.Forced && f.Dropped.Count == 0 {
-			f.Dropped, _ = repo.Beyond(ctx, tracking, from)
+			tip, _ := repo.PushTip(remoteCtx, f.Push.Remote, update.To) // It has the commits that nobody has fetched.
+			f.Dropped, _ = repo.Beyond(ctx, cmp.Or(tip, tracking), from)
 		}
 		if from != "" && len(f.Push.Updates) == 1 {
 			if known, _ := repo.Resolve(ctx, tracking); known != "" {

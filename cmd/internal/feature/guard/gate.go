@@ -31,8 +31,7 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 		decision, listedBy = g.decide(ctx, s, c)
 	}
 	if listedBy != nil {
-		listedBy.effects.expect(ctx, c.survey)
-		return nil, nil
+		return g.runListed(ctx, c, listedBy, decision)
 	} else if decision.Verdict == policy.Allow && decision.Ground == policy.Unguarded {
 		return nil, nil
 	}
@@ -44,6 +43,20 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.permits = g.permits.Issue(id, c.key(), ground, c.subject.Acts)
+	return c, nil
+}
+
+// runListed lets through a program that a call lists. It is part of that call's record,
+// unless only now is it known where it runs: then it gets one in that repository.
+func (g *Guard) runListed(ctx context.Context, c, call *command, d policy.Decision) (*command, error) {
+	if !slices.ContainsFunc(c.subject.Acts, call.leftOpen) {
+		call.effects.expect(ctx, c.survey)
+		return nil, nil
+	}
+	c.effects.expect(ctx, c.survey)
+	if err := g.unlessWarning(c.record(ctx, guard.Passed{Subject: c.subject.Bounded(), Ground: d.Ground, Rules: d.Rules})); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 

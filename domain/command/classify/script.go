@@ -1,0 +1,63 @@
+package classify
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"docket/domain/command/argv"
+	"docket/domain/command/shell"
+)
+
+// inScripts returns the acts, in the files that a command runs, which nothing would
+// stop as they start. All others are left until then, when more is known of them.
+// A script that cannot be followed has none.
+func (c Classifier) inScripts(walk func(shell.Start) error, known []Act) []Act {
+	c.TooLarge = nil
+	r := c.newReader()
+	_ = walk(shell.Start{
+		Dir: c.Dir, Env: c.Env, Observer: r.observer(),
+		Scripts: func(file string) (string, bool) { return c.ReadScript(c.guessPath(file)) },
+		Visit: func(call shell.Call) {
+			if r.escapes(call) {
+				r.visit(call)
+			}
+		},
+	})
+	acts := slices.DeleteFunc(r.acts, func(act Act) bool {
+		isKnown := slices.ContainsFunc(known, func(other Act) bool { return other.Dir == act.Dir && slices.Equal(other.Args, act.Args) })
+		return isKnown || !act.Publishes() && (act.Args[0] == "git" || !act.Risk.Has(Outside))
+	})
+	for i := range acts {
+		acts[i].Effect += " from a script"
+	}
+	return acts
+}
+
+// guessPath takes a file in an unknown folder to be where the command starts, as
+// it is after a script has gone to the top of its project.
+func (c Classifier) guessPath(file string) string { return argv.Join(c.Dir, file) }
+
+// escapes reports whether a call would pass by all that guards a program as it starts.
+// Git takes that along in its environment.
+func (r *reader) escapes(call shell.Call) bool {
+	name := argv.Program(call.Args[0])
+	escapesByPath := argv.In(name, "gh glab tea") || name == "git" && (call.Isolated() || sets(call, "GIT_EXEC_PATH"))
+	return name == "curl" || escapesByPath && r.unshimmed(call)
+}
+
+// unshimmed reports whether a program is found before the session's PATH, which begins with the shims, is searched.
+func (r *reader) unshimmed(call shell.Call) bool {
+	if strings.Contains(call.Args[0], "/") {
+		return true
+	}
+	search, replaced := call.Env("PATH")
+	for folder := range strings.SplitSeq(search, ":") {
+		if !argv.Known(folder) {
+			return false
+		} else if path.IsAbs(folder) && r.Lookup.Exists(path.Join(folder, call.Args[0])) {
+			return true
+		}
+	}
+	return replaced
+}
