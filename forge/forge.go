@@ -25,6 +25,8 @@ type Poller interface {
 type Opener interface {
 	// Describe reads the repository's facts.
 	Describe(ctx context.Context) (Repository, error)
+	// Tip returns the commit of a branch. It costs no quota while that stays the same.
+	Tip(ctx context.Context, branch string) (string, error)
 	// Find returns the open and merged requests for the branches, newest
 	// first. An empty Target matches every target.
 	Find(ctx context.Context, branches change.Branches) ([]change.Request, error)
@@ -35,6 +37,8 @@ type Opener interface {
 	Onto(ctx context.Context, branch string) ([]change.Request, error)
 	// Preview says what Create would send, without calling the forge.
 	Preview(proposal change.Proposal) Preview
+	// Vet fails with ErrRefused if the forge is known not to take one of the reviewers or labels. It changes nothing.
+	Vet(ctx context.Context, reviewers, labels []string) error
 	// Create opens a request, or fails with ErrDuplicate. Where drafts are not
 	// supported it opens an ordinary one, whose Draft is false.
 	Create(ctx context.Context, proposal change.Proposal) (change.Request, error)

@@ -28,7 +28,7 @@ type Request struct {
 	// Fork says that SourceBranch is in another repository.
 	Fork   bool `json:"fork,omitempty"`
 	Author User `json:"author,omitzero"`
-	// Head is the id of the source branch's newest commit.
+	// Head is the id of the source branch's newest commit or, once it has merged, of the one that did.
 	Head string `json:"head" log:"name"`
 	// MergeCommit is the merge or squash commit. Only a Merged request has one.
 	MergeCommit string `json:"mergeCommit,omitempty" log:"name"`

@@ -47,10 +47,10 @@ type Known struct {
 	Checks []string  `json:"checks,omitempty"`
 }
 
-// Is reports whether a commit is the head, or differs from it only by clean merges of the target.
+// Is reports whether a commit is the head, or differs from it only by updates: clean merges of the target, or clean rebases onto it.
 func (h Head) Is(commit string) bool { return commit == h.ID || slices.Contains(h.Same, commit) }
 
-// Change returns the commit to which the head adds only clean merges of the target, or else the head.
+// Change returns the commit to which the head adds only updates, or else the head.
 func (h Head) Change() string {
 	if len(h.Same) == 0 {
 		return h.ID
@@ -58,10 +58,18 @@ func (h Head) Change() string {
 	return h.Same[len(h.Same)-1]
 }
 
+// Before returns all the earlier heads with the same change as a new one, given its Pushed.Same.
+func (h Head) Before(same []string) []string {
+	if slices.Contains(same, h.ID) {
+		return slices.Concat(same, h.Same)
+	}
+	return same
+}
+
 // carry takes a head that only adds the target to the last one. The change is as it was reviewed.
 func (f *Flow) carry(e Pushed) {
 	last := f.Head
-	f.Head = Head{ID: e.Head, Since: e.Time, Same: slices.Concat(e.Same, last.Same), Criticised: last.Criticised}
+	f.Head = Head{ID: e.Head, Since: e.Time, Same: last.Before(e.Same), Criticised: last.Criticised}
 	if !last.Retargeted { // Another target may have other checks.
 		known := *cmp.Or(last.Known, &Known{Until: last.Since.Add(CheckGrace)})
 		known.Checks = sorted(slices.Concat(known.Checks, slices.Collect(maps.Keys(f.Seen.Checks))))
@@ -105,7 +113,7 @@ func (f Flow) lags(now time.Time) bool {
 	return f.Seen.Mergeability == change.Behind && (f.stacked() || !f.updateWouldGoStale(now))
 }
 
-func (f Flow) stacked() bool { return len(f.Grant.Below)+len(f.Absorbed()) > 0 }
+func (f Flow) stacked() bool { return len(f.Grant.Below)+len(f.Restacks) > 0 }
 
 // updating reports whether the forge has yet to show Docket's merge.
 func (f Flow) updating() bool {

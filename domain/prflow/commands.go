@@ -30,6 +30,19 @@ func (End) decide(d *decision) error {
 	return nil
 }
 
+// LeaveQueue plans to take the request out of a merge queue that Docket has put it in.
+type LeaveQueue struct{}
+
+func (LeaveQueue) decide(d *decision) error {
+	if d.Enqueued() && d.needIdle() == nil {
+		d.plan(step.Step{Dequeue: &step.Dequeue{Subject: d.subject(), Why: "the PR flow is off"}})
+	}
+	return nil
+}
+
+// Enqueued reports whether the request is in a merge queue by Docket's act.
+func (f Flow) Enqueued() bool { return f.Seen.Queued && f.Head.lastMerge().Queued }
+
 // Decline records that the grant was not given.
 type Decline Declined
 

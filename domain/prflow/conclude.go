@@ -12,7 +12,7 @@ func (d *decision) askGate(o Observe) {
 	lasting, all := d.lasting(), d.Reasons(o.Now)
 	chore, due := d.nextChore(o)
 	switch {
-	case d.Seen.Queued && d.Head.lastMerge().Queued && slices.ContainsFunc(all, d.stopsQueue):
+	case d.Enqueued() && slices.ContainsFunc(all, d.stopsQueue):
 		d.dequeue(all, o.Now)
 	case d.Seen.Queued && len(d.Head.Overruled) > 0:
 	case len(lasting) > 0:

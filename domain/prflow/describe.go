@@ -37,9 +37,13 @@ func SomeOf(paths []domain.Path) string {
 }
 
 func (s Settings) String() string {
-	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s%s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
+	names := func(label string, all []string) string {
+		return either(len(all) > 0, "; "+label+" "+list(all, ", ", domain.OneLine), "")
+	}
+	return fmt.Sprintf("%s %g, %s %s, %s %s, %s %s%s%s", ReviewMinutes, s.ReviewMinutes, MergeMethod, s.MergeMethod,
 		WaitForChecks, either(s.WaitForChecks, "on", "off"), AutoMerge, either(s.AutoMerge, "on", "off"),
-		either(s.RequireApproval, ", "+RequireApproval+" on", "")+either(s.Unattended, ", "+Unattended+" on", ""))
+		either(s.RequireApproval, ", "+RequireApproval+" on", "")+either(s.Unattended, ", "+Unattended+" on", ""),
+		names("bots", s.Bots)+names("hold labels", s.HoldLabels)+names("reviewers", s.Reviewers))
 }
 
 func (e Switched) String() string   { return "PR flow switched " + either(e.On, "on", "off") }
@@ -101,7 +105,7 @@ func (e Worked) String() string {
 }
 
 func (e Pushed) String() string {
-	return "the head is now " + domain.ShortID(e.Head) + either(e.Foreign, ", pushed by someone else", "") + either(len(e.Same) > 0, ", a clean merge of the target", "")
+	return "the head is now " + domain.ShortID(e.Head) + either(e.Foreign, ", pushed by someone else", "") + either(len(e.Same) > 0, ", the same change brought up to date", "")
 }
 
 func (e Readied) String() string { return "ready for review, says the " + e.By }

@@ -60,7 +60,7 @@ type Pushed struct {
 	Time time.Time `json:"time"`
 	// Foreign says that it holds commits from somebody else.
 	Foreign bool `json:"foreign,omitempty"`
-	// Same lists the commits, newest first, to which it adds only clean merges of the target.
+	// Same lists the commits, newest first, from which it differs only by clean merges of the target, or a clean rebase onto it.
 	Same []string `json:"same,omitempty" log:"name"`
 }
 

@@ -49,6 +49,23 @@ func (s Settings) Window() time.Duration {
 	return time.Duration(s.ReviewMinutes * float64(time.Minute))
 }
 
+// HeldBy returns the settings with all that holds a merge in others too.
+func (s Settings) HeldBy(others Settings) Settings {
+	s.AutoMerge, s.RequireApproval = s.AutoMerge && others.AutoMerge, s.RequireApproval || others.RequireApproval
+	for _, label := range others.HoldLabels {
+		if !slices.Contains(s.HoldLabels, label) {
+			s.HoldLabels = append(slices.Clip(s.HoldLabels), label)
+		}
+	}
+	return s
+}
+
+// SameNames reports whether both list the same bots, labels and reviewers.
+func (s Settings) SameNames(other Settings) bool {
+	same := func(a, b []string) bool { return slices.Equal(sorted(a), sorted(b)) }
+	return same(s.Bots, other.Bots) && same(s.HoldLabels, other.HoldLabels) && same(s.Reviewers, other.Reviewers)
+}
+
 // Set changes the named setting to a value as people type it.
 func (s *Settings) Set(name, value string) (err error) {
 	switch name {

@@ -135,11 +135,17 @@ func (f Flow) cannotRetarget() bool {
 	return len(f.Retargets) >= maxTries || slices.ContainsFunc(f.Retargets, func(e step.Finished) bool { return e.Refused })
 }
 
-// Absorbed returns the last heads of the requests beneath that have merged. After a
-// squash or a rebase the target has their lines, but not their commits.
+// Base returns the latest head of the request beneath that the flow has taken in.
+func (f Flow) Base() string { return cmp.Or(f.Work.Base, f.Grant.Start) }
+
+// Absorbed returns the heads of the requests beneath that have since been squashed or
+// rebased. The target has their lines, but not their commits.
 func (f Flow) Absorbed() (heads []string) {
 	for _, e := range f.Restacks {
 		heads = append(heads, e.Head)
+	}
+	if f.Work.Rebased {
+		heads = append(heads, f.Base())
 	}
 	return heads
 }

@@ -88,7 +88,7 @@ type Head struct {
 	ID string `json:"id"`
 	// Since is when checks last had cause to start.
 	Since time.Time `json:"since"`
-	// Same lists the commits from which it differs only by clean merges of the target.
+	// Same lists the commits from which it differs only by clean merges of the target, or clean rebases onto it.
 	Same  []string `json:"same,omitempty"`
 	Known *Known   `json:"known,omitempty"`
 	// Retargeted says that the request has had another target with this head.

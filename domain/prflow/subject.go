@@ -1,7 +1,6 @@
 package prflow
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -60,9 +59,4 @@ func withinSubject(line string) string {
 		start = start[:space]
 	}
 	return start + "…"
-}
-
-// DefaultMessage is that of a commit for which the agent has given none.
-func (f Flow) DefaultMessage(paths []domain.Path) string {
-	return cmp.Or(either(len(f.Commits) == 0, f.Grant.Message, ""), "Update "+SomeOf(paths))
 }

@@ -49,6 +49,8 @@ type Client struct {
 	needs sync.Map
 	// commits holds the heldCommits of each request, by its number.
 	commits sync.Map
+	// merged holds the head that each merged request had, by its number.
+	merged sync.Map
 }
 
 // New returns the client for repo.
@@ -118,6 +120,13 @@ func (c *Client) Describe(ctx context.Context) (forge.Repository, error) {
 	}
 	c.learnName(repo)
 	return *repository(repo), nil
+}
+
+// Tip implements forge.Opener.
+func (c *Client) Tip(ctx context.Context, name string) (string, error) {
+	var branch struct{ Commit struct{ ID string } }
+	err := c.decode(ctx, "branches/"+url.PathEscape(name), &branch)
+	return branch.Commit.ID, err
 }
 
 func repository(repo *api.Repository) *forge.Repository {

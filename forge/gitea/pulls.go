@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -44,7 +45,28 @@ func (c *Client) pull(ctx context.Context, number int) (*api.PullRequest, error)
 	if err == nil && !complete(pr) {
 		err = wire.ErrIncomplete
 	}
-	return pr, c.conn.ReadError(ctx, err)
+	if err != nil {
+		return nil, c.conn.ReadError(ctx, err)
+	}
+	return pr, c.restoreHead(ctx, pr)
+}
+
+// restoreHead gives a merged request the head that has merged. Gitea names the one that its branch has now.
+func (c *Client) restoreHead(ctx context.Context, pr *api.PullRequest) error {
+	if !pr.HasMerged {
+		return nil
+	} else if head, known := c.merged.Load(pr.Index); known {
+		pr.Head.Sha = head.(string)
+		return nil
+	}
+	var refs []struct{ Object struct{ SHA string } }
+	if err := c.decode(ctx, fmt.Sprintf("git/refs/pull/%d/head", pr.Index), &refs); err != nil && !wire.Denied(err) {
+		return err
+	} else if len(refs) > 0 {
+		pr.Head.Sha = refs[0].Object.SHA
+		c.merged.Store(pr.Index, pr.Head.Sha)
+	}
+	return nil
 }
 
 func (c *Client) get(ctx context.Context, number int) (change.Request, error) {
@@ -65,6 +87,7 @@ func (c *Client) pulls(ctx context.Context, state api.StateType, keep func(*api.
 		pulls, more, err := pager(page)
 		for _, pr := range pulls {
 			if complete(pr) && keep(pr) {
+				err = cmp.Or(err, c.restoreHead(ctx, pr))
 				requests = append(requests, c.request(pr))
 			}
 		}

@@ -31,24 +31,49 @@ func (c *Client) AskReview(ctx context.Context, number int, reviewers []string) 
 	})
 }
 
+// Vet implements forge.Opener.
+func (c *Client) Vet(ctx context.Context, reviewers, labels []string) error {
+	sdk, _, _ := c.api(ctx)
+	logins, _ := wire.SplitTeams(reviewers)
+	for _, login := range logins {
+		if _, _, err := sdk.GetUserInfo(login); errors.Is(err, forge.ErrNotFound) {
+			return c.conn.NoSuchReviewer(login)
+		} else if err != nil && !wire.Denied(err) {
+			return c.conn.ReadError(ctx, err)
+		}
+	}
+	_, err := c.labelIDs(ctx, labels)
+	return err
+}
+
 // AddLabels implements forge.Finisher. It sends ids, because Gitea passes over a name that it does not know.
 func (c *Client) AddLabels(ctx context.Context, number int, names []string) error {
-	known, err := c.labels(ctx)
+	ids, err := c.labelIDs(ctx, names)
 	if err != nil {
 		return err
-	}
-	var ids []int64
-	for _, name := range names {
-		i := slices.IndexFunc(known, func(label *api.Label) bool { return strings.EqualFold(label.Name, name) })
-		if i < 0 {
-			return c.conn.Fail(forge.ErrRefused, fmt.Sprintf("the repository has no label %q. Create it there first", name))
-		}
-		ids = append(ids, known[i].ID)
 	}
 	return c.write(ctx, func(sdk *api.Client, owner, repo string) error {
 		_, _, err := sdk.AddIssueLabels(owner, repo, int64(number), api.IssueLabelsOption{Labels: ids})
 		return err
 	})
+}
+
+func (c *Client) labelIDs(ctx context.Context, names []string) (ids []int64, _ error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	known, err := c.labels(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(label *api.Label) bool { return strings.EqualFold(label.Name, name) })
+		if i < 0 {
+			return nil, c.conn.Fail(forge.ErrRefused, fmt.Sprintf("the repository has no label %q. Create it there first", name))
+		}
+		ids = append(ids, known[i].ID)
+	}
+	return ids, nil
 }
 
 // labels returns the repository's, and then those of its organization, if it has one.

@@ -53,14 +53,10 @@ func (c *Client) viewer(ctx context.Context) (change.User, error) {
 // Access implements forge.Reviews. A comment's author_association would be
 // cheaper, but says nothing about permission.
 func (c *Client) Access(ctx context.Context, who change.User) (change.Access, error) {
-	// An app is no collaborator, and Copilot is the one that goes without the suffix.
-	if bot := strings.HasSuffix(who.Login, "[bot]") || who.Login == "Copilot"; bot || who.Login == "" {
+	if bot := isBot(who.Login); bot || who.Login == "" { // An app is no collaborator.
 		return change.Access{Write: change.No, Bot: bot}, nil
 	}
-	path := c.path("/collaborators/%s/permission", url.PathEscape(who.Login))
-	write, _, err := get(ctx, c, path, func(level *api.RepositoryPermissionLevel) (change.Confirmation, error) {
-		return change.Confirm(level.GetPermission() == "write" || level.GetPermission() == "admin"), nil
-	})
+	write, err := c.canWrite(ctx, who.Login)
 	switch {
 	case errors.Is(err, forge.ErrNotFound):
 		return change.Access{Write: change.No}, nil
@@ -68,6 +64,19 @@ func (c *Client) Access(ctx context.Context, who change.User) (change.Access, er
 		return change.Access{Write: c.evidentAccess(who)}, nil
 	}
 	return change.Access{Write: write}, err
+}
+
+// isBot knows Copilot as the one app that goes without the suffix.
+func isBot(login string) bool {
+	return strings.HasSuffix(login, "[bot]") || strings.EqualFold(login, "Copilot")
+}
+
+func (c *Client) canWrite(ctx context.Context, login string) (change.Confirmation, error) {
+	path := c.path("/collaborators/%s/permission", url.PathEscape(login))
+	write, _, err := get(ctx, c, path, func(level *api.RepositoryPermissionLevel) (change.Confirmation, error) {
+		return change.Confirm(level.GetPermission() == "write" || level.GetPermission() == "admin"), nil
+	})
+	return write, err
 }
 
 // evidentAccess is for a token that may not ask, such as that of someone who works in a fork.

@@ -11,6 +11,7 @@ import (
 // branch and rule are decoded here because go-github lacks a branch's protection,
 // and fails on a rule that it does not know.
 type branch struct {
+	Commit     struct{ SHA string }
 	Protection struct {
 		Checks struct {
 			Level    string `json:"enforcement_level"`
@@ -24,6 +25,12 @@ func (b *branch) requiredChecks() ([]string, error) {
 		return nil, nil
 	}
 	return b.Protection.Checks.Contexts, nil
+}
+
+// Tip implements forge.Opener.
+func (c *Client) Tip(ctx context.Context, name string) (string, error) {
+	tip, _, err := get(ctx, c, c.path("/branches/%s", url.PathEscape(name)), func(b *branch) (string, error) { return b.Commit.SHA, nil })
+	return tip, err
 }
 
 type rule struct {

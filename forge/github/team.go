@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"strings"
 
@@ -40,6 +41,21 @@ func (c *Client) AskReview(ctx context.Context, number int, reviewers []string) 
 	}
 	_, _, err := c.api.PullRequests.RequestReviewers(ctx, owner, repo, number, api.ReviewersRequest{Reviewers: logins, TeamReviewers: teams})
 	return c.conn.WriteError(ctx, err)
+}
+
+// Vet implements forge.Opener. GitHub takes any label, and only a token that can push may ask about reviewers.
+func (c *Client) Vet(ctx context.Context, reviewers, _ []string) error {
+	logins, _ := wire.SplitTeams(reviewers)
+	for _, login := range logins {
+		if isBot(login) {
+			continue
+		} else if _, err := c.canWrite(ctx, login); errors.Is(err, forge.ErrNotFound) && wire.Says(err, "not a user") {
+			return c.conn.NoSuchReviewer(login)
+		} else if err != nil && !wire.Denied(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // AddLabels implements forge.Finisher.

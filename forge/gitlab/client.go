@@ -170,3 +170,15 @@ func (c *Client) Access(ctx context.Context, who change.User) (change.Access, er
 
 // botName is for a profile that cannot be read.
 var botName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((project|group)_\d+_bot|service_account_)`) })
+
+// Tip implements forge.Opener.
+func (c *Client) Tip(ctx context.Context, name string) (string, error) {
+	branch, _, err := c.api.Branches.GetBranch(c.pid(), name, api.WithContext(ctx))
+	if err == nil && (branch == nil || branch.Commit == nil) {
+		err = wire.ErrIncomplete
+	}
+	if err != nil {
+		return "", c.conn.ReadError(ctx, err)
+	}
+	return branch.Commit.ID, nil
+}

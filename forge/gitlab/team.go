@@ -55,6 +55,16 @@ func (c *Client) AskReview(ctx context.Context, number int, logins []string) err
 	return err
 }
 
+// Vet implements forge.Opener. GitLab takes any label.
+func (c *Client) Vet(ctx context.Context, reviewers, _ []string) error {
+	for _, login := range reviewers {
+		if _, err := c.userID(ctx, login); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *Client) userID(ctx context.Context, login string) (int64, error) {
 	users, _, err := c.api.Users.ListUsers(&api.ListUsersOptions{Username: &login}, api.WithContext(ctx))
 	if err != nil {

@@ -72,3 +72,8 @@ func SplitTeams(reviewers []string) (logins, teams []string) {
 	}
 	return logins, teams
 }
+
+// NoSuchReviewer refuses a login that the forge does not know.
+func (c *Conn) NoSuchReviewer(login string) error {
+	return c.Fail(forge.ErrRefused, fmt.Sprintf("there is no user %q to ask for a review", login))
+}

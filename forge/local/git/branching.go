@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -24,17 +25,24 @@ func (r *Repo) ForkPoint(ctx context.Context, head, target string) (string, erro
 	return "", err
 }
 
-// Latest returns a file as a remote's branch has it now, or nil. It moves no ref.
-func (r *Repo) Latest(ctx context.Context, on Target, name string) ([]byte, error) {
+// Latest returns a file as a remote's branch has it now, or nil. The tracking branch
+// follows only if it has another version, so that the user's own fetches meet no lock.
+func (r *Repo) Latest(ctx context.Context, on Target, name string) (content []byte, _ error) {
 	tip, err := r.fetchTip(ctx, on.Remote, on.Branch)
 	if tip == "" || err != nil {
 		return nil, err
 	}
 	versions, err := r.versionsAt(ctx, name, []string{tip})
-	if len(versions) == 0 {
+	if err != nil {
 		return nil, err
+	} else if len(versions) > 0 {
+		content = versions[0].Content
 	}
-	return versions[0].Content, err
+	tracked, _ := r.versionsAt(ctx, name, []string{trackingPrefix + on.Remote + "/" + on.Branch}) // A URL has no tracking branches.
+	if len(tracked) > 0 && !bytes.Equal(tracked[0].Content, content) {
+		_, err = r.Refresh(ctx, on)
+	}
+	return content, err
 }
 
 // LocalOnly returns the commits of tip that neither a remote nor one of the others has.

@@ -3,8 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"strings"
-	"sync"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -127,56 +125,4 @@ func (r *Repo) Publish(ctx context.Context, p step.Push) (Result, error) {
 	}
 	printed, err := r.publish(ctx, p, remote)
 	return Result{Output: printed.String()}, err
-}
-
-// mostMerges bounds how many merges BeneathMerges looks through.
-const mostMerges = 50
-
-// BeneathMerges returns the commits, newest first, from which a remote's branch came to
-// head by nothing but clean merges of the target. It looks no further back than since.
-func (r *Repo) BeneathMerges(ctx context.Context, branch Target, head, since string, target func() (Target, error), absorbed ...string) (beneath []string, _ error) {
-	if err := r.obtain(ctx, branch, head); err != nil {
-		return nil, err
-	}
-	targetTip := sync.OnceValues(func() (string, error) {
-		on, err := target()
-		if err != nil {
-			return "", err
-		}
-		return r.Refresh(ctx, on)
-	})
-	for head != since && len(beneath) < mostMerges {
-		out, err := r.git(ctx, "rev-list", "--ignore-missing", "--max-count=1", "--no-commit-header", "--format=%T %P", head, "--")
-		ids := strings.Fields(out)
-		if len(ids) != 3 || err != nil {
-			return beneath, err
-		}
-		tip, err := targetTip()
-		if tip == "" || err != nil {
-			return beneath, err
-		}
-		if ofTarget, err := r.IsAncestor(ctx, ids[2], tip); !ofTarget || err != nil || !r.mergesTo(ctx, ids[0], ids[1], ids[2], absorbed) {
-			return beneath, err
-		}
-		head, beneath = ids[1], append(beneath, ids[1])
-	}
-	return beneath, nil
-}
-
-// obtain fetches a remote's branch if the repository lacks a commit of it.
-func (r *Repo) obtain(ctx context.Context, branch Target, commit string) error {
-	if id, err := r.Resolve(ctx, commit+"^{commit}"); id != "" || err != nil {
-		return err
-	}
-	remote, err := r.remote(ctx, branch.Remote)
-	if err == nil {
-		_, err = r.fetchTip(ctx, remote.pushAddresses()[0], branch.Branch)
-	}
-	return err
-}
-
-// mergesTo reports whether a tree is just what git makes of two commits.
-func (r *Repo) mergesTo(ctx context.Context, tree, ours, theirs string, absorbed []string) bool {
-	clean, _ := r.Combine(ctx, ours, theirs, absorbed...) // With conflicts there is none.
-	return clean == tree || len(absorbed) > 0 && r.mergesTo(ctx, tree, ours, theirs, nil)
 }

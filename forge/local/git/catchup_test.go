@@ -59,7 +59,7 @@ func (d *diverged) is(what string, got, want any) {
 }
 
 func (d *diverged) beneath(head string, absorbed ...string) []string {
-	same, err := d.repo.BeneathMerges(d.t.Context(), topic, head, d.head, func() (git.Target, error) { return trunk, nil }, absorbed...)
+	same, err := d.repo.BeneathUpdates(d.t.Context(), topic, head, d.head, func() (git.Target, error) { return trunk, nil }, absorbed...)
 	d.ok(err)
 	return same
 }
@@ -128,7 +128,7 @@ func TestCleanUpLosesNothing(t *testing.T) {
 			t.Parallel()
 			d, ctx := diverge(t, "ours\n", "b.txt", "theirs\n"), t.Context()
 			disturb(d)
-			merged := git.Merged{Branch: topic, Into: trunk, Heads: []string{d.head}}
+			merged := git.Merged{Branch: topic, Into: trunk, Head: d.head}
 			remove, refusal := d.repo.PlanDelete(ctx, merged)
 			back, err := d.repo.PlanReturn(ctx, merged)
 			d.is("the refusal", domain.RefusalCode(cmp.Or(refusal, err)), want)

@@ -13,8 +13,8 @@ import (
 type Merged struct {
 	// Branch is its copy on the remote, and Into the branch that it went into.
 	Branch, Into Target
-	// Heads are what is known of the request's last head. Only what all of them hold has merged.
-	Heads []string
+	// Head is the commit that has merged.
+	Head string
 }
 
 // PlanDelete works out the deletion of the remote's copy, which is nil if that is
@@ -36,15 +36,14 @@ func (r *Repo) PlanDelete(ctx context.Context, m Merged) (*step.Delete, error) {
 }
 
 func (r *Repo) refuseUnmerged(ctx context.Context, m Merged, tip string) error {
-	for _, head := range m.Heads {
-		if tip == "" || tip == head {
-			continue
-		}
-		if held, _ := r.IsAncestor(ctx, tip, head); !held { // A head that is missing here holds nothing.
-			return cmp.Or(ctx.Err(), domain.Refuse("unmerged", "It holds commits that have not merged."))
-		}
+	if tip == "" || tip == m.Head {
+		return nil
+	} else if _, err := r.Obtain(ctx, m.Into, m.Head); err != nil {
+		return err
+	} else if merged, err := r.Covers(ctx, m.Head, tip); merged || err != nil {
+		return err
 	}
-	return nil
+	return domain.Refuse("unmerged", "It holds commits that have not merged.")
 }
 
 // PlanReturn works out the way back to the target. If the branch is checked out, it

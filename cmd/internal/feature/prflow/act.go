@@ -43,15 +43,6 @@ func (f *Flow) attempt(ctx context.Context) (step.Sequence, error) {
 	return state.Sequence, err
 }
 
-func (f *Flow) terms(ctx context.Context) (policy.Terms, error) {
-	grant := f.state().Grant
-	actor, err := f.enter(ctx, grant.Top)
-	if err != nil {
-		return policy.Terms{}, err
-	}
-	return actor.Terms(ctx, grant.Branch), nil
-}
-
 // perform plans and carries out steps, and returns why it stopped short.
 func (f *Flow) perform(ctx context.Context, steps []step.Step) error {
 	terms, err := f.terms(ctx)

@@ -159,7 +159,7 @@ func (k *Keeper) grant(ctx context.Context, begin prflow.Begin) (*Flow, error) {
 	} else if _, err := f.do(ctx, begin); err != nil {
 		return nil, err
 	}
-	k.locked(func() { k.lastTop, k.firstSubject = begin.Top, "" })
+	k.locked(func() { k.lastTop, k.firstSubject, k.topic = begin.Top, "", "" })
 	f.pollSoon()
 	if begin.Held != nil {
 		err = k.remember(ctx, begin.Top, prflow.Release{By: "flow"})

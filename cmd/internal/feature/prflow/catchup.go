@@ -38,6 +38,7 @@ func (f *Flow) follow(ctx context.Context, actor *executor.Actor, agent activity
 func (f *Flow) prepare(ctx context.Context, actor *executor.Actor, client forge.CI, state prflow.State, o *prflow.Observe) (err error) {
 	needs := o.Needs(state)
 	if needs.Trial {
+		state.Work = o.Work
 		o.Trial, err = try(ctx, actor, state, o.Snapshot.Head)
 	}
 	if err == nil {
@@ -72,8 +73,8 @@ func targetOf(ctx context.Context, actor *executor.Actor, g *prflow.Granted) (gi
 	return git.Target{Remote: dest.Upstream, Branch: g.Target}, err
 }
 
-// beneathMerges returns prflow.Pushed.Same for a head.
-func beneathMerges(ctx context.Context, actor *executor.Actor, state prflow.State, head string) ([]string, error) {
+// beneathUpdates returns prflow.Pushed.Same for a head.
+func beneathUpdates(ctx context.Context, actor *executor.Actor, state prflow.State, head string) ([]string, error) {
 	switch own := state.Update; {
 	case head == state.Head.ID:
 		return state.Head.Same, nil
@@ -83,10 +84,10 @@ func beneathMerges(ctx context.Context, actor *executor.Actor, state prflow.Stat
 		return []string{own.From}, nil
 	}
 	target := func() (git.Target, error) { return targetOf(ctx, actor, state.Grant) }
-	return actor.Repo.BeneathMerges(ctx, branchOf(state.Grant), head, state.Head.ID, target, state.Absorbed()...)
+	return actor.Repo.BeneathUpdates(ctx, branchOf(state.Grant), head, state.Head.ID, target, state.Absorbed()...)
 }
 
-// pullIfEasy fast-forwards the local branch over merges of the target, unless that would disturb an edit.
+// pullIfEasy moves the local branch over updates of the request, unless that would disturb an edit.
 func (f *Flow) pullIfEasy(ctx context.Context, repo *git.Repo, state prflow.State) error {
 	tip, err := repo.Resolve(ctx, step.BranchRef(state.Grant.Branch))
 	if err != nil || !slices.Contains(state.Head.Same, tip) {
@@ -101,7 +102,7 @@ func (f *Flow) pullIfEasy(ctx context.Context, repo *git.Repo, state prflow.Stat
 	return err
 }
 
-// pull comes before a push. It brings in the merges of the target that the request has and the local branch lacks.
+// pull comes before a push. It brings in the updates that the request has and the local branch lacks.
 func (f *Flow) pull(ctx context.Context, repo *git.Repo) error {
 	state := f.state()
 	if len(state.Head.Same) == 0 || state.Foreign {
@@ -113,13 +114,16 @@ func (f *Flow) pull(ctx context.Context, repo *git.Repo) error {
 		return err
 	}
 	// A branch that lacks the change itself has been rewritten, which the push refuses.
-	builtOn, err := repo.IsAncestor(ctx, state.Head.Change(), tip)
-	if current, _ := repo.IsAncestor(ctx, head, tip); current || !builtOn {
-		return err
+	builtOn := slices.IndexFunc(append([]string{head}, state.Head.Same...), func(commit string) bool {
+		has, _ := repo.IsAncestor(ctx, commit, tip)
+		return has
+	})
+	if builtOn <= 0 {
+		return ctx.Err()
 	}
 	pull := step.Pull{Branch: branch, From: tip, To: head, Merges: !state.Head.Is(tip)}
 	if pull.Merges {
-		pull.To, err = repo.MergeCommit(ctx, fmt.Sprintf("Merge branch '%s' into %s", state.Grant.Target, branch), tip, head)
+		pull.To, err = repo.Follow(ctx, fmt.Sprintf("Merge branch '%s' into %s", state.Grant.Target, branch), tip, state.Head.Same[builtOn-1], head)
 	}
 	if conflicts, ok := errors.AsType[git.Conflicts](err); ok {
 		return domain.Refuse("conflict", "Nothing was pushed: the request has taken in %s, and your commits conflict with that in %s. Run git fetch %s and git merge %[3]s/%s, commit the resolution with git, and publish.",

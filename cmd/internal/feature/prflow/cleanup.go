@@ -32,7 +32,7 @@ func (f *Flow) cleanUp(ctx context.Context, actor *executor.Actor, state prflow.
 	if !free || err != nil {
 		return err
 	}
-	command := prflow.CleanUp{Terms: actor.Terms(ctx, state.Grant.Branch)}
+	command := prflow.CleanUp{Terms: actor.Terms(ctx, state.Grant.Branch, f.lastRules()...)}
 	command.Delete, err = actor.Repo.PlanDelete(ctx, merged)
 	if err == nil && !f.served() {
 		command.Return = new(step.Return)
@@ -69,8 +69,7 @@ func (f *Flow) merged(ctx context.Context, actor *executor.Actor, state prflow.S
 		return m, false, err
 	}
 	m.Into, err = targetOf(ctx, actor, state.Grant)
-	// Gitea gives a merged request the head that its branch has now, so the flow's last one counts too.
-	m.Branch, m.Into.Branch, m.Heads = branchOf(state.Grant), requests[i].TargetBranch, []string{requests[i].Head, state.Head.ID}
+	m.Branch, m.Into.Branch, m.Head = branchOf(state.Grant), requests[i].TargetBranch, requests[i].Head
 	return m, true, err
 }
 

@@ -2,6 +2,7 @@ package prflow
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -55,11 +56,12 @@ func (k *Keeper) turnOn(ctx context.Context, s agent.Session) error {
 	err := each(k.live(), func(f *Flow) error {
 		defer f.pollSoon()
 		// A running flow keeps what neither the settings nor the flags name.
-		settings := readChoice(k.engine.Paths, s, f.state().Settings).Settings
+		configure := prflow.Configure{Settings: readChoice(k.engine.Paths, s, f.state().Settings).Settings}
 		if s.DialogsOnly {
-			return f.offerSettings(ctx, f.withChoice(settings))
+			return f.offerSettings(ctx, configure)
 		}
-		return f.reconfigure(ctx, settings)
+		_, err := f.do(ctx, configure)
+		return err
 	})
 	if err == nil {
 		k.host.Notify(agent.Info, k.status(domain.Visible))
@@ -84,7 +86,7 @@ func (k *Keeper) turnOff(ctx context.Context, s agent.Session) error {
 			text += " Its grant has ended, and " + state.Request.Ref.URL() + " stays as it is."
 		}
 		if state.Seen.Queued {
-			text += " It is still in the merge queue."
+			text += " It is still in the merge queue, so stop it on the forge."
 		}
 	}
 	k.host.Notify(agent.Info, text)
@@ -96,6 +98,13 @@ func (k *Keeper) turnOff(ctx context.Context, s agent.Session) error {
 
 // end leaves the flow's hold to the session, whose next flow may take up the same request.
 func (f *Flow) end(ctx context.Context) (prflow.State, error) {
+	if f.state().Enqueued() { // A merge queue would go on without the grant.
+		_ = f.alone(ctx, func() error { // It ends all the same, and the user is told if it is still queued.
+			_, left := f.execute(ctx, prflow.LeaveQueue{})
+			_, ended := f.do(ctx, prflow.End{})
+			return errors.Join(left, ended)
+		})
+	}
 	state, err := f.do(ctx, prflow.End{})
 	if err == nil && state.Held != nil {
 		err = f.remember(ctx, f.scope.Repo, prflow.Hold(*state.Held))

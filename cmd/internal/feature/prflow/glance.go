@@ -68,7 +68,7 @@ func (k *Keeper) forge(ctx context.Context, repo change.Repo) (forge.Forge, erro
 }
 
 // glance is zero for a flow that needs a full look whatever the forge says.
-func (f *Flow) glance(ctx context.Context, s prflow.State) (digest, error) {
+func (f *Flow) glance(ctx context.Context, s prflow.State, interval time.Duration) (digest, error) {
 	if !s.Live() || s.Request == nil || s.Sequence.Open || s.Restless() || len(s.Reports) > 0 && !f.visiting() {
 		return digest{}, nil
 	}
@@ -77,10 +77,14 @@ func (f *Flow) glance(ctx context.Context, s prflow.State) (digest, error) {
 		lower = []int{s.Grant.Below[0].Request.Number}
 	}
 	seen, err := f.glanceAt(ctx, s.Request.Ref, lower...)
-	// A rule that holds the merge can go with no sign on the request.
+	if err != nil {
+		return digest{}, err
+	}
+	// Rules come and go with no sign on the request.
+	forges, _ := json.Marshal(f.recentRules(ctx, interval/2))
 	users, _ := os.ReadFile(f.engine.Paths.Config) // A full look says what is wrong with either.
 	projects, _ := os.ReadFile(filepath.Join(s.Grant.Top, settings.ProjectFile))
-	return sha256.Sum256(slices.Concat(seen[:], users, projects)), err
+	return sha256.Sum256(slices.Concat(seen[:], forges, users, projects)), nil
 }
 
 // quiet reports whether the last full look still holds, and leads to nothing at this time either.
@@ -94,7 +98,7 @@ func (f *Flow) quiet(now sight) bool {
 	})
 	state, o := f.state(), last.found
 	if now.glance == (digest{}) || now.glance != last.glance || !now.asked.Equal(last.asked) ||
-		(state.AwaitsThread() || state.Work.Rule != "") && f.now().Sub(o.Now) >= min(o.Now.Sub(last.changed), longestUnseen) {
+		(state.AwaitsThread() || state.AwaitsRule()) && f.now().Sub(o.Now) >= min(o.Now.Sub(last.changed), longestUnseen) {
 		return false
 	}
 	o.Now, o.Busy = f.now(), false

@@ -26,8 +26,8 @@ func (k *Keeper) start(ctx context.Context, s agent.Session, reason string) erro
 	return nil
 }
 
-// resume takes up the session's flows. Their settings stay as they were granted,
-// except for the flags that are given now and what now holds a merge.
+// resume takes up the session's flows. Their settings stay as they were granted, except for the flags
+// that are given now. The files, which the agent may have edited, can only add to what holds a merge.
 func (k *Keeper) resume(ctx context.Context, s agent.Session, reason string) error {
 	err := k.load(ctx)
 	if own := k.own.State(); err == nil && flagged(s) && reason == "startup" && (own.Switch != nil || own.Declined != nil) {
@@ -37,29 +37,19 @@ func (k *Keeper) resume(ctx context.Context, s agent.Session, reason string) err
 		return err
 	}
 	return each(k.live(), func(f *Flow) error {
-		settings := f.state().Settings
-		if applyFlags(&settings, s) != nil {
+		settings, chosen := f.state().Settings, f.chosen()
+		if applyFlags(&settings, s) != nil || chosen.problem != nil {
 			return nil // The choice has the problem too.
 		}
-		return f.reconfigure(ctx, settings)
+		state, err := f.do(ctx, prflow.Configure{Settings: settings.HeldBy(chosen.Settings)})
+		if err == nil && !state.Settings.SameNames(chosen.Settings) && k.firstTime(keptNames) {
+			k.host.Notify(agent.Info, keptNames)
+		}
+		return err
 	})
 }
 
-func (f *Flow) reconfigure(ctx context.Context, settings prflow.Settings) error {
-	if f.chosen().problem != nil {
-		return nil
-	}
-	_, err := f.do(ctx, f.withChoice(settings))
-	return err
-}
-
-// withChoice takes what holds a merge from the user's choice, and the rest from settings.
-func (f *Flow) withChoice(settings prflow.Settings) prflow.Configure {
-	chosen := f.chosen()
-	settings.AutoMerge, settings.RequireApproval = chosen.AutoMerge, chosen.RequireApproval
-	settings.Bots, settings.HoldLabels, settings.Reviewers = chosen.Bots, chosen.HoldLabels, chosen.Reviewers
-	return prflow.Configure{Settings: settings}
-}
+const keptNames = "PR flow: your settings name other bots, holdLabels or reviewers than were granted. A running flow keeps its own until you type /pr-flow on."
 
 func (k *Keeper) chosen() (c choice) {
 	k.locked(func() { c = k.choice })

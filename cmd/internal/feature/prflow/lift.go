@@ -2,7 +2,6 @@ package prflow
 
 import (
 	"context"
-	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/domain"
@@ -36,24 +35,11 @@ func (f *Flow) offerSettings(ctx context.Context, configure prflow.Configure) er
 	}
 	reply, err := f.host.Ask(ctx, agent.Question{
 		Title:   "Change the settings of the PR flow on " + domain.OneLine(state.Grant.Branch) + "?",
-		Detail:  "Now: " + spellOut(state.Settings) + "\nNew: " + spellOut(prflow.Machine.Apply(state, events[0]).Settings),
+		Detail:  "Now: " + state.Settings.String() + "\nNew: " + prflow.Machine.Apply(state, events[0]).Settings.String(),
 		Options: []agent.Option{{Label: keep}, {Label: use, Approves: true}},
 	})
 	if reply.Choice == use {
 		_, err = f.do(ctx, configure)
 	}
 	return err
-}
-
-func spellOut(s prflow.Settings) string {
-	text := s.String()
-	list := func(label string, names []string) {
-		if len(names) > 0 {
-			text += "; " + label + " " + strings.Join(names, ", ")
-		}
-	}
-	list("bots", s.Bots)
-	list("hold labels", s.HoldLabels)
-	list("reviewers", s.Reviewers)
-	return domain.OneLine(text)
 }

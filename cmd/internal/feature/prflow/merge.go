@@ -6,7 +6,6 @@ import (
 
 	"docket/cmd/internal/agent"
 	"docket/domain"
-	"docket/domain/policy"
 	"docket/domain/prflow"
 )
 
@@ -49,15 +48,6 @@ func (f *Flow) draftOrder(ctx context.Context) (order prflow.Order, err error) {
 	order = f.state().Order(terms, f.now())
 	_, err = prflow.Machine.Decide(f.state(), order)
 	return order, err
-}
-
-func (f *Flow) termsForMerging(ctx context.Context) (policy.Terms, error) {
-	grant := f.state().Grant
-	actor, err := f.enter(ctx, grant.Top)
-	if err != nil {
-		return policy.Terms{}, err
-	}
-	return actor.TermsForMerging(ctx, grant.Branch)
 }
 
 func mergeQuestion(flow prflow.Flow, order prflow.Order) agent.Question {

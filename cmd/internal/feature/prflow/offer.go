@@ -27,7 +27,9 @@ func (k *Keeper) makeOffer(ctx context.Context, repo *git.Repo, before string, w
 	}
 	o.Top, o.Start, o.Settings = repo.Top, head.Commit, k.chosen().Settings
 	o.Journaled, o.Changed, o.Kept = true, work.Paths, work.Users
-	if err := chooseBranches(ctx, actor, head, &o); err != nil {
+	var topic string
+	k.locked(func() { topic = cmp.Or(k.topic, prflow.Topic(o.Changed)) })
+	if err := chooseBranches(ctx, actor, head, topic, &o); err != nil {
 		return o, err
 	}
 	o = o.Within(actor.Terms(ctx, o.Branch))
@@ -45,7 +47,7 @@ func (k *Keeper) makeOffer(ctx context.Context, repo *git.Repo, before string, w
 
 // chooseBranches keeps the branch that is checked out, unless it is one that
 // work is merged into or one that has merged.
-func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o *prflow.Offer) error {
+func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, topic string, o *prflow.Offer) error {
 	dest, err := actor.Locate(ctx, head.Branch)
 	if err != nil {
 		return err
@@ -59,7 +61,7 @@ func chooseBranches(ctx context.Context, actor *executor.Actor, head git.Head, o
 		err = followRequests(ctx, actor, dest, o)
 	}
 	if o.NewBranch && err == nil {
-		dest, err = actor.Locate(ctx, "docket/"+engine.NewID(prflow.Topic(o.Changed)))
+		dest, err = actor.Locate(ctx, "docket/"+engine.NewID(topic))
 	}
 	if err != nil {
 		return err

@@ -33,23 +33,31 @@ func (f *Flow) overlapsOf(ctx context.Context, actor *executor.Actor, client for
 		}
 		f.locked(func() { f.overlaps = known })
 	}
-	if s.Beneath, err = unmerged(ctx, client, state.Under(known.requests, known.commits)); err != nil {
+	if s.Beneath, err = unmerged(ctx, actor, client, state.Grant, state.Under(known.requests, known.commits)); err != nil {
 		return s, err
 	}
 	s.Landed, err = landed(ctx, actor, client, state, read)
 	return s, err
 }
 
-func unmerged(ctx context.Context, client forge.Poller, under []prflow.Beneath) (left []prflow.Beneath, _ error) {
+// unmerged leaves out the requests that have merged with all the commits that they share with the flow's.
+func unmerged(ctx context.Context, actor *executor.Actor, client forge.Poller, g *prflow.Granted, under []prflow.Beneath) (left []prflow.Beneath, _ error) {
 	for _, other := range under {
 		found, err := client.Poll(ctx, []int{other.Request.Number})
 		if err != nil {
 			return nil, err
 		}
-		if state := found[other.Request.Number].State; state != change.Merged {
-			other.Closed = state != change.Open
-			left = append(left, other)
+		request := found[other.Request.Number]
+		if request.State == change.Merged {
+			if kept, err := covers(ctx, actor, g, request.Head, other.Newest); err != nil {
+				return nil, err
+			} else if kept {
+				continue
+			}
 		}
+		other.Dropped = request.State == change.Merged
+		other.Closed = request.State != change.Open && !other.Dropped
+		left = append(left, other)
 	}
 	return left, nil
 }

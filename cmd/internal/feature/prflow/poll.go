@@ -59,7 +59,7 @@ func (f *Flow) pollSoon() { f.poller.SoonFor(f.subject()) }
 func (f *Flow) subject() string { return name + "/" + f.id }
 
 func (f *Flow) check(ctx context.Context, since time.Time, pace poll.Pace) (engine.Reading, error) {
-	err := f.poll(ctx, since)
+	err := f.poll(ctx, since, pace.Interval)
 	if errors.Is(err, errGone) {
 		err = nil
 		f.showStatus()
@@ -71,7 +71,7 @@ func (f *Flow) check(ctx context.Context, since time.Time, pace poll.Pace) (engi
 }
 
 // poll takes a full look unless a glance shows that it would find nothing.
-func (f *Flow) poll(ctx context.Context, since time.Time) error {
+func (f *Flow) poll(ctx context.Context, since time.Time, interval time.Duration) error {
 	state, err := f.log.Load(ctx)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (f *Flow) poll(ctx context.Context, since time.Time) error {
 		f.locked(func() { f.seen = nil })
 		return errGone
 	}
-	glance, err := f.glance(ctx, state)
+	glance, err := f.glance(ctx, state, interval)
 	if err != nil || f.quiet(sight{glance: glance, asked: since}) {
 		return err
 	}

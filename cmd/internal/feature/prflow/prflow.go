@@ -56,6 +56,8 @@ type Keeper struct {
 	turn *semaphore.Weighted
 	// glances bounds the polls in progress.
 	glances *semaphore.Weighted
+	// rulesByClone holds each *forgeRules.
+	rulesByClone sync.Map
 
 	// mu guards the fields below, and those of the flows. It is never held during I/O.
 	mu sync.Mutex
@@ -68,7 +70,8 @@ type Keeper struct {
 	// lastTop is the working tree that the agent changed last.
 	lastTop string
 	// firstSubject is for the next flow's first commit. The agent has given it, or it is from the user's prompt.
-	firstSubject string
+	// If the agent has, topic is made of it for the branch's name.
+	firstSubject, topic string
 	// notes wait for the next tool result.
 	notes []string
 	// said holds what has been said once and is not to be said again.

@@ -112,7 +112,7 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	if len(work.Paths) == 0 {
 		return nil
 	}
-	work.Draft.Message = cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title), state.DefaultMessage(work.Paths))
+	work.Draft.Message = cmp.Or(messageOf(ctx, actor, state.Flow, args, work), "Update "+prflow.SomeOf(work.Paths))
 	branch := state.Grant.Branch
 	if work.beneath {
 		branch = "" // It is planned on what is checked out.

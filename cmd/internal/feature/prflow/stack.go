@@ -141,7 +141,7 @@ func (f *Flow) restack(ctx context.Context, actor *executor.Actor) error {
 	}
 	requests, err := client.Poll(ctx, numbers)
 	if err == nil {
-		_, err = f.execute(ctx, prflow.Restack{Requests: requests, Terms: actor.Terms(ctx, state.Grant.Branch), Absent: f.served()})
+		_, err = f.execute(ctx, prflow.Restack{Requests: requests, Terms: actor.Terms(ctx, state.Grant.Branch, f.lastRules()...), Absent: f.served()})
 	}
 	return err
 }
@@ -162,9 +162,11 @@ func (f *Flow) placeOf(ctx context.Context, actor *executor.Actor, client forge.
 			return place, err
 		}
 	}
-	if place.Base, place.Dropped, err = baseOf(ctx, actor.Repo, state.Flow, read.Head, lower.Head); err != nil {
+	base, err := baseOf(ctx, actor, state.Flow, read.Head, lower.Head)
+	if err != nil {
 		return place, err
 	}
+	place.Base, place.Dropped, place.Rebased = base.Base, base.Dropped, base.Rebased
 	if needed := state.Needs(lower); needed != "" && read.TargetBranch == state.Grant.Target && read.Mergeability != change.Conflicting {
 		if held, err := actor.Repo.IsAncestor(ctx, needed, read.Head); err != nil {
 			return place, err

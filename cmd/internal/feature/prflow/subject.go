@@ -2,6 +2,7 @@ package prflow
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"docket/cmd/internal/agent"
@@ -18,7 +19,7 @@ func (k *Keeper) nameChange(args arguments) error {
 	} else if subject == "" {
 		return domain.Refuse("bad-arguments", "Give begin a title: the subject of the change's first commit.")
 	}
-	k.nameFirstCommit(subject)
+	k.locked(func() { k.firstSubject, k.topic = subject, prflow.Slug(subject) })
 	k.note("Edit as usual. If that starts a flow, this is its first commit's subject.")
 	return nil
 }
@@ -37,4 +38,32 @@ func (k *Keeper) nameAfter(s agent.Session, input agent.Input) {
 	}
 }
 
-func (k *Keeper) nameFirstCommit(subject string) { k.locked(func() { k.firstSubject = subject }) }
+func (k *Keeper) nameFirstCommit(subject string) {
+	k.locked(func() { k.firstSubject, k.topic = subject, "" })
+}
+
+// longestPatch is how much of a diff is read for a subject.
+const longestPatch = 64 << 10
+
+// messageOf returns the message that the agent or the grant gives, or else one that is read from
+// the diff. It is empty if the work cannot be committed, which planning its commit then explains.
+func messageOf(ctx context.Context, actor *executor.Actor, flow prflow.Flow, args arguments, work work) string {
+	if given := cmp.Or(strings.TrimSpace(args.Message), strings.TrimSpace(args.Title)); given != "" {
+		return given
+	} else if len(flow.Commits) == 0 && flow.Grant.Message != "" {
+		return flow.Grant.Message
+	}
+	commit, err := actor.Repo.Preview(ctx, work.Work)
+	if err != nil || len(commit.Files) == 0 {
+		return ""
+	}
+	var patch string
+	if main := prflow.MainFile(commit.Files); main.Status == "M" {
+		_ = actor.Repo.TreeDiff(ctx, commit.Base, commit.Tree, longestPatch, func(file domain.Path, text string) { // The counts will do.
+			if file == main.Path && actor.CheckText(text) == nil {
+				patch = text
+			}
+		})
+	}
+	return prflow.SubjectOfDiff(commit.Files, patch)
+}

@@ -23,5 +23,5 @@ func TestWithNoUIAPromptIsNotPublished(t *testing.T) {
 	s.UseRealPi()
 	s.Model.Script(write("greeting.txt", "hello\n"))
 	s.Print("Greet the visitors from Acme", "--pr-flow")
-	s.equal("the first commit", s.Repo.Git("log", "-1", "--format=%s"), "Update greeting.txt")
+	s.equal("the first commit", s.Repo.Git("log", "-1", "--format=%s"), "Add greeting.txt")
 }

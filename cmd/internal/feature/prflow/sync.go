@@ -95,25 +95,27 @@ func (f *Flow) observe(ctx context.Context, actor *executor.Actor, state prflow.
 	}
 	o, err := f.read(ctx, client, state)
 	if err == nil && o.Snapshot.State == change.Open {
-		o.Same, err = beneathMerges(ctx, actor, state, o.Snapshot.Head)
+		o.Same, err = beneathUpdates(ctx, actor, state, o.Snapshot.Head)
 	}
 	if err == nil && o.Snapshot.State == change.Open {
 		o.Foreign, o.Work, err = f.compare(ctx, actor.Repo, state, prflow.Head{ID: o.Snapshot.Head, Same: o.Same})
 	}
 	if err == nil && o.Snapshot.State == change.Open {
-		o.Work.Stack, err = f.placeOf(ctx, actor, client, state, &o.Snapshot)
+		now := state
+		now.Head.Same = state.Head.Before(o.Same)
+		o.Work.Stack, err = f.placeOf(ctx, actor, client, now, &o.Snapshot)
 	}
 	if err != nil {
 		return err
 	}
-	o.Terms = actor.Terms(ctx, state.Grant.Branch)
+	o.Terms = actor.Terms(ctx, state.Grant.Branch, f.recentRules(ctx, 0)...)
 	o.Now, o.Busy = f.now(), agent == agentBusy || f.inHerald() || f.chosen().problem != nil
 	o.Absent = f.served()
 	unprepared := o
 	if err := f.prepare(ctx, actor, client, state, &o); err != nil {
 		return err
 	} else if o.Opens(state) {
-		if o.Terms, err = actor.TermsForMerging(ctx, state.Grant.Branch); err != nil {
+		if o.Terms, err = f.termsForMerging(ctx); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (f *Flow) announceStep(s step.Step, e step.Finished) {
 		return
 	}
 	if s.Dequeue != nil {
-		f.host.Notify(agent.Info, "PR flow: took "+s.Dequeue.Request.URL()+" out of the merge queue. /pr-flow status says why.")
+		f.host.Notify(agent.Info, "PR flow: took "+s.Dequeue.Request.URL()+" out of the merge queue: "+domain.OneLine(s.Dequeue.Why)+".")
 	}
 	if s.CatchUp != nil {
 		f.host.Notify(agent.Info, domain.OneLine("PR flow: merged "+s.CatchUp.Target+" into "+s.CatchUp.Branch+", which was behind."))

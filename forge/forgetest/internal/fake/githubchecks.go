@@ -118,7 +118,7 @@ func githubBranch(c *call) (int, any) {
 	if rules := c.project.rules[name]; !rules.Ruleset && len(rules.Checks) > 0 {
 		required = object{"enforcement_level": "everyone", "contexts": rules.Checks}
 	}
-	return http.StatusOK, object{"name": name, "protection": object{"required_status_checks": required}}
+	return http.StatusOK, object{"name": name, "commit": object{"sha": c.project.branches[name]}, "protection": object{"required_status_checks": required}}
 }
 
 func githubRules(c *call) (int, any) {

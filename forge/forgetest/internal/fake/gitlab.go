@@ -26,8 +26,9 @@ func (f *Forge) routeGitLab() {
 	f.route("GET /api/v4/users", f.loggedIn(gitlabUsers))
 	const request = "/merge_requests/{number}"
 	for pattern, handle := range map[string]handler{
-		"GET ":                    func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
-		"GET /members/all/{user}": gitlabMember,
+		"GET ":                                                     func(c *call) (int, any) { return http.StatusOK, c.gitlabProject(c.project) },
+		"GET /members/all/{user}":                                  gitlabMember,
+		"GET /repository/branches/{branch}":                        gitlabBranch,
 		"GET /repository/commits/{commit}/statuses":                gitlabStatuses,
 		"GET /repository/commits/{commit}/merge_requests":          func(c *call) (int, any) { return http.StatusOK, each(f.holding(c), c.gitlabListed) },
 		"POST " + request + "/pipelines":                           f.gitlabStartPipeline,

@@ -43,3 +43,11 @@ func (f *Forge) gitlabStartPipeline(c *call) (int, any) {
 	c.project.checks[p.head()] = append(c.project.checks[p.head()], change.Check{Name: "test", State: change.Pending})
 	return http.StatusOK, c.gitlabPipeline(p)
 }
+
+func gitlabBranch(c *call) (int, any) {
+	name := c.PathValue("branch")
+	if c.project.branches[name] == "" {
+		return http.StatusNotFound, message("404 Branch Not Found")
+	}
+	return http.StatusOK, object{"name": name, "commit": object{"id": c.project.branches[name]}}
+}
