@@ -17,8 +17,8 @@ type Recorder func(work func() error) (steps []string, err error)
 
 // Try runs the hooks of a plan's commits, in order, and returns the plan as they
 // leave it. It makes no commit, and leaves the branch and the index alone. The
-// files that the hooks edit stay edited, also after an error. If that is a hook's
-// refusal of a message, the plan holds the commits that were reached.
+// files that the hooks edit stay edited, also after an error. If that is one
+// commit's, the plan holds the commits that were reached.
 //
 // Hooks that saw their commit as it will be made do not run again. They cannot
 // be shown a branch, or a first commit, that does not exist yet.
@@ -32,7 +32,7 @@ func (r *Repo) Try(ctx context.Context, plan step.Plan, record Recorder) (step.P
 	for i, c := range plan.Commits {
 		faithful := !first.NewBranch && (first.Parent != "" || c.Number == 1)
 		if err := p.try(ctx, c, first.Parent, faithful, record); err != nil {
-			return p.reached(ctx, step.Plan{Commits: plan.Commits[:i+1], Left: plan.Left}, err), fmt.Errorf("commit %d: %w", c.Number, err)
+			return p.reached(ctx, step.Plan{Commits: plan.Commits[:i+1], Left: plan.Left}), fmt.Errorf("commit %d: %w", c.Number, err)
 		}
 	}
 	if _, err := r.checkHead(ctx, first, first.Parent); err != nil {
@@ -50,10 +50,10 @@ func (r *Repo) Try(ctx context.Context, plan step.Plan, record Recorder) (step.P
 	return p.plan(), err
 }
 
-// reached is empty unless pre-commit has run to its end, and so has staged what is its own.
-func (p *planner) reached(ctx context.Context, planned step.Plan, cause error) step.Plan {
+// reached returns the commits whose hooks have run, or none if it cannot tell what those have staged.
+func (p *planner) reached(ctx context.Context, planned step.Plan) step.Plan {
 	commits := slices.Clone(planned.Commits)
-	if failure, ok := errors.AsType[*HookFailure](cause); !ok || failure.Hook == step.PreCommit || p.noteUnstaged(ctx, commits, planned) != nil {
+	if p.noteUnstaged(context.WithoutCancel(ctx), commits, planned) != nil {
 		return step.Plan{}
 	}
 	return step.Plan{Commits: commits}
@@ -145,10 +145,18 @@ func (p *planner) hooksOn(ctx context.Context, c step.Commit, head string) (Buil
 	var built Built
 	pass := func() (err error) { built, err = p.repo.passHooks(ctx, c, env); return err }
 	err = p.index.keepingSaves(ctx, c, partial, pass)
-	if failure, ok := errors.AsType[*HookFailure](err); ok && failure.Hook == step.PreCommit && p.takeEdits(ctx, c, partial) {
+	if failedPreCommit(err) && p.takeEdits(ctx, c, partial) {
 		err = p.index.keepingSaves(ctx, c, partial, pass)
 	}
+	if failedPreCommit(err) { // What it has staged is no sign of whose an edit is.
+		return built, errors.Join(err, p.index.reset(context.WithoutCancel(ctx), c.Tree))
+	}
 	return built, err
+}
+
+func failedPreCommit(err error) bool {
+	failure, ok := errors.AsType[*HookFailure](err)
+	return ok && failure.Hook == step.PreCommit
 }
 
 // takeEdits stages again those of c's whole files that have been edited, and reports whether there were any.

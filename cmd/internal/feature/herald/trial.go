@@ -54,8 +54,7 @@ func (h *Herald) untried(ctx context.Context, r *run, args commitArgs, reason st
 	return proposal, err
 }
 
-// try takes back what the hooks edited unless it comes to a proposal. After a pre-commit
-// that failed or was stopped, no edit is known to be its own, so all stay.
+// try takes back what the hooks edited unless it comes to a proposal.
 func (h *Herald) try(ctx context.Context, r *run, plan step.Plan, whose owners) (proposal herald.Propose, err error) {
 	defer h.showStatusOrNone(r, "planning")
 	var steps []string
