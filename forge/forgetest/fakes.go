@@ -3,6 +3,7 @@ package forgetest
 import (
 	"docket/domain/change"
 	"docket/forge/forgetest/internal/fake"
+	"docket/forge/local/gittest"
 )
 
 func (s *Server) fake() *fake.Forge {
@@ -20,6 +21,12 @@ func (r *Repo) OpenMany(n int) (refs []change.Ref) {
 		refs = append(refs, r.Ref(number))
 	}
 	return refs
+}
+
+// Bare returns the repository that the forge keeps, for reading. Fakes only.
+func (r *Repo) Bare() (bare *gittest.Repo) {
+	r.fake().EditProject(r.present, func(p *fake.Project) { bare = gittest.At(r.tb, p.Dir()) })
+	return bare
 }
 
 // DisableDrafts makes GitHub refuse drafts, as on some plans.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Operation is a kind of API call.
@@ -61,6 +62,9 @@ type front struct {
 	next http.Handler
 	done <-chan struct{}
 
+	// watcher, if set, is given every call, and a function that serves it.
+	watcher atomic.Pointer[Watcher]
+
 	mu     sync.Mutex
 	faults []*Fault
 	calls  []string
@@ -107,13 +111,27 @@ func (f *front) QuotaSpent() int {
 	return f.spent
 }
 
+// Watcher sees a call, git's too, with its body. Serve lets it take effect.
+type Watcher func(req *http.Request, body []byte, serve func())
+
+// Watch has every later call go through a watcher.
+func (f *front) Watch(watcher Watcher) { f.watcher.Store(&watcher) }
+
 func (f *front) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	body, _ := io.ReadAll(req.Body) // A caller that was killed sent what it sent.
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	if watcher := f.watcher.Load(); watcher != nil {
+		(*watcher)(req, body, func() { f.serve(w, req, body) })
+	} else {
+		f.serve(w, req, body)
+	}
+}
+
+func (f *front) serve(w http.ResponseWriter, req *http.Request, body []byte) {
 	if strings.Contains(req.URL.Path, ".git/") {
 		f.next.ServeHTTP(w, req)
 		return
 	}
-	body, _ := io.ReadAll(req.Body) // A caller that was killed sent what it sent.
-	req.Body = io.NopCloser(bytes.NewReader(body))
 	fault := f.admit(req, operation(req, body))
 	reply := httptest.NewRecorder()
 	if fault == nil || fault.After {

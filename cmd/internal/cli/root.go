@@ -37,12 +37,16 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Main runs the command line, given with the program's name, and returns the exit status.
-func Main(args []string) int {
+// The engine goes through setups first, which may give it a clock.
+func Main(args []string, setups ...func(*engine.Engine)) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 
 	eng := engine.New(settings.Paths{})
+	for _, setup := range setups {
+		setup(eng)
+	}
 	root, ran := newRoot(eng), false
 	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
 		ran = true

@@ -29,10 +29,11 @@ func Root() string { return logtest.Root() }
 // with the race detector if the test has it.
 func Binary(tb testing.TB) string {
 	tb.Helper()
-	if err := build(); err != nil {
+	program, err := build()
+	if err != nil {
 		tb.Fatal(err)
 	}
-	return filepath.Join(buildDir(), "docket")
+	return program
 }
 
 // NodeModules installs the npm packages that dir's lock file pins, unless they
@@ -84,11 +85,15 @@ func buildDir() string {
 // startEnv is from before any test changed HOME, which locates Go's and npm's caches.
 var startEnv = os.Environ()
 
-var build = sync.OnceValue(func() error {
-	return errors.Join(listSources(), exclusively(buildDir()+".lock", func() error {
-		return run(Root(), nil, "go", "build", "-ldflags=-s -w", fmt.Sprintf("-race=%t", racing()), "-o", filepath.Join(buildDir(), "docket"), "./cmd/docket")
+var build = sync.OnceValues(func() (string, error) { return Build("docket", "./cmd/docket") })
+
+// Build runs go build with args in the project's top folder, and returns the program's path, which ends in name.
+func Build(name string, args ...string) (string, error) {
+	program := filepath.Join(buildDir(), name)
+	return program, errors.Join(listSources(), exclusively(buildDir()+".lock", func() error {
+		return run(Root(), nil, "go", append([]string{"build", "-ldflags=-s -w", fmt.Sprintf("-race=%t", racing()), "-o", program}, args...)...)
 	}))
-})
+}
 
 // listSources makes `go test` see that cached results depend on all the source.
 func listSources() error {

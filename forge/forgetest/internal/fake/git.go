@@ -19,6 +19,9 @@ var gitEnv = []string{
 	"GIT_AUTHOR_NAME=Forge", "GIT_AUTHOR_EMAIL=forge@example.com", "GIT_COMMITTER_NAME=Forge", "GIT_COMMITTER_EMAIL=forge@example.com",
 }
 
+// Dir returns the folder of its bare repository.
+func (p *Project) Dir() string { return p.dir }
+
 func (p *Project) tryGit(input string, args ...string) (string, error) {
 	cmd := exec.Command("git", append([]string{"--git-dir=" + p.dir}, args...)...)
 	cmd.Env, cmd.Stdin = append([]string{"PATH=" + os.Getenv("PATH")}, gitEnv...), strings.NewReader(input)

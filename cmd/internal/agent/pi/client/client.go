@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/creachadair/jrpc2"
@@ -19,8 +20,7 @@ import (
 	"docket/cmd/internal/engine"
 )
 
-// Session is a conversation with an agent that is always idle. Like Pi's
-// session file, it outlives its sidecars.
+// Session is a conversation with an agent. Like Pi's session file, it outlives its sidecars.
 type Session struct {
 	agent.Session
 	// Answer answers dialogs. Without it they go unanswered.
@@ -29,6 +29,7 @@ type Session struct {
 	mu       sync.Mutex
 	messages []agent.Message
 	notes    []string
+	env      map[string]string
 	grown    chan struct{}
 }
 
@@ -52,6 +53,34 @@ func (s *Session) Notes() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.notes)
+}
+
+// SetIdle says whether the agent is between runs, as it is at first.
+func (s *Session) SetIdle(idle bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Idle = idle
+}
+
+// Env returns the environment of the agent's commands, given that of the agent.
+func (s *Session) Env(base []string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before, env := map[string]string{}, slices.Clone(base)
+	for _, pair := range base {
+		name, value, _ := strings.Cut(pair, "=")
+		before[name] = value
+	}
+	for name, value := range s.env {
+		env = append(env, name+"="+strings.Replace(value, "$"+name, before[name], 1))
+	}
+	return env
+}
+
+func (s *Session) now() agent.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.Session
 }
 
 func (s *Session) serve(_ context.Context, request *jrpc2.Request) (any, error) {
@@ -78,7 +107,7 @@ func (s *Session) serve(_ context.Context, request *jrpc2.Request) (any, error) 
 	case "find":
 		return s.find(agent.Mark{Field: args.Field, Value: args.Value}), nil
 	case "send":
-		if !s.find(args.Mark).Stored {
+		if !s.find(args.Mark).Stored && (s.Idle || !args.IfIdle) {
 			s.messages = append(s.messages, args.Message)
 			close(s.grown)
 			s.grown = make(chan struct{})
@@ -86,6 +115,8 @@ func (s *Session) serve(_ context.Context, request *jrpc2.Request) (any, error) 
 		return s.find(args.Mark), nil
 	case "notify":
 		s.notes = append(s.notes, args.Text)
+	case "setEnv":
+		return nil, json.Unmarshal(params.Args, &s.env)
 	}
 	return nil, nil
 }
@@ -154,7 +185,7 @@ func (l *Link) Start(ctx context.Context, reason string) error {
 
 // Call sends a hook and decodes its result.
 func (l *Link) Call(ctx context.Context, method string, args, result any) error {
-	return l.rpc.CallResult(ctx, method, map[string]any{"session": l.session.Session, "args": args}, result)
+	return l.rpc.CallResult(ctx, method, map[string]any{"session": l.session.now(), "args": args}, result)
 }
 
 // Command runs a slash command.

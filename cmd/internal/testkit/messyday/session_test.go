@@ -1,0 +1,81 @@
+//go:build ship
+
+package messyday
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"docket/cmd/internal/agent/pi/client"
+)
+
+var sessionMoves = []move{{3, (*day).leave}, {1, (*day).crash}, {4, (*day).lightFuse}, {1, (*day).killDuringHook}}
+
+func (d *day) newSession() {
+	d.session, d.read, d.noted = client.NewSession(d.name("session"), d.Repo.Dir), 0, 0
+	d.session.Flags, d.session.Answer = d.flags, d.answer
+	d.say("user starts %s in %s", d.session.ID, d.Repo.Dir)
+	d.resume()
+}
+
+func (d *day) resume() {
+	d.judge.enter(d.session.ID, d.Repo)
+	d.open("startup")
+	d.pass(0)
+}
+
+// leave quits for a while, in which docket serve may run. The user comes back to that session or to a new one.
+func (d *day) leave() {
+	d.say("user quits")
+	d.quit()
+	d.judge.enter("", d.Repo)
+	if d.chance(0.5) {
+		d.say("user starts docket serve")
+		d.launch("serve")
+	}
+	for range d.random.IntN(5) {
+		d.play(d.choose(append([]move{{6, func(d *day) { d.save() }}}, teamMoves...)))
+	}
+	d.pass(0)
+	d.quit()
+	if d.chance(0.6) {
+		d.say("user resumes")
+		d.resume()
+		return
+	}
+	d.Repo = pick(d, d.trees...)
+	d.newSession()
+}
+
+func (d *day) crash() {
+	d.kill()
+	d.revive()
+}
+
+// lightFuse has Docket killed just before or after one of its next calls to the forge.
+func (d *day) lightFuse() { d.fuse.Store(1 + d.random.Int32N(60)) }
+
+func (d *day) burnFuse() {
+	if d.fuse.Load() > 0 && d.fuse.Add(-1) == 0 {
+		d.kill()
+	}
+}
+
+// killSwitch is a repository that the forge lacks. A call for it kills Docket.
+const killSwitch = "/kill.git"
+
+// killDuringHook has Docket killed in the midst of the next commit.
+func (d *day) killDuringHook() {
+	d.WriteFile(d.meanwhile(), fmt.Sprintf("git ls-remote %s%s 2>/dev/null", d.forge.Root(), killSwitch))
+}
+
+// watchForge has the judge see each call, and burns the fuse on either side of it.
+func (d *day) watchForge(req *http.Request, body []byte, serve func()) {
+	if strings.Contains(req.URL.Path, killSwitch) {
+		d.kill()
+	}
+	d.burnFuse()
+	d.judge.witness(req, body, serve)
+	d.burnFuse()
+}
