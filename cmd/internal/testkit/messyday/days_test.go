@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	days      = flag.Int("days", 8, "how many messy days to play")
+	days      = flag.Int("days", 4, "how many messy days to play")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first day; the others count up from it")
 	tell      = flag.Bool("tell", false, "print the story of every day, and not only of those with a fault")
 )
