@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"docket/domain"
 	"docket/domain/forget"
 )
 
@@ -95,22 +96,16 @@ func appendIn(ctx context.Context, tx *sql.Tx, batches []Batch) error {
 }
 
 // Following returns the batch, which must hold no secrets, as the records that follow a position.
-func (b Batch) Following(last forget.Position) (records []Record, _ error) {
-	for i, event := range b.Events {
-		data, err := Marshal(event)
-		if err != nil {
-			return nil, err
-		}
-		r := Record{Seq: last.Seq + 1, Stream: b.Stream, Version: b.After + int64(i) + 1, Type: event.Type(),
-			Time: b.Time.UTC().Truncate(time.Microsecond), Scope: b.Scope, Data: data}
+func (b Batch) Following(last forget.Position) ([]Record, error) {
+	records, err := b.records(func(event domain.Event) domain.Event { return event })
+	for i := range records {
+		r := &records[i]
+		r.Seq = last.Seq + 1
 		r.Hash = r.Digest(last.Hash)
-		records, last = append(records, r), Next(last, r.Hash)
+		last = Next(last, r.Hash)
 	}
-	return records, nil
+	return records, err
 }
-
-// Marshal encodes a value as the log encodes an event's data.
-func Marshal(value any) ([]byte, error) { return marshal(value) }
 
 const lastAmendment = "SELECT coalesce((SELECT seq FROM events WHERE stream = '" + forget.Stream + "' ORDER BY version DESC LIMIT 1), 0)"
 

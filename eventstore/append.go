@@ -37,10 +37,11 @@ func (s *Store) Append(ctx context.Context, batch Batch) ([]Record, error) {
 	if err := ctx.Err(); err != nil || len(batch.Events) == 0 {
 		return nil, err
 	}
-	records, err := s.encode(batch)
+	records, err := batch.records(s.secrets.RedactEvent)
 	if err != nil {
 		return nil, err
 	}
+	records[0].Key = batch.Key
 	p := &pending{records: records, done: make(chan struct{})}
 	s.mu.Lock()
 	s.queue = append(s.queue, p)
@@ -98,28 +99,29 @@ func (s *Store) commit(group []*pending) error {
 	}
 }
 
-func (s *Store) encode(batch Batch) ([]Record, error) {
-	records := make([]Record, len(batch.Events))
-	for i, event := range batch.Events {
-		data, err := marshal(s.secrets.RedactEvent(event))
+// records returns the batch's events, as yet with no place in the chain. clean is the last to see each.
+func (b Batch) records(clean func(domain.Event) domain.Event) ([]Record, error) {
+	records := make([]Record, len(b.Events))
+	for i, event := range b.Events {
+		data, err := Marshal(clean(event))
 		if err != nil {
 			return nil, fmt.Errorf("encode %s: %w", event.Type(), err)
 		}
 		records[i] = Record{
-			Stream:  batch.Stream,
-			Version: batch.After + int64(i) + 1,
+			Stream:  b.Stream,
+			Version: b.After + int64(i) + 1,
 			Type:    event.Type(),
-			Time:    batch.Time.UTC().Truncate(time.Microsecond),
-			Scope:   batch.Scope,
+			Time:    b.Time.UTC().Truncate(time.Microsecond),
+			Scope:   b.Scope,
 			Data:    data,
 		}
 	}
-	records[0].Key = batch.Key
 	return records, nil
 }
 
-// marshal leaves <, > and & alone, so that commands read well in sqlite3.
-func marshal(value any) ([]byte, error) {
+// Marshal encodes a value as the log does an event's data. It
+// leaves <, > and & alone, so that commands read well in sqlite3.
+func Marshal(value any) ([]byte, error) {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
 	encoder.SetEscapeHTML(false)

@@ -50,9 +50,9 @@ func ReadHistory(ctx context.Context, db Querier) (h History, err error) {
 	var first int64
 	err = db.QueryRowContext(ctx, "SELECT coalesce((SELECT min(seq) FROM events), 0), coalesce((SELECT max(seq) FROM events), 0)").Scan(&first, &h.Last)
 	if err == nil {
-		h.Amendments, err = Amendments(Rows(ctx, db, scanRecord, events+"WHERE stream = ? ORDER BY version", forget.Stream))
+		h.Amendments, err = Amendments(Query(ctx, db, events+"WHERE stream = ? ORDER BY version", forget.Stream))
 	}
-	h.Base, h.Records = BaseOf(h.Amendments, first), Rows(ctx, db, scanRecord, events+"WHERE seq <= ? ORDER BY seq", h.Last)
+	h.Base, h.Records = BaseOf(h.Amendments, first), Query(ctx, db, events+"WHERE seq <= ? ORDER BY seq", h.Last)
 	return h, err
 }
 
@@ -73,11 +73,7 @@ func (s *Store) Read(ctx context.Context, use func(History, Querier) error) erro
 // PositionAt works out the position of the event seq from the stored hashes that
 // follow base. It checks none of them, and stops short if the log does.
 func PositionAt(ctx context.Context, db Querier, base forget.Position, seq int64) (forget.Position, error) {
-	scan := func(rows *sql.Rows) (hash string, err error) {
-		err = rows.Scan(&hash)
-		return hash, err
-	}
-	for hash, err := range Rows(ctx, db, scan, "SELECT hash FROM events WHERE seq > ? AND seq <= ? ORDER BY seq", base.Seq, seq) {
+	for hash, err := range Texts(ctx, db, "SELECT hash FROM events WHERE seq > ? AND seq <= ? ORDER BY seq", base.Seq, seq) {
 		if err != nil {
 			return base, err
 		}

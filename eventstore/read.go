@@ -34,7 +34,18 @@ func ScanRecord(rows *sql.Rows, extra ...any) (r Record, err error) {
 	return r, nil
 }
 
-func scanRecord(rows *sql.Rows) (Record, error) { return ScanRecord(rows) }
+// Query yields the records of a query for Columns.
+func Query(ctx context.Context, db Querier, query string, args ...any) iter.Seq2[Record, error] {
+	return Rows(ctx, db, func(rows *sql.Rows) (Record, error) { return ScanRecord(rows) }, query, args...)
+}
+
+// Texts yields the one column of a query.
+func Texts(ctx context.Context, db Querier, query string, args ...any) iter.Seq2[string, error] {
+	return Rows(ctx, db, func(rows *sql.Rows) (text string, err error) {
+		err = rows.Scan(&text)
+		return text, err
+	}, query, args...)
+}
 
 // Rows yields what scan makes of each row of a query. An error ends the sequence.
 func Rows[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
@@ -61,7 +72,7 @@ func Rows[T any](ctx context.Context, db Querier, scan func(*sql.Rows) (T, error
 // ends the sequence.
 func (s *Store) Select(ctx context.Context, clauses string, args ...any) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for record, err := range Rows(ctx, s.DB(), scanRecord, "SELECT "+Columns+" FROM events "+clauses, args...) {
+		for record, err := range Query(ctx, s.DB(), "SELECT "+Columns+" FROM events "+clauses, args...) {
 			if !yield(record, s.explain("read", err)) {
 				return
 			}

@@ -126,14 +126,14 @@ func (s *Subscriber) page(ctx context.Context, after, last int64) ([]Record, err
 	if len(s.types) == 0 {
 		return firstPage(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? ORDER BY seq", after, last), pageSize)
 	}
-	types, _ := marshal(s.types) // strings always encode
+	types, _ := Marshal(s.types) // strings always encode
 	return firstPage(s.store.Select(ctx, "WHERE seq > ? AND seq <= ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq",
 		after, last, string(types)), pageSize)
 }
 
 // deliver sends the records until they are acknowledged.
 func (s *Subscriber) deliver(ctx context.Context, records []Record, out chan<- *message.Message) error {
-	payload, err := marshal(records)
+	payload, err := Marshal(records)
 	for err == nil {
 		msg := message.NewMessageWithContext(ctx, strconv.FormatInt(records[0].Seq, 10), payload)
 		select {

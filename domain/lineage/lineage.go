@@ -1,4 +1,4 @@
-// Package lineage tells which commits are copies of which. A print stands in for a
+// Package lineage tells which commits are copies of which. A print is what remains of a
 // commit that is gone, or that only another machine ever had.
 package lineage
 

@@ -52,10 +52,7 @@ func readOrigins(ctx context.Context, db eventstore.Querier) (map[string]Origin,
 }
 
 func texts(ctx context.Context, db eventstore.Querier, query string, args ...any) ([]string, error) {
-	return eventstore.Collect(eventstore.Rows(ctx, db, func(rows *sql.Rows) (text string, err error) {
-		err = rows.Scan(&text)
-		return text, err
-	}, query, args...))
+	return eventstore.Collect(eventstore.Texts(ctx, db, query, args...))
 }
 
 // Log is one origin's log.
@@ -113,7 +110,7 @@ func (s *Store) history(ctx context.Context, tx *sql.Tx, origin string, head int
 		return h, err
 	}
 	for _, author := range []string{origin, Owner} {
-		recorded, err := eventstore.Amendments(eventstore.Rows(ctx, tx, scanRecord, events+"AND stream = $2 ORDER BY seq", author, forget.Stream))
+		recorded, err := eventstore.Amendments(eventstore.Query(ctx, tx, events+"AND stream = $2 ORDER BY seq", author, forget.Stream))
 		if err != nil {
 			return h, err
 		}
@@ -122,6 +119,6 @@ func (s *Store) history(ctx context.Context, tx *sql.Tx, origin string, head int
 		})...)
 	}
 	h.Origin, h.Base = origin, eventstore.BaseOf(h.Amendments, first)
-	h.Records = eventstore.Rows(ctx, tx, scanRecord, events+"ORDER BY seq", origin)
+	h.Records = eventstore.Query(ctx, tx, events+"ORDER BY seq", origin)
 	return h, nil
 }

@@ -75,8 +75,8 @@ func admit(ctx context.Context, tx *sql.Tx, schema, role string) error {
 	if _, err := tx.ExecContext(ctx, fmt.Sprintf(grants, schema, name)); err != nil {
 		return err
 	}
-	var mighty bool
-	if err := tx.QueryRowContext(ctx, "SELECT "+canRewrite+" FROM pg_roles r WHERE rolname = $1", role).Scan(&mighty); err != nil || !mighty {
+	var can bool
+	if err := tx.QueryRowContext(ctx, "SELECT "+canRewrite+" FROM pg_roles r WHERE rolname = $1", role).Scan(&can); err != nil || !can {
 		return err
 	}
 	return fmt.Errorf("the role %s could still rewrite the store, as a superuser, as the owner of the tables, schema or database, "+

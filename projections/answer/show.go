@@ -76,7 +76,7 @@ func look(ctx context.Context, l *query.Log, id string) (v Shown, err error) {
 		guesses = []guess{{"event", query.Filter{After: seq - 1, Before: seq + 1}}}
 	}
 	for _, g := range guesses {
-		v = (Shown{Kind: g.kind, ID: id})
+		v = Shown{Kind: g.kind, ID: id}
 		if id == "" {
 			break
 		}

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -66,7 +65,6 @@ func runs(ctx context.Context, store *eventstore.Store, clauses string, args ...
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback() }()
-	scan := func(rows *sql.Rows) (eventstore.Record, error) { return eventstore.ScanRecord(rows) }
-	return eventstore.Collect(eventstore.Rows(ctx, tx, scan,
+	return eventstore.Collect(eventstore.Query(ctx, tx,
 		"SELECT "+eventstore.Columns+" FROM events WHERE seq IN (SELECT seq FROM herald_runs "+clauses+") ORDER BY seq", args...))
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"docket/domain/watch"
 	"docket/eventstore"
@@ -21,17 +22,11 @@ func Watchers(ctx context.Context, store *eventstore.Store, after int64) (ids []
 		where = "+seq > ?2 AND stream >= ?1 AND stream < ?1 || x'ff'"
 	}
 	prefix := watch.Machine.Stream("")
-	rows, err := store.DB().QueryContext(ctx, "SELECT DISTINCT stream FROM events WHERE "+where, prefix, after)
-	if err != nil {
-		return nil, after, fmt.Errorf("list watches: %w", err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var stream string
-		if err := rows.Scan(&stream); err != nil {
-			return nil, after, err
+	for stream, err := range eventstore.Texts(ctx, store.DB(), "SELECT DISTINCT stream FROM events WHERE "+where, prefix, after) {
+		if err != nil {
+			return nil, after, fmt.Errorf("list watches: %w", err)
 		}
-		ids = append(ids, stream[len(prefix):])
+		ids = append(ids, strings.TrimPrefix(stream, prefix))
 	}
-	return ids, head, rows.Err()
+	return ids, head, nil
 }

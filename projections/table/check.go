@@ -112,18 +112,13 @@ func newScratch(ctx context.Context, p Projection) (_ *scratch, err error) {
 		_, err = s.tx.ExecContext(ctx, p.Create)
 	}
 	if err == nil {
-		s.tables, err = eventstore.Collect(eventstore.Rows(ctx, s.tx, scanText, "SELECT name FROM sqlite_schema WHERE type = 'table'"))
+		s.tables, err = eventstore.Collect(eventstore.Texts(ctx, s.tx, "SELECT name FROM sqlite_schema WHERE type = 'table'"))
 	}
 	if err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
-}
-
-func scanText(rows *sql.Rows) (text string, err error) {
-	err = rows.Scan(&text)
-	return text, err
 }
 
 func (s *scratch) fold(ctx context.Context, page []eventstore.Record) error {

@@ -27,9 +27,9 @@ type Projection struct {
 	// Apply folds the next events into the tables.
 	Apply func(ctx context.Context, tx *sql.Tx, page []eventstore.Record) error
 
-	// prepare stands in for Apply where much of the work needs no write lock.
+	// prepare replaces Apply where much of the work needs no write lock.
 	prepare func(page []eventstore.Record) write
-	// check stands in for a replay into scratch tables, where that would be slow.
+	// check replaces a replay into scratch tables, where that would be slow.
 	check func() checker
 }
 
@@ -90,7 +90,7 @@ func catchUp(ctx context.Context, store *eventstore.Store, progress Progress, ta
 			current = prepareTurn(ctx, store, tables, seen)
 		}
 		var ahead sync.WaitGroup
-		next = (turn{})
+		next = turn{}
 		if slices.Min(current.to) < head {
 			ahead.Go(func() { next = prepareTurn(ctx, store, tables, current.to) })
 		}

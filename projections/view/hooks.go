@@ -64,9 +64,12 @@ func notable(outputs []string) Block {
 	var all, warnings []string
 	seen := map[string]bool{}
 	for line := range strings.Lines(strings.Join(outputs, "\n")) {
-		if line = strings.TrimSpace(line); seen[line] || line == "" {
+		line = strings.TrimSpace(line)
+		if seen[line] || line == "" {
 			continue
-		} else if seen[line] = true; warns(line) {
+		}
+		seen[line] = true
+		if warns(line) {
 			warnings = append(warnings, line)
 		} else if !reportsProgress(line) {
 			all = append(all, line)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -22,9 +23,14 @@ func (p *printer) agree(question string) bool {
 	if !onTerminal(p.command.ErrOrStderr()) {
 		return false
 	}
+	return p.ask(terminal, question)
+}
+
+// ask reports whether the next line of the answers is a yes.
+func (p *printer) ask(answers io.Reader, question string) bool {
 	_ = p.finish() // the command's own call reports a failure
 	p.command.PrintErr(question + " [y/N] ")
-	answer, _ := bufio.NewReader(terminal).ReadString('\n') // The end of the input is no.
+	answer, _ := bufio.NewReader(answers).ReadString('\n') // The end of the input is no.
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 

@@ -103,7 +103,7 @@ type filterFlags struct {
 func (f *filterFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.repo, "repo", "", "only the repository in this `folder`, or with this remote, wherever it is cloned")
-	flags.StringVar(&f.Session, "session", "", "only the Pi session with this `id`")
+	flags.StringVar(&f.Session, "session", "", "only the agent's session with this `id`")
 	flags.StringSliceVar(&f.Types, "type", nil, "only these event `types`, or families such as guard")
 	flags.StringVar(&f.since, "since", "", "only from this `time` on: 2h, 3d, yesterday or a date")
 	flags.StringVar(&f.request, "request", "", "only what concerns the request at this `URL`")

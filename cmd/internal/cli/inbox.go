@@ -19,7 +19,7 @@ func inboxCommand(eng *engine.Engine) *cobra.Command {
 		Short: "List what waits for you, what is blocked and what has merged",
 		Long: `Inbox looks across all repositories. It lists what is still open however old it
 is, and merges, stopped commands and unfinished runs of the last seven days.
-It reads only the log, so it knows of a merge once Pi or docket serve has seen it.`,
+It reads only the log, so it knows of a merge once a session or docket serve has seen it.`,
 		Example: "  docket inbox\n  docket inbox --since yesterday",
 		Args:    cobra.NoArgs,
 	}

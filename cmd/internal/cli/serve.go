@@ -18,7 +18,7 @@ type service func(ctx context.Context) error
 func serveCommand(eng *engine.Engine) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Keep requests and watches going without Pi, serve the audit page and forward the log",
+		Short: "Keep requests and watches going with no agent open, serve the audit page and forward the log",
 		Long: `Serve keeps reading the open requests that Docket has made, goes on with the PR
 flows that are unattended, and keeps every session's watches going. It serves a
 read-only page of the log on loopback, and forwards events if config.toml sets

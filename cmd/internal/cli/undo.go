@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -41,7 +40,7 @@ in the way, it changes nothing and says what. NAME is a step, a turn, an earlier
 undo, or "last": the latest step that removed uncommitted lines, or dropped
 commits or stash entries.`,
 		Example: `  docket undo                           list the steps by turn, newest first
-  docket undo last                      bring back the latest loss; repeat to go further back
+  docket undo last                      bring back what was last removed; repeat to go further back
   docket undo turn-b7d2x4n6pe --dry-run show what undoing a whole turn would change
   docket undo step-k3x9c2m7qa --to old  write out the files as they were`,
 		Args: cobra.MaximumNArgs(1),
@@ -55,7 +54,7 @@ commits or stash entries.`,
 	flags.BoolVar(&u.all, "all", false, "list every step, with all of its files")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "print the diff, and change nothing")
 	flags.BoolVar(&u.unclear, "unclear", false, "also undo the changes that may be yours")
-	flags.BoolVarP(&u.yes, "yes", "y", false, "do not ask before undoing a step that is wholly unclear")
+	flags.BoolVarP(&u.yes, "yes", "y", false, "do not ask before undoing a step whose changes may all be yours")
 	flags.StringVar(&u.to, "to", "", "write the old copies of the files into this `folder`, and change nothing")
 	command.MarkFlagsMutuallyExclusive("dry-run", "to")
 	return command
@@ -139,10 +138,7 @@ func (u *undoRun) confirm(request worktree.Request, preview worktree.Outcome) bo
 	for _, line := range preview.Lines(u.top) {
 		u.note("  %s", line)
 	}
-	u.command.PrintErr(feature.UnclearWarning + " Undo them? [y/N] ")
-	answer, _ := bufio.NewReader(u.command.InOrStdin()).ReadString('\n') // The end of the input is no.
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
+	return u.ask(u.command.InOrStdin(), feature.UnclearWarning+" Undo them?")
 }
 
 // undoReport is the JSON of an undo.

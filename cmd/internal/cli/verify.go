@@ -165,7 +165,7 @@ func rebuildCommand(eng *engine.Engine) *cobra.Command {
 		Use:   "rebuild",
 		Short: "Make the search index and the other derived tables afresh",
 		Long: `Rebuild drops every table that is derived from the log and folds the log again.
-No event changes, and Pi sessions can go on working meanwhile.`,
+No event changes, and sessions can go on working meanwhile.`,
 		Example: "  docket rebuild",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -1,4 +1,4 @@
-// Package audit puts the log's answers within reach of Pi, the command line
+// Package audit puts the log's answers within reach of a session, the command line
 // and the page.
 package audit
 
@@ -16,7 +16,7 @@ import (
 	"docket/projections/view"
 )
 
-// perSection keeps the inbox to about a screen in Pi.
+// perSection keeps the inbox to about a screen in a chat.
 const perSection = 8
 
 var advice = domain.Advice{

@@ -29,7 +29,7 @@ func (f *forwarder) align(ctx context.Context, patterns []string) (s *sender, er
 		return nil, err
 	}
 	err = f.local.Read(ctx, func(log eventstore.History, db eventstore.Querier) error {
-		return errors.Join(s.resume(ctx, origins[s.machine.Origin], log.Base, db), s.findKin(ctx, origins, log.Base))
+		return errors.Join(s.resume(ctx, origins[s.machine.Origin], log.Base, db), s.findOtherNames(ctx, origins, log.Base))
 	})
 	if err == nil {
 		err = s.learnStore(ctx)
@@ -68,9 +68,9 @@ func (s *sender) resume(ctx context.Context, there team.Origin, base forget.Posi
 	return nil
 }
 
-// findKin finds the other names under which this log's events were forwarded, as
+// findOtherNames finds the other names under which this log's events were forwarded, as
 // before it was restored from a backup. A name that this one takes over from is retired.
-func (s *sender) findKin(ctx context.Context, origins map[string]team.Origin, base forget.Position) error {
+func (s *sender) findOtherNames(ctx context.Context, origins map[string]team.Origin, base forget.Position) error {
 	for name, other := range origins {
 		if name == s.machine.Origin || name == team.Owner {
 			continue
@@ -83,7 +83,7 @@ func (s *sender) findKin(ctx context.Context, origins map[string]team.Origin, ba
 		if err != nil {
 			return err
 		} else if len(same) > 0 {
-			s.kin = append(s.kin, name)
+			s.otherNames = append(s.otherNames, name)
 		}
 		if !s.begun && other.Problem != "" && other.Retired.IsZero() && other.Key == s.key.Public {
 			if err := s.team.Retire(ctx, name, s.machine.Origin); err != nil && !errors.Is(err, team.ErrName) {
@@ -102,7 +102,7 @@ func (s *sender) learnStore(ctx context.Context) (err error) {
 		}
 	}
 	if err == nil {
-		s.mighty, err = s.team.CanRewrite(ctx)
+		s.canRewrite, err = s.team.CanRewrite(ctx)
 	}
 	return err
 }

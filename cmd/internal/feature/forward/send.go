@@ -36,12 +36,12 @@ type sender struct {
 	begun bool
 	// unsigned says that the team store must get a new head, even with no new event.
 	unsigned bool
-	// kin are names that may have forwarded the same events, and horizon is the time
+	// otherNames may have forwarded the same events, and horizon is the time
 	// before which the owner has pruned. Neither kind of event is sent again.
-	kin     []string
-	horizon time.Time
-	// mighty says that the role could rewrite the store.
-	mighty bool
+	otherNames []string
+	horizon    time.Time
+	// canRewrite says that the role could rewrite the store.
+	canRewrite bool
 }
 
 func (s *sender) String() string {
@@ -49,13 +49,13 @@ func (s *sender) String() string {
 	if !s.begun {
 		text += " No event matches forward_repos yet."
 	}
-	if s.mighty {
-		text += " " + mightyRole
+	if s.canRewrite {
+		text += " " + rewritingRole
 	}
 	return text
 }
 
-const mightyRole = "This role can also change and delete what it forwards; the store's owner takes that away with `docket team setup`."
+const rewritingRole = "This role can also change and delete what it forwards; the store's owner takes that away with `docket team setup`."
 
 // send forwards the next events, and reports whether there were any.
 func (s *sender) send(ctx context.Context) (more bool, err error) {
@@ -126,7 +126,7 @@ func (s *sender) next(ctx context.Context, to team.Appender) (team.Page, error) 
 	if err != nil || len(records) == 0 {
 		return team.Page{End: s.chain.Position}, err
 	}
-	held, err := to.Held(ctx, s.kin, records[0].Seq, records[len(records)-1].Seq)
+	held, err := to.Held(ctx, s.otherNames, records[0].Seq, records[len(records)-1].Seq)
 	if err != nil {
 		return team.Page{}, err
 	}

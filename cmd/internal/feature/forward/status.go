@@ -126,9 +126,9 @@ func atTheStore(ctx context.Context, eng *engine.Engine, config settings.Config)
 		return fmt.Sprintf("to %s; no event matches forward_repos yet", store), nil
 	}
 	state := fmt.Sprintf("to %s as %s, up to event %d", store, own.Name, own.Seq)
-	mighty, err := store.CanRewrite(ctx)
-	if mighty {
-		state += ". " + mightyRole
+	canRewrite, err := store.CanRewrite(ctx)
+	if canRewrite {
+		state += ". " + rewritingRole
 	}
 	return state, err
 }

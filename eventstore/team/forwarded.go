@@ -35,7 +35,7 @@ func (a Appender) Held(ctx context.Context, origins []string, first, last int64)
 
 // Pruned returns the owner's prunings.
 func (s *Store) Pruned(ctx context.Context) (prunings []forget.Pruned, _ error) {
-	amendments, err := eventstore.Amendments(eventstore.Rows(ctx, s.db, scanRecord,
+	amendments, err := eventstore.Amendments(eventstore.Query(ctx, s.db,
 		"SELECT "+eventstore.Columns+" FROM docket_events WHERE origin = $1 AND type = $2", Owner, forget.Pruned{}.Type()))
 	for _, event := range amendments {
 		if pruned, ok := event.(forget.Pruned); ok {
@@ -44,5 +44,3 @@ func (s *Store) Pruned(ctx context.Context) (prunings []forget.Pruned, _ error) 
 	}
 	return prunings, explain(err)
 }
-
-func scanRecord(rows *sql.Rows) (eventstore.Record, error) { return eventstore.ScanRecord(rows) }
