@@ -114,6 +114,19 @@ func TestErasingLeavesNamesAndEveryRecordedLogStillFolds(t *testing.T) {
 	}
 }
 
+func TestAWithheldEventIsNotTakenForAnOldOne(t *testing.T) {
+	t.Parallel()
+	l := (&log{}).add("summary/a", slices.Repeat([]domain.Event{guard.Passed{}}, 4)...)
+	l.records[0], l.records[2] = l.records[0].Withhold(), l.records[2].Withhold()
+	forwarded := l.history()
+	forwarded.Origin = "ann"
+	for days, want := range []int64{0, 0, 2, 2, 4} {
+		if p := must(amend.Prune(forwarded, amend.Limits{Before: day.AddDate(0, 0, days)})); p.Events != want {
+			t.Errorf("before day %d, %d events go", days, p.Events)
+		}
+	}
+}
+
 func names(r eventstore.Record) string {
 	return string(must(json.Marshal(domain.Rewrite(projections.Entry{Record: r}.Event(), func(text string, mark domain.Mark) string {
 		return map[bool]string{true: text}[mark == domain.Name]

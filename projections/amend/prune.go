@@ -72,7 +72,9 @@ func Prune(log eventstore.History, limits Limits) (Pruning, error) {
 type survey struct {
 	limits Limits
 	// old is the last event such that it and all before it are older than the date.
-	old     int64
+	old int64
+	// recent says that an event which is not has come.
+	recent  bool
 	streams map[string]*stream
 	spans   []span
 }
@@ -86,11 +88,15 @@ type span struct {
 const forever = math.MaxInt64
 
 func (s *survey) add(r eventstore.Record, _ forget.Position) error {
-	if r.Seq == s.old+1 && r.Time.Before(s.limits.Before) {
+	if r.Type == eventstore.Withheld {
+		return nil // It has no time, and goes only with a later event that is old.
+	}
+	s.recent = s.recent || !r.Time.Before(s.limits.Before)
+	if !s.recent {
 		s.old = r.Seq
 	}
 	followed := s.streams[r.Stream]
-	if followed == nil && r.Seq <= s.old && r.Type != eventstore.Withheld {
+	if followed == nil && r.Seq <= s.old {
 		followed = follow(r.Stream)
 		s.streams[r.Stream] = followed
 	}

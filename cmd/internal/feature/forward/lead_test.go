@@ -140,11 +140,11 @@ func TestALeadsQuestionsOnTwoMachines(t *testing.T) {
 	// Drop last year.
 	yesterday := time.Now().AddDate(0, 0, -1).Format(time.DateOnly)
 	bob.expect(1, "only the team store's owner", "prune", "--yes", "--before", yesterday, "--db", bob.address)
-	lead.expect(0, "dropped 6 events, up to event 6", "prune", "--yes", "--before", yesterday, db)
+	lead.expect(0, "dropped 2 events, up to event 2", "prune", "--yes", "--before", yesterday, db)
 	bob.expect(0, "dropped 4 events", "prune", "--yes", "--before", yesterday)
 	for _, m := range machines {
 		m.awaitForwarded(m.ran(time.Now(), ours, "git push"))
-		m.expect(0, "after 6 pruned", "verify", "--db", m.address, "--head", head)
+		m.expect(0, "4 of them withheld, after 2 pruned", "verify", "--db", m.address, "--head", head)
 	}
 	if rowsHolding(server, "ancient") > 0 {
 		t.Error("last year is still in the store")
