@@ -13,8 +13,8 @@ import (
 type Evidence struct {
 	// AsIndexed reports whether a file was left as the index has it, or in conflict.
 	AsIndexed func(domain.Path) bool
-	// Stashed holds the paths in the stash entries that may have been applied.
-	Stashed map[domain.Path]bool
+	// Stashed reports whether a stash entry that may have been applied has a file.
+	Stashed func(domain.Path) bool
 }
 
 // Attribute marks which of the part's changes the call certainly made, and leaves
@@ -67,7 +67,7 @@ func causeOf(c Change, file string, call footprint.Footprint, runs footprint.Run
 		return Written
 	case call.Fills.Cover(file), gone && call.Removes.Cover(file):
 		return Moved
-	case seen.Stashed[c.Path]:
+	case runs.Do(footprint.Unstashes) && seen.Stashed(c.Path):
 		return Restored
 	case gone && runs.DoTo(footprint.Cleans, file), runs.DoTo(footprint.Rewrites, file) && seen.AsIndexed(c.Path):
 		return Moved

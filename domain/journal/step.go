@@ -22,6 +22,8 @@ type Step struct {
 	Call    Call      `json:"call"`
 	// Parts has one for each working tree that changed.
 	Parts []Part `json:"parts"`
+	// Interrupted says that nobody saw the call end, so its unclear changes can be of any later time.
+	Interrupted bool `json:"interrupted,omitempty"`
 	// Undoes names the steps that this one reversed.
 	Undoes []string `json:"undoes,omitempty"`
 }
@@ -76,6 +78,8 @@ type Part struct {
 	Folders []domain.Path `json:"folders,omitempty"`
 	// Sources holds, as Before, the files that new lines may have been copied from.
 	Sources []Change `json:"sources,omitempty"`
+	// Stashed holds, as Before, what a stash entry that the step read has of the files that it wrote.
+	Stashed []Change `json:"stashed,omitempty"`
 	// Commits are those that were made, rather than fetched, during the step.
 	Commits []string `json:"commits,omitempty"`
 	// Rebase is the whole of the rebase that the step finished.
@@ -190,7 +194,7 @@ func (p *Part) moves() []*[]Move { return []*[]Move{&p.Index, &p.Refs, &p.Stash,
 // Contents lists the ids of all that the part needs from the store.
 func (p Part) Contents() []string {
 	ids := []string{p.Pack}
-	for _, c := range slices.Concat(p.Files, p.Operation, p.Staged, p.Sources) {
+	for _, c := range slices.Concat(p.Files, p.Operation, p.Staged, p.Sources, p.Stashed) {
 		ids = append(ids, c.Before.ID, c.After.ID)
 	}
 	if p.Rebase != nil {

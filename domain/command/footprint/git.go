@@ -27,7 +27,7 @@ const (
 	// MovesRefs changes the refs that it names, and MovesAnyRef others too.
 	MovesRefs
 	MovesAnyRef
-	// Stashes adds or drops stash entries, and Unstashes applies one.
+	// Stashes adds or drops stash entries, and Unstashes applies or reads one.
 	Stashes
 	Unstashes
 	// Fetches brings commits from elsewhere.
@@ -108,6 +108,10 @@ func (r *Reader) git(dir string, args []string) {
 	}
 	verb, words := argv.At(global.Operands, 0), argv.From(global.Operands, 1)
 	effect, known := gitEffects[verb]
+	if readsStash(verb, words) {
+		top, _ := r.Disk.Repository(dir)
+		r.addRun(Run{Top: top, Does: Unstashes})
+	}
 	if reachOfGit(append([]string{verb}, words...)) == Nothing {
 		return
 	}
@@ -119,9 +123,24 @@ func (r *Reader) git(dir string, args []string) {
 		run.Top, _ = r.Disk.Repository(dir)
 	}
 	run.Paths = r.pathspecs(dir, r.refine(&run, verb, a, dir))
+	r.addRun(run)
+}
+
+func (r *Reader) addRun(run Run) {
 	if len(r.Git) < mostNames {
 		r.Git = append(r.Git, run)
 	}
+}
+
+// readsStash reports whether a command takes a stash entry's content without applying it.
+func readsStash(verb string, words []string) bool {
+	if verb == "stash" {
+		return argv.At(words, 0) == "show"
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		rest, named := strings.CutPrefix(strings.TrimPrefix(strings.TrimPrefix(word, "--source="), "refs/"), "stash")
+		return named && (rest == "" || strings.ContainsAny(rest[:1], "@:^"))
+	})
 }
 
 // refine applies what the arguments change about a command, and returns its pathspecs.

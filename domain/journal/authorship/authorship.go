@@ -91,57 +91,95 @@ type Change struct {
 	Moment
 	// After is the file, and CommittedAfter HEAD's version, when the step had ended.
 	After, CommittedAfter Content
-	Cause                 journal.Cause
+	// Stashed is its version in a stash entry that the step read, whose lines the step did not write.
+	Stashed Content
+	Cause   journal.Cause
 }
 
 // Ledger follows the files of one working tree. Tell it what happened, oldest first.
 type Ledger struct {
 	weaves    map[domain.Path]weave
 	committed map[domain.Path]Content
+	// steps counts those so far, and cuts holds the lines of others that they have taken out.
+	steps int
+	cuts  library
 }
 
 // NewLedger returns one that has seen nothing.
 func NewLedger() *Ledger {
-	return &Ledger{weaves: map[domain.Path]weave{}, committed: map[domain.Path]Content{}}
+	return &Ledger{weaves: map[domain.Path]weave{}, committed: map[domain.Path]Content{}, cuts: library{}}
 }
 
-// see catches up with what the user has done to a file.
+// see catches up with what the user has done to a file. A new commit is taken in
+// before that, for which lines it settles, and after, for the order of those that it brought.
 func (g *Ledger) see(m Moment) {
-	g.commit(m.Path, m.Committed)
+	moved := g.commit(m.Path, m.Committed)
 	g.weaves[m.Path], _ = g.weaves[m.Path].change(m.Found.lines(), edit{by: User})
-}
-
-func (g *Ledger) commit(path domain.Path, c Content) {
-	if known, ok := g.committed[path]; !ok || known != c {
-		g.weaves[path], g.committed[path] = g.weaves[path].commit(c.lines()), c
+	if moved {
+		g.weaves[m.Path] = g.weaves[m.Path].commit(m.Committed.lines())
 	}
 }
 
-// Step follows one step's changes. Its new lines may be copies from the sources,
-// or from the files that it changed.
+// commit reports whether HEAD's version is another than it was.
+func (g *Ledger) commit(path domain.Path, c Content) bool {
+	known, ok := g.committed[path]
+	if !ok || known != c {
+		g.weaves[path], g.committed[path] = g.weaves[path].commit(c.lines()), c
+	}
+	return ok && known != c
+}
+
+// Step follows one step's changes. Its new lines may be copies from the sources or
+// from the files that it changed, or lines that an earlier step cut out.
 func (g *Ledger) Step(changes []Change, sources []Moment) {
+	g.steps++
+	copies := copying{step: g.steps, files: library{}, cuts: g.cuts, shared: map[string]bool{}}
 	for _, c := range changes {
 		sources = append(sources, c.Moment)
 	}
-	var originals []original
-	byText := map[string][]original{}
 	for _, m := range sources {
 		g.see(m)
-		if o := originalOf(g.weaves[m.Path]); o.uncommitted {
-			originals, byText[m.Found.Text] = append(originals, o), []original{o}
+		if o := originalOf(g.weaves[m.Path]); o != nil {
+			copies.files.add(o)
 		}
 	}
-	for _, c := range changes {
-		w, added := g.weaves[c.Path].change(c.After.lines(), editOf(c.Cause))
-		likely := byText[c.After.Text]
-		if likely == nil {
-			likely = originals[:min(len(originals), mostOriginals)]
-		}
-		for _, o := range likely {
-			w = o.copyInto(w, added)
-		}
-		g.weaves[c.Path] = w
+	added := make([]weave, len(changes))
+	for i, c := range changes {
+		added[i] = g.change(c)
+	}
+	if len(copies.files)+len(copies.cuts) > 0 {
+		g.noteCommitted(sources, copies.shared)
+	}
+	for i, c := range changes {
+		g.weaves[c.Path] = copies.credit(g.weaves[c.Path], added[i])
 		g.commit(c.Path, c.CommittedAfter)
+		for _, l := range added[i] {
+			if l.committed && c.Cause != journal.Written { // Git brought it, from anybody's commit.
+				l.author = User
+			}
+		}
+	}
+}
+
+// change returns the lines that are new to the file.
+func (g *Ledger) change(c Change) (added weave) {
+	w, e := g.weaves[c.Path], editOf(c.Cause)
+	before := w.where(isPresent)
+	if c.Stashed.Exists {
+		w, e.expected = w.expect(c.Stashed.lines())
+	}
+	g.weaves[c.Path], added = w.change(c.After.lines(), e)
+	if e.by != User {
+		g.cuts.add(cuttings(before, g.steps)...)
+	}
+	return added
+}
+
+func (g *Ledger) noteCommitted(files []Moment, texts map[string]bool) {
+	for _, m := range files {
+		for _, l := range g.weaves[m.Path] {
+			texts[l.key()] = texts[l.key()] || l.committed
+		}
 	}
 }
 

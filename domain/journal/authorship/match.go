@@ -101,16 +101,3 @@ func slide(all []hunk, n int, b []string) {
 }
 
 func (h hunk) shifted(by int) hunk { return hunk{h.from + by, h.to + by, h.start + by, h.end + by} }
-
-// common yields the stretches that two lists of lines share.
-func common(a, b []string) func(yield func(hunk) bool) {
-	return func(yield func(hunk) bool) {
-		i, j := 0, 0
-		for _, h := range append(hunks(a, b), hunk{len(a), len(a), len(b), len(b)}) {
-			if h.from > i && !yield(hunk{i, h.from, j, h.start}) {
-				return
-			}
-			i, j = h.to, h.end
-		}
-	}
-}

@@ -2,8 +2,6 @@ package authorship
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // line is one that a file has, or once had.
@@ -37,6 +35,7 @@ func (w weave) where(keep func(*line) bool) weave {
 
 func isPresent(l *line) bool { return l.present }
 func isAbsent(l *line) bool  { return !l.present }
+func isNew(l *line) bool     { return l.author == nobody }
 
 // gap is a place where a new text differs from the lines that are present.
 type gap struct {
@@ -88,18 +87,48 @@ func (w weave) receive(text []string) (merged, wanted weave) {
 // commit returns the weave after HEAD has come to hold the text. What HEAD has and
 // the file lacks counts as removed by the user, unless it is known by whom.
 func (w weave) commit(text []string) weave {
-	w, lines, _ := w.align(text)
-	old := set(w.where(func(l *line) bool { return l.committed && !l.present }))
+	w, lines, _ := w.withoutMoved().align(text)
+	removed := w.where(func(l *line) bool { return l.committed && !l.present })
+	old, twins := set(removed), removed.byText()
+	for _, l := range lines.where(isNew) {
+		l.author, l.remover = User, User
+		if twin := twins[l.text]; twin != nil { // HEAD has it elsewhere among the uncommitted lines.
+			l.remover = twin.remover
+		}
+	}
 	for _, l := range w {
 		l.committed = false
 	}
 	for _, l := range lines {
 		l.committed, l.tangled, l.copied = true, false, false
-		if l.author == nobody {
-			l.author, l.remover = User, User
-		}
 	}
 	return w.where(func(l *line) bool { return l.committed || !old[l] })
+}
+
+// withoutMoved forgets the earlier places of the uncommitted lines that are present.
+func (w weave) withoutMoved() weave {
+	present := w.where(func(l *line) bool { return l.present && !l.committed }).byText()
+	return w.where(func(l *line) bool { return l.present || l.committed || present[l.text] == nil })
+}
+
+// expect adds those lines of a text that the weave lacks, as the user's and absent for now.
+func (w weave) expect(text []string) (_ weave, expected map[*line]bool) {
+	w, lines, _ := w.align(text)
+	for _, l := range lines.where(isNew) {
+		l.author, l.remover = User, User
+	}
+	return w, set(lines)
+}
+
+// byText holds the latest line with each text, unless that has no words.
+func (w weave) byText() map[string]*line {
+	lines := map[string]*line{}
+	for _, l := range w {
+		if substance([]string{l.text}) > 0 {
+			lines[l.text] = l
+		}
+	}
+	return lines
 }
 
 func set(lines weave) map[*line]bool {
@@ -108,109 +137,4 @@ func set(lines weave) map[*line]bool {
 		has[l] = true
 	}
 	return has
-}
-
-// edit is how a file came to have a new text.
-type edit struct {
-	by Owner
-	// carries is set if lines were put there rather than written, so that those
-	// which come back, or go again, keep their history.
-	carries bool
-}
-
-// change returns the weave after the edit, and the lines that are new to it.
-func (w weave) change(text []string, e edit) (_, added weave) {
-	w, _, gaps := w.align(text)
-	for _, g := range gaps {
-		added = append(added, g.apply(e)...)
-	}
-	return w, added
-}
-
-func (g gap) apply(e edit) (added weave) {
-	wanted := set(g.wanted)
-	removed := g.old.where(func(l *line) bool { return l.present && !wanted[l] })
-	added = g.wanted.where(func(l *line) bool { return l.author == nobody })
-	back := g.wanted.where(func(l *line) bool { return l.author != nobody && !l.present })
-	if !e.carries && len(added) > 0 && substance(back.texts()) == 0 { // A brace or a blank line is no sign of who wrote it.
-		added = append(added, back.where(func(l *line) bool { return !l.committed })...)
-	}
-	for _, l := range g.wanted {
-		l.present = true
-		if !e.carries {
-			l.remover = nobody
-		}
-	}
-	for _, l := range removed {
-		l.present = false
-		if !e.carries || l.remover == nobody {
-			l.remover = e.by
-		}
-	}
-	g.credit(added, removed, e)
-	return added
-}
-
-// credit gives the added lines their author. One that is an edit of the user's
-// line stays the user's.
-func (g gap) credit(added, removed weave, e edit) {
-	of := func(author Owner) weave {
-		return removed.where(func(l *line) bool { return l.author == author && !l.committed && !l.copied })
-	}
-	replaced := of(User).texts()
-	users := words(replaced)
-	kept := false
-	for _, l := range added {
-		l.author, l.tangled = e.by, e.by == User && !e.carries && len(of(Agent)) > 0
-		if e.by != User && (resembles(l.text, users) || extends(l.text, replaced)) {
-			l.author, l.tangled, kept = User, e.by == Agent || slices.ContainsFunc(removed, isTangled), true
-		}
-	}
-	if e.by == Agent && !e.carries && !kept && len(of(User)) > 0 { // The agent has overruled the user's edit here.
-		for _, l := range g.old.where(isAbsent) {
-			l.remover = Agent
-		}
-	}
-}
-
-func isTangled(l *line) bool { return l.tangled }
-
-func isWordBreak(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-func words(lines []string) map[string]bool {
-	found := map[string]bool{}
-	for _, text := range lines {
-		for word := range strings.FieldsFuncSeq(text, isWordBreak) {
-			found[word] = true
-		}
-	}
-	return found
-}
-
-// resembles reports whether at least half of the line is made of the words.
-func resembles(text string, known map[string]bool) bool {
-	shared := 0
-	for word := range strings.FieldsFuncSeq(text, isWordBreak) {
-		if known[word] {
-			shared += len(word)
-		}
-	}
-	return shared > 0 && 2*shared >= substance([]string{text})
-}
-
-// extends reports whether the line has at least half of one of the first few others in it.
-func extends(text string, others []string) bool {
-	const few = 20
-	has := words([]string{text})
-	return slices.ContainsFunc(others[:min(len(others), few)], func(other string) bool { return resembles(other, has) })
-}
-
-// substance counts the bytes in the words of some lines.
-func substance(lines []string) (n int) {
-	for _, text := range lines {
-		for word := range strings.FieldsFuncSeq(text, isWordBreak) {
-			n += len(word)
-		}
-	}
-	return n
 }

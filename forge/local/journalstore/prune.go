@@ -24,8 +24,8 @@ const spareFor = 7 * 24 * time.Hour
 // block is what even the smallest file takes up on most disks.
 const block = 4 << 10
 
-// Prune deletes the steps that are too old, then the oldest while the store is too
-// large, and the contents that only they named. needs returns the ids that a note
+// Prune deletes the steps that are too old, then the oldest that do not fit
+// in the store, and the contents that only they named. needs returns the ids that a note
 // relies on. While the store is in use, it does nothing.
 func (s *Store) Prune(now time.Time, limits Limits, needs func(note []byte) []string) error {
 	if !s.overdue(now, limits) {
@@ -111,17 +111,23 @@ func (p *pruning) keep(ids []string) {
 // room leaves a quarter free, so that pruning is seldom.
 func (l Limits) room() int64 { return l.Bytes / 4 * 3 }
 
+// roomFor keeps some from large steps, so that a database's many versions cannot crowd out all edits.
+func (l Limits) roomFor(step int64) int64 {
+	if step > 1<<20 {
+		return l.room() / 4 * 3
+	}
+	return l.room()
+}
+
 func (p *pruning) dropSteps(now time.Time, limits Limits) error {
 	names, err := p.names("steps")
-	full := false
 	for i, name := range slices.Backward(names) {
 		var ids []string
 		step, _ := p.decode(name)
 		for _, part := range step.Parts {
 			ids = append(ids, part.Contents()...)
 		}
-		full = full || i < len(names)-1 && p.bytes+p.added(ids) > limits.room()
-		if full || name < stampOf(now.Add(-limits.Age)) {
+		if added := p.added(ids); i < len(names)-1 && p.bytes+added > limits.roomFor(added) || name < stampOf(now.Add(-limits.Age)) {
 			err = errors.Join(err, os.Remove(p.path("steps", name)))
 			continue
 		}

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,9 @@ type Store struct {
 
 // At returns the store in dir.
 func At(dir string) *Store { return &Store{dir: dir} }
+
+// IsIn reports whether the store lies inside a folder.
+func (s *Store) IsIn(folder string) bool { return strings.HasPrefix(s.dir+"/", folder+"/") }
 
 // Error says that the store cannot be written.
 type Error struct {

@@ -11,37 +11,23 @@ import (
 	"docket/domain/journal"
 )
 
-const (
-	mostSources = 16
-	mostStashes = 8
-	mostCommits = "--max-count=100"
-)
+const mostCommits = "--max-count=100"
 
 // evidence returns what the repository shows about how the part came about.
 func (t *tree) evidence(ctx context.Context, p journal.Part, before, after *state, call footprint.Footprint) journal.Evidence {
-	seen := journal.Evidence{Stashed: map[domain.Path]bool{}, AsIndexed: func(name domain.Path) bool {
-		return !after.Unstaged[name] && !after.isUntracked(name) && (!after.ignores(name) || after.Index[name] != "")
-	}}
-	if !call.GitIn(t.Top).Do(footprint.Unstashes) {
-		return seen
+	stashed := t.stashed(ctx, p, before, call)
+	return journal.Evidence{
+		Stashed: func(name domain.Path) bool { return stashed[name] != "" },
+		AsIndexed: func(name domain.Path) bool {
+			return !after.Unstaged[name] && !after.isUntracked(name) && (!after.ignores(name) || after.Index[name] != "")
+		},
 	}
-	entries := slices.Clone(before.Refs.StashOrder[:min(len(before.Refs.StashOrder), mostStashes)])
-	for _, m := range p.Stash {
-		entries = append(entries, m.Name)
-	}
-	for _, id := range entries {
-		out, _ := t.git(ctx, "stash", "show", "--include-untracked", "--name-only", "--no-renames", "-z", string(id)) // In doubt it is unclear.
-		for _, name := range records(out, nul) {
-			seen.Stashed[domain.Path(name)] = true
-		}
-	}
-	return seen
 }
 
 // complete adds to a part what an undo needs beyond its changes, and where its lines may be from.
-func (t *tree) complete(ctx context.Context, p *journal.Part, before, after *state, call footprint.Footprint) error {
+func (t *tree) complete(ctx context.Context, p *journal.Part, before, after *state, call Call) error {
 	p.Folders = foldersFilled(*p, before)
-	if err := t.noteSources(p, before, call.Mentions); err != nil || before.Reach == footprint.Named {
+	if err := t.noteSources(ctx, p, before, call); err != nil || before.Reach == footprint.Named {
 		return err
 	}
 	p.Commits = t.commitsMade(ctx, *p, before, after)
@@ -64,37 +50,6 @@ func foldersFilled(p journal.Part, before *state) []domain.Path {
 		}
 	}
 	return slices.Sorted(maps.Keys(folders))
-}
-
-// noteSources notes the files that the call read, and those of which it made an exact copy.
-func (t *tree) noteSources(p *journal.Part, before *state, mentions footprint.Patterns) error {
-	changed, written := map[domain.Path]bool{}, map[string]bool{}
-	for _, c := range p.Files {
-		changed[c.Path], written[c.After.ID] = true, c.After.Saved()
-	}
-	if len(changed) == 0 {
-		return nil
-	}
-	known, read := before.Files, slices.DeleteFunc(t.named(mentions), func(c candidate) bool { return changed[c.path] })
-	if before.Reach == footprint.Named {
-		known = map[domain.Path]file{}
-		if err := t.look(slices.DeleteFunc(read, func(c candidate) bool { return stampOf(t.abs(c.path)).Size > smallIgnored }), known); err != nil {
-			return err
-		}
-	}
-	mentioned := 0
-	for name, f := range known {
-		if !f.Saved() || changed[name] {
-			continue
-		} else if !written[f.ID] {
-			if mentioned == mostSources || len(mentions) == 0 || !mentions.Match(t.abs(name)) {
-				continue
-			}
-			mentioned++
-		}
-		p.Sources, written[f.ID] = append(p.Sources, journal.Change{Path: name, Before: f.Version}), false
-	}
-	return nil
 }
 
 // commitsMade lists the new commits on the part's branches. One that a remote has

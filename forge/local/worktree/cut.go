@@ -73,11 +73,11 @@ func (c *cutting) cutTree(ctx context.Context, before *state) error {
 	if c.own.FilesOnly {
 		all = journal.Part{Top: all.Top, From: all.From, To: all.From, Files: all.Files}
 	}
-	part := c.share(ctx, t, all, before, after)
-	if part.Empty() {
-		return nil
+	part, err := c.withoutForeign(c.own, c.share(ctx, t, all, before, after))
+	if err != nil || part.Empty() {
+		return err
 	}
-	err = t.complete(ctx, &part, before, after, c.own.Footprint)
+	err = t.complete(ctx, &part, before, after, c.own.Call)
 	c.parts = append(c.parts, part)
 	for _, open := range c.open {
 		if s := open.stateOf(t.Top); s != nil {

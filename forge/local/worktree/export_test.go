@@ -8,3 +8,6 @@ func Allow(t *testing.T, files int) {
 	fullAllowance.files = files
 	t.Cleanup(func() { fullAllowance = usual })
 }
+
+// Abandon leaves a recording as its process's death would.
+func Abandon(r *Recording) { r.note.Abandon() }

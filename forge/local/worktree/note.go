@@ -169,8 +169,8 @@ func (n note) contents() (ids []string) {
 }
 
 // Recover settles what processes that died had begun in a project. A half-made undo
-// is taken back. A call's changes become a step, and all of them are unclear, unless
-// it is the call with the id justEnded.
+// is taken back. A call's changes become a step, which is an interrupted one
+// unless the call has the id justEnded.
 func (j *Journal) Recover(ctx context.Context, project, justEnded string) (steps []journal.Step, err error) {
 	notes, err := j.store.Abandoned()
 	for _, left := range notes {
@@ -185,7 +185,7 @@ func (j *Journal) Recover(ctx context.Context, project, justEnded string) (steps
 		default:
 			r.note = left
 			if r.Step.Call.ID != justEnded || justEnded == "" {
-				r.Footprint = footprint.Footprint{Reach: r.Footprint.Reach}
+				r.Step.Interrupted, r.Footprint = true, footprint.Footprint{Reach: r.Footprint.Reach, Writes: r.Footprint.Writes, Removes: r.Footprint.Removes}
 			}
 			j.mu.Lock()
 			j.open = append(j.open, r)

@@ -10,6 +10,7 @@ import (
 	"docket/domain"
 	"docket/domain/command/footprint"
 	"docket/domain/journal"
+	"docket/domain/journal/authorship"
 	"docket/forge/local/git"
 	"docket/forge/local/journalstore"
 )
@@ -24,6 +25,10 @@ type Call struct {
 	Footprint footprint.Footprint
 	// Dir is the session's folder.
 	Dir string
+	// Dictation is what a file tool was given to write, if that is known.
+	Dictation authorship.Dictation
+	// Read lists the files that the agent has read, from which it may copy.
+	Read []string
 	// FilesOnly leaves out what becomes of the index and the refs.
 	FilesOnly bool
 }

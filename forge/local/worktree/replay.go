@@ -73,7 +73,7 @@ func (r *replay) agentMoved(submodule domain.Path) bool {
 // those that their lines may have come from, and which files those parts changed.
 func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched map[domain.Path]bool) {
 	wanted, heads := map[domain.Path]bool{}, map[string]bool{}
-	touched = map[domain.Path]bool{}
+	touched, pasted := map[domain.Path]bool{}, &pastes{lines: map[uint64]int{}}
 	for _, p := range dirty {
 		wanted[p] = true
 	}
@@ -82,13 +82,17 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 			if p.Top != r.tree.Top || len(heads) > mostHeads {
 				continue
 			}
+			r.wantCuts(p, wanted, pasted)
 			p = narrow(p, wanted)
 			for _, c := range slices.Concat(p.Files, p.Sources) {
 				wanted[c.Path], heads[p.From.Commit] = true, true
 			}
 			if !slices.Contains(r.sessions, step.Session) {
-				p = disowned(p)
+				p = disowned(p, func(journal.Change) bool { return true })
+			} else if step.Interrupted { // The user may have had days.
+				p = disowned(p, func(c journal.Change) bool { return c.Cause == journal.Unclear })
 			}
+			r.notePastes(p, pasted)
 			for _, c := range p.Files {
 				touched[c.Path] = true
 				r.background[c.Path] = r.background[c.Path] || step.Call.Tool == journal.Background
@@ -104,13 +108,44 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 	return parts, touched
 }
 
-// disowned returns another session's part, whose new lines are not this agent's.
-func disowned(p journal.Part) journal.Part {
-	for i := range p.Files {
-		p.Files[i].Cause = journal.Restored
+// disowned returns the part with some changes whose new lines are not this agent's to claim.
+func disowned(p journal.Part, some func(journal.Change) bool) journal.Part {
+	for i, c := range p.Files {
+		if some(c) {
+			p.Files[i].Cause = journal.Restored
+		}
 	}
 	p.Claims = nil
 	return p
+}
+
+// pastes are the lines that later steps wrote.
+type pastes struct {
+	lines map[uint64]int
+	// reach is how many steps further back they are looked for.
+	reach int
+}
+
+func (r *replay) notePastes(p journal.Part, pasted *pastes) {
+	pasted.reach--
+	if slices.ContainsFunc(p.Files, journal.Change.Writes) {
+		maps.Copy(pasted.lines, r.tree.linesAdded(p.Files...))
+		pasted.reach = 50
+	}
+}
+
+// wantCuts adds the files from which the part took lines that a later step wrote elsewhere.
+func (r *replay) wantCuts(p journal.Part, wanted map[domain.Path]bool, pasted *pastes) {
+	if pasted.reach <= 0 || len(p.Files) > mostSources || p.From != p.To {
+		return
+	}
+	for _, c := range p.Files {
+		if !wanted[c.Path] {
+			for digest := range r.tree.linesAdded(journal.Change{Before: c.After, After: c.Before}) {
+				wanted[c.Path] = wanted[c.Path] || pasted.lines[digest] > 0
+			}
+		}
+	}
 }
 
 // narrow keeps the changes to the wanted files. The others that the part changed
@@ -159,7 +194,11 @@ func (r *replay) follow(p journal.Part) {
 	var sources []authorship.Moment
 	for _, c := range p.Files {
 		after := r.moment(c.Path, p.To, c.After)
-		changes = append(changes, authorship.Change{Moment: r.moment(c.Path, p.From, c.Before), After: after.Found, CommittedAfter: after.Committed, Cause: c.Cause})
+		change := authorship.Change{Moment: r.moment(c.Path, p.From, c.Before), After: after.Found, CommittedAfter: after.Committed, Cause: c.Cause}
+		if i := slices.IndexFunc(p.Stashed, func(s journal.Change) bool { return s.Path == c.Path }); i >= 0 {
+			change.Stashed = r.content(p.Stashed[i].Before)
+		}
+		changes = append(changes, change)
 	}
 	for _, c := range p.Sources {
 		sources = append(sources, r.moment(c.Path, p.From, c.Before))
@@ -188,7 +227,7 @@ func (r *replay) content(v journal.Version) authorship.Content {
 	if known || !v.IsFile() {
 		return c
 	}
-	text, otherwise := r.text(v)
+	text, otherwise := textOf(r.store, v)
 	c = authorship.Content{Exists: true, Executable: v.Mode&0o100 != 0, Text: text}
 	if otherwise != "" || v.Mode == fs.ModeSymlink {
 		c.Text, c.Opaque = v.ID, true

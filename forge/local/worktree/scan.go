@@ -48,6 +48,8 @@ type state struct {
 	// generation is the status's, or 0 if files that no sweep sees were looked at.
 	generation uint64
 	began      time.Time
+	// watched holds the ignored folders that are swept all the same.
+	watched map[domain.Path]bool
 	// tools holds the outermost folders of each kind but journal.Work.
 	tools map[domain.Path]journal.Folder
 }

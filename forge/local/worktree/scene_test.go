@@ -113,7 +113,7 @@ func (s *scene) tool(file, script string, read ...string) string {
 	call := s.call(script)
 	call.Footprint = footprint.Footprint{Reach: footprint.Named, Writes: []string{s.Path(file)}}
 	for _, name := range read {
-		call.Footprint.Mentions = append(call.Footprint.Mentions, s.Path(name))
+		call.Read = append(call.Read, s.Path(name))
 	}
 	recording := s.begin(call)
 	s.sh(script)

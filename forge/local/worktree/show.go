@@ -15,14 +15,15 @@ import (
 
 	"docket/domain"
 	"docket/domain/journal"
+	"docket/forge/local/journalstore"
 )
 
 // longestText is the size past which a file is not taken apart into lines.
 const longestText = 2 << 20
 
-// text returns a version's content if it has lines, and otherwise says what it is.
-func (j *Journal) text(v journal.Version) (text, otherwise string) {
-	switch size := stampOf(j.store.Path(v.ID)).Size; {
+// textOf returns a version's content if it has lines, and otherwise says what it is.
+func textOf(store *journalstore.Store, v journal.Version) (text, otherwise string) {
+	switch size := stampOf(store.Path(v.ID)).Size; {
 	case !v.IsFile():
 		return "", ""
 	case v.Unsaved:
@@ -30,7 +31,7 @@ func (j *Journal) text(v journal.Version) (text, otherwise string) {
 	case size > longestText:
 		return "", "too large to show"
 	}
-	content, err := j.store.Read(v.ID)
+	content, err := store.Read(v.ID)
 	if err != nil {
 		return "", "no longer in the journal"
 	} else if bytes.Contains(content, []byte(nul)) {
@@ -41,12 +42,16 @@ func (j *Journal) text(v journal.Version) (text, otherwise string) {
 
 // Texts returns a file's content before and after a change. Both are empty unless the store has both as text.
 func (j *Journal) Texts(c journal.Change) (before, after string) {
-	before, whyNot := j.text(c.Before)
-	after, whyNotAfter := j.text(c.After)
-	if whyNot+whyNotAfter != "" {
-		return "", ""
+	if before, after, readable := j.texts(c); readable {
+		return before, after
 	}
-	return before, after
+	return "", ""
+}
+
+func (j *Journal) texts(c journal.Change) (before, after string, readable bool) {
+	before, whyNot := textOf(j.store, c.Before)
+	after, whyNotAfter := textOf(j.store, c.After)
+	return before, after, whyNot+whyNotAfter == ""
 }
 
 // Diff writes the step's changes to files as a unified diff, with paths from top.
@@ -68,8 +73,8 @@ func (j *Journal) diff(c journal.Change) string {
 		}
 		return (domain.Path(side) + c.Path).String()
 	}
-	before, whyNot := j.text(c.Before)
-	after, whyNotAfter := j.text(c.After)
+	before, whyNot := textOf(j.store, c.Before)
+	after, whyNotAfter := textOf(j.store, c.After)
 	switch {
 	case c.Before.ID == c.After.ID && c.Before.Exists() && c.After.Exists():
 		return fmt.Sprintf("%s: mode %o becomes %o\n", c.Path, c.Before.Mode.Perm(), c.After.Mode.Perm())

@@ -94,10 +94,10 @@ func (t *tree) stampFromListings(wanted []candidate) {
 // private lists the committed files and folders that only their owner may read. Git
 // does not record that, and they must not come back open to all.
 func (t *tree) private(s *state) (found []candidate) {
-	const most = 256
+	const most, largest = 256, 256 << 10
 	for folder, l := range t.listings {
 		for _, e := range l.entries {
-			if mode := e.stamp.Mode; mode&0o044 != 0 || !mode.IsDir() && !mode.IsRegular() || e.stamp.Size > smallIgnored {
+			if mode := e.stamp.Mode; mode&0o044 != 0 || !mode.IsDir() && !mode.IsRegular() || e.stamp.Size > largest {
 				continue
 			}
 			p := join(folder, e.name)

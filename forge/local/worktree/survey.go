@@ -12,12 +12,8 @@ import (
 	"docket/domain/journal"
 )
 
-const (
-	// Of the ignored files that no command names, only a few small ones are saved.
-	mostIgnored, smallIgnored = 256, 256 << 10
-	// mostWalked bounds the files that are listed in the folders that a command names.
-	mostWalked = 60_000
-)
+// mostWalked bounds the files that are listed in the folders that a command names.
+const mostWalked = 60_000
 
 // survey chooses the paths that one scan looks at.
 type survey struct {
@@ -39,7 +35,7 @@ type survey struct {
 func newSurvey(t *tree, s *state, ix index, call footprint.Footprint, before bool) *survey {
 	s.Index, s.Committed, s.Flags = names{}, names{}, ix.flags
 	s.Unstaged, s.Unseen = map[domain.Path]bool{}, map[domain.Path]bool{}
-	s.tools = map[domain.Path]journal.Folder{}
+	s.tools, s.watched = map[domain.Path]journal.Folder{}, map[domain.Path]bool{}
 	s.Inner = slices.Clone(ix.submodules)
 	return &survey{
 		tree: t, state: s, index: ix, call: call, runs: call.GitIn(t.Top), before: before,
@@ -50,7 +46,7 @@ func newSurvey(t *tree, s *state, ix index, call footprint.Footprint, before boo
 // read takes in the records of git status.
 func (v *survey) read(status []string) {
 	v.wanted = make([]candidate, 0, len(status))
-	var others, ignoredFiles []domain.Path
+	var others, ignoredFiles, ignoredFolders []domain.Path
 	for _, record := range status {
 		name, isFolder := strings.CutSuffix(record[2:], "/")
 		p := domain.Path(name)
@@ -60,7 +56,9 @@ func (v *survey) read(status []string) {
 			continue
 		case '!':
 			v.state.Unseen[p] = true
-			if !isFolder {
+			if isFolder {
+				ignoredFolders = append(ignoredFolders, p)
+			} else {
 				ignoredFiles = append(ignoredFiles, p)
 			}
 		case '?':
@@ -78,7 +76,7 @@ func (v *survey) read(status []string) {
 		}
 	}
 	v.addUntracked(others)
-	v.addIgnored(ignoredFiles)
+	v.addIgnored(ignoredFiles, ignoredFolders)
 	v.addFlagged()
 }
 
@@ -100,15 +98,6 @@ func (v *survey) addUntracked(paths []domain.Path) {
 			v.want(p, untracked, footprint.Cleans)
 		}
 		v.state.untracked = append(v.state.untracked, p)
-	}
-}
-
-func (v *survey) addIgnored(paths []domain.Path) {
-	slices.SortStableFunc(paths, func(a, b domain.Path) int { return strings.Count(string(a), "/") - strings.Count(string(b), "/") })
-	for _, p := range paths[:min(len(paths), mostIgnored)] {
-		if v.kind(parent(p)) == journal.Work && stampOf(v.abs(p)).Size <= smallIgnored {
-			v.want(p, ignored, footprint.CleansIgnored)
-		}
 	}
 }
 

@@ -135,7 +135,7 @@ func (t *tree) cover(s *state, began time.Time) {
 			}
 			p := join(folder, e.name)
 			_, unseen := s.Unseen[p]
-			if (!unseen && !t.trackedOnly || t.index.value.folders[p]) && e.name != ".git" && !slices.Contains(s.Inner, p) {
+			if (!unseen && !t.trackedOnly || s.watched[p] || t.index.value.folders[p]) && e.name != ".git" && !slices.Contains(s.Inner, p) {
 				visit(p)
 			}
 		}

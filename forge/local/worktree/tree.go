@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"docket/domain"
 	"docket/domain/journal"
@@ -28,6 +29,10 @@ type tree struct {
 	index    remembered[index]
 	refs     remembered[refs]
 	config   remembered[config]
+	// passedOver holds when each ignored folder was found to be too full, or not worth saving.
+	passedOver map[domain.Path]time.Time
+	// outlines are those of the files that the agent has read.
+	outlines map[domain.Path]outline
 	// bulk is the long list of files that notes refer to.
 	bulk bulk
 }
@@ -35,6 +40,7 @@ type tree struct {
 func newTree(repo git.Repo, store *journalstore.Store) *tree {
 	t := plainFolder(repo.Top, store)
 	t.Repo, t.trackedOnly = repo, repo.Top == locate.Real(os.Getenv("HOME"))
+	t.passedOver, t.outlines = map[domain.Path]time.Time{}, map[domain.Path]outline{}
 	return t
 }
 

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -67,8 +68,8 @@ func (j *Journal) inProgress(ctx context.Context, t *tree, now *state) (steps jo
 		if err != nil {
 			return nil, err
 		}
-		p = journal.Attribute(p, r.Footprint, t.evidence(ctx, p, before, now, r.Footprint))
-		if err := t.noteSources(&p, before, r.Footprint.Mentions); err != nil {
+		p, err = j.withoutForeign(r, journal.Attribute(p, r.Footprint, t.evidence(ctx, p, before, now, r.Footprint)))
+		if err := cmp.Or(err, t.noteSources(ctx, &p, before, r.Call)); err != nil {
 			return nil, err
 		}
 		steps = append(steps, journal.Step{Session: r.Step.Session, Call: r.Step.Call, Parts: []journal.Part{p}})
@@ -111,14 +112,15 @@ func (j *Journal) claim(ctx context.Context, session string, p journal.Part) (jo
 	return step, j.add(step)
 }
 
-// Commits returns those that the agents of the sessions have made in a working tree.
+// Commits returns those that the agents of the sessions have made in a working tree. One
+// that merely appeared during a call or a job may be the user's.
 func (j *Journal) Commits(top string, sessions ...string) (map[string]bool, error) {
 	steps, err := j.store.Steps(top, time.Time{})
 	made := map[string]bool{}
 	for _, step := range steps {
 		for _, part := range step.Parts {
 			for _, id := range part.Commits {
-				made[id] = made[id] || slices.Contains(sessions, step.Session) && step.Call.Tool != journal.Docket
+				made[id] = made[id] || slices.Contains(sessions, step.Session) && step.Call.Tool != journal.Docket && !part.HeadUnclear
 			}
 		}
 	}

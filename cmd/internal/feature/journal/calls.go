@@ -21,7 +21,7 @@ const (
 	// longestCall is how much of a command its step keeps.
 	longestCall = 4000
 	// mostRead is how many of the files that the agent has read it may be copying from.
-	mostRead = 4
+	mostRead = 64
 )
 
 // call is one that has been let through.
@@ -64,7 +64,7 @@ func (j *Journal) beforeTool(ctx context.Context, s agent.Session, tool agent.To
 	if c.own {
 		return nil
 	} else if use.Reach == footprint.Nothing {
-		j.read = slices.Compact(append(j.read, use.Mentions...))
+		j.read = append(slices.DeleteFunc(j.read, func(file string) bool { return slices.Contains(use.Mentions, file) }), use.Mentions...)
 		j.read = j.read[max(0, len(j.read)-mostRead):]
 		return nil
 	}
@@ -85,11 +85,12 @@ func (j *Journal) describe(s agent.Session, tool agent.ToolCall, use inspect.Usa
 	if j.turn.ID == "" { // The sidecar has started in mid-run.
 		j.turn.ID = engine.NewID("turn")
 	}
-	if use.Reach == footprint.Named {
-		use.Mentions = slices.Clone(j.read)
-	}
 	made := journal.Call{ID: tool.ID, Tool: tool.Name, Text: argv.Shorten(use.Text, longestCall), Programs: use.Programs[:min(len(use.Programs), 8)]}
-	return worktree.Call{Step: journal.Step{Session: s.ID, Turn: j.turn, Call: made}, Footprint: use.Footprint, Dir: s.Dir}
+	call := worktree.Call{Step: journal.Step{Session: s.ID, Turn: j.turn, Call: made}, Footprint: use.Footprint, Dir: s.Dir, Read: slices.Clone(j.read)}
+	if use.Reach == footprint.Named {
+		call.Dictation = dictationOf(tool.Input)
+	}
+	return call
 }
 
 // deletesWork reports whether a command deletes uncommitted work by name. Deleting

@@ -91,7 +91,7 @@ func (j *Journal) reportCommits(ctx context.Context, step journal.Step, top stri
 
 // unguarded returns the prints of the step's commits if the guard, which would record them, is off.
 func (j *Journal) unguarded(ctx context.Context, step journal.Step) []lineage.Print {
-	if j.mode() != policy.Off || step.Call.Tool == journal.Background {
+	if j.mode() != policy.Off || step.Call.Tool == journal.Background || step.Interrupted {
 		return nil
 	}
 	var commits []string

@@ -186,7 +186,7 @@ func (s *seat) prepareFlow() {
 }
 
 func (s *seat) edit(content string) error {
-	_, err := s.link.Use(s.ctx(), "write", args{"path": "greeting.txt"}, func() { s.repo.Write("greeting.txt", content) })
+	_, err := s.link.Use(s.ctx(), "write", args{"path": "greeting.txt", "content": content}, func() { s.repo.Write("greeting.txt", content) })
 	return err
 }
 

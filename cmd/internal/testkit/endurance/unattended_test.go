@@ -45,7 +45,7 @@ func (s *seat) setScene(flags args, steps ...func() error) {
 
 func (s *seat) propose(name, content string) func() error {
 	return func() error {
-		_, err := s.link.Use(s.ctx(), "write", args{"path": name}, func() { s.repo.Write(name, content) })
+		_, err := s.link.Use(s.ctx(), "write", args{"path": name, "content": content}, func() { s.repo.Write(name, content) })
 		return errors.Join(err, s.flow(args{"action": "ready"}))
 	}
 }
