@@ -162,8 +162,7 @@ func (u *undoRun) report(verb string, request worktree.Request, o worktree.Outco
 	if u.json {
 		return u.encode(r)
 	}
-	u.line(u.paint(bold, fmt.Sprintf("%s %s, %s and %s from before %s", verb, domain.Count(len(r.Files), "file"),
-		domain.Count(len(r.Refs), "ref"), domain.Count(r.Stash, "stashed change"), u.engine.Secrets.RedactCommand(request.Brief()))))
+	u.line(u.paint(bold, fmt.Sprintf("%s %s from before %s", verb, r.counts(), domain.Code(u.engine.Secrets.RedactCommand(request.Brief())))))
 	u.block("  ", plain, strings.Join(append(o.Lines(u.top), o.Notes...), "\n"))
 	if u.dryRun {
 		return u.diff(u.steps, o.Step, u.top)
@@ -171,6 +170,16 @@ func (u *undoRun) report(verb string, request worktree.Request, o worktree.Outco
 		u.note("To undo the unclear changes too, run `docket undo %s --unclear`.", request.Name)
 	}
 	return nil
+}
+
+func (r undoReport) counts() string {
+	var counts []string
+	for i, n := range []int{len(r.Files), len(r.Refs), r.Stash} {
+		if n > 0 {
+			counts = append(counts, domain.Count(n, []string{"file", "ref", "stashed change"}[i]))
+		}
+	}
+	return cmp.Or(strings.Join(counts, " and "), "git's state")
 }
 
 func changed(parts []journal.Part, top string) (files, refs []domain.Path, stash int) {

@@ -11,13 +11,16 @@ type edit struct {
 	// carries is set if lines were put there rather than written, so that those
 	// which come back, or go again, keep their history.
 	carries bool
+	// keepsAgents is set if the new text has uncommitted lines of the agent's.
+	keepsAgents bool
 	// expected holds the lines of a stash entry that was applied too, and so took out the others.
 	expected map[*line]bool
 }
 
 // change returns the weave after the edit, and the lines that are new to it.
 func (w weave) change(text []string, e edit) (_, added weave) {
-	w, _, gaps := w.align(text)
+	w, lines, gaps := w.align(text)
+	e.keepsAgents = slices.ContainsFunc(lines, func(l *line) bool { return l.author == Agent && !l.committed })
 	var blocks []weave
 	for _, g := range gaps {
 		blocks = append(blocks, g.apply(e))
@@ -115,19 +118,20 @@ func respaced(added, removed weave, by Owner) (_, _ weave) {
 // credit gives the added lines their author. One that is an edit of the user's
 // line stays the user's.
 func (g gap) credit(added, removed weave, e edit) {
-	of := func(author Owner) weave {
-		return removed.where(func(l *line) bool { return l.author == author && !l.committed && !l.copied })
+	of := func(author Owner) []string {
+		return removed.where(func(l *line) bool { return l.author == author && !l.committed && !l.copied }).texts()
 	}
-	replaced := of(User).texts()
-	users := words(replaced)
+	users, agents := of(User), of(Agent)
+	editsUsers, editsAgents := isEditOf(users), isEditOf(agents)
 	kept := false
 	for _, l := range added {
-		l.author, l.tangled = e.by, e.by == User && !e.carries && len(of(Agent)) > 0
-		if e.by != User && (resembles(l.text, users) || extends(l.text, replaced)) {
+		// If all of the agent's work in the file has gone, as into a stash, nothing is left to be tangled with.
+		l.author, l.tangled = e.by, e.by == User && !e.carries && len(agents) > 0 && (e.keepsAgents || editsAgents(l.text))
+		if e.by != User && editsUsers(l.text) {
 			l.author, l.tangled, kept = User, e.by == Agent || slices.ContainsFunc(removed, isTangled), true
 		}
 	}
-	if e.by == Agent && !e.carries && !kept && len(added) > 0 && len(replaced) > 0 { // The agent has overruled the user's edit here.
+	if e.by == Agent && !e.carries && !kept && len(added) > 0 && len(users) > 0 { // The agent has overruled the user's edit here.
 		for _, l := range g.old.where(isAbsent) {
 			l.remover = Agent
 		}

@@ -29,11 +29,17 @@ func resembles(text string, known map[string]bool) bool {
 	return shared > 0 && 2*shared >= substance([]string{text})
 }
 
-// extends reports whether the line has at least half of one of the first few others in it.
-func extends(text string, others []string) bool {
+// isEditOf returns a test for a line that is mostly made of some others, or has half of one of the first few in it.
+func isEditOf(others []string) func(text string) bool {
 	const few = 20
-	has := words([]string{text})
-	return slices.ContainsFunc(others[:min(len(others), few)], func(other string) bool { return resembles(other, has) })
+	known := words(others)
+	return func(text string) bool {
+		if len(others) == 0 {
+			return false
+		}
+		has := words([]string{text})
+		return resembles(text, known) || slices.ContainsFunc(others[:min(len(others), few)], func(other string) bool { return resembles(other, has) })
+	}
 }
 
 // substance counts the bytes in the words of some lines.

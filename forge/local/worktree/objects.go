@@ -51,15 +51,6 @@ func (t *tree) checkOut(ctx context.Context, entries names) (map[domain.Path]jou
 	return versions, err
 }
 
-// committed returns the versions that a commit has at the paths.
-func (t *tree) committed(ctx context.Context, commit string, paths []domain.Path) (map[domain.Path]journal.Version, error) {
-	entries, err := t.entries(ctx, commit, paths)
-	if err != nil {
-		return nil, err
-	}
-	return t.checkOut(ctx, entries)
-}
-
 // saveStaged saves the blobs that the part takes out of the index, and that no commit has.
 func (t *tree) saveStaged(ctx context.Context, p *journal.Part, before *state) error {
 	var ids []string

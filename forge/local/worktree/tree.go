@@ -29,6 +29,7 @@ type tree struct {
 	index    remembered[index]
 	refs     remembered[refs]
 	config   remembered[config]
+	commits  commitCache
 	// passedOver holds when each ignored folder was found to be too full, or not worth saving.
 	passedOver map[domain.Path]time.Time
 	// outlines are those of the files that the agent has read.
