@@ -129,7 +129,7 @@ func TestAHomeOfTheFirstReleaseCarriesOn(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	sessions := h.restore()
-	if printed := h.docket("install", "Installed"); strings.Contains(printed, "kept as") {
+	if printed := h.docket("install", "Installed", "sets no forward_repos"); strings.Contains(printed, "kept as") {
 		t.Errorf("the first release's files were taken for the user's:\n%s", printed)
 	}
 	h.docket("verify")

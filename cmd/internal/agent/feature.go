@@ -10,7 +10,7 @@ import (
 // Feature is what one feature adds to an agent. Every field is optional. Building
 // one does no I/O, because `docket install` builds them all to list their
 // tools. Hooks of different calls may run at once; each hook's context ends
-// when the agent abandons the call. A hook's error is shown to the person.
+// when the agent abandons the call. A hook's error is shown to the user.
 type Feature struct {
 	Tools    []Tool
 	Commands []Command
@@ -63,6 +63,8 @@ type Tool struct {
 	Inactive bool `json:"inactive,omitempty"`
 	// Exclusive keeps the tool from scripts and from running beside other tools.
 	Exclusive bool `json:"exclusive,omitempty"`
+	// ForModel keeps the result of a call that succeeds off the screen, where a message says it better.
+	ForModel bool `json:"forModel,omitempty"`
 	// Run's error reaches the model as a failed call.
 	Run func(ctx context.Context, s Session, call ToolCall) (ToolResult, error) `json:"-"`
 }

@@ -19,7 +19,7 @@ type Host interface {
 	Toolbox
 }
 
-// Teller shows the person things that the model never sees.
+// Teller shows the user things that the model never sees.
 type Teller interface {
 	// Notify shows a passing line. With no UI it goes to standard error.
 	Notify(level Level, text string)
@@ -105,7 +105,7 @@ const (
 )
 
 // Message is an entry in the conversation. The model reads it in the user's
-// role and the person sees it as Markdown, so untrusted text needs domain.Fence.
+// role and the user sees it as Markdown, so untrusted text needs domain.Fence.
 type Message struct {
 	// Kind labels it on screen.
 	Kind string `json:"kind"`
@@ -114,7 +114,7 @@ type Message struct {
 	Shown string `json:"shown,omitempty"`
 	// Expanded is shown in place of Text to a reader who asks for more. The model never gets it.
 	Expanded string `json:"expanded,omitempty"`
-	// Hidden keeps it from the person.
+	// Hidden keeps it from the user.
 	Hidden bool `json:"hidden,omitempty"`
 	// Wake starts an agent run, after the present one if there is one.
 	Wake bool `json:"wake,omitempty"`

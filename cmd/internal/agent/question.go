@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Asker puts questions to the person.
+// Asker puts questions to the user.
 type Asker interface {
 	// Ask shows a dialog and waits for its end. Dialogs that overlap take turns,
 	// and the countdown can stop, so only end ctx to withdraw the question.

@@ -12,8 +12,8 @@ func demoCommand() *cobra.Command {
 	var keep bool
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Approve a proposal in a scratch repository, with no Pi, model or token",
-		Long: `Demo runs the real sidecar on a scratch repository, with a script in the place
+		Short: "Approve a proposal in a scratch repository, with no agent, model or token",
+		Long: `Demo runs Docket on a scratch repository, with a script in the place
 of the agent. You type the reply, then see the commits and their audit trail,
 also as a page. It touches neither your repositories nor your log.`,
 		Example: "  docket demo\n  echo yes | docket demo --keep",

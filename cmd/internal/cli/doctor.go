@@ -64,8 +64,8 @@ func doctorCommand(eng *engine.Engine) *cobra.Command {
 
 func diagnose(ctx context.Context, eng *engine.Engine) (report []diagnosis) {
 	for _, check := range slices.Concat([]check{{"git", diagnoseGit}}, agentChecks(eng), []check{
-		{"bypass", diagnoseBypass}, {"rules", diagnoseRules},
-		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"forward", forward.Status}, {"trouble", diagnoseTrouble},
+		{"git hooks", diagnoseBypass}, {"rules", diagnoseRules},
+		{"database", diagnoseLog}, {"config", diagnoseConfig}, {"forward", forward.Status}, {"debugging", diagnoseTrouble},
 	}) {
 		detail, err := check.run(ctx, eng)
 		if err != nil {

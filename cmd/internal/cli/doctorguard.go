@@ -59,7 +59,7 @@ func diagnoseBypass(ctx context.Context, _ *engine.Engine) (string, error) {
 	if (gitcli.Git{}).RunsConfiguredHooks(ctx) {
 		return "git also stops the commits and pushes that pass the shims by", nil
 	}
-	return "this git cannot stop a commit or push that passes the shims by, as git 2.56 can; such a commit is reported, and `docket undo` reverses it", nil
+	return "a commit that passes the shims by is reported, and `docket undo` reverses it; git 2.56 would also stop it, and such a push", nil
 }
 
 func diagnoseRules(ctx context.Context, eng *engine.Engine) (string, error) {

@@ -16,6 +16,7 @@ import (
 	"docket/cmd/internal/agent/pi/sidecar"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature"
+	"docket/cmd/internal/feature/forward"
 	"docket/cmd/internal/running"
 	"docket/cmd/internal/settings"
 	"docket/cmd/internal/shim/channel"
@@ -76,9 +77,9 @@ func teller(command *cobra.Command) func(string) {
 
 func setups(eng *engine.Engine, tell func(string)) []setup {
 	return []setup{
-		{"pi", "Pi", "Start Pi in a repository, or /reload a running one, and type /herald commit.", piExtension(eng, tell)},
-		{"claude", plugin.Claude.Title, "Start Claude Code in a repository, and type /herald commit.", pluginFor(eng, plugin.Claude, tell)},
-		{"codex", plugin.Codex.Title, "Start Codex in a repository, trust Docket's hooks when it asks, and type $herald commit. Until they are trusted, nothing is guarded.", pluginFor(eng, plugin.Codex, tell)},
+		{"pi", "Pi", "Start Pi in a repository, or /reload a running one, and say “commit this”.", piExtension(eng, tell)},
+		{"claude", plugin.Claude.Title, "Start Claude Code in a repository, and say “commit this”.", pluginFor(eng, plugin.Claude, tell)},
+		{"codex", plugin.Codex.Title, "Start Codex in a repository, trust Docket's hooks when it asks, and say “commit this”. Until they are trusted, nothing is guarded.", pluginFor(eng, plugin.Codex, tell)},
 	}
 }
 
@@ -153,6 +154,10 @@ func install(command *cobra.Command, eng *engine.Engine, chosen []setup) error {
 	}
 	command.PrintErrf("The docket command is %s; add its folder to PATH if you have no other copy.\n", eng.Paths.Binary())
 	nameOutdated(command, eng)
+	if config, _ := eng.Config(); config.ForwardTo != "" && len(config.ForwardRepos) == 0 { // The first release needed only the one.
+		_, stopped := forward.Status(command.Context(), eng)
+		command.PrintErrln(stopped)
+	}
 	return nil
 }
 

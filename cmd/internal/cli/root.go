@@ -81,7 +81,7 @@ func newRoot(eng *engine.Engine) *cobra.Command {
 		Use:   "docket",
 		Short: "Let a coding agent commit, push and merge while you keep the last word",
 		Example: `  docket demo       try it in a scratch repository
-  docket install    add it to Pi, then type /herald there
+  docket install    add it to Pi, then say "commit this" there
   docket why HEAD   see who allowed a commit`,
 		Version:       "found out when asked for",
 		SilenceErrors: true,

@@ -26,7 +26,10 @@ func TestTheDemoCommitsOnlyAfterYes(t *testing.T) {
 		command := w.Command("docket", "demo")
 		command.Stdin = strings.NewReader(reply)
 		result := w.Run(command)
-		expect(t, result, 0, "Proposal: 2 commits", "herald.proposed")
+		expect(t, result, 0, "Proposal: 2 commits", "Restored")
+		if strings.Contains(result.Stdout, "(yours)") || strings.Contains(result.Stdout, "approved") != commits {
+			t.Errorf("after %q it printed:\n%s", reply, result.Stdout)
+		}
 		_, history, _ := strings.Cut(result.Stdout, "$ git log")
 		history, _, _ = strings.Cut(history, "$ docket")
 		if strings.Contains(history, "Greet by name") != commits {

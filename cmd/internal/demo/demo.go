@@ -1,5 +1,5 @@
 // Package demo walks the reader through a Herald run and an undo: a scratch repository and
-// the real sidecar, with a script in the place of Pi and its model.
+// Docket itself, with a script in the place of the agent.
 package demo
 
 import (
@@ -30,9 +30,10 @@ type Demo struct {
 	// Attended says that somebody is at In, who can be offered the page.
 	Attended bool
 
-	dir   string
-	env   []string
-	input *bufio.Reader
+	dir       string
+	env       []string
+	input     *bufio.Reader
+	committed bool
 }
 
 // Run plays the demo and, unless they are to be kept, removes its files.
@@ -48,14 +49,14 @@ func (d *Demo) Run(ctx context.Context) error {
 	if err := d.prepare(ctx, scratch); err != nil {
 		return err
 	}
-	d.say("An agent has been working in a scratch repository:\n")
-	if err := d.showGit(ctx, "status --short", d.git().ShortStatus); err != nil {
-		return err
-	}
 	if err := d.converse(ctx); err != nil {
 		return err
 	}
-	for _, command := range []string{"undo", "undo last", "log", "verify"} {
+	commands := []string{"undo", "undo last", "verify"}
+	if d.committed {
+		commands = slices.Insert(commands, 2, "why HEAD")
+	}
+	for _, command := range commands {
 		if err := d.showDocket(ctx, command); err != nil {
 			return err
 		}
@@ -76,7 +77,7 @@ func (d *Demo) prepare(ctx context.Context, scratch string) error {
 	if err := d.git().Create(ctx, "Start the greeter"); err != nil {
 		return fmt.Errorf("the demo needs git: %w", err)
 	}
-	return d.write(editedFiles)
+	return d.write(ownFiles)
 }
 
 func (d *Demo) write(files map[string]string) (err error) {
@@ -93,7 +94,9 @@ func (d *Demo) converse(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, link.Close(ctx)) }()
-	if err := d.herald(ctx, session, link); err != nil {
+	if err := d.work(ctx, link); err != nil {
+		return err
+	} else if err := d.herald(ctx, session, link); err != nil {
 		return err
 	} else if err := d.showGit(ctx, "log --oneline", d.git().ShortLog); err != nil {
 		return err
@@ -102,7 +105,7 @@ func (d *Demo) converse(ctx context.Context) (err error) {
 }
 
 func (d *Demo) herald(ctx context.Context, session *client.Session, link *client.Link) error {
-	d.say("In Pi you would now type /herald commit. A script stands in for the model.\n")
+	d.say("You would now say “commit this”, or type /herald commit. A script plays the model.\n")
 	if err := link.Command(ctx, "herald", "commit"); err != nil {
 		return err
 	}
@@ -120,11 +123,12 @@ func (d *Demo) herald(ctx context.Context, session *client.Session, link *client
 	if approved, err := link.Type(ctx, reply); err != nil {
 		return err
 	} else if !approved {
-		d.say("That is not a plain yes, so nothing is committed. In Pi, the model would now read it.\n")
+		d.say("That is not a plain yes, so nothing is committed. A real model would now read it.\n")
 		return link.Command(ctx, "herald", "cancel")
 	}
 	select {
 	case <-grown:
+		d.committed = true
 		messages, _ = session.Messages()
 		d.say(plain(messages[len(messages)-1].Text) + "\n")
 	case <-link.Gone:

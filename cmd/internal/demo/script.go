@@ -14,8 +14,10 @@ var editedFiles = map[string]string{
 	"README.md":     "# Greeter\n\nSays hello.\n",
 	"greet.sh":      "#!/bin/sh\nname=${1:-world}\necho \"Hello, $name\"\n",
 	"greet_test.sh": "#!/bin/sh\ntest \"$(sh greet.sh you)\" = \"Hello, you\"\n",
-	"notes.txt":     "Maybe greet in other languages too.\n",
 }
+
+// ownFiles are the reader's.
+var ownFiles = map[string]string{"notes.txt": "Maybe greet in other languages too.\n"}
 
 // plan is what the script proposes in place of a model.
 var plan = []step.Draft{

@@ -140,6 +140,14 @@ func (e *Engine) readConfig() (settings.Config, error) {
 	return *e.config, nil
 }
 
+func editionOf(path string) string {
+	file, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(file.ModTime().UnixNano(), file.Size())
+}
+
 // Forges returns the process's one registry of hosts and their logins.
 func (e *Engine) Forges() (*hosts.Registry, error) {
 	e.mu.Lock()

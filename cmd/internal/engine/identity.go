@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,7 +83,9 @@ func (e *Engine) cloneAt(ctx context.Context, dir string, read cloneReader) clon
 	last, _ := found.(clone)
 	tree, _ := locate.Around(dir)
 	tree.Top = cmp.Or(tree.Top, dir)
-	edition := editionOf(filepath.Join(tree.CommonDir, "config"))
+	// By content, since git also writes the file anew when nothing in it changes.
+	text, _ := os.ReadFile(filepath.Join(tree.CommonDir, "config"))
+	edition := string(text)
 	if !locate.Exists(dir) {
 		return last
 	} else if last.edition != edition {
@@ -123,14 +124,6 @@ func (e *Engine) readSettings(ctx context.Context, tree locate.Tree, last clone)
 		last.names = e.NamesOf(ctx, tree.Top, tree.RemoteURLs())
 	}
 	return last
-}
-
-func editionOf(path string) string {
-	file, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(file.ModTime().UnixNano(), file.Size())
 }
 
 // userOf lets the environment win, as git does.

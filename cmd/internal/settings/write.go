@@ -77,6 +77,10 @@ func rewrite(path string, content []byte) error {
 	return ReplaceFile(cmp.Or(target, path), content, mode)
 }
 
+// writeSize is small because Linux caches a file in pieces as large as its writes, and a
+// program that touches one byte of a piece has all of it resident.
+const writeSize = 128 << 10
+
 // ReplaceFile swaps in a file whole, so that no reader sees half of it and a
 // failure leaves the old one.
 func ReplaceFile(path string, content []byte, mode fs.FileMode) error {
@@ -85,7 +89,11 @@ func ReplaceFile(path string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(content)
+	for piece := range slices.Chunk(content, writeSize) {
+		if err == nil {
+			_, err = file.Write(piece)
+		}
+	}
 	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
 		return err
 	}

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"docket/cmd/internal/inspect"
 	"docket/cmd/internal/shim/relay"
 	"docket/domain/command/classify"
+	"docket/domain/command/footprint"
 	"docket/domain/policy"
+	"docket/forge/local/worktree"
 )
 
 // How long a session's first hook waits for a sidecar to start, and for one to replace another that has died.
@@ -42,7 +45,7 @@ func (h Hook) Output(ctx context.Context) ([]byte, error) {
 	answer, err := h.ask(ctx, relay.Handle, h.event.Name == "UserPromptSubmit")
 	if err == nil {
 		return answer, nil
-	} else if out := h.alone(); out != (output{}) {
+	} else if out := h.alone(ctx); out != (output{}) {
 		return json.Marshal(out)
 	}
 	return nil, nil
@@ -77,19 +80,40 @@ func (h Hook) ask(ctx context.Context, want string, patient bool) ([]byte, error
 	}
 }
 
-// alone blocks git and forge writes, and leaves other work alone.
-func (h Hook) alone() output {
+// alone blocks what Docket would ask about or have to save, and leaves other work alone.
+func (h Hook) alone(ctx context.Context) output {
 	e, missing := h.event, "Docket's sidecar is not running. "+h.dialect.Restart
 	switch e.Name {
 	case "UserPromptSubmit":
-		return output{ForUser: missing + " Until then git and forge writes are blocked, and nothing is saved for undo."}
+		return output{ForUser: missing + " Until then nothing is saved for undo, so git and forge writes are blocked, as is deleting or overwriting uncommitted work."}
 	case "PreToolUse":
-		call := e.call(h.dialect, e.Dir)
-		found, _ := inspect.Tool(call.Name, call.Input, e.Dir)
-		if mode, _ := policy.ParseMode(e.getenv(classify.ModeVariable)); len(found.Acts) > 0 && mode == policy.Guarding {
-			return deny(e, "Blocked, because Docket cannot ask about it. "+classify.Summary(found.Acts)+" Tell the user: "+missing)
+		if mode, _ := policy.ParseMode(e.getenv(classify.ModeVariable)); mode == policy.Guarding {
+			if objection := h.objection(ctx); objection != "" {
+				return deny(e, objection+" Tell the user: "+missing)
+			}
 		}
 		return withShims(h.dialect, e, h.folder)
 	}
 	return output{}
+}
+
+func (h Hook) objection(ctx context.Context) string {
+	e := h.event
+	call := e.call(h.dialect, e.Dir)
+	if found, _ := inspect.Tool(call.Name, call.Input, e.Dir); len(found.Acts) > 0 {
+		return "Blocked, because Docket cannot ask about it. " + classify.Summary(found.Acts)
+	}
+	use := inspect.Use(call.Name, call.Input, e.Dir, e.getenv("HOME"))
+	destroyed := slices.Concat(use.Deletes, use.Prunes, use.Fills)
+	if call.Name != "edit" && call.Name != "apply_patch" { // Those hold the text that they replace.
+		destroyed = append(destroyed, use.Writes...)
+	}
+	if len(destroyed) == 0 {
+		return ""
+	}
+	stake, _ := worktree.AtStake(ctx, worktree.Call{Footprint: footprint.Footprint{Removes: destroyed}, Dir: e.Dir}) // What git cannot read is not known to be work.
+	if stake.Edited+stake.Untracked+stake.Ignored == 0 {
+		return ""
+	}
+	return "Blocked, because it deletes or overwrites uncommitted work, which Docket cannot save just now."
 }

@@ -19,7 +19,12 @@ func TestWithoutItsSidecarTheHookBlocksOnlyWrites(t *testing.T) {
 	for _, call := range []args{d.bash("git push"), d.newCall("Monitor", args{"command": "gh pr merge 1"}), d.newCall("PowerShell", args{"command": "git commit"})} {
 		contains(t, d.hook("PreToolUse", call), denied, "sidecar is not running")
 	}
-	for _, call := range []args{d.bash("git status; make"), d.newCall("Write", args{"file_path": "git push"}), d.newCall("apply_patch", args{"command": "git push"})} {
+	d.Repo.Write("notes/idea.txt", "an hour of work\n")
+	idea := args{"file_path": d.Repo.Path("notes/idea.txt")}
+	for _, call := range []args{d.bash("rm -rf notes"), d.bash("cd notes; echo >idea.txt"), d.bash("cp README.md notes/idea.txt"), d.newCall("Write", idea)} {
+		contains(t, d.hook("PreToolUse", call), denied, "uncommitted work")
+	}
+	for _, call := range []args{d.bash("git status; make"), d.bash("rm README.md; echo >notes/new.txt"), d.bash("cp README.md notes"), d.newCall("Edit", idea), d.newCall("Write", args{"file_path": "git push"}), d.newCall("apply_patch", args{"command": "git push"})} {
 		if printed := d.hook("PreToolUse", call); printed != "" {
 			t.Errorf("%v got %s", call, printed)
 		}

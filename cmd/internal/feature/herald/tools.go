@@ -2,6 +2,7 @@ package herald
 
 import (
 	"encoding/json"
+	"strings"
 
 	"docket/cmd/internal/agent"
 )
@@ -63,6 +64,7 @@ func (h *Herald) tools() []agent.Tool {
 	}}
 	for i := range tools {
 		tools[i].Inactive, tools[i].Exclusive = true, true
+		tools[i].ForModel = strings.HasPrefix(tools[i].Name, "herald_propose_")
 	}
 	return tools
 }

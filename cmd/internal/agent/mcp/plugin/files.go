@@ -83,7 +83,7 @@ are not running: do nothing else, and tell the user to run "docket doctor".
 }
 
 // ifMissing is what the hook before a tool does once the program has been deleted.
-const ifMissing = `sed -E 's/git +(status|diff|log|show)//g' | grep -Eq '"command": *"(.*[^[:alnum:]_.-]|.*\\n)?(git|gh|glab|tea) ' || exit 0; ` +
+const ifMissing = `sed -E 's/git +(status|diff|log|show)//g' | grep -Eq '"command": *"(.*[^[:alnum:]_.-]|.*\\n)?(git|gh|glab|tea|rm) ' || exit 0; ` +
 	`echo 'Blocked, because the docket program is gone. Tell the user to run docket install again.' >&2; exit 2`
 
 func (in Installation) hooks() map[string][]object {

@@ -14,7 +14,7 @@ func TestWithoutTheProgramTheHookBlocksOnlyWrites(t *testing.T) {
 	in := Installation{Agent: Claude, Installer: settings.Installer{Paths: settings.Paths{Data: filepath.Join(t.TempDir(), "it's gone")}}}
 	script := in.hooks()["PreToolUse"][0]["hooks"].([]object)[0]["command"].(string)
 	for command, want := range map[string]int{
-		"git push": 2, `cd a\ngit commit`: 2, "git status && /usr/bin/gh pr merge": 2,
+		"git push": 2, "rm -r notes": 2, `cd a\ngit commit`: 2, "git status && /usr/bin/gh pr merge": 2,
 		"git status; git diff": 0, "ls .git && make digit ": 0,
 	} {
 		hook := exec.Command("sh", "-c", script)

@@ -41,8 +41,8 @@ export class Host {
   selecting = false;
   /** Set from a wake until its run has settled. Pi may defer the run and still say that it is idle. */
   waking = false;
-  /** Where the running tool calls show their progress. */
   quitting = false;
+  /** Where the running tool calls show their progress. */
   readonly displays = new Map<string, (text: string) => void>();
   readonly asker: Asker;
 

@@ -1,17 +1,28 @@
 // Docket's adapter for Pi. It forwards hooks; every rule, schema and text is in the sidecar.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { ExtensionAPI, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { Host } from "./host.ts";
-import { renderMessage } from "./layout.ts";
+import { renderMessage, renderUnlessDone } from "./layout.ts";
 import { Link, type LinkSettings, unavailable } from "./link.ts";
 
 /** Written beside this file by `docket install`. */
 interface Manifest extends LinkSettings {
-  tools: { name: string; label: string; description: string; parameters: object; inactive?: boolean; exclusive?: boolean }[];
+  tools: Tool[];
   commands: { name: string; description: string; completions?: string[] }[];
   flags: { name: string; description: string; type: "string" | "boolean" }[];
   messageKinds: string[];
   suspect: string;
+}
+
+interface Tool {
+  name: string;
+  label: string;
+  description: string;
+  parameters: object;
+  inactive?: boolean;
+  exclusive?: boolean;
+  forModel?: boolean;
 }
 
 interface ToolResult {
@@ -62,11 +73,12 @@ function registerNames(pi: ExtensionAPI, manifest: Manifest, link: () => Link): 
     });
   }
 
-  for (const { inactive, exclusive, ...tool } of manifest.tools) {
+  for (const { inactive, exclusive, forModel, ...tool } of manifest.tools) {
     pi.registerTool({
       ...tool,
       defaultActive: !inactive,
       ...(exclusive && { exposure: "model-only", executionMode: "sequential" }),
+      ...(forModel && { renderResult: renderUnlessDone }),
       async execute(id, input, signal, update) {
         const { displays } = link().host;
         displays.set(id, (progress) => update?.({ content: [text(progress)], details: {} }));
@@ -87,8 +99,9 @@ function forwardToolHooks(pi: ExtensionAPI, suspect: RegExp, link: () => Link): 
     const reason = await link()
       .call<string>("beforeTool", toolCall(event), { signal: ctx.signal })
       .catch((error) => {
-        const { command } = event.input as { command?: unknown };
-        return suspect.test(String(command)) ? `Blocked, because git and forge commands cannot be checked. ${unavailable(error)}` : "";
+        const { command, path } = event.input as { command?: unknown; path?: unknown };
+        const overwrites = event.toolName === "write" && existsSync(resolve(ctx.cwd, String(path)));
+        return overwrites || suspect.test(String(command)) ? `Blocked, because it cannot be checked or undone. ${unavailable(error)}` : "";
       });
     return reason ? { block: true, reason } : undefined;
   });

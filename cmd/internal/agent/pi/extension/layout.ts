@@ -1,13 +1,19 @@
 // Draws Docket's messages in the terminal. They are Markdown with nothing but bold text, code
 // spans and fences. Pi would print the fences, and wrap a long line so that it passes for two.
-import type { MessageRenderer, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { type Component, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { MessageRenderer, Theme, ThemeColor, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { type Component, Text, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 export const renderMessage: MessageRenderer<{ shown?: string; expanded?: string }> = ({ content, details }, options, theme) => {
   const text = details?.shown ?? String(content);
   if (!details?.expanded) return layOut(text, theme);
   const hint = options.keyHint("app.tools.expand", options.expanded ? "to collapse" : "for details");
   return layOut(`${options.expanded ? details.expanded : text} ${hint}`, theme);
+};
+
+/** For a tool whose result is meant for the model: shows its progress and its failure, and the rest on request. */
+export const renderUnlessDone: NonNullable<ToolDefinition["renderResult"]> = ({ content }, { expanded, isPartial }, theme, { isError }) => {
+  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+  return new Text(expanded || isPartial || isError ? theme.fg("toolOutput", text) : "", 0, 0);
 };
 
 function layOut(markdown: string, theme: Theme): Component {

@@ -14,11 +14,11 @@ type Manifest struct {
 	Flags        []agent.Flag    `json:"flags"`
 	MessageKinds []string        `json:"messageKinds"`
 	// Suspect is a JavaScript pattern for the shell commands that are blocked
-	// while no sidecar can judge them.
+	// while no sidecar can judge them, or save what they delete.
 	Suspect string `json:"suspect"`
 }
 
-const suspect = `(?<![\w.-])(git(?! +(status|diff|log|show|blame|grep|rev-parse|ls-files)(\s|$))|gh|glab|tea|docket)(?![\w./])`
+const suspect = `(?<![\w.-])(git(?! +(status|diff|log|show|blame|grep|rev-parse|ls-files)(\s|$))|gh|glab|tea|docket|rm|unlink|shred|truncate|-delete)(?![\w./])`
 
 // Describe lists what the features add to Pi.
 func Describe(features []agent.Feature) Manifest {

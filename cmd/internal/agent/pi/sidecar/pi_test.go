@@ -36,13 +36,20 @@ func TestWithoutASidecarOnlyWritesAreBlocked(t *testing.T) {
 		t.Fatal(err)
 	}
 	head := w.Repo.Head()
+	w.Repo.Write("notes.txt", "mine")
 	pi := w.Start()
 	pi.AwaitNotify("docket doctor")
 
-	w.Model.Script(testkit.Bash("git commit --allow-empty -m x"), testkit.Bash("git status && cat .git/HEAD"))
+	w.Model.Script(testkit.Bash("git commit --allow-empty -m x"), testkit.Bash("rm notes.txt"), testkit.Call("write", testkit.Args{"path": "notes.txt", "content": ""}),
+		testkit.Bash("git status && cat .git/HEAD"))
 	pi.Prompt("go")
 	if blocked := pi.AwaitTool("bash"); !blocked.Failed || !strings.Contains(blocked.Text, "cannot be checked") || w.Repo.Head() != head {
 		t.Errorf("the commit gave %q", blocked.Text)
+	}
+	for _, tool := range []string{"bash", "write"} {
+		if blocked := pi.AwaitTool(tool); !blocked.Failed || w.Repo.Read("notes.txt") != "mine" {
+			t.Errorf("%s gave %q", tool, blocked.Text)
+		}
 	}
 	if read := pi.AwaitTool("bash"); read.Failed {
 		t.Errorf("the read gave %q", read.Text)
