@@ -17,7 +17,7 @@ import (
 
 var (
 	firstRelease = flag.String("first-release", "", "a `binary` built from commit cd516b8, for the tests that run it")
-	update       = flag.Bool("update", false, "have that binary write testdata/home-format-1.tar.gz again")
+	record       = flag.Bool("record", false, "have that binary write testdata/home-format-1.tar.gz again")
 )
 
 // released is a home in which the first release is running.
@@ -61,8 +61,8 @@ func startTheFirstRelease(t *testing.T) released {
 func (r released) old(args ...string) string { return r.run(*firstRelease, args) }
 
 func TestRecordAHomeOfTheFirstRelease(t *testing.T) {
-	if !*update {
-		t.Skip("it needs -update")
+	if !*record {
+		t.Skip("it needs -record")
 	}
 	r := startTheFirstRelease(t)
 	notes := recording{
