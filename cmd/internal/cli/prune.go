@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"time"
@@ -31,7 +32,7 @@ func pruneCommand(eng *engine.Engine) *cobra.Command {
 watch that is live or that goes on past the date, and of what has yet to be
 forwarded, and says so. An event records who pruned, and what is left verifies.
 
-It cannot be undone, so it asks first. Without a terminal it needs --yes.`,
+It cannot be undone, so on a terminal it asks first.`,
 		Example: `  docket prune --before 2026-01-01 --dry-run
   docket prune --before 52w
   docket prune --before 2026-01-01 --db postgres://docket_owner@db.example.com/docket`,
@@ -50,15 +51,18 @@ func (o *pruneOptions) run(ctx context.Context, r *reader, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if !o.yes || o.dryRun {
+	asks := !o.dryRun && !o.yes && onTerminal(os.Stdin)
+	if asks && r.json {
+		return usagef("nothing was pruned, because --json asks no question; add --yes or --dry-run")
+	} else if asks || o.dryRun {
 		planned, err := r.eraser(ctx, true).Prune(ctx, before)
 		if err == nil {
 			err = r.pruned("would drop", planned)
 		}
 		if err != nil || o.dryRun || !slices.ContainsFunc(planned, func(p amend.Pruning) bool { return p.Events > 0 }) {
 			return err
-		} else if r.json || !r.agree("Drop them for good?") {
-			return usagef("nothing was pruned; answer yes on a terminal, or add --yes")
+		} else if !r.agree("Drop them for good?") {
+			return errors.New("nothing was pruned")
 		}
 	}
 	prunings, err := r.eraser(ctx, false).Prune(ctx, before)

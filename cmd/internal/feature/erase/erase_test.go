@@ -104,7 +104,7 @@ func TestALogOfFormatOneForgets(t *testing.T) {
 		t.Errorf("the text is still in %s", found.Stdout)
 	}
 	succeeds(t, w.Docket("verify", "--head", last), "58 events verified")
-	succeeds(t, w.Docket("prune", "--yes", "--before", "2100-01-01"), "dropped 58 events")
+	succeeds(t, w.Docket("prune", "--before", "2100-01-01"), "dropped 58 events")
 	succeeds(t, w.Docket("verify"), "1 event verified, after 58 pruned")
 }
 
@@ -116,7 +116,7 @@ func TestForgettingIsRecorded(t *testing.T) {
 			Events: []domain.Event{guard.Blocked{Reason: "not with " + leaked}}}))
 	}
 	w.Env = append(w.Env, "GIT_AUTHOR_NAME=Ann", "GIT_AUTHOR_EMAIL=ann@example.com")
-	succeeds(t, w.Docket("prune", "--yes", "--before", "30d"), "dropped 1 event")
+	succeeds(t, w.Docket("prune", "--before", "30d"), "dropped 1 event")
 	succeeds(t, erase(w, leaked), "Erased it from 1 event")
 	succeeds(t, w.Docket("verify"), "Ann <ann@example.com> pruned the events up to 1")
 	succeeds(t, w.Docket("log", "--all", "--type", "log"), "Ann <ann@example.com> erased a text from 1 event: 2")

@@ -139,9 +139,9 @@ func TestALeadsQuestionsOnTwoMachines(t *testing.T) {
 
 	// Drop last year.
 	yesterday := time.Now().AddDate(0, 0, -1).Format(time.DateOnly)
-	bob.expect(1, "only the team store's owner", "prune", "--yes", "--before", yesterday, "--db", bob.address)
-	lead.expect(0, "dropped 2 events, up to event 2", "prune", "--yes", "--before", yesterday, db)
-	bob.expect(0, "dropped 4 events", "prune", "--yes", "--before", yesterday)
+	bob.expect(1, "only the team store's owner", "prune", "--before", yesterday, "--db", bob.address)
+	lead.expect(0, "dropped 2 events, up to event 2", "prune", "--before", yesterday, db)
+	bob.expect(0, "dropped 4 events", "prune", "--before", yesterday)
 	for _, m := range machines {
 		m.awaitForwarded(m.ran(time.Now(), ours, "git push"))
 		m.expect(0, "4 of them withheld, after 2 pruned", "verify", "--db", m.address, "--head", head)
@@ -249,7 +249,7 @@ func TestNothingIsForwardedUntilARepositoryIsChosen(t *testing.T) {
 		m.ran(time.Now(), private, "git push")
 	}
 	m.erase(0, "Erased it from 1 event")
-	m.expect(0, "dropped 2 events", "prune", "--yes", "--before", "30d")
+	m.expect(0, "dropped 2 events", "prune", "--before", "30d")
 
 	m.forwardOnly(m.address, "")
 	m.serve()
@@ -299,7 +299,7 @@ func TestAStoreOfFormatOneIsUpgradedAndShutsTheFirstReleaseOut(t *testing.T) {
 		t.Errorf("the text was not erased: %+v", result)
 	}
 	m.expect(0, "57 events verified", "verify", db, "--head", "aca1e14f9555c7f433617245456db1ca87b85a60aab4e8eff9744f5318bde520")
-	m.expect(0, "dropped 57 events", "prune", "--yes", "--before", "2100-01-01", db)
+	m.expect(0, "dropped 57 events", "prune", "--before", "2100-01-01", db)
 	m.expect(0, "after 57 pruned", "verify", db)
 }
 
@@ -322,7 +322,7 @@ func TestATeamStoreWorksBehindAPooler(t *testing.T) {
 	}
 	m := machines[0]
 	m.erase(0, "Erased it from 3 events", "--db", pool)
-	m.expect(0, "dropped 2 events", "prune", "--yes", "--before", "30d", "--db", pool)
+	m.expect(0, "dropped 2 events", "prune", "--before", "30d", "--db", pool)
 	m.expect(0, "2 events verified", "verify", "--db", pool)
 	m.expect(0, "[erased]", "log", "--db", pool, "--json", "commit")
 }
