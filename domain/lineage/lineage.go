@@ -5,6 +5,7 @@ package lineage
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -15,7 +16,7 @@ type Commit struct {
 	// Author is "Name <email>".
 	Author              string
 	Authored, Committed time.Time
-	Subject             string
+	Subject, Body       string
 }
 
 // Print identifies a commit's change, and holds none of its text. How each part
@@ -46,6 +47,16 @@ func (c Commit) Print() Print {
 		p.Parent = c.Parents[0]
 	}
 	return p
+}
+
+// Headings returns the Heading of each commit that its message may list, as that of a squash does.
+func (c Commit) Headings() (headings []string) {
+	for line := range strings.Lines(c.Body) {
+		if subject := strings.TrimPrefix(strings.TrimSpace(line), "* "); subject != "" {
+			headings = append(headings, digest(subject))
+		}
+	}
+	return headings
 }
 
 func digest(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -80,10 +81,10 @@ func (t *tracer) byNeighbours(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	byPatch, byBirth := map[string]string{}, map[string][]lineage.Print{}
+	byPatch, byBirth, byHeading := map[string]string{}, map[string][]lineage.Print{}, map[string][]lineage.Print{}
 	for _, old := range slices.Concat(histories...) {
 		if m := t.made[old.Commit]; !old.Replayed && (m == nil || !m.replayed) {
-			byPatch[old.Patch] = old.Commit
+			byPatch[old.Patch], byHeading[old.Heading] = old.Commit, append(byHeading[old.Heading], old)
 		}
 		byBirth[old.Birth] = append(byBirth[old.Birth], old)
 	}
@@ -98,6 +99,9 @@ func (t *tracer) byNeighbours(ctx context.Context, ids []string) error {
 			t.found(p.Commit, parts...)
 		case t.descents[p.Commit] == nil:
 			t.byAuthorship(ctx, p, byBirth[p.Birth])
+		}
+		if t.descents[p.Commit] == nil && t.made[p.Commit] == nil {
+			t.byMessage(ctx, p, byHeading)
 		}
 	}
 	return nil
@@ -114,6 +118,26 @@ func (t *tracer) byAuthorship(ctx context.Context, p lineage.Print, born []linea
 	t.descents[p.Commit] = &Descent{lineage.IDs(old), ByAuthorship, Changed}
 	if p.Equals(old...) {
 		t.descents[p.Commit].Content = Same
+	}
+}
+
+// byMessage finds the agents' parts of a squash that holds somebody else's too, so that it does not pass
+// for theirs alone. A commit that is already in its history is only being mentioned.
+func (t *tracer) byMessage(ctx context.Context, p lineage.Print, byHeading map[string][]lineage.Print) {
+	var parts []string
+	for _, heading := range t.commits[p.Commit].Headings() {
+		earlier := slices.DeleteFunc(slices.Clone(byHeading[heading]), func(old lineage.Print) bool { return old.Date > p.Date })
+		if len(earlier) == 0 {
+			continue
+		}
+		part := earlier[len(earlier)-1].Commit
+		if landed, err := t.clone.IsAncestor(ctx, part, p.Commit); err == nil && !landed && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	if len(parts) > 0 {
+		slices.SortStableFunc(parts, func(a, b string) int { return cmp.Compare(t.prints[a].Date, t.prints[b].Date) })
+		t.descents[p.Commit] = &Descent{parts, ByMessage, Changed}
 	}
 }
 

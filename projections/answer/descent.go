@@ -61,6 +61,7 @@ func (d Descent) found() string {
 		ByIDs:        ", as the recorded ids show.",
 		ByContent:    ", as its content shows.",
 		ByAuthorship: ", as its author, date and subject or parent suggest.",
+		ByMessage:    ", as its message suggests.",
 	}[d.Followed]
 }
 

@@ -16,6 +16,7 @@ type Clone interface {
 	Prints(ctx context.Context, ids ...string) ([]lineage.Print, error)
 	// Rewrote reports whether it knows that a commit was made from another.
 	Rewrote(ctx context.Context, commit string) bool
+	IsAncestor(ctx context.Context, ancestor, descendant string) (bool, error)
 	// Events picks those of the repository, on any machine.
 	Events(ctx context.Context) (query.Filter, error)
 }
@@ -39,6 +40,8 @@ const (
 	ByContent Followed = "content"
 	// ByAuthorship is for the author, date and subject or parent that an amend or a rebase keeps.
 	ByAuthorship Followed = "authorship"
+	// ByMessage is for a squash that lists the subjects of its parts, and holds more than they do.
+	ByMessage Followed = "message"
 )
 
 // Content is how a commit's changes compare with those of its sources.

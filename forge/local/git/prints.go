@@ -22,8 +22,11 @@ import (
 const commitFormat = "--format=%x01%H%x00%P%x00%an <%ae>%x00%at%x00%ct%x00%s"
 
 func parseCommit(line string) lineage.Commit {
-	fields := append(strings.SplitN(strings.TrimSuffix(line[1:], "\n"), nul, 6), "", "", "", "", "")
-	return lineage.Commit{ID: fields[0], Parents: strings.Fields(fields[1]), Author: fields[2], Authored: timeOf(fields[3]), Committed: timeOf(fields[4]), Subject: fields[5]}
+	fields := append(strings.SplitN(strings.TrimSuffix(line[1:], "\n"), nul, 7), "", "", "", "", "", "")
+	return lineage.Commit{
+		ID: fields[0], Parents: strings.Fields(fields[1]), Author: fields[2], Authored: timeOf(fields[3]), Committed: timeOf(fields[4]),
+		Subject: fields[5], Body: fields[6],
+	}
 }
 
 func timeOf(text string) time.Time {
@@ -48,10 +51,12 @@ func (r *Repo) Present(ctx context.Context, ids ...string) ([]lineage.Commit, er
 }
 
 func (r *Repo) listCommits(ctx context.Context, c raw.Command, args ...string) (commits []lineage.Commit, err error) {
-	c.Args = append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8", commitFormat}, args...)
+	c.Args = append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8", commitFormat + "%x00%b%x00"}, args...)
 	out, err := r.Output(ctx, c)
-	for line := range strings.Lines(out) {
-		commits = append(commits, parseCommit(line))
+	for record := range strings.SplitSeq(out, nul+"\n") {
+		if record != "" {
+			commits = append(commits, parseCommit(record))
+		}
 	}
 	return commits, err
 }
