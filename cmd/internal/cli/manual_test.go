@@ -76,13 +76,13 @@ func TestTheManualsLinksResolve(t *testing.T) {
 func commandTree() *cobra.Command {
 	root := newRoot(engine.New(settings.Paths{}))
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpFlag()
+	root.InitDefaultVersionFlag()
 	return root
 }
 
 func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 	root := commandTree()
-	root.InitDefaultHelpFlag()
-	root.InitDefaultVersionFlag()
 	for path, page := range manual(t) {
 		for _, match := range mention.FindAllStringSubmatch(prose(page), -1) {
 			command, _, err := root.Find(strings.Fields(match[1]))
