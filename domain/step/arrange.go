@@ -181,15 +181,3 @@ func (ps Picks) Fold(changes []Commit) (Picks, error) {
 	}
 	return ps, nil
 }
-
-// Stretch returns the commits of the first picks, for as long as those are plain
-// commits that follow each other as they did.
-func (ps Picks) Stretch() (commits []Recorded) {
-	for i, p := range ps {
-		if len(p.Commits) != 1 || len(p.Changes) > 0 || len(p.Commits[0].Parents) != 1 || i > 0 && p.Commits[0].Parent() != commits[i-1].ID {
-			break
-		}
-		commits = append(commits, p.Commits[0])
-	}
-	return commits
-}

@@ -43,6 +43,15 @@ func (w Rewrite) PreRebaseArgs() []string {
 	return append(HookArgs(PreRebase, ""), "--", upstream)
 }
 
+// BuildsAtOnce reports whether git is handed all the new commits as a pack. Only
+// git commit-tree can sign, and it makes one at a time.
+func (w Rewrite) BuildsAtOnce() bool { return !w.Sign && len(w.After) > 1 }
+
+// StoreArgs stores the objects of a pack, which is read from standard input.
+func StoreArgs(options ...string) []string {
+	return append([]string{"unpack-objects", "-q"}, options...)
+}
+
 // LandArgs moves the branch to id, provided that it still is at Head.
 func (w Rewrite) LandArgs(id string) []string {
 	reason := "rebase (finish): " + w.String()
@@ -91,9 +100,10 @@ func (w Rewrite) Commands() []string {
 		c := w.AsCommit(i)
 		c.Tree = domain.ShortID(c.Tree)
 		hooksOf(c)
-		add(true, c.BuildArgs(tip))
+		add(!w.BuildsAtOnce(), c.BuildArgs(tip))
 		tip = placeholder("commit %d", c.Number)
 	}
+	add(w.BuildsAtOnce(), StoreArgs("--strict", placeholder("commits 1 to %d, as input", len(w.After))))
 	add(true, w.LandArgs(tip))
 	add(len(w.Files) > 0, CheckoutArgs(w.Head, tip))
 	add(w.Runs(PostCheckout), w.PostCheckoutArgs(tip))

@@ -28,11 +28,16 @@ type Built struct {
 // see its name, and it stays if they fail. When hooks alter the commit, the
 // error is a *HookChange.
 func (r *Repo) Build(ctx context.Context, c step.Commit, parent string) (Built, error) {
-	head, err := r.checkHead(ctx, c, parent)
+	var head Head
+	err := together(
+		func() (err error) { head, err = r.checkHead(ctx, c, parent); return err },
+		func() error { return r.checkMerge(ctx, c) },
+		func() error { return r.checkTrees(ctx, c, parent) },
+		func() error { return r.checkSetup(ctx, c.Sign, c.Hooks) },
+		func() error { return r.CheckWorkingFiles(c) },
+		func() error { return r.checkStaged(ctx, c) },
+	)
 	if err != nil {
-		return Built{}, err
-	}
-	if err := r.checkInputs(ctx, c, parent); err != nil {
 		return Built{}, err
 	}
 	if head.Branch != c.Branch {
@@ -95,31 +100,20 @@ func refuseMoved(branch string) error {
 
 var errPruned = domain.Refuse("tree-pruned", "Git has pruned the proposed content. Your files are untouched; propose again.")
 
-func (r *Repo) checkInputs(ctx context.Context, c step.Commit, parent string) error {
-	if merges, err := r.merging(ctx); err != nil {
-		return err
-	} else if err := checkMerging(merges, c.Merges); err != nil {
-		return err
+func (r *Repo) checkTrees(ctx context.Context, c step.Commit, parent string) error {
+	trees, err := r.peel(ctx, "tree", c.Tree, parent)
+	if parent == "" && err == nil {
+		trees[1], err = r.treeOf(ctx, "")
 	}
-	if base, err := r.treeOf(ctx, parent); err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if base != c.Base {
+	case trees[1] != c.Base:
 		return refuseMoved(c.Branch)
-	}
-	if setup, err := r.commitSetup(ctx); err != nil {
-		return err
-	} else if err := setup.check(c.Sign, c.Hooks); err != nil {
-		return err
-	}
-	if tree, err := r.Resolve(ctx, c.Tree+"^{tree}"); err != nil {
-		return err
-	} else if tree == "" {
+	case trees[0] == "":
 		return errPruned
 	}
-	if err := r.CheckWorkingFiles(c); err != nil {
-		return err
-	}
-	return r.checkStaged(ctx, c)
+	return nil
 }
 
 // CheckWorkingFiles refuses if one of c's files was edited after it was proposed.
@@ -145,17 +139,23 @@ func (r *Repo) checkStaged(ctx context.Context, c step.Commit) error {
 	return nil
 }
 
-// author returns the variables by which git commit tells hooks who writes.
-func (r *Repo) author(ctx context.Context) ([]string, error) {
-	ident, err := r.git(ctx, "var", "GIT_AUTHOR_IDENT")
+// ident returns the user's name, address and time, as git var gives them for that variable.
+func (r *Repo) ident(ctx context.Context, variable string) (string, error) {
+	ident, err := r.git(ctx, "var", variable)
 	if ExitCode(err) > 0 {
-		return nil, domain.Refuse("no-identity", "Git does not know who you are. Set user.name and user.email with git config, then propose again.")
+		return "", domain.Refuse("no-identity", "Git does not know who you are. Set user.name and user.email with git config, then propose again.")
 	}
-	name, rest, _ := strings.Cut(ident, " <")
-	email, date, _ := strings.Cut(rest, "> ")
-	return authorEnv(name, email, date), err
+	return ident, err
 }
 
-func authorEnv(name, email, date string) []string {
+// author returns the variables by which git commit tells hooks who writes.
+func (r *Repo) author(ctx context.Context) ([]string, error) {
+	ident, err := r.ident(ctx, "GIT_AUTHOR_IDENT")
+	return authorEnv(ident), err
+}
+
+func authorEnv(ident string) []string {
+	name, rest, _ := strings.Cut(ident, " <")
+	email, date, _ := strings.Cut(rest, "> ")
 	return []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date}
 }

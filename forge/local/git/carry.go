@@ -15,11 +15,12 @@ import (
 // which it conflicts, which stay as they are. Where the index has a change of
 // its own, the two are merged, unless overwrite says that c supersedes it.
 func (x index) carry(ctx context.Context, c step.Commit, overwrite func(step.File, entries) bool) ([]domain.Path, error) {
-	own, err := x.repo.staged(ctx, x.env(), c.Base)
-	if err != nil {
-		return nil, err
-	}
-	deltas, err := x.repo.between(ctx, c.Base, c.Tree)
+	var own entries
+	var deltas []delta
+	err := together(
+		func() (err error) { own, err = x.repo.staged(ctx, x.env(), c.Base); return err },
+		func() (err error) { deltas, err = x.repo.between(ctx, c.Base, c.Tree); return err },
+	)
 	if err != nil {
 		return nil, err
 	}

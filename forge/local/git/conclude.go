@@ -26,12 +26,12 @@ func (r *Repo) merging(ctx context.Context) ([]string, error) {
 	return strings.Fields(string(heads)), err
 }
 
-// checkMerging refuses unless the merge in progress is the one that was proposed, or neither exists.
-func checkMerging(now, proposed []string) error {
-	switch {
-	case slices.Equal(now, proposed):
-		return nil
-	case len(proposed) == 0:
+// checkMerge refuses unless the merge in progress is the one that c concludes, or neither exists.
+func (r *Repo) checkMerge(ctx context.Context, c step.Commit) error {
+	switch now, err := r.merging(ctx); {
+	case err != nil || slices.Equal(now, c.Merges):
+		return err
+	case len(c.Merges) == 0:
 		return refuseOperation("merge")
 	}
 	return domain.Refuse("merge-changed", "The merge that was proposed is no longer in progress. Look at git status, then propose again.")
@@ -145,4 +145,10 @@ func (r *Repo) resolveUnmerged(ctx context.Context) error {
 		_, err = r.Run(ctx, raw.Command{Args: args, Stdin: strings.NewReader(names)})
 	}
 	return err
+}
+
+// mergeMessage returns the one that git has prepared for the merge in progress.
+func (r *Repo) mergeMessage() string {
+	text, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_MSG")) // The model can do without.
+	return string(text[:min(len(text), 4<<10)])
 }

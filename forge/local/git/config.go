@@ -57,9 +57,11 @@ func (r *Repo) hookFolder(ctx context.Context) (string, error) {
 }
 
 // installed returns those of the named hooks that git would run.
-func (r *Repo) installed(ctx context.Context, c config, names ...string) ([]string, error) {
-	folder, err := r.hookFolder(ctx)
-	var hooks []string
+func (r *Repo) installed(ctx context.Context, c config, names ...string) (hooks []string, err error) {
+	folder := filepath.Join(r.CommonDir, "hooks")
+	if _, moved := c["core.hookspath"]; moved {
+		folder, err = r.hookFolder(ctx)
+	}
 	for _, name := range names {
 		if executable(filepath.Join(folder, name)) || c.hasHook(name) {
 			hooks = append(hooks, name)
@@ -77,10 +79,10 @@ type commitSetup struct {
 	config          config
 }
 
-// check refuses unless the setup is as it was for a proposal.
-func (s commitSetup) check(sign bool, hooks []string) error {
-	if s.sign == sign && slices.Equal(s.hooks, hooks) {
-		return nil
+// checkSetup refuses unless the setup is as it was for a proposal.
+func (r *Repo) checkSetup(ctx context.Context, sign bool, hooks []string, moreHooks ...string) error {
+	if s, err := r.commitSetup(ctx, moreHooks...); err != nil || s.sign == sign && slices.Equal(s.hooks, hooks) {
+		return err
 	}
 	return domain.Refuse("setup-changed", "The repository's hooks or signing setting changed after the proposal. Propose again.")
 }

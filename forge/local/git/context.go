@@ -26,8 +26,9 @@ const (
 // Context is what a model needs to plan commits.
 type Context struct {
 	Head
-	// Changes lists the paths that could be committed, and Tracked those of them that git knows.
-	Changes, Tracked []domain.Path
+	// Changes lists the paths that could be committed.
+	Changes []domain.Path
+	History History
 	// Merging says that a merge is in progress.
 	Merging bool
 	// Text is Markdown of about 120 KiB at most, which names what it leaves out.
@@ -37,43 +38,53 @@ type Context struct {
 
 // Context describes the uncommitted work. It refuses during a rebase,
 // cherry-pick or revert, when Plan would too.
-func (r *Repo) Context(ctx context.Context) (Context, error) {
-	var merges []string
-	var head Head
-	var changes status
-	err := together(
-		func() (err error) { merges, err = r.merging(ctx); return err },
-		func() (err error) { head, err = r.Head(ctx); return err },
-		func() (err error) { changes, err = r.status(ctx); return err },
-	)
+func (r *Repo) Context(ctx context.Context) (c Context, err error) {
+	merges, err := r.merging(ctx)
 	if err != nil {
-		return Context{}, err
+		return c, err
 	}
-	var b, contents report
-	hidden := withheld{r.newSearch(ctx), map[domain.Path]string{}}
-	if err := r.addDiff(ctx, &contents, hidden, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
-		return Context{}, err
-	}
-	if err := r.addDiff(ctx, &contents, hidden, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
-		return Context{}, err
-	}
-	r.addUntracked(ctx, &contents, hidden, changes.where(func(c change) bool { return c.untracked && !c.nested }))
-	b.WriteString(head.describe() + " Paths are relative to " + domain.Path(r.Top).String() + ".\n")
-	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe(hidden))
-	b.WriteString(contents.String())
-	if head.Commit != "" {
-		if err := r.addLog(ctx, &b, "Recent commit messages, for their style", 4<<10, "--no-merges", "--max-count=10", head.Commit); err != nil {
-			return Context{}, err
+	var changes status
+	var own []step.Recorded
+	var b, recent report
+	err = together(func() (err error) { changes, err = r.status(ctx); return err }, func() (err error) {
+		if c.Head, err = r.Head(ctx); err != nil || c.Commit == "" {
+			return err
+		} else if own, err = r.rewritable(ctx, c.Head); err != nil {
+			return err
 		}
+		return r.addLog(ctx, &recent, "Recent commit messages, for their style", 4<<10, "--no-merges", "--max-count=10", c.Commit)
+	})
+	if err != nil {
+		return c, err
 	}
-	if len(merges) > 0 {
+	b.WriteString(c.describe() + " Paths are relative to " + domain.Path(r.Top).String() + ".\n")
+	err = together(func() error { return r.addChanges(ctx, &b, changes) }, func() (err error) {
+		c.History, err = r.history(ctx, own, changes.where(func(c change) bool { return !c.untracked }))
+		return err
+	})
+	b.WriteString(recent.String())
+	if c.Merging = len(merges) > 0; c.Merging {
 		b.add("The message that git has prepared for the merge", r.mergeMessage())
 	}
 	b.addDocument(r.Contributing())
-	return Context{
-		Head: head, Merging: len(merges) > 0, Text: b.String(),
-		Changes: changes.where(func(c change) bool { return !c.nested }), Tracked: changes.where(func(c change) bool { return !c.untracked }),
-	}, nil
+	c.Text, c.Changes = b.String(), changes.where(func(c change) bool { return !c.nested })
+	return c, err
+}
+
+// addChanges adds the status, which names the files whose contents turn out to be secret, and then the contents.
+func (r *Repo) addChanges(ctx context.Context, b *report, changes status) error {
+	var contents report
+	hidden := withheld{r.newSearch(ctx), map[domain.Path]string{}}
+	if err := r.addDiff(ctx, &contents, hidden, "Staged changes", changes.where(change.isStaged), "--cached"); err != nil {
+		return err
+	}
+	if err := r.addDiff(ctx, &contents, hidden, "Unstaged changes", changes.where(change.isUnstaged)); err != nil {
+		return err
+	}
+	r.addUntracked(ctx, &contents, hidden, changes.where(func(c change) bool { return c.untracked && !c.nested }))
+	b.add("Status (first column staged, second unstaged, ?? untracked)", changes.describe(hidden))
+	b.WriteString(contents.String())
+	return nil
 }
 
 func (h Head) describe() string {

@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/forge/local/internal/raw"
+	"docket/forge/local/locate"
 )
 
 // Head says what is checked out.
@@ -92,17 +93,22 @@ func refuseOperation(operation string) error {
 }
 
 func (r *Repo) operation(ctx context.Context) (string, error) {
+	const picking = "cherry-pick or revert"
 	for _, sign := range []struct{ file, operation string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase or git am"}, {"MERGE_HEAD", "merge"}, {"sequencer", "cherry-pick or revert"},
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase or git am"}, {"MERGE_HEAD", "merge"}, {"sequencer", picking},
+		{"CHERRY_PICK_HEAD", picking}, {"REVERT_HEAD", picking},
 	} {
 		if _, err := os.Lstat(filepath.Join(r.GitDir, sign.file)); err == nil {
 			return sign.operation, nil
 		}
 	}
-	// These two are refs, which need not be files.
+	// The last two are refs, which are no files if the repository keeps its refs in tables.
+	if !locate.Exists(filepath.Join(r.CommonDir, "reftable")) {
+		return "", nil
+	}
 	found, err := r.git(ctx, "rev-list", "--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--")
 	if found == "" {
 		return "", err
 	}
-	return "cherry-pick or revert", nil
+	return picking, nil
 }

@@ -82,37 +82,36 @@ func (r *Repo) PlanFor(ctx context.Context, c step.Commit, branch string) (step.
 	} else if err := r.refuseInOtherTree(ctx, branch); err != nil {
 		return c, err
 	}
-	tree, conflicts, err := r.carryOver(ctx, c.Base, c.Tree, tip+"^{tree}")
+	had, err := r.treeOf(ctx, tip)
+	if err != nil {
+		return c, err
+	}
+	tree, conflicts, err := r.carryOver(ctx, c.Base, c.Tree, had)
 	if len(conflicts) > 0 {
 		return c, domain.Refuse("fix-overlaps", "The fix does not apply to %s, as a change above it touches the same place in %s. Nothing was published.",
 			domain.OneLine(branch), listPaths(conflicts))
 	}
-	if had, _ := r.treeOf(ctx, tip); had == tree && err == nil {
+	if had == tree && err == nil {
 		return c, domain.Refuse("nothing-remains", "%s has that change already.", domain.OneLine(branch))
 	}
 	c.For = &step.Lower{Branch: branch, Parent: tip, Tree: tree}
 	return c, err
 }
 
-// carryOver makes the change between two trees in a third. Git 2.39 merges only
+// carryOver makes the change between two trees in a third, all given by id. Git 2.39 merges only
 // commits, so it makes three that nothing refers to.
 func (r *Repo) carryOver(ctx context.Context, from, to, onto string) (tree string, conflicts []domain.Path, err error) {
 	if from == onto {
 		return to, nil, nil
 	}
-	var commits []string
-	for _, tree := range []string{from, to, onto} {
-		args := []string{"commit-tree", "--no-gpg-sign", "-m", "Carry over", tree}
-		if len(commits) > 0 {
-			args = append(args, "-p", commits[0])
-		}
-		id, err := r.git(ctx, args...)
-		if err != nil {
-			return "", nil, err
-		}
-		commits = append(commits, id)
+	const nobody = "Docket <> 0 +0000"
+	scratch := newPack(from)
+	base := scratch.addCommit(from, nil, nobody, nobody, "")
+	ours, theirs := scratch.addCommit(onto, []string{base}, nobody, nobody, ""), scratch.addCommit(to, []string{base}, nobody, nobody, "")
+	if err := r.store(ctx, scratch, step.StoreArgs()); err != nil {
+		return "", nil, err
 	}
-	return r.MergeTree(ctx, commits[2], commits[1])
+	return r.MergeTree(ctx, ours, theirs)
 }
 
 func (r *Repo) refuseInOtherTree(ctx context.Context, branch string) error {

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"docket/domain"
@@ -16,8 +15,7 @@ func (r *Repo) SearchOutgoing(ctx context.Context, p step.Push) (step.Push, erro
 	const mostListed = 100
 	bounded, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
-	args := diffArgs("-M", "--unified=0", "--inter-hunk-context=0", "--patch", "--root", "--format=", "--no-show-signature", "--no-notes", p.Commit, "--not")
-	args[slices.Index(args, "diff")] = "log"
+	args := logArgs("-M", "--unified=0", "--inter-hunk-context=0", "--root", "--format=", p.Commit, "--not")
 	for _, published := range []string{p.Target, p.Expected} {
 		if published != "" {
 			args = append(args, published)

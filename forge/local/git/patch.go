@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"docket/domain"
@@ -19,6 +20,13 @@ func diffArgs(args ...string) []string {
 		"-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false", "diff",
 		"--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/",
 	}, args...)
+}
+
+// logArgs is diffArgs for git log.
+func logArgs(args ...string) []string {
+	log := diffArgs(append([]string{"--patch", "--no-show-signature", "--no-notes"}, args...)...)
+	log[slices.Index(log, "diff")] = "log"
+	return log
 }
 
 // section is one file of a diff, or one commit of a log.

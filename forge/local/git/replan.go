@@ -53,9 +53,7 @@ func (r *Repo) resumePlanner(ctx context.Context, first step.Commit) (*planner, 
 	if err := checkBranch(head, first); err != nil {
 		return nil, err
 	}
-	if merges, err := r.merging(ctx); err != nil {
-		return nil, err
-	} else if err := checkMerging(merges, first.Merges); err != nil {
+	if err := r.checkMerge(ctx, first); err != nil {
 		return nil, err
 	}
 	return r.newPlanner(ctx, first.Branch)

@@ -6,11 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"docket/domain"
 	"docket/domain/step"
-	"docket/forge/local/internal/raw"
 )
 
 // plan replays the picks on Base, and describes the result.
@@ -24,16 +22,20 @@ func (w *rewriter) plan(ctx context.Context, picks step.Picks) (step.Rewrite, er
 	} else if err := w.checkShape(ctx); err != nil {
 		return w.Rewrite, err
 	}
-	p, err := w.newPlayer(ctx)
+	p := &player{}
+	err := together(
+		func() error {
+			return w.repo.withTrees(ctx, w.Head, func(t *trees) error { return w.replay(ctx, p, t, picks) })
+		},
+		func() (err error) {
+			if len(w.own) > 0 {
+				w.AlsoOn, err = w.repo.alsoOn(ctx, w.Branch, w.own[0].ID)
+			}
+			return err
+		},
+	)
 	if err != nil {
 		return w.Rewrite, err
-	}
-	for i, pick := range picks {
-		if err := p.foresee(ctx, picks[i:]); err != nil {
-			return w.Rewrite, err
-		} else if err := w.play(ctx, p, pick); err != nil {
-			return w.Rewrite, err
-		}
 	}
 	if w.Base == "" && len(w.After) == 0 {
 		return w.Rewrite, domain.Refuse("bad-rewrite", "That would leave the branch without any commit. Keep at least one.")
@@ -62,30 +64,28 @@ func (w *rewriter) checkShape(ctx context.Context) error {
 
 // player applies changes to a tree, one after another.
 type player struct {
-	repo *Repo
-	tree string
+	merger *trees
+	tree   string
 	// trees holds those of the commits that matter, and under "" the empty one.
 	trees map[string]string
-	// foreseen holds the trees that commits will have. spread says that foreseeing more is not worth trying.
-	foreseen map[string]string
-	spread   bool
 }
 
-func (w *rewriter) newPlayer(ctx context.Context) (p *player, err error) {
-	p = &player{repo: w.repo, trees: map[string]string{}, foreseen: map[string]string{}}
+func (w *rewriter) replay(ctx context.Context, p *player, merger *trees, picks step.Picks) (err error) {
+	p.merger, p.trees = merger, map[string]string{}
 	ids := []string{w.Base, w.Head}
 	for _, c := range w.own {
-		ids = append(ids, c.Parent())
+		p.trees[c.ID], ids = c.Tree, append(ids, c.Parent())
 	}
-	trees, err := w.repo.peel(ctx, "tree", ids...)
-	for i, id := range ids {
-		p.trees[id] = trees[i]
-	}
-	if _, root := p.trees[""]; root && err == nil {
-		p.trees[""], err = w.repo.treeOf(ctx, "")
+	for _, id := range ids {
+		if p.trees[id] == "" && err == nil {
+			p.trees[id], err = merger.of(id)
+		}
 	}
 	p.tree = p.trees[w.Base]
-	return p, err
+	for i := 0; i < len(picks) && err == nil; i++ {
+		err = w.play(ctx, p, picks[i])
+	}
+	return err
 }
 
 // play adds the pick's commit. Like git, it drops one that has become empty, but not one that always was.
@@ -93,13 +93,13 @@ func (w *rewriter) play(ctx context.Context, p *player, pick step.Pick) error {
 	start, changedAny := p.tree, false
 	for _, c := range pick.Commits {
 		changedAny = changedAny || c.Tree != p.trees[c.Parent()] && !c.IsMerge()
-		if err := p.apply(ctx, c); err != nil {
+		if err := p.apply(ctx, p.trees[c.Parent()], c.Tree, "Commit "+c.String()+" conflicts in its new place"); err != nil {
 			return err
 		}
 	}
 	for _, c := range pick.Changes {
 		changedAny = changedAny || c.Tree != c.Base
-		if err := p.fold(ctx, c); err != nil {
+		if err := p.apply(ctx, c.Base, c.Tree, "The changes for "+cmp.Or(domain.ShortID(c.Into), "a new commit")+" conflict with later ones"); err != nil {
 			return err
 		}
 	}
@@ -113,61 +113,17 @@ func (w *rewriter) play(ctx context.Context, p *player, pick step.Pick) error {
 	return nil
 }
 
-func (p *player) apply(ctx context.Context, c step.Recorded) error {
-	if tree := p.foreseen[c.ID]; tree != "" {
-		p.tree = tree
-		return nil
-	}
-	conflicts, err := p.merge(ctx, p.trees[c.Parent()], c.Tree, func() (step.Recorded, error) { return c, nil })
-	if len(conflicts) > 0 {
-		return refuseConflict("Commit "+c.String()+" conflicts in its new place", conflicts)
-	}
-	return err
-}
-
-func (p *player) fold(ctx context.Context, c step.Commit) error {
-	conflicts, err := p.merge(ctx, c.Base, c.Tree, func() (step.Recorded, error) {
-		base, err := p.repo.scratchCommit(ctx, c.Base, "")
-		if err != nil {
-			return step.Recorded{}, err
-		}
-		id, err := p.repo.scratchCommit(ctx, c.Tree, base)
-		return step.Recorded{ID: id, Parents: []string{base}}, err
-	})
-	if len(conflicts) > 0 {
-		return refuseConflict("The changes for "+cmp.Or(domain.ShortID(c.Into), "a new commit")+" conflict with later ones", conflicts)
+// apply makes the change between two trees, as git cherry-pick would.
+func (p *player) apply(ctx context.Context, from, to, conflict string) (err error) {
+	var conflicts []domain.Path
+	if p.tree, conflicts, err = p.merger.carryOver(ctx, from, to, p.tree); len(conflicts) > 0 {
+		return refuseConflict(conflict, conflicts)
 	}
 	return err
 }
 
 func refuseConflict(what string, paths []domain.Path) error {
 	return domain.Refuse("rewrite-conflict", "%s, in %s. Nothing was changed. Propose another place or order, or a new commit; or run git merge or git rebase yourself and resolve the conflict.", what, listPaths(paths))
-}
-
-// merge applies the difference between two trees, as git cherry-pick would. Only
-// if that takes a merge does it need them as a commit and its parent.
-func (p *player) merge(ctx context.Context, from, to string, commit func() (step.Recorded, error)) (conflicts []domain.Path, err error) {
-	if from == p.tree {
-		p.tree = to
-	}
-	if from == to || to == p.tree {
-		return nil, nil
-	}
-	theirs, err := commit()
-	if err != nil {
-		return nil, err
-	}
-	// Before 2.40 the merge base cannot be named, so our side is made a sibling of theirs.
-	ours, err := p.repo.scratchCommit(ctx, p.tree, theirs.Parent())
-	if err == nil {
-		p.tree, conflicts, err = p.repo.mergeTree(ctx, "--allow-unrelated-histories", ours, theirs.ID)
-	}
-	return conflicts, err
-}
-
-// scratchCommit makes a commit that no ref will lead to.
-func (r *Repo) scratchCommit(ctx context.Context, tree, parent string) (string, error) {
-	return r.Line(ctx, raw.Command{Args: step.Commit{Tree: tree}.BuildArgs(parent), Stdin: strings.NewReader("scratch\n")})
 }
 
 // listBefore says what becomes of each commit, and what is lost with those that were asked to go.
@@ -190,15 +146,10 @@ func (w *rewriter) listBefore(ctx context.Context, p *player) (err error) {
 		}
 		w.Before = append(w.Before, o)
 	}
-	if len(w.Before) == 0 {
+	if w.Onto == "" { // Then own holds no commit of a target's.
 		return nil
-	} else if w.Onto != "" { // Otherwise own holds no commit of a target's.
-		err = w.repo.CheckTargets(ctx, w.Rewrite)
 	}
-	if err == nil {
-		w.AlsoOn, err = w.repo.alsoOn(ctx, w.Branch, w.Before[0].ID)
-	}
-	return err
+	return w.repo.CheckTargets(ctx, w.Rewrite)
 }
 
 // listFiles notes how the checked-out files change, and refuses if uncommitted work is in the way.

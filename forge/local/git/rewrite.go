@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -17,22 +18,12 @@ import (
 // CheckRewrite refuses if anything that w depends on has changed since it was planned.
 func (r *Repo) CheckRewrite(ctx context.Context, w step.Rewrite) error {
 	return together(
-		func() error { return r.checkRewriteHead(ctx, w) },
+		func() error { _, err := r.checkHead(ctx, step.Commit{Branch: w.Branch}, w.Head); return err },
 		func() error { return r.refuseMidOperation(ctx) },
-		func() error { return r.checkRewriteSetup(ctx, w) },
+		func() error { return r.checkSetup(ctx, w.Sign, w.Hooks, rewriteHooks...) },
 		func() error { return r.CheckTargets(ctx, w) },
 		func() error { return r.checkRewriteContent(ctx, w) },
 	)
-}
-
-func (r *Repo) checkRewriteHead(ctx context.Context, w step.Rewrite) error {
-	_, err := r.checkHead(ctx, step.Commit{Branch: w.Branch}, w.Head)
-	return err
-}
-
-func (r *Repo) checkRewriteSetup(ctx context.Context, w step.Rewrite) error {
-	setup, err := r.rewriteSetup(ctx)
-	return cmp.Or(err, setup.check(w.Sign, w.Hooks))
 }
 
 func (r *Repo) checkRewriteContent(ctx context.Context, w step.Rewrite) error {
@@ -65,20 +56,8 @@ func (r *Repo) BuildRewrite(ctx context.Context, w step.Rewrite) (Built, error) 
 	if err != nil {
 		return Built{}, err
 	}
-	old, err := r.commits(ctx, "--ignore-missing", w.Head, "--not", w.Base)
-	built := Built{ID: w.Base, Output: output}
-	for i := 0; i < len(w.After) && err == nil; i++ {
-		message, author := messages[i], []string(nil)
-		if from := w.After[i].From; len(from) > 0 {
-			at := slices.IndexFunc(old, func(c step.Recorded) bool { return c.ID == from[0] })
-			if at < 0 {
-				return Built{}, refuseMoved(w.Branch)
-			}
-			message, author = cmp.Or(message, old[at].Message), authorEnv(old[at].Name, old[at].Email, old[at].Date)
-		}
-		built.ID, err = r.commitTree(ctx, w.AsCommit(i), built.ID, message, author)
-	}
-	return built, err
+	id, err := r.remake(ctx, w, messages)
+	return Built{ID: id, Output: output}, err
 }
 
 // passRewriteHooks returns the new message, if any, of each commit of After, with the trailers that hooks add.
@@ -154,14 +133,21 @@ func (r *Repo) LandRewrite(ctx context.Context, w step.Rewrite, id string) (Resu
 	if err := r.moveBranch(ctx, w.Branch, w.Head, id, w.LandArgs(id)); err != nil {
 		return Result{}, err
 	}
-	result := Result{Warnings: r.followRewrite(context.WithoutCancel(ctx), w, id)}
+	var result Result
+	var announcing sync.WaitGroup
+	var pairs string
+	announcing.Go(func() { pairs = r.announce(ctx, w, id) })
+	result.Warnings = r.followRewrite(context.WithoutCancel(ctx), w, id)
+	announcing.Wait()
 	if w.Runs(step.PostCheckout) {
 		result.afterHook(step.PostCheckout)(r.Run(ctx, raw.Git(w.PostCheckoutArgs(id)...)))
 	}
 	if w.Runs(step.PostCommit) {
 		result.afterHook(step.PostCommit)(r.Run(ctx, raw.Git(step.HookArgs(step.PostCommit, "")...)))
 	}
-	r.announce(ctx, w, id, &result)
+	if w.Runs(step.PostRewrite) && pairs != "" {
+		result.afterHook(step.PostRewrite)(r.feedHook(ctx, step.PostRewrite, pairs, w.Verb()))
+	}
 	return result, nil
 }
 
@@ -178,8 +164,9 @@ func (r *Repo) followRewrite(ctx context.Context, w step.Rewrite, id string) (wa
 	return nil
 }
 
-// announce leaves what git leaves after a rewrite: ORIG_HEAD, copies of the notes, and word to the post-rewrite hook.
-func (r *Repo) announce(ctx context.Context, w step.Rewrite, id string, result *Result) {
+// announce leaves what git leaves after a rewrite: ORIG_HEAD and copies of the notes.
+// It returns the old and new ids, as the post-rewrite hook reads them.
+func (r *Repo) announce(ctx context.Context, w step.Rewrite, id string) string {
 	if !w.Amends() {
 		_, _ = r.git(ctx, "update-ref", "ORIG_HEAD", w.Head) // The reflog has it too.
 	}
@@ -190,13 +177,8 @@ func (r *Repo) announce(ctx context.Context, w step.Rewrite, id string, result *
 			list.WriteString(pair.Old + " " + pair.New + "\n")
 		}
 	}
-	if list.Len() == 0 {
-		return
-	}
 	_, _ = r.Run(ctx, raw.Command{Args: []string{"notes", "copy", "--for-rewrite=" + w.Verb()}, Stdin: strings.NewReader(list.String())}) // Git ignores a failure too.
-	if w.Runs(step.PostRewrite) {
-		result.afterHook(step.PostRewrite)(r.feedHook(ctx, step.PostRewrite, list.String(), w.Verb()))
-	}
+	return list.String()
 }
 
 // Rewritten says what replaced what, given the head that w was built with.

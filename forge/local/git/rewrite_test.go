@@ -330,17 +330,18 @@ func TestARewrittenBranchReplacesOnlyWhatIsTheUsers(t *testing.T) {
 	refused(t, err, "on-target")
 }
 
-func TestTheProcessesOfAFoldsPlanDoNotGrowWithItsDepth(t *testing.T) {
+func TestTheProcessesOfAFoldDoNotGrowWithItsDepth(t *testing.T) {
 	f, ids := branched(t)
 	processes := func(more int) int {
 		for i := range more {
 			f.Write("b", strings.Repeat("b\n", more+i))
 			f.Git("commit", "--quiet", "--message", "More", "b")
 		}
-		f.Write("a", "fixed\n")
+		f.Write("a", strings.Repeat("fixed\n", more))
 		trace := f.t.TempDir() + "/trace"
 		t.Setenv("GIT_TRACE", trace)
-		f.folded(into(ids[0], "a"))
+		f.rewrite(f.folded(into(ids[0], "a")))
+		ids = strings.Fields(f.Git("rev-list", "--reverse", "main.."))
 		return strings.Count(gittest.At(t, "/").Read(trace), "trace: built-in:")
 	}
 	equal(t, processes(2), processes(8))

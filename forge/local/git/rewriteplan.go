@@ -101,7 +101,7 @@ func (r *Repo) newRewriter(ctx context.Context) (*rewriter, error) {
 		func() error { return r.refuseMidOperation(ctx) },
 		func() (err error) { w.user, err = r.userEmail(ctx); return err },
 		func() (err error) { head, err = r.Head(ctx); return err },
-		func() (err error) { setup, err = r.rewriteSetup(ctx); return err },
+		func() (err error) { setup, err = r.commitSetup(ctx, rewriteHooks...); return err },
 	)
 	if err != nil {
 		return nil, err
@@ -118,9 +118,8 @@ func (r *Repo) newRewriter(ctx context.Context) (*rewriter, error) {
 	return w, err
 }
 
-func (r *Repo) rewriteSetup(ctx context.Context) (commitSetup, error) {
-	return r.commitSetup(ctx, step.PreRebase, step.PostCheckout, step.PostRewrite)
-}
+// rewriteHooks are those that a rewrite runs besides a commit's.
+var rewriteHooks = []string{step.PreRebase, step.PostCheckout, step.PostRewrite}
 
 // moveOnto takes the commits that git rebase would: no merges, and none that the target has a copy of.
 func (w *rewriter) moveOnto(ctx context.Context, name string) error {

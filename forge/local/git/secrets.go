@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"docket/domain"
 	"docket/domain/secret"
 	"docket/domain/step"
@@ -51,10 +53,13 @@ func (s search) mark(ctx context.Context, files []step.File, env []string, opera
 			files[i].Unread, wanted = true, append(wanted, &files[i])
 		}
 	}
+	var searching errgroup.Group
+	searching.SetLimit(2) // Each may hold a diff of longestDiff.
 	for some := range slices.Chunk(wanted, filesPerDiff) {
-		if err := s.markSome(ctx, some, env, operands); err != nil && ctx.Err() == nil {
-			return err
-		}
+		searching.Go(func() error { return s.markSome(ctx, some, env, operands) })
+	}
+	if err := searching.Wait(); ctx.Err() == nil {
+		return err
 	}
 	return nil
 }

@@ -41,19 +41,26 @@ func (c change) conflicted() bool {
 // status lists changes in the order of their paths.
 type status []change
 
+// status has tracked and untracked files looked for side by side, which git would do in turn.
 func (r *Repo) status(ctx context.Context) (status, error) {
-	out, err := r.Output(ctx, raw.Git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"))
+	var tracked, untracked string
+	err := together(func() (err error) {
+		tracked, err = r.Output(ctx, raw.Git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"))
+		return err
+	}, func() (err error) {
+		untracked, err = r.Output(ctx, raw.Git("ls-files", "-z", "--others", "--exclude-standard"))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	var all, merged status
-	for _, record := range split(out, nul) {
-		name, nested := strings.CutSuffix(record[len("XY "):], "/")
-		c := change{path: domain.Path(name), staged: record[0], unstaged: record[1], nested: nested}
-		if c.staged == '?' {
-			c.staged, c.unstaged, c.untracked = ' ', ' ', true
-		}
-		all = append(all, c)
+	for _, record := range split(tracked, nul) {
+		all = append(all, change{path: domain.Path(record[len("XY "):]), staged: record[0], unstaged: record[1]})
+	}
+	for _, record := range split(untracked, nul) {
+		name, nested := strings.CutSuffix(record, "/")
+		all = append(all, change{path: domain.Path(name), staged: ' ', unstaged: ' ', untracked: true, nested: nested})
 	}
 	slices.SortStableFunc(all, func(a, b change) int { return byPath(a, b.path) })
 	for _, c := range all {

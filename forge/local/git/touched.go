@@ -3,13 +3,8 @@ package git
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"docket/domain"
 	"docket/domain/step"
@@ -18,8 +13,8 @@ import (
 // Bounds on what a model is told of a branch's history.
 const (
 	mostTold   = 50
-	mostBlamed = 20
 	mostTraced = 200
+	mostHunks  = 20
 )
 
 // History is what a model needs to fold changes into a branch's commits, or to rewrite them.
@@ -30,164 +25,111 @@ type History struct {
 	Text string
 }
 
-// History lists the commits that may be rewritten, and which of them last touched
-// each uncommitted hunk of the files.
-func (r *Repo) History(ctx context.Context, head Head, files []domain.Path) (History, error) {
+// rewritable returns the newest of the branch's commits that may be rewritten, oldest first.
+func (r *Repo) rewritable(ctx context.Context, head Head) ([]step.Recorded, error) {
 	if head.Branch == "" || head.Commit == "" {
-		return History{}, nil
+		return nil, nil
 	}
 	c, err := r.config(ctx)
 	if err != nil {
-		return History{}, err
+		return nil, err
 	}
 	targets, err := r.targetsOf(ctx, c, head.Branch)
 	if err != nil {
-		return History{}, err
+		return nil, err
 	}
-	own, err := r.ownCommits(ctx, head.Commit, targets, mostTold)
+	return r.ownCommits(ctx, head.Commit, targets, mostTold)
+}
+
+// history lists the commits, and which of them last touched each uncommitted hunk of the files.
+func (r *Repo) history(ctx context.Context, own []step.Recorded, files []domain.Path) (History, error) {
 	if len(own) == 0 {
-		return History{}, err
+		return History{}, nil
 	}
 	var b report
-	var list strings.Builder
+	var list, touched strings.Builder
 	for _, commit := range own {
 		fmt.Fprintf(&list, "%s %.200s\n", domain.ShortID(commit.ID), domain.OneLine(commit.Original("").Subject))
 	}
 	b.add("This branch's own commits, oldest first", list.String())
-	touched, err := r.lastTouched(ctx, own, files[:min(len(files), mostTraced)])
-	b.add("The commit that last touched each hunk, by its lines in the working file (the others build on none of them)", touched)
+	files = files[:min(len(files), mostTraced)]
+	traces, err := r.trace(ctx, own, files)
+	for _, name := range files {
+		if touched.Len() < listBudget {
+			touched.WriteString(describeTraces(name, traces[name]))
+		}
+	}
+	b.add("The commit that last touched each hunk, by its lines in the working file (the others build on none of them)", touched.String())
 	return History{Last: &own[len(own)-1], Text: b.String()}, err
 }
 
-// touch is the newest of a branch's commits that changed a file.
-type touch struct {
-	path   domain.Path
-	commit string
-	// created says that the commit added the file, so that all lines are its own.
-	created bool
+// trace follows an uncommitted hunk back through the commits.
+type trace struct {
+	// working are its lines in the working file, and at those that it changes in the commit that has been reached.
+	working, at lineSpan
+	// commit is the one that last touched them, once that is known.
+	commit *step.Recorded
 }
 
-func (r *Repo) lastTouched(ctx context.Context, own []step.Recorded, files []domain.Path) (string, error) {
-	touches, err := r.touches(ctx, own, files)
-	told := make([]string, len(touches))
-	var blaming errgroup.Group
-	blaming.SetLimit(4)
-	blamed := 0
-	for i, t := range touches {
-		told[i] = fmt.Sprintf("%s: %s\n", t.path, domain.ShortID(t.commit))
-		if !t.created && blamed < mostBlamed {
-			blamed++
-			blaming.Go(func() error {
-				if hunks, err := r.blameHunks(ctx, own, t.path); err == nil { // Otherwise the file's own last commit will do.
-					told[i] = hunks
-				}
-				return ctx.Err()
-			})
-		} else if !t.created {
-			told[i] = fmt.Sprintf("%s: %s, for the file as a whole\n", t.path, domain.ShortID(t.commit))
-		}
-	}
-	if err == nil {
-		err = blaming.Wait()
-	}
-	return strings.Join(told, ""), err
-}
-
-// touches returns one for each of the files that the commits change.
-func (r *Repo) touches(ctx context.Context, own []step.Recorded, files []domain.Path) (found []touch, err error) {
+// trace reads the commits' diffs, newest first, until each hunk has met one that touches it.
+func (r *Repo) trace(ctx context.Context, own []step.Recorded, files []domain.Path) (map[domain.Path][]trace, error) {
+	traces, open := map[domain.Path][]trace{}, 0
 	if len(files) == 0 {
 		return nil, nil
 	}
-	args := []string{"--literal-pathspecs", "log", "--first-parent", "--diff-merges=off", "--root", "--no-follow", "--no-renames", "--no-show-signature", "--name-status", "-z", "--format=%H", rangeOf(own), "--"}
-	for _, name := range files {
-		args = append(args, string(name))
-	}
-	out, err := r.git(ctx, args...)
-	var commit string
-	for records := split(out, nul); len(records) > 0; records = records[1:] {
-		letter := strings.TrimSpace(records[0])
-		if len(letter) > 1 || len(records) == 1 {
-			commit = letter
-			continue
+	err := r.eachFilesHunks(ctx, diffArgs("HEAD"), files, func(_ string, name domain.Path, hunks []hunk) bool {
+		for _, h := range hunks[:min(len(hunks), mostHunks)] {
+			traces[name], open = append(traces[name], trace{working: h.after.around(), at: h.before.around()}), open+1
 		}
-		records = records[1:]
-		if name := domain.Path(records[0]); !slices.ContainsFunc(found, func(t touch) bool { return t.path == name }) {
-			found = append(found, touch{name, commit, letter == "A"})
+		return true
+	})
+	if err != nil || open == 0 {
+		return nil, err
+	}
+	log := logArgs("--first-parent", "--diff-merges=first-parent", "--root", "--no-follow", "--format=%x01%H", rangeOf(own))
+	return traces, r.eachFilesHunks(ctx, log, files, func(id string, name domain.Path, hunks []hunk) bool {
+		at := slices.IndexFunc(own, func(c step.Recorded) bool { return c.ID == id })
+		for i, t := range traces[name] {
+			if t.commit == nil && at >= 0 && traces[name][i].meets(hunks) {
+				traces[name][i].commit, open = &own[at], open-1
+			}
+		}
+		return open > 0
+	})
+}
+
+// meets reports whether a commit's hunks touch the lines, and otherwise moves to where those were before it.
+func (t *trace) meets(hunks []hunk) bool {
+	now := t.at
+	for _, h := range hunks {
+		if h.after.length() > 0 && h.after.from <= now.to && now.from <= h.after.to {
+			return true
+		}
+		if h.after.to < now.from {
+			t.at.from += h.before.length() - h.after.length()
+		}
+		if h.after.to < now.to {
+			t.at.to += h.before.length() - h.after.length()
 		}
 	}
-	return found, err
+	return false
+}
+
+// describeTraces leaves out the lines that a merge has brought, which are not the branch's own.
+func describeTraces(name domain.Path, traces []trace) (text string) {
+	whole := !slices.ContainsFunc(traces, func(t trace) bool { return t.commit != traces[0].commit })
+	for _, t := range traces {
+		switch {
+		case t.commit == nil || t.commit.IsMerge():
+		case whole:
+			return fmt.Sprintf("%s: %s\n", name, domain.ShortID(t.commit.ID))
+		default:
+			text += fmt.Sprintf("%s:%d-%d: %s\n", name, t.working.from, t.working.to, domain.ShortID(t.commit.ID))
+		}
+	}
+	return text
 }
 
 func rangeOf(commits []step.Recorded) string {
 	return strings.TrimPrefix(commits[0].Parent()+".."+commits[len(commits)-1].ID, "..")
-}
-
-// blameHunks has a line for each hunk of a file that builds on one of the commits.
-func (r *Repo) blameHunks(ctx context.Context, own []step.Recorded, name domain.Path) (string, error) {
-	const mostHunks = 20
-	runs, err := r.blameRuns(ctx, own, name)
-	if err != nil {
-		return "", err
-	}
-	var told []string
-	args := slices.Concat([]string{"-c", bigFiles, "--literal-pathspecs"}, diffArgs("--no-renames", "--unified=0", "--inter-hunk-context=0", "HEAD", "--", string(name)))
-	err = r.eachSection(ctx, args, "@@ ", maxLine, func(hunk section) bool {
-		if f := strings.Fields(hunk.text); f[0] == "@@" && len(f) > 2 {
-			from, to := lineRange(f[1])
-			if newest := runs.newest(from, to); newest >= 0 {
-				from, to = lineRange(f[2])
-				told = append(told, fmt.Sprintf("%s:%d-%d: %s\n", name, from, to, domain.ShortID(own[newest].ID)))
-			}
-		}
-		return len(told) < mostHunks
-	})
-	return strings.Join(told, ""), err
-}
-
-// lineRange reads one side of a hunk's header. A side without lines stands for the two around it.
-func lineRange(side string) (from, to int) {
-	start, count, counted := strings.Cut(side[1:], ",")
-	from, _ = strconv.Atoi(start) // Git prints numbers.
-	n, _ := strconv.Atoi(count)
-	switch {
-	case !counted:
-		return from, from
-	case n == 0:
-		return from, from + 1
-	}
-	return from, from + n - 1
-}
-
-// blameRun is lines of a file that one commit wrote, given by its place among the branch's.
-type blameRun struct{ commit, from, to int }
-
-type blameRuns []blameRun
-
-func (runs blameRuns) newest(from, to int) int {
-	newest := -1
-	for _, run := range runs {
-		if run.from <= to && from <= run.to {
-			newest = max(newest, run.commit)
-		}
-	}
-	return newest
-}
-
-func (r *Repo) blameRuns(ctx context.Context, own []step.Recorded, name domain.Path) (runs blameRuns, err error) {
-	args := []string{"blame", "--incremental", "--no-textconv", "--ignore-revs-file=", rangeOf(own), "--", string(name)}
-	err = r.eachSection(ctx, args, eachLine, maxLine, func(line section) bool {
-		var id string
-		var was, from, n int
-		if read, _ := fmt.Sscan(line.text, &id, &was, &from, &n); read == 4 {
-			runs = append(runs, blameRun{slices.IndexFunc(own, func(c step.Recorded) bool { return c.ID == id }), from, from + n - 1})
-		}
-		return true
-	})
-	return runs, err
-}
-
-// mergeMessage returns the one that git has prepared for the merge in progress.
-func (r *Repo) mergeMessage() string {
-	text, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_MSG")) // The model can do without.
-	return string(text[:min(len(text), 4<<10)])
 }

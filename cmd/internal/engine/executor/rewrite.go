@@ -80,13 +80,19 @@ func (a *Actor) rewrite(ctx context.Context, seq step.Sequence, record Recorder)
 	if err := record(ctx, step.Built{Position: seq.Next(), Commit: built.ID}); err != nil {
 		return step.Finished{}, err
 	}
+	// The commits take as long to read as to land.
+	read := make(chan step.Finished, 1)
+	go func() {
+		read <- a.withPrints(ctx, seq.Current(), a.withFates(context.WithoutCancel(ctx), w, done(git.Result{}, built.ID)))
+	}()
 	result, err := a.Repo.LandRewrite(ctx, w, built.ID)
-	result.Output = strings.TrimSpace(built.Output + "\n" + result.Output)
-	finished := done(result, built.ID)
 	if err != nil {
-		finished, err = afterFailure(ctx, err, built.ID, func(ctx context.Context) git.Settlement { return a.Repo.SettleRewrite(ctx, w, built.ID) })
+		finished, err := afterFailure(ctx, err, built.ID, func(ctx context.Context) git.Settlement { return a.Repo.SettleRewrite(ctx, w, built.ID) })
+		return a.withFates(context.WithoutCancel(ctx), w, finished), err
 	}
-	return a.withFates(context.WithoutCancel(ctx), w, finished), err
+	finished := <-read
+	finished.Detail, finished.Output = strings.Join(result.Warnings, "\n"), strings.TrimSpace(built.Output+"\n"+result.Output)
+	return finished, nil
 }
 
 func (a *Actor) lookForRewrite(ctx context.Context, seq step.Sequence) (step.Finished, error) {

@@ -35,7 +35,7 @@ func (r *run) commitBrief(ctx context.Context, mode herald.Mode) (string, error)
 	if err != nil {
 		return "", err
 	}
-	brief, err := r.task(ctx, work)
+	brief, err := r.task(work)
 	if err != nil {
 		return "", err
 	} else if r.change == rewrite {

@@ -79,11 +79,8 @@ func (h *Herald) tryRewrite(ctx context.Context, s agent.Session, r *run, w step
 }
 
 // task returns what the model is to do with the work and the branch's history.
-func (r *run) task(ctx context.Context, work git.Context) (string, error) {
-	history, err := r.actor.Repo.History(ctx, work.Head, work.Tracked)
-	switch {
-	case err != nil:
-		return "", err
+func (r *run) task(work git.Context) (string, error) {
+	switch history := work.History; {
 	case work.Merging && r.change != "":
 		return "", domain.Refuse("operation-in-progress", "A merge is in progress. Conclude it with /herald commit, or abort it.")
 	case work.Merging:
