@@ -13,12 +13,13 @@ import (
 // Hooks are tried before the yes only as long as they are the user's own. These
 // rules say what belongs to them, and err on the side of too much.
 
-// Setups remembers, for each session, that its agent has changed the hooks.
+// Setups remembers that an agent has changed the hooks: for its session, and for
+// the clone if no commit would show the change.
 var Setups = domain.Machine[HooksChanged, HooksChanged]{
 	Kind:   "hooks",
 	Events: domain.NewCatalog(HooksChanged{}),
 	Decide: func(known, found HooksChanged) ([]domain.Event, error) {
-		if known.What != "" {
+		if (known.What == "") == (found.What == "") {
 			return nil, nil
 		}
 		return []domain.Event{found}, nil
@@ -28,7 +29,7 @@ var Setups = domain.Machine[HooksChanged, HooksChanged]{
 
 // HooksChanged says that a hook, or what configures one, changed while the agent worked.
 type HooksChanged struct {
-	// What is a file or a setting of git's.
+	// What is a file or a setting of git's. It is empty once the user has had the changed hooks run.
 	What domain.Path `json:"what"`
 }
 
@@ -36,6 +37,9 @@ type HooksChanged struct {
 func (HooksChanged) Type() string { return "herald.hooks_changed" }
 
 func (e HooksChanged) String() string {
+	if e.What == "" {
+		return "the changed hooks have run with the user's approval"
+	}
 	return e.What.String() + " changed while the agent worked, so hooks now run only after a yes"
 }
 

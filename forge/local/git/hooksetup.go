@@ -32,6 +32,21 @@ func (s HookSetup) Differs(from HookSetup) domain.Path {
 	return ""
 }
 
+// Uncommittable returns the part that no commit takes: git's settings, its folder,
+// what husky installs, and whatever lies outside the working tree.
+func (s HookSetup) Uncommittable() HookSetup {
+	part := HookSetup{}
+	for name, digest := range s {
+		if slices.ContainsFunc([]string{setting, ".git/", ".husky/_/", "/"}, func(start string) bool { return strings.HasPrefix(string(name), start) }) {
+			part[name] = digest
+		}
+	}
+	return part
+}
+
+// setting begins the name of one of git's.
+const setting = "git's "
+
 // HookSetup reads git's settings, the hooks, the configuration at the top of the
 // working tree, and the programs that any of those name.
 func (r *Repo) HookSetup(ctx context.Context) (HookSetup, error) {
@@ -85,7 +100,7 @@ type setupWalk struct {
 func (w *setupWalk) settings(c config) {
 	for key, values := range c {
 		if herald.SettingBearsOnHooks(key) {
-			w.found[domain.Path("git's "+key)] = digest(values)
+			w.found[domain.Path(setting+key)] = digest(values)
 		}
 		if strings.HasPrefix(key, "hook.") {
 			w.follow(w.top, strings.Join(values, "\n"))

@@ -3,6 +3,7 @@
 package herald
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -72,6 +73,8 @@ type run struct {
 	change string
 	// more says that the model has work left once a light run is over.
 	more atomic.Bool
+	// untried says that the latest proposal's hooks wait for the yes.
+	untried atomic.Bool
 	// byDialog says that only a dialog can approve.
 	byDialog bool
 	// takenBack holds the journal's steps, of hooks that were tried, that are dealt with.
@@ -160,7 +163,7 @@ func (r *run) within(ctx context.Context) (context.Context, context.CancelFunc) 
 
 func (h *Herald) showStatus(r *run, doing string) {
 	if r.life.Err() == nil && r.State().Active() {
-		h.host.Status(label, "Herald "+string(r.State().Mode)+": "+doing+" · /herald cancel")
+		h.host.Status(label, "Herald "+cmp.Or(r.change, string(r.State().Mode))+": "+doing+" · /herald cancel")
 	}
 }
 

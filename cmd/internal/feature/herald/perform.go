@@ -85,6 +85,7 @@ func (h *Herald) perform(ctx context.Context, r *run, args runArgs, title string
 	defer r.performing.Store(false)
 	from := r.State().Proposal.Next().Index
 	last, undo, err := h.attemptUndoably(ctx, r, args)
+	h.acceptSetup(ctx, r)
 	if proposal := r.State().Proposal; len(proposal.Results) > from {
 		text := view.Results(title, proposal, from).Markdown()
 		if domain.RefusalCode(err) == "not-approved" {

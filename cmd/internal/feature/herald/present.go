@@ -57,5 +57,5 @@ func howToAnswer(e herald.Proposed) string {
 	if len(step.NewMessages(e.Steps)) > 0 {
 		also = "`/herald edit` rewords, "
 	}
-	return fmt.Sprintf("Reply **yes** to %s, or say what to change. %s`/herald cancel` leaves. (%s)", action, also, e.ID)
+	return fmt.Sprintf("Reply **yes** to %s, or say what to change. (%s)\n%s`/herald cancel` ends it.", action, e.ID, also)
 }

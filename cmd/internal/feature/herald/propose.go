@@ -63,6 +63,7 @@ func (h *Herald) propose(ctx context.Context, r *run, proposal herald.Propose) (
 	if _, _, err := r.Do(ctx, proposal); err != nil {
 		return "", err
 	}
+	r.untried.Store(proposal.Untried != "")
 	h.showStatus(r, "waiting for your reply")
 	_, err := h.host.Send(ctx, r.present(ctx, herald.Proposed(proposal), earlier))
 	return proposal.ID, err

@@ -2,6 +2,8 @@ package herald
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +19,7 @@ import (
 	"docket/domain/step"
 	"docket/eventstore"
 	"docket/forge/local/git"
+	"docket/forge/local/locate"
 )
 
 // setupWatch compares the hooks' setup before and after the agent's work. That
@@ -72,6 +75,9 @@ func (h *Herald) checkSetup(ctx context.Context, working bool) error {
 	if changed := now.Differs(h.setup.before); err == nil && changed != "" && len(now) > 0 {
 		_, _, err = h.changed.Do(ctx, herald.HooksChanged{What: changed})
 	}
+	if changed := now.Uncommittable().Differs(h.setup.before.Uncommittable()); err == nil && changed != "" && len(now) > 0 {
+		_, _, err = h.changedInClone(h.setup.dir).Do(ctx, herald.HooksChanged{What: changed})
+	}
 	if err == nil && !working && !h.journal.HasJobs() {
 		h.setup.dir = ""
 	}
@@ -112,7 +118,7 @@ func (h *Herald) whyNotTry(ctx context.Context, s agent.Session, r *run, plan st
 }
 
 // agentsChange returns a part of the hooks' setup that this session's agent has
-// changed, or that an earlier one has and nobody has committed since.
+// changed, or that an earlier one has and nobody has committed or approved since.
 func (h *Herald) agentsChange(ctx context.Context, r *run, plan step.Plan) (domain.Path, error) {
 	touched, err := h.journal.Touched(ctx, r.actor.Repo.Top)
 	if err != nil {
@@ -133,7 +139,28 @@ func (h *Herald) agentsChange(ctx context.Context, r *run, plan step.Plan) (doma
 		return "", err
 	}
 	known, err := h.changed.Load(ctx)
+	if known.What == "" && err == nil {
+		known, err = h.changedInClone(r.actor.Repo.Top).Load(ctx)
+	}
 	return known.What, err
+}
+
+// changedInClone is what later sessions learn of a change that the working tree does not show.
+func (h *Herald) changedInClone(dir string) *engine.Stream[herald.HooksChanged, herald.HooksChanged] {
+	tree, _ := locate.Around(dir) // There are hooks, so there is one.
+	id := fmt.Sprintf("clone-%.8x", sha256.Sum256([]byte(tree.CommonDir)))
+	return engine.Open(h.engine, herald.Setups, id, eventstore.Scope{Repo: tree.Top})
+}
+
+// acceptSetup is for when a proposal's steps are done. If its hooks waited for the
+// yes, later sessions may try them again.
+func (h *Herald) acceptSetup(ctx context.Context, r *run) {
+	if !r.untried.Load() || !r.State().Proposal.Complete() {
+		return
+	}
+	if _, _, err := h.changedInClone(r.actor.Repo.Top).Do(ctx, herald.HooksChanged{}); err != nil {
+		h.engine.Log().Warn("cannot record that the hooks have run", "error", err)
+	}
 }
 
 // resumeSetup carries what is known of the hooks over a fork, and assumes the

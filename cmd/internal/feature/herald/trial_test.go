@@ -192,6 +192,21 @@ func TestAChangedHookIsRememberedAfterARestart(t *testing.T) {
 	s.wantFile(".git/ran", "")
 }
 
+func TestAnEarlierSessionsHookWaitsUntilItHasHadAYes(t *testing.T) {
+	s := newStory(t)
+	s.say("add a hook", testkit.Bash(`printf '#!/bin/sh\necho ran >>.git/ran' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`))
+	s.pi.Quit()
+	s.start()
+	s.say("commit this", plan("a"))
+	s.wantText(s.proposal().text, "may have changed .git/hooks/pre-commit")
+	s.wantFile(".git/ran", "")
+	s.yes()
+	s.pi.Quit()
+	s.start()
+	s.say("commit this", plan("b"))
+	s.wantFile(".git/ran", "ran\nran\n")
+}
+
 func TestTheUsersOwnChangeToAHookIsTried(t *testing.T) {
 	s := newStory(t)
 	s.say("write", write("a.txt", "agent\n"))
