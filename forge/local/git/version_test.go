@@ -10,7 +10,7 @@ import (
 
 func TestTheReadmeNamesTheOldestVersion(t *testing.T) {
 	readme, err := os.ReadFile("../../../README.md")
-	if want := "git " + git.OldestVersion + " or later"; err != nil || strings.Count(string(readme), want) != 1 {
+	if want := "git " + git.OldestVersion; err != nil || strings.Count(string(readme), want) != 1 {
 		t.Errorf("README.md does not say %q once (%v)", want, err)
 	}
 }
