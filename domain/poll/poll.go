@@ -17,8 +17,12 @@ type Pace struct {
 	Backoff func(failures int) time.Duration
 }
 
-// After returns the end of a wait with jitter, which only ever shortens it.
-func (p Pace) After(wait time.Duration) time.Time { return p.Now.Add(wait - p.partOf(wait/4)) }
+// After returns the end of a wait with jitter, which shortens it by up to a quarter. Waits
+// of one length end on a grid, so that a process with many subjects wakes for several at once.
+func (p Pace) After(wait time.Duration) time.Time {
+	grid := wait / 30
+	return p.Now.Add(wait - p.partOf(wait/4-grid)).Truncate(grid)
+}
 
 func (p Pace) partOf(wait time.Duration) time.Duration {
 	return time.Duration(p.Chance * float64(wait))

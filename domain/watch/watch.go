@@ -133,14 +133,15 @@ func become(status Status) func(*Watch) {
 // arm also asks for a check of the host's paused watches: one login serves them all.
 func (s State) arm(e Armed) State {
 	if s.Find(e.Change) == nil {
-		s.Watches = append(slices.Clip(s.Watches), &Watch{Key: e.Change.Key(), Status: IsWatching})
+		s.Watches = slices.Concat(s.Watches, []*Watch{{Key: e.Change.Key(), Status: IsWatching, Change: e.Change, Place: e.Place, Since: e.At}})
+	} else {
+		s = s.update(e.Change, func(w *Watch) {
+			w.Change, w.Place, w.Since = e.Change, e.Place, e.At
+			if w.Ended() {
+				w.Status, w.Draft, w.Target = IsWatching, false, ""
+			}
+		})
 	}
-	s = s.update(e.Change, func(w *Watch) {
-		w.Change, w.Place, w.Since = e.Change, e.Place, e.At
-		if w.Ended() {
-			w.Status, w.Draft, w.Target = IsWatching, false, ""
-		}
-	})
 	for i, w := range s.Watches {
 		if w.Status == IsPaused && w.Change.Host == e.Change.Host {
 			asked := *w

@@ -58,6 +58,8 @@ type track struct {
 	busy     *semaphore.Weighted
 	schedule poll.Schedule
 	trouble  error
+	// passedOver says that a step has found it busy, and so may have missed a request for it.
+	passedOver atomic.Bool
 }
 
 // NewPoller returns a poller that does nothing until it is run.
@@ -110,22 +112,30 @@ func (p *Poller) Step(ctx context.Context) (wait time.Duration, trouble error) {
 	jobs, err := p.survey(ctx)
 	wait = Heartbeat
 	for _, j := range jobs {
+		j.passedOver.Store(true) // Beforehand, for a check that is just ending.
 		if !j.busy.TryAcquire(1) {
 			continue
 		}
+		j.passedOver.Store(false)
 		trouble = cmp.Or(trouble, j.trouble)
 		if left := j.wait(len(jobs) > 1); left > 0 {
 			wait = min(wait, left)
 			j.busy.Release(1)
 			continue
 		}
-		p.checks.Go(func() {
-			defer p.rouse()
-			defer j.busy.Release(1)
-			j.trouble = j.check(ctx)
-		})
+		p.checks.Go(func() { p.check(ctx, j, len(jobs) > 1) })
 	}
 	return wait, cmp.Or(err, trouble)
+}
+
+// check leaves the next step to the heartbeat if that is soon enough, since a step looks at every subject.
+func (p *Poller) check(ctx context.Context, j job, amongOthers bool) {
+	j.trouble = j.check(ctx)
+	urgent := j.trouble != nil || j.wait(amongOthers) < Heartbeat
+	j.busy.Release(1)
+	if urgent || j.passedOver.Load() {
+		p.rouse()
+	}
 }
 
 // Await returns once the check that was last asked of a subject has been made.
@@ -168,9 +178,11 @@ func (p *Poller) survey(ctx context.Context) (map[string]job, error) {
 	if err != nil {
 		return nil, err
 	}
-	jobs, tracks := map[string]job{}, map[string]*track{}
+	jobs, tracks := make(map[string]job, len(subjects)), make(map[string]*track, len(subjects))
 	for key, subject := range subjects {
-		tracks[key] = cmp.Or(p.tracks[key], &track{busy: semaphore.NewWeighted(1)})
+		if tracks[key] = p.tracks[key]; tracks[key] == nil {
+			tracks[key] = &track{busy: semaphore.NewWeighted(1)}
+		}
 		subject.Since = latest(subject.Since, *p.since.Load())
 		if asked, ok := p.asked.Load(key); ok {
 			subject.Since = latest(subject.Since, asked.(time.Time))

@@ -57,7 +57,7 @@ func All[T any](c *Conn, list Pager[T]) ([]T, error) {
 // pages of open requests while that has cost less than asking for the missing
 // ones singly would, so it never makes more than twice the calls it has to.
 func Poll(numbers []int, open Pager[change.Request], get func(int) (change.Request, error)) (map[int]change.Request, error) {
-	found, missing := map[int]change.Request{}, map[int]bool{}
+	found, missing := make(map[int]change.Request, len(numbers)), make(map[int]bool, len(numbers))
 	for _, number := range numbers {
 		missing[number] = true
 	}

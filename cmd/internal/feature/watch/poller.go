@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"docket/cmd/internal/engine"
+	"docket/domain/change"
 	"docket/domain/watch"
 	"docket/eventstore/lock"
 )
@@ -27,9 +28,10 @@ type Poller struct {
 
 	mu     sync.Mutex
 	owners map[string]owner
-	// repos holds the owners' watches, as they were at the revisions in sorted.
-	repos  map[string]*repository
-	sorted map[string]engine.Revision
+	// repos and subjects hold the owners' watches, as they were at the revisions in sorted.
+	subjects map[string]engine.Subject
+	repos    map[string]*repository
+	sorted   map[string]engine.Revision
 	// seen is how far `docket serve` has read the log.
 	seen position
 	// presence tells `docket serve`, whose login may not be as good, in which
@@ -86,16 +88,10 @@ func (p *Poller) survey(ctx context.Context) (map[string]engine.Subject, error) 
 	if err := p.load(ctx); err != nil {
 		return nil, err
 	}
-	repos := p.repositories()
-	p.leaveAllBut(repos)
-	subjects := map[string]engine.Subject{}
-	for key, r := range repos {
-		if err := p.attend(r); err != nil {
-			return nil, err
-		}
-		subjects[key] = r.subject()
+	if p.sort() {
+		p.leaveAllBut(p.repos)
 	}
-	return subjects, nil
+	return p.subjects, p.attend()
 }
 
 func (p *Poller) load(ctx context.Context) (err error) {
@@ -122,30 +118,36 @@ func (p *Poller) load(ctx context.Context) (err error) {
 	return nil
 }
 
-// repositories sorts the watches again only if they have changed, as each check brings a survey.
-func (p *Poller) repositories() map[string]*repository {
+// sort reports whether the watches have changed, and only then sorts them again.
+func (p *Poller) sort() bool {
 	revisions := map[string]engine.Revision{}
 	for session, o := range p.owners {
 		revisions[session] = o.Revision()
 	}
 	if maps.Equal(revisions, p.sorted) {
-		return p.repos
+		return false
 	}
-	repos := map[string]*repository{}
-	p.repos, p.sorted = repos, revisions
+	p.repos, p.subjects, p.sorted = map[string]*repository{}, map[string]engine.Subject{}, revisions
 	for _, o := range p.owners {
 		for _, w := range o.State().Watches {
-			if !p.follows(w) {
-				continue
+			if p.follows(w) {
+				r := p.repository(w.Change.Repo)
+				r.watches = append(r.watches, owned{o, w})
 			}
-			key := w.Change.Repo.Key()
-			if repos[key] == nil {
-				repos[key] = &repository{Repo: w.Change.Repo, engine: p.engine, calls: p.callsTo(w.Change.Host), forOthers: p.forEveryone}
-			}
-			repos[key].watches = append(repos[key].watches, owned{o, w})
 		}
 	}
-	return repos
+	for key, r := range p.repos {
+		p.subjects[key] = r.subject()
+	}
+	return true
+}
+
+func (p *Poller) repository(repo change.Repo) *repository {
+	key := repo.Key()
+	if p.repos[key] == nil {
+		p.repos[key] = &repository{Repo: repo, engine: p.engine, calls: p.callsTo(repo.Host), forOthers: p.forEveryone}
+	}
+	return p.repos[key]
 }
 
 func (p *Poller) callsTo(host string) *semaphore.Weighted {
@@ -155,16 +157,24 @@ func (p *Poller) callsTo(host string) *semaphore.Weighted {
 	return p.calls[host]
 }
 
-// attend is repeated at every step, in case the lock's file has been deleted.
-func (p *Poller) attend(r *repository) error {
+// attend takes the locks that are not held. It tries a few of the others again, other
+// ones each time, in case their files have been deleted.
+func (p *Poller) attend() error {
 	if p.forEveryone {
 		return nil
 	}
-	if p.presence[r.Key()] == nil {
-		p.presence[r.Key()] = r.presence(r.watches[0].owner)
+	again := 8
+	for key, r := range p.repos {
+		if p.presence[key] == nil {
+			p.presence[key] = r.presence(r.watches[0].owner)
+		} else if again--; again < 0 && p.presence[key].File() != nil {
+			continue
+		}
+		if _, err := p.presence[key].Try(); err != nil {
+			return err
+		}
 	}
-	_, err := p.presence[r.Key()].Try()
-	return err
+	return nil
 }
 
 func (p *Poller) leaveAllBut(repos map[string]*repository) {

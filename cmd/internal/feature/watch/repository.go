@@ -99,7 +99,7 @@ func (r *repository) read(ctx context.Context, since time.Time, pace poll.Pace) 
 	defer r.calls.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	turn := lock.Exclusive(r.engine.LockPath("round", r.Key()))
+	turn := lock.Exclusive(r.engine.LockPath("poll", r.Key()))
 	if err := turn.Wait(ctx); err != nil {
 		return round, fmt.Errorf("take a turn to poll: %w", err)
 	}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -51,7 +52,7 @@ func user(b *testing.B) (*testkit.World, *machine) {
 // BenchmarkFootprint runs a real sidecar at the default interval for a minute.
 func BenchmarkFootprint(b *testing.B) {
 	for _, repos := range []int{0, 20, 200} {
-		b.Run(fmt.Sprint(50*repos, "-watches"), func(b *testing.B) {
+		b.Run(cmp.Or(map[int]string{200: "tenfold"}[repos], fmt.Sprint(50*repos, "-watches")), func(b *testing.B) {
 			w, m := user(b)
 			m.store()
 			for range repos {
