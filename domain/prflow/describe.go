@@ -11,8 +11,8 @@ import (
 	"docket/domain/change"
 )
 
-// Clock writes a time as every message of the flow does.
-func Clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
+// Clock writes a time, in its own zone, as every message of the flow does.
+func Clock(t time.Time) string { return t.Format("2006-01-02 15:04:05 MST") }
 
 func either(condition bool, yes, no string) string {
 	if condition {
@@ -112,7 +112,7 @@ func (e Readied) String() string { return "ready for review, says the " + e.By }
 func (Redrafted) String() string { return "a draft again" }
 
 func (e WindowStarted) String() string {
-	return fmt.Sprintf("review window until %s (cause: %s)", Clock(e.End), e.Cause)
+	return fmt.Sprintf("review window until %s (cause: %s)", Clock(e.End.UTC()), e.Cause)
 }
 
 func (e Reviewed) String() string {

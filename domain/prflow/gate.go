@@ -122,7 +122,7 @@ func (f Flow) reviewReasons(now time.Time) reasons {
 		"it needs an approval of its present head, says %s", cmp.Or(f.Work.ApprovalRule, "the setting "+RequireApproval))
 	r.add(f.Seen.NeedsApproval, "forge-approval", Person, "it is waiting for an approval that %s requires", f.Seen.Target)
 	if f.Window != nil && now.Before(f.Window.End) {
-		r.add(held || f.Seen.NeedsApproval || !approved, "window", Time, "the review window is open until %s", Clock(f.Window.End))
+		r.add(held || f.Seen.NeedsApproval || !approved, "window", Time, "the review window is open until %s", Clock(f.Window.End.In(now.Location())))
 	}
 	return r
 }
@@ -149,7 +149,7 @@ func (f Flow) checkReasons(now time.Time) (r reasons) {
 		r.addFor(name, checks[name] == change.Pending && manual, "check-manual", Person, "the check %s waits for somebody to approve or start it", domain.Quote(name))
 	}
 	end := f.graceEnd()
-	r.add(now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end))
+	r.add(now.Before(end), "check-grace", Time, "checks have until %s to report", Clock(end.In(now.Location())))
 	for _, name := range sorted(slices.Concat(f.Seen.Required, f.FailedChecks)) {
 		r.addFor(name, checks[name] == "", "check-missing", Person, "the check %s %s and has not reported on this head",
 			domain.Quote(name), either(slices.Contains(f.Seen.Required, name), "is required", "failed earlier"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"docket/domain"
+	"docket/domain/change"
 	"docket/domain/policy"
 )
 
@@ -111,10 +112,11 @@ func (o Offer) Terms() string {
 	s.say(!o.Settings.AutoMerge, "It may not merge.")
 	s.say(o.Settings.Unattended, "It is unattended: with this session closed, docket serve may keep the request up to date%s. Its pushes run no git hooks.", either(o.Settings.AutoMerge, " and merge it", ""))
 	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then retargeted, in the end to %s, which is merged into it.", o.Target, o.Into)
-	s.say(true, "It may commit what changes in %s during this session, merge %s into that branch, fast-forward push it to %s, and open, update and answer on one %s into %s of %s.",
-		o.Top, o.Target, strings.Join(o.URLs, " and "), o.Repo.Kind.Noun(), o.Target, o.Repo)
-	s.say(true, "It may run a failed job again, once for each push, ask %s for a review, and resolve the threads that it has fixed where the forge demands that.",
-		strings.Join(append(o.Settings.reviewers(), "whoever objects"), ", "))
+	s.say(true, "It may commit the agent's changes in %s, merge %s into that branch, and fast-forward push it to %s.", o.Top, o.Target, strings.Join(o.URLs, " and "))
+	s.say(true, "On that one request of %s it may edit, answer, run a failed job again once for each push, ask %s for a review, and resolve fixed threads if it must.",
+		o.Repo, strings.Join(append(o.Settings.reviewers(), "whoever objects"), ", "))
+	s.say(len(o.Settings.Bots) > 0, "The agent also acts on the comments of %s.", strings.Join(o.Settings.Bots, ", "))
+	s.say(o.Repo.Kind == change.GitLab && !o.CleanUp && !o.Existing, "GitLab deletes its copy of the branch at the merge.")
 	s.say(o.CleanUp, "After the merge it deletes that branch, here and on %s, and returns you to %s, which it fast-forwards.", o.Remote, o.Destination())
 	s.say(true, "It never forces a push or %s another branch.", either(o.CleanUp, "commits to", "touches"))
 	return strings.Join(s, "\n")

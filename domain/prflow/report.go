@@ -29,7 +29,7 @@ func (d *decision) report(details map[string]string, now time.Time) {
 		return
 	}
 	fenced := slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, "```") })
-	items = slices.Insert(items, 0, "PR flow: news on "+d.Request.Ref.URL()+"."+either(fenced, " "+dataWarning, ""))
+	items = slices.Insert(items, 0, "PR flow: this is new on "+d.Request.Ref.URL()+"."+either(fenced, " "+dataWarning, ""))
 	wake = wake && d.mayWake()
 	if wake {
 		items = append(items, instructions)

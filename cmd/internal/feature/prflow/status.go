@@ -79,14 +79,14 @@ func (f *Flow) standing(quote func(string) string) string {
 		subject = s.Request.Ref.URL() + " from " + subject
 	}
 	lines := []string{fmt.Sprintf("PR flow: %s (%s).", subject, s.Settings)}
-	if s.Window != nil {
-		lines = append(lines, fmt.Sprintf("The review window's end: %s. Fix rounds: %d of %d.", prflow.Clock(s.Window.End), s.Rounds, prflow.MaxRounds))
+	if s.Rounds > 0 {
+		lines = append(lines, fmt.Sprintf("The agent has pushed %d of at most %d rounds of fixes.", s.Rounds, prflow.MaxRounds))
 	}
 	if s.Seen.Hidden != "" {
 		lines = append(lines, domain.OneLine("Your token cannot read "+s.Seen.Hidden+"."))
 	}
 	var reasons []string
-	for _, reason := range s.Reasons(f.now()) {
+	for _, reason := range s.Reasons(f.now().Local()) {
 		reasons = append(reasons, "- "+reason.Text)
 	}
 	if problem := f.chosen().problem; problem != nil {

@@ -38,7 +38,7 @@ func (f *Flow) announce(s prflow.State, event domain.Event) {
 		f.host.Notify(agent.Info, "PR flow: /pr-flow merge shows what holds "+s.Request.Ref.URL()+", and lets you merge it.")
 	case prflow.WindowStarted:
 		if done := map[string]string{"ready": "It is ready for review", "push": "The push has restarted the review window"}[e.Cause]; done != "" {
-			f.note(fmt.Sprintf("PR flow: %s. The window ends at %s. Docket wakes you for any review, so do not wait or poll.", done, prflow.Clock(e.End)))
+			f.note(fmt.Sprintf("PR flow: %s. The window ends at %s. Docket wakes you for any review, so do not wait or poll.", done, prflow.Clock(e.End.Local())))
 		}
 	case prflow.Commented:
 		if !e.Role.Heard() {

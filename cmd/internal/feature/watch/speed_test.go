@@ -14,6 +14,7 @@ import (
 	"docket/domain"
 	"docket/domain/change"
 	"docket/domain/step"
+	"docket/domain/watch"
 	"docket/eventstore"
 	"docket/forge/forgetest"
 )
@@ -54,10 +55,7 @@ func BenchmarkFootprint(b *testing.B) {
 	for _, repos := range []int{0, 20, 200} {
 		b.Run(cmp.Or(map[int]string{200: "tenfold"}[repos], fmt.Sprint(50*repos, "-watches")), func(b *testing.B) {
 			w, m := user(b)
-			m.store()
-			for range repos {
-				m.armAll("a", m.forge.Sibling().OpenMany(50))
-			}
+			m.armMany("a", repos)
 			command := w.Command("docket", "sidecar")
 			link, err := client.NewSession("a", w.Repo.Dir).Connect(b.Context(), command)
 			m.check(err)
@@ -75,6 +73,18 @@ func BenchmarkFootprint(b *testing.B) {
 			m.check(link.Close(b.Context()))
 		})
 	}
+}
+
+// armMany gives a session fifty watches in each of some new repositories.
+func (m *machine) armMany(session string, repos int) {
+	var events []domain.Event
+	for range repos {
+		for _, ref := range m.forge.Sibling().OpenMany(50) {
+			events = append(events, watch.Armed{Change: ref, At: m.now()})
+		}
+	}
+	_, err := m.store().Append(m.tb.Context(), eventstore.Batch{Stream: watch.Machine.Stream(session), Scope: eventstore.Scope{Session: session}, Time: m.now(), Events: events})
+	m.check(err)
 }
 
 // usage returns a process's peak resident MiB and its processor time.
