@@ -35,7 +35,7 @@ type Error struct {
 	Status int
 	// Reason is the cause, in the forge's own words where it gave any.
 	Reason string
-	// Hint is the next step for a person, if there is one.
+	// Hint is the next step for a user, if there is one.
 	Hint string
 	// Wait is how long the forge asked to be left alone.
 	Wait time.Duration

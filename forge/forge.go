@@ -85,6 +85,8 @@ type Finisher interface {
 	Retarget(ctx context.Context, number int, target string) error
 	// MarkReady ends a draft. It does nothing to a request that is ready.
 	MarkReady(ctx context.Context, number int) error
+	// VetMethod fails with ErrRefused if the repository is known not to merge that way.
+	VetMethod(ctx context.Context, method change.MergeMethod) error
 	// Merge merges the request, or puts it in the target's merge queue. It
 	// fails with ErrHeadMoved unless head is still the request's head. It
 	// applies none of Docket's rules and never arranges a merge for later.
@@ -111,6 +113,12 @@ type Glancer interface {
 	// Glance reads the part of a Snapshot that is free while it stays the same. That shows
 	// any change but those of a thread's resolution and of a place in a merge queue.
 	Glance(ctx context.Context, number int) (change.Snapshot, error)
+}
+
+// Skimmer is a Poller that keeps its replies, and so keeps less if it is asked for less.
+type Skimmer interface {
+	// Skim is Poll, except that of an open request it may give only Ref, State and Draft.
+	Skim(ctx context.Context, numbers []int) (map[int]change.Request, error)
 }
 
 // Repository is what a forge says about a repository.

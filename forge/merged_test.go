@@ -33,6 +33,7 @@ func TestNamesAreVettedBeforeAnythingIsOpened(t *testing.T) {
 		r.Label(r.Open("topic").Number, "docs")
 		equal(t, "known names", refused([]string{forgetest.Reviewer}, []string{"Docs"}), false)
 		equal(t, "an unknown reviewer", refused([]string{"nobody"}, nil), true)
+		equal(t, "squashing", r.Client().VetMethod(t.Context(), change.MethodSquash), nil)
 		equal(t, "an unknown label", refused(nil, []string{"new"}), r.Kind == change.Gitea)
 	})
 }

@@ -135,14 +135,14 @@ func (f Flow) Allowance() *policy.Grant {
 }
 
 // Step opens the attempt of the plan's next step, if the policy allows it. It
-// returns a *policy.Question if that takes the person's own word.
+// returns a *policy.Question if that takes the user's own word.
 type Step struct {
 	Terms policy.Terms
 	// Herald says that a Herald run is in progress.
 	Herald bool
 	// Absent says that no session has the flow open.
 	Absent bool
-	// Answered is the step, if any, that the person has just allowed.
+	// Answered is the step, if any, that the user has just allowed.
 	Answered []step.Step
 }
 

@@ -36,13 +36,13 @@ func (f Flow) merge() *step.Merge {
 	return &step.Merge{Subject: f.subject(), Head: f.Head.ID, Method: f.Settings.MergeMethod, Approver: f.approver(), Why: why}
 }
 
-// stopsQueue picks the reasons that a merge queue would merge over, and that the person has not.
+// stopsQueue picks the reasons that a merge queue would merge over, and that the user has not.
 func (f Flow) stopsQueue(r Reason) bool {
 	stops := isHold(r) || slices.Contains([]string{"unanswered", "auto-merge-off", "rule", "approval-required"}, r.Code)
 	return stops && !r.among(f.Head.Overruled)
 }
 
-// dequeue tells the person at the first failure, since the queue will not wait.
+// dequeue tells the user at the first failure, since the queue will not wait.
 func (d *decision) dequeue(all []Reason, now time.Time) {
 	if d.Head.Dequeues > 0 {
 		d.handOver(all, now)
@@ -52,7 +52,7 @@ func (d *decision) dequeue(all []Reason, now time.Time) {
 	}
 }
 
-// stuck reports whether nothing but the person is going to open the gate.
+// stuck reports whether nothing but the user is going to open the gate.
 func (f Flow) stuck(all []Reason, now time.Time) bool {
 	if all = slices.DeleteFunc(slices.Clone(all), awaitsLower); len(all) == 0 {
 		return false
@@ -77,7 +77,7 @@ func waitsFor(all []Reason, party Party) bool {
 	return slices.ContainsFunc(all, func(r Reason) bool { return r.WaitsFor == party })
 }
 
-// handOver tells the person, unless they have been told the same.
+// handOver tells the user, unless they have been told the same.
 func (d *decision) handOver(why []Reason, now time.Time) {
 	why = slices.DeleteFunc(slices.Clone(why), awaitsLower)
 	if d.HandedOver == nil || !slices.EqualFunc(d.HandedOver.Reasons, why, Reason.same) {

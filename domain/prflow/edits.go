@@ -102,6 +102,8 @@ func (d *decision) followUp(s step.Step, result step.Finished, now time.Time) {
 		d.ready("agent", now)
 	case step.KindAnswer:
 		d.answered(s.Answer.Comment.ID, s.Answer.Outcome)
+	case step.KindRetarget:
+		d.tell("PR flow: "+d.Request.Ref.URL()+" now targets "+domain.OneLine(s.Retarget.Target)+", since the request beneath it has merged.", false, now)
 	case step.KindMerge:
 		if !result.Queued {
 			d.emit(Ended{Why: Merged, Commit: result.Commit})

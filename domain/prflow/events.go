@@ -8,7 +8,7 @@ import (
 	"docket/domain/step"
 )
 
-// Switched is the person turning the flow on or off for the session.
+// Switched is the user turning the flow on or off for the session.
 type Switched struct {
 	On bool `json:"on"`
 }
@@ -91,7 +91,7 @@ type Planned struct {
 	Steps    []step.Step `json:"steps"`
 }
 
-// Held keeps the request from merging until the person lifts it.
+// Held keeps the request from merging until the user lifts it.
 type Held struct {
 	// By is "command", "chat" or "agent".
 	By  string `json:"by" log:"name"`
@@ -100,20 +100,20 @@ type Held struct {
 
 // Released lifts the hold.
 type Released struct {
-	// By is "command" or "chat", and Words what the person typed in the chat. It is
+	// By is "command" or "chat", and Words what the user typed in the chat. It is
 	// "flow" when a session's hold has passed to the flow that it was meant for.
 	By    string `json:"by" log:"name"`
 	Words string `json:"words,omitempty" log:"text"`
 }
 
-// Ordered is the person's decision to merge a head, whatever held it.
+// Ordered is the user's decision to merge a head, whatever held it.
 type Ordered struct {
 	Head    string   `json:"head" log:"name"`
 	Target  string   `json:"target" log:"name"`
 	Despite []Reason `json:"despite,omitempty"`
 }
 
-// HandedOver leaves the next move to the person. Unless one of its reasons
+// HandedOver leaves the next move to the user. Unless one of its reasons
 // lasts, the flow still merges once they are gone.
 type HandedOver struct {
 	Reasons []Reason `json:"reasons"`

@@ -16,10 +16,10 @@ const (
 	// CheckGrace is how long checks have to report after a push, or after the
 	// request became ready. Until then, those that have reported may not be all.
 	CheckGrace = time.Minute
-	// MaxRounds is how many fixes the agent pushes before the person takes over.
+	// MaxRounds is how many fixes the agent pushes before the user takes over.
 	MaxRounds = 5
 	// Patience is how long the agent or the forge may hold up a request whose
-	// window is over before the person is told.
+	// window is over before the user is told.
 	Patience = 30 * time.Minute
 
 	// GrantLife is how long a grant outlasts its last window.

@@ -9,10 +9,10 @@ import (
 	"docket/domain/step"
 )
 
-// maxWords is how many characters of what the person typed are kept.
+// maxWords is how many characters of what the user typed are kept.
 const maxWords = 200
 
-// Hold keeps the request from merging until the person lifts it. Before a flow
+// Hold keeps the request from merging until the user lifts it. Before a flow
 // has begun, it is for the next one.
 type Hold Held
 
@@ -23,7 +23,7 @@ func (c Hold) decide(d *decision) error {
 	return nil
 }
 
-// Release lifts the hold. Only the person's own word may lead to it.
+// Release lifts the hold. Only the user's own word may lead to it.
 type Release Released
 
 func (c Release) decide(d *decision) error {

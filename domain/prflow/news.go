@@ -39,7 +39,7 @@ type Observed struct {
 type Worked struct {
 	// Unpublished says that there are changes to commit or commits to push.
 	Unpublished bool `json:"unpublished,omitempty"`
-	// UsersCommits counts the person's own unpushed commits on the branch.
+	// UsersCommits counts the user's own unpushed commits on the branch.
 	UsersCommits int `json:"usersCommits,omitempty"`
 	// Entangled lists the files whose new edits cannot be told from earlier ones.
 	Entangled []domain.Path `json:"entangled,omitempty"`
@@ -90,7 +90,7 @@ const (
 	Writer   Role = "writer"
 	Bot      Role = "bot"
 	Outsider Role = "outsider"
-	// Unconfirmed may be a Writer: their comments hold the merge, but only the person reads them.
+	// Unconfirmed may be a Writer: their comments hold the merge, but only the user reads them.
 	Unconfirmed Role = "unconfirmed"
 )
 
@@ -105,7 +105,7 @@ type Reviewed struct {
 	Relents bool `json:"relents,omitempty"`
 }
 
-// Commented is a new comment. An Outsider's is for the person alone.
+// Commented is a new comment. An Outsider's is for the user alone.
 type Commented struct {
 	change.Comment
 	Role Role `json:"role"`

@@ -30,6 +30,8 @@ type Offer struct {
 	Unpushed int
 	// Shared says that a new request would hold other people's commits.
 	Shared bool
+	// Refusal is why the forge will not merge by the method that is set, if that is known.
+	Refusal string
 }
 
 // Topic returns a word for a branch's name, from the first file that changed.
@@ -88,11 +90,12 @@ func (o Offer) Question() string {
 		either(o.Settings.Unattended, ", also while no agent is open", "")))
 }
 
-// Warnings name what it would publish besides the session's work.
+// Warnings name what it would publish besides the session's work, and what it cannot do.
 func (o Offer) Warnings() []string {
 	var s sentences
 	s.say(o.Unpushed > 0, "The push also publishes %s that you have not pushed yet.", domain.Count(o.Unpushed, "commit"))
 	s.say(o.Shared, "The request would also bring other people's commits into %s.", o.Target)
+	s.say(o.Refusal != "", "The merge will fail with merge-method %s: %s.", o.Settings.MergeMethod, o.Refusal)
 	return s
 }
 
@@ -111,7 +114,7 @@ func (o Offer) Terms() string {
 		o.Settings.MergeMethod, o.Settings.ReviewMinutes)
 	s.say(!o.Settings.AutoMerge, "It may not merge.")
 	s.say(o.Settings.Unattended, "It is unattended: with this session closed, docket serve may keep the request up to date%s. Its pushes run no git hooks.", either(o.Settings.AutoMerge, " and merge it", ""))
-	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then retargeted, in the end to %s, which is merged into it.", o.Target, o.Into)
+	s.say(len(o.Below) > 0, "The request targets %s until that has merged. It is then moved on to %s, and brought up to date.", o.Target, o.Into)
 	s.say(true, "It may commit the agent's changes in %s, merge %s into that branch, and fast-forward push it to %s.", o.Top, o.Target, strings.Join(o.URLs, " and "))
 	s.say(true, "On that one request of %s it may edit, answer, run a failed job again once for each push, ask %s for a review, and resolve fixed threads if it must.",
 		o.Repo, strings.Join(append(o.Settings.reviewers(), "whoever objects"), ", "))
@@ -137,7 +140,7 @@ func (o Offer) Options() []string {
 	})
 }
 
-// Answer returns the command that records the person's choice.
+// Answer returns the command that records the user's choice.
 func (o Offer) Answer(choice string) Command {
 	o.By = "dialog"
 	switch choice {

@@ -9,7 +9,7 @@ import (
 	"docket/domain/step"
 )
 
-// Order is the person's decision to merge one head into one branch, despite the
+// Order is the user's decision to merge one head into one branch, despite the
 // reasons that they were shown. It follows a fresh read, and fails if that has
 // found anything that they have not seen.
 type Order struct {
@@ -19,7 +19,7 @@ type Order struct {
 	Now          time.Time
 }
 
-// Order returns the one that the person would give on seeing the flow as it is.
+// Order returns the one that the user would give on seeing the flow as it is.
 func (f Flow) Order(terms policy.Terms, now time.Time) Order {
 	shown := slices.DeleteFunc(f.Reasons(now), func(r Reason) bool { return r.Code == "auto-merge-off" })
 	return Order{Head: f.Head.ID, Target: f.Seen.Target, Shown: shown, Terms: terms, Now: now}

@@ -12,7 +12,7 @@ import (
 
 // State is a flow, or what a session knows apart from its flows.
 type State struct {
-	// Switch is the person's last word in this session, if they gave one.
+	// Switch is the user's last word in this session, if they gave one.
 	Switch   *Switched `json:"switch,omitempty"`
 	Declined *Declined `json:"declined,omitempty"`
 	// Reported counts the stream's reports, and Reports holds
@@ -33,7 +33,7 @@ type Flow struct {
 	Session string `json:"session,omitempty"`
 	// Earlier lists the sessions that held it before, whose agents' work is its own too.
 	Earlier []string `json:"earlier,omitempty"`
-	// Held is the person's hold. Without a grant, it is for the session's next flow.
+	// Held is the user's hold. Without a grant, it is for the session's next flow.
 	Held *Held `json:"held,omitempty"`
 	// Owner is the login of the request's author, if that is somebody else.
 	Owner string `json:"owner,omitempty"`
@@ -79,7 +79,7 @@ type Flow struct {
 	Update *CaughtUp `json:"update,omitempty"`
 	// Tidied says that the clean-up is over.
 	Tidied bool `json:"tidied,omitempty"`
-	// HandedOver is set while the next move is the person's.
+	// HandedOver is set while the next move is the user's.
 	HandedOver *HandedOver `json:"handedOver,omitempty"`
 }
 
@@ -106,7 +106,7 @@ type Head struct {
 	// Merges holds the results of the attempts to merge it, since the last
 	// change that could make a difference.
 	Merges []step.Finished `json:"merges,omitempty"`
-	// Overruled holds the reasons despite which the person has ordered its merge.
+	// Overruled holds the reasons despite which the user has ordered its merge.
 	Overruled []Reason `json:"overruled,omitempty"`
 	// Dequeues counts the failed attempts to take it out of the merge queue.
 	Dequeues int `json:"dequeues,omitempty"`

@@ -19,7 +19,7 @@ var (
 		`(can|could|would|will) (you|we)|i('d| would) like( you)? to|(i|we) (want|need)( you)? to|we should)[,!]?\s+)+|,?\s+(please|thanks|for me)$`)
 	// noChange opens a request for words, or speaks of the chat.
 	noChange = pattern(`(?i)^(why|what|how|where|which|who|is|are|does|did|do|explain|show|tell|read|look|describe|list|find|review|summari[sz]e|check|run|try|` +
-		`continue|go|carry|keep going|proceed|don'?t|i|i'm|you|your|that|it|sounds|looks)\b`)
+		`continue|go|carry|keep going|proceed|don'?t|i|i'm|you|your|that|it|sounds|looks|but|and|or|no|not|nope|wait|actually|instead|leave|skip|only)\b`)
 	// private is a link, an address or a path outside the repository.
 	private = pattern(`://|\w@\w|(^|\s)[~/]`)
 	filler  = pattern(`(?i)\b(make|do|fix|apply|implement|the|a|an|this|that|these|those|it|them|all|both|change|changes|edit|edits|now|again|too|and|so|way)\b`)

@@ -91,3 +91,13 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	}
 	return forge.Merge{Commit: after.MergeCommit}, nil
 }
+
+// VetMethod implements forge.Finisher.
+func (c *Client) VetMethod(ctx context.Context, method change.MergeMethod) error {
+	sdk, owner, name := c.api(ctx)
+	repo, _, err := sdk.GetRepo(owner, name)
+	if err != nil {
+		return c.conn.ReadError(ctx, err)
+	}
+	return c.conn.VetMethod(wire.Methods{Squash: &repo.AllowSquash, Merge: &repo.AllowMerge, Rebase: &repo.AllowRebase}, method)
+}

@@ -143,7 +143,7 @@ func (c *Client) Answer(ctx context.Context, number int, comment change.Comment,
 		if err != nil {
 			return err
 		}
-		// A review would send with it one that the person is still writing on this account.
+		// A review would send with it one that the user is still writing on this account.
 		if slices.ContainsFunc(reviews, func(r *api.PullReview) bool { return r.State == api.ReviewStatePending }) {
 			comment.Thread, body = "", comment.URL+"\n\n"+body
 		}

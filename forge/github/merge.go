@@ -55,3 +55,14 @@ func (c *Client) Dequeue(ctx context.Context, number int) error {
 	}
 	return c.mutate(ctx, dequeueMutation, map[string]any{"id": pull.ID})
 }
+
+// VetMethod implements forge.Finisher. GitHub tells only a token that can push.
+func (c *Client) VetMethod(ctx context.Context, method change.MergeMethod) error {
+	known, _, err := get(ctx, c, c.path(""), func(repo *api.Repository) (wire.Methods, error) {
+		return wire.Methods{Squash: repo.AllowSquashMerge, Merge: repo.AllowMergeCommit, Rebase: repo.AllowRebaseMerge}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return c.conn.VetMethod(known, method)
+}

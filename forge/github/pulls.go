@@ -34,14 +34,6 @@ func (c *Client) request(pr *api.PullRequest) (change.Request, error) {
 	return request, nil
 }
 
-// Poll implements forge.Poller.
-func (c *Client) Poll(ctx context.Context, numbers []int) (map[int]change.Request, error) {
-	return wire.Poll(numbers, pages(ctx, c, c.path("/pulls?state=open"), each(c.request)), func(number int) (change.Request, error) {
-		request, _, err := get(ctx, c, c.path("/pulls/%d", number), c.request)
-		return request, err
-	})
-}
-
 // sourced is a request with the repository that holds its source branch.
 type sourced struct {
 	change.Request

@@ -111,7 +111,7 @@ func (c *Client) Answer(ctx context.Context, number int, comment change.Comment,
 	if err == nil && posted.GetID() == 0 {
 		err = wire.ErrIncomplete
 	}
-	// No reply is taken while the person has an unsent review on this account.
+	// No reply is taken while the user has an unsent review on this account.
 	if comment.Thread != "" && wire.Says(err, "one pending review") {
 		return c.Answer(ctx, number, change.Comment{}, comment.URL+"\n\n"+body)
 	}

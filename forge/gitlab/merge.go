@@ -47,6 +47,15 @@ func (c *Client) Merge(ctx context.Context, number int, head string, method chan
 	return result, c.conn.WriteError(ctx, err)
 }
 
+// VetMethod implements forge.Finisher.
+func (c *Client) VetMethod(ctx context.Context, method change.MergeMethod) error {
+	project, err := c.project(ctx, c.pid())
+	if err != nil {
+		return err
+	}
+	return c.allows(project, method)
+}
+
 func (c *Client) allows(project *api.Project, method change.MergeMethod) error {
 	switch {
 	case method == change.MethodRebase && project.MergeMethod == api.NoFastForwardMerge:

@@ -175,11 +175,16 @@ func (s *Stream[S, C]) catchUp(ctx context.Context) (*eventstore.Store, error) {
 	if kept, ok := s.engine.folds.get(s.name).(fold[S]); ok && kept.generation == s.generation && kept.version > s.version {
 		s.fold = kept
 	}
-	records, err := store.Stream(ctx, s.name, s.version)
-	if err != nil {
-		return nil, err
+	// One at a time, as a long stream's records take more memory than its state.
+	for record, err := range store.Select(ctx, "WHERE stream = ? AND version > ? ORDER BY version", s.name, s.version) {
+		if err == nil {
+			err = s.apply([]eventstore.Record{record})
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return store, s.apply(records)
+	return store, nil
 }
 
 // apply folds records rather than the events just decided, because the store

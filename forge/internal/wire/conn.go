@@ -36,7 +36,7 @@ type Conn struct {
 	API *url.URL
 	// FindLogin looks up the credential. If it is nil, calls are anonymous.
 	FindLogin func(context.Context) Login
-	// LoginHint tells a person how to log in.
+	// LoginHint tells a user how to log in.
 	LoginHint string
 	// WriteGap is the least time between two writes.
 	WriteGap time.Duration
@@ -85,7 +85,7 @@ func (c *Conn) RoundTrip(req *http.Request) (*http.Response, error) {
 	login := c.Login(req.Context())
 	resp, err := c.follow(req, login)
 	if loginMayHelp(err, login) {
-		// The forge did nothing, and the person or glab may have renewed the login.
+		// The forge did nothing, and the user or glab may have renewed the login.
 		if fresh := c.renewLogin(req.Context()); fresh != login && fresh != (Login{}) {
 			return c.follow(req, fresh)
 		}

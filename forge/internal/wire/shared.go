@@ -10,7 +10,7 @@ import (
 	"docket/forge"
 )
 
-// Call describes a POST to a path below the API's root, for a person to
+// Call describes a POST to a path below the API's root, for a user to
 // approve. The title and description are shown apart from it.
 func (c *Conn) Call(path string, fields ...string) string {
 	return domain.OneLine(fmt.Sprintf("POST %s%s %s", c.API, path, strings.Join(fields, " ")))
@@ -76,4 +76,16 @@ func SplitTeams(reviewers []string) (logins, teams []string) {
 // NoSuchReviewer refuses a login that the forge does not know.
 func (c *Conn) NoSuchReviewer(login string) error {
 	return c.Fail(forge.ErrRefused, fmt.Sprintf("there is no user %q to ask for a review", login))
+}
+
+// Methods says which ways of merging a repository allows. One that is nil is not known.
+type Methods struct{ Squash, Merge, Rebase *bool }
+
+// VetMethod refuses a method that is known not to be allowed.
+func (c *Conn) VetMethod(known Methods, method change.MergeMethod) error {
+	allowed := map[change.MergeMethod]*bool{change.MethodSquash: known.Squash, change.MethodMerge: known.Merge, change.MethodRebase: known.Rebase}[method]
+	if allowed != nil && !*allowed {
+		return c.Fail(forge.ErrRefused, fmt.Sprintf("this repository does not allow the merge method %s. Choose another, or allow it there", method))
+	}
+	return nil
 }

@@ -125,7 +125,7 @@ func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args 
 	return err
 }
 
-// mentionLeftOut tells of the changes that stay uncommitted: the agent each time, and the person once.
+// mentionLeftOut tells of the changes that stay uncommitted: the agent each time, and the user once.
 func (k *Keeper) mentionLeftOut(work work) {
 	groups := map[string][]domain.Path{"the new edits overlap the user's own, so the user must commit it or type /pr-flow include": work.Entangled}
 	for _, name := range work.keptOut() {

@@ -57,7 +57,7 @@ func (f *Flow) cleanUp(ctx context.Context, actor *executor.Actor, state prflow.
 func (f *Flow) merged(ctx context.Context, actor *executor.Actor, state prflow.State) (m git.Merged, free bool, err error) {
 	ref := state.Request.Ref
 	client, err := actor.Forge(ctx, ref.Repo)
-	if err != nil || len(f.above()) > 0 {
+	if err != nil || slices.ContainsFunc(f.above(), func(upper *Flow) bool { return upper.state().Grant.Target == state.Grant.Branch }) {
 		return m, false, err
 	}
 	if above, err := client.Onto(ctx, state.Grant.Branch); err != nil || len(above) > 0 {

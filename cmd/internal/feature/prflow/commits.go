@@ -13,7 +13,7 @@ import (
 	"docket/forge/local/git"
 )
 
-// usersCommits returns the commits that the person has made on the flow's branch
+// usersCommits returns the commits that the user has made on the flow's branch
 // since the grant, and that no remote has. Those from before were in its question.
 func (f *Flow) usersCommits(ctx context.Context, repo *git.Repo, flow prflow.Flow) ([]string, error) {
 	local, err := repo.LocalOnly(ctx, step.BranchRef(flow.Grant.Branch), flow.Grant.Start, flow.Head.ID)
@@ -45,7 +45,7 @@ func (k *Keeper) beforeTool(ctx context.Context, s agent.Session, call agent.Too
 	return nil
 }
 
-// clearToPush asks before a push that would take commits of the person's along.
+// clearToPush asks before a push that would take commits of the user's along.
 func (f *Flow) clearToPush(ctx context.Context, s agent.Session, repo *git.Repo) error {
 	const push, keep = "Push them", "Don't push"
 	flow := f.state().Flow

@@ -55,7 +55,7 @@ func (f *Flow) visiting() bool { return f.scope.Session != f.session.ID }
 // sessions returns those whose agents have worked on the flow.
 func (f *Flow) sessions() []string { return append(slices.Clip(f.state().Earlier), f.scope.Session) }
 
-// do runs a command, and passes on what its events mean to the person and the agent.
+// do runs a command, and passes on what its events mean to the user and the agent.
 func (f *Flow) do(ctx context.Context, command prflow.Command) (prflow.State, error) {
 	s, events, err := f.log.Do(ctx, command)
 	for _, event := range events {

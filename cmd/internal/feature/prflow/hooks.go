@@ -3,7 +3,9 @@ package prflow
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
@@ -135,10 +137,16 @@ func (k *Keeper) settled(ctx context.Context, s agent.Session, outcome string) e
 // stop says what is left waiting. With no UI, linger has.
 func (k *Keeper) stop(_ context.Context, s agent.Session, reason string) error {
 	defer k.presence.Release()
-	for _, f := range k.live() {
-		if state := f.state(); s.HasUI && state.Request != nil && state.Owner == "" && reason != "reload" {
-			k.host.Notify(agent.Info, "PR flow: "+state.Request.Ref.URL()+" is left waiting. "+f.howToGoOn())
-		}
+	if !s.HasUI || reason == "reload" {
+		return nil
+	}
+	links := map[string][]string{}
+	for _, f := range k.where(func(s prflow.State) bool { return s.Live() && s.Request != nil && s.Owner == "" }) {
+		how := f.howToGoOn()
+		links[how] = append(links[how], "PR flow: "+f.state().Request.Ref.URL()+" is left waiting.")
+	}
+	for _, how := range slices.Sorted(maps.Keys(links)) {
+		k.host.Notify(agent.Info, strings.Join(links[how], "\n")+" "+how)
 	}
 	return nil
 }

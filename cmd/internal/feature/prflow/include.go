@@ -11,7 +11,7 @@ import (
 	"docket/forge/local/git"
 )
 
-// include publishes the person's own changes, in the files that they name or in all.
+// include publishes the user's own changes, in the files that they name or in all.
 func (k *Keeper) include(ctx context.Context, s agent.Session, given string) error {
 	f := k.inHand(ctx)
 	if f == nil || !s.HasUI {
@@ -52,7 +52,7 @@ func (f *Flow) includable(ctx context.Context, s agent.Session, repo *git.Repo, 
 	return paths, err
 }
 
-// offerToInclude asks for the person's changes to the files, as they are while the question is open.
+// offerToInclude asks for the user's changes to the files, as they are while the question is open.
 func (f *Flow) offerToInclude(ctx context.Context, repo *git.Repo, paths []domain.Path) (bool, error) {
 	const include, keep = "Include them", "Keep them out"
 	before, err := repo.Changed(ctx)

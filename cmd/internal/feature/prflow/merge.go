@@ -11,7 +11,7 @@ import (
 
 var errNoRequest = domain.Refuse("no-request", "The PR flow has no open request to merge.")
 
-// merge shows what holds the request, and lets the person merge that head all the same.
+// merge shows what holds the request, and lets the user merge that head all the same.
 func (k *Keeper) merge(ctx context.Context, s agent.Session, given string) error {
 	if !s.HasUI {
 		return domain.Refuse("no-ui", "/pr-flow merge asks in a dialog, and this session has no UI. Merge the request on the forge.")

@@ -38,7 +38,7 @@ type Host interface {
 
 // Keeper keeps the flows of one session, or for docket serve those whose sessions are closed.
 type Keeper struct {
-	// Confirm returns nil if the person allows a step that a rule asks about.
+	// Confirm returns nil if the user allows a step that a rule asks about.
 	Confirm func(context.Context, *policy.Question) error
 
 	engine  *engine.Engine
@@ -109,7 +109,7 @@ func (k *Keeper) Feature() agent.Feature {
 	}.With(advice)
 }
 
-// Grant returns what the person has allowed for the flow in hand, or nil. It reads
+// Grant returns what the user has allowed for the flow in hand, or nil. It reads
 // the log, because another process may have ended the grant.
 func (k *Keeper) Grant(ctx context.Context) (*policy.Grant, error) {
 	f := k.inHand(ctx)

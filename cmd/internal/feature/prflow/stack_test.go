@@ -121,6 +121,7 @@ func TestTheUpperRequestFollowsTheOtherMethodsToo(t *testing.T) {
 			s.equal("its change", s.shows(2), "a.txt")
 			s.mirror().Git("merge-base", "--is-ancestor", before, s.forge.Request(2).Head)
 			s.equal("conflicts", len(s.Events("prflow.conflicted")), 0)
+			s.Eventually("word of the new target", func() bool { return s.count("message", "now targets main") == 1 })
 		})
 	}
 }

@@ -13,18 +13,22 @@ func (k *Keeper) status(quote func(string) string) string {
 	return k.statusOf(k.live(), quote)
 }
 
-// statusOf draws all the flows, if there are several, and goes into those given.
+// statusOf goes into the flows given. If the session has several it then draws them all, last
+// so that the drawing stays on the screen.
 func (k *Keeper) statusOf(flows []*Flow, quote func(string) string) string {
-	var parts []string
-	if live := k.live(); len(live) == 0 {
+	live := k.live()
+	if len(live) == 0 {
 		return k.restingStatus()
-	} else if len(live) > 1 {
-		parts = append(parts, quote(draw(live)))
 	}
+	var parts []string
+	var settings string
 	for _, f := range flows {
-		if f.running(f.state()) {
-			parts = append(parts, f.standing(quote))
+		if s := f.state(); f.running(s) {
+			parts, settings = append(parts, f.standing(quote, settings)), s.Settings.String()
 		}
+	}
+	if len(live) > 1 {
+		parts = append(parts, quote(draw(live)))
 	}
 	return strings.Join(parts, "\n\n")
 }
@@ -72,13 +76,17 @@ func caption(s prflow.State) string {
 	return s.Request.Ref.Short() + " " + s.Grant.Branch + ": " + phase(s)
 }
 
-func (f *Flow) standing(quote func(string) string) string {
+// standing leaves out the settings if they are those that were just shown.
+func (f *Flow) standing(quote func(string) string, shown string) string {
 	s := f.state()
 	subject := "the branch " + domain.OneLine(s.Grant.Branch)
 	if s.Request != nil {
 		subject = s.Request.Ref.URL() + " from " + subject
 	}
-	lines := []string{fmt.Sprintf("PR flow: %s (%s).", subject, s.Settings)}
+	if settings := s.Settings.String(); settings != shown {
+		subject += " (" + settings + ")"
+	}
+	lines := []string{"PR flow: " + subject + "."}
 	if s.Rounds > 0 {
 		lines = append(lines, fmt.Sprintf("The agent has pushed %d of at most %d rounds of fixes.", s.Rounds, prflow.MaxRounds))
 	}
@@ -134,7 +142,11 @@ func (k *Keeper) showStatus() {
 	if live := k.live(); len(live) == 1 {
 		text = "PR flow: " + phase(live[0].state())
 	} else if len(live) > 1 {
-		text = fmt.Sprintf("PR flow: %s, and %d more", phase(live[0].state()), len(live)-1)
+		s := live[0].state()
+		if text = phase(s); s.Request != nil {
+			text = s.Request.Ref.Short() + " " + text
+		}
+		text = fmt.Sprintf("PR flow: %s, and %d more", text, len(live)-1)
 	}
 	k.locked(func() { shown, k.statusLine = k.statusLine, text })
 	if text != shown {

@@ -33,7 +33,9 @@ func (k *Keeper) subjectIn(args arguments) (string, error) {
 
 // nameAfter keeps a prompt in case the agent gives no subject, but only where a dialog shows it before it is published.
 func (k *Keeper) nameAfter(s agent.Session, input agent.Input) {
-	if subject := prflow.SubjectOf(input.Text); subject != "" && s.HasUI && input.Source != "extension" && k.engine.Redact(input.Text) == input.Text {
+	if k.inHerald() { // It is about that run, which takes whatever was asked for before.
+		k.nameFirstCommit("")
+	} else if subject := prflow.SubjectOf(input.Text); subject != "" && s.HasUI && input.Source != "extension" && k.engine.Redact(input.Text) == input.Text {
 		k.nameFirstCommit(subject)
 	}
 }

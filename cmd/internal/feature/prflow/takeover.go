@@ -78,7 +78,7 @@ func (k *Keeper) greet(ctx context.Context, s agent.Session) error {
 	if own := k.own.State(); len(flows) == 0 || err != nil || own.Switch != nil && !own.Switch.On {
 		return err
 	}
-	k.host.Notify(agent.Info, "PR flow: "+domain.Count(len(flows), "flow")+" in this clone, whose session is closed. /pr-flow take goes on here.\n"+domain.Visible(draw(flows)))
+	k.host.Notify(agent.Info, "PR flow: "+domain.Count(len(flows), "flow")+" in this clone, left by a closed session. To go on here, type /pr-flow take.\n"+domain.Visible(draw(flows)))
 	if s.HasUI && !s.DialogsOnly {
 		_, err = k.offerToTake(ctx, s, flows)
 	}

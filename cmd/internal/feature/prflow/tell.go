@@ -16,7 +16,7 @@ import (
 	"docket/domain/step"
 )
 
-// announce turns an event into a note for the agent or a line for the person.
+// announce turns an event into a note for the agent or a line for the user.
 func (f *Flow) announce(s prflow.State, event domain.Event) {
 	switch e := event.(type) {
 	case prflow.Granted:
@@ -61,6 +61,11 @@ func (f *Flow) announceStep(s step.Step, e step.Finished) {
 	}
 	if s.Dequeue != nil {
 		f.host.Notify(agent.Info, "PR flow: took "+s.Dequeue.Request.URL()+" out of the merge queue: "+domain.OneLine(s.Dequeue.Why)+".")
+	}
+	if s.Retarget != nil { // The branch that it stood on may now go.
+		for _, lower := range f.where(prflow.State.CleanUpDue) {
+			lower.pollSoon()
+		}
 	}
 	if s.CatchUp != nil {
 		f.host.Notify(agent.Info, domain.OneLine("PR flow: merged "+s.CatchUp.Target+" into "+s.CatchUp.Branch+", which was behind."))

@@ -148,3 +148,10 @@ func TestResumingLoosensNothing(t *testing.T) {
 	now := s.state().Settings
 	s.equal("the names", strings.Join(slices.Concat(now.HoldLabels, now.Bots, now.Reviewers), " "), "needs-qa legal lint")
 }
+
+func TestTheGrantWarnsOfAMethodThatTheForgeRefuses(t *testing.T) {
+	onEach(t, func(s *story) {
+		s.pi = s.Start("--pr-flow", "--merge-method", "rebase")
+		s.contains(s.change("Don't allow", write("a.txt", "a\n")).Text, "The merge will fail with merge-method rebase")
+	}, change.GitLab)
+}

@@ -141,6 +141,8 @@ func (r *repository) poll(ctx context.Context, numbers []int) (_ map[int]change.
 	client, err := forges.Poller(ctx, r.Repo)
 	if err != nil {
 		return nil, err
+	} else if skimmer, ok := client.(forge.Skimmer); ok {
+		return skimmer.Skim(ctx, numbers)
 	}
 	return client.Poll(ctx, numbers)
 }
