@@ -93,6 +93,8 @@ func (f Finding) effect() string {
 			effect += " with " + domain.Count(len(f.Files), "file")
 		}
 		return effect
+	case f.Branch != "":
+		return strings.Replace(f.Effect, "the current branch", f.Branch, 1)
 	}
 	return f.Effect
 }

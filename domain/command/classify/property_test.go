@@ -9,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"docket/domain/command/classify"
 	"docket/domain/command/shell"
 )
 
@@ -63,24 +62,6 @@ func TestTheVerdictSurvivesShellConstructs(t *testing.T) {
 		}
 		if got := kinds(bash(text)); got != want {
 			t.Fatalf("got %q, want %q for:\n%s", got, want, text)
-		}
-	})
-}
-
-func FuzzClassifier(f *testing.F) {
-	for _, name := range corpora {
-		for _, c := range corpus(f, name) {
-			f.Add(c.Command)
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		c := classify.Classifier{Dir: "/repo", Lookup: &machine{}}
-		for _, acts := range [][]classify.Act{c.Bash(text), c.PowerShell(text), c.Args(strings.Fields(text))} {
-			for _, act := range acts {
-				if act.Kind == "" || act.Effect == "" || strings.Contains(classify.Summary(acts), "\x1b") {
-					t.Fatalf("%q gives %+v", text, act)
-				}
-			}
 		}
 	})
 }

@@ -43,12 +43,17 @@ func (f *Files) In(ctx context.Context, repo *git.Repo) (found Found) {
 	}
 	project := Committed(ctx, repo)
 	project.add(f.inForce(ctx, filepath.Join(repo.Top, settings.ProjectFile)))
-	found.Problems = append(found.Problems, project.Problems...)
+	return found.tightenedBy(project, f.engine.Paths.Config)
+}
+
+// tightenedBy adds a repository's rules. One that allows is told to move to the user's file.
+func (found Found) tightenedBy(project Found, usersFile string) Found {
+	found.Rules, found.Problems = slices.Clip(found.Rules), slices.Concat(found.Problems, project.Problems)
 	for i, rule := range project.Rules {
 		if rule.Verdict != policy.Allow {
 			found.Rules = append(found.Rules, rule)
 		} else if !slices.ContainsFunc(project.Rules[:i], rule.Equal) {
-			found.Problems = append(found.Problems, fmt.Sprintf("%s is ignored: a repository's rules can only ask or block. Move it to %s.", rule.Source, f.engine.Paths.Config))
+			found.Problems = append(found.Problems, fmt.Sprintf("%s is ignored: a repository's rules can only ask or block. Move it to %s.", rule.Source, usersFile))
 		}
 	}
 	return found

@@ -62,16 +62,24 @@ func TestOnlyTheCallItselfCanBePlain(t *testing.T) {
 	}
 }
 
+// checkPlain reports whether a command is plain, and holds it to what the real reader says.
+func checkPlain(t *testing.T, command, dir string) bool {
+	if plain, valid := plainAndValid(command); !plain || !valid {
+		return false
+	}
+	input, _ := json.Marshal(map[string]string{"command": command})
+	call, _ := inspect.Tool("bash", input, dir)
+	if reach := inspect.Use("bash", input, dir, dir).Reach; len(call.Acts) > 0 || reach != footprint.Nothing {
+		t.Errorf("%q passes as plain, but has the acts %v and the reach %d", command, call.Acts, reach)
+	}
+	return true
+}
+
 func TestTheRealReaderAgreesWithAllThatIsPlain(t *testing.T) {
 	dir, count := t.TempDir(), 0
 	for _, command := range commands(t) {
-		if plain, valid := plainAndValid(command); plain && valid {
+		if checkPlain(t, command, dir) {
 			count++
-			input, _ := json.Marshal(map[string]string{"command": command})
-			call, _ := inspect.Tool("bash", input, dir)
-			if reach := inspect.Use("bash", input, dir, dir).Reach; len(call.Acts) > 0 || reach != footprint.Nothing {
-				t.Errorf("%q passes as plain, but has the acts %v and the reach %d", command, call.Acts, reach)
-			}
 		}
 	}
 	if count < 500 {

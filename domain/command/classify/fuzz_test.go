@@ -1,0 +1,134 @@
+package classify_test
+
+import (
+	"context"
+	"flag"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"docket/domain/command/argv"
+	"docket/domain/command/classify"
+	"docket/domain/command/footprint"
+	"docket/domain/command/shell"
+)
+
+// oneRepository is a disk with nothing on it but the working tree /repo.
+type oneRepository struct{}
+
+func (oneRepository) Real(path string) string              { return path }
+func (oneRepository) Exists(path string) bool              { return path == "/repo" }
+func (oneRepository) IsDir(path string) bool               { return path == "/repo" }
+func (oneRepository) IsTemporary(string) bool              { return false }
+func (oneRepository) Repository(string) (string, string)   { return "/repo", "/repo/.git" }
+func (oneRepository) GitFolders(string) (string, []string) { return "/repo", []string{"/repo/.git"} }
+
+// rehearsal is what an interpreter that shares none of the reader's logic does with a
+// text. It starts no program and touches no file.
+type rehearsal struct {
+	mu       sync.Mutex
+	commands [][]string
+	writes   []string
+}
+
+type emptyFile struct{ io.Writer }
+
+func (emptyFile) Read([]byte) (int, error) { return 0, io.EOF }
+func (emptyFile) Close() error             { return nil }
+
+func (r *rehearsal) open(_ context.Context, path string, flags int, _ os.FileMode) (io.ReadWriteCloser, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if flags&(os.O_WRONLY|os.O_RDWR) != 0 && path != "/dev/null" {
+		r.writes = append(r.writes, path)
+	}
+	return emptyFile{io.Discard}, nil
+}
+
+func (r *rehearsal) exec(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
+	return func(_ context.Context, args []string) error {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.commands = append(r.commands, args)
+		return nil
+	}
+}
+
+// rehearse leaves out what is long, may never end, or makes the interpreter create a pipe on disk.
+func rehearse(text string) (commands [][]string, writes []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	unsafe := func(part string) bool { return strings.Contains(text, part) }
+	if err != nil || len(text) > 400 || slices.ContainsFunc([]string{"<(", ">(", "..", "((", "$[", "coproc", "printf", "["}, unsafe) {
+		return nil, nil
+	}
+	ctx, stop := context.WithTimeout(context.Background(), time.Second)
+	defer stop()
+	r, calls := &rehearsal{}, make(chan struct{}, 100)
+	runner, _ := interp.New(interp.Env(expand.ListEnviron("HOME=/home")), interp.ExecHandlers(r.exec), interp.OpenHandler(r.open),
+		interp.ReadDirHandler2(func(context.Context, string) ([]fs.DirEntry, error) { return nil, nil }),
+		interp.CallHandler(func(_ context.Context, args []string) ([]string, error) {
+			select {
+			case calls <- struct{}{}:
+			default:
+				stop()
+			}
+			return args, ctx.Err()
+		}))
+	func() {
+		defer func() { _ = recover() }() // The interpreter lacks some of the language.
+		_ = runner.Run(ctx, file)
+	}()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.commands), slices.Clone(r.writes)
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano())
+}
+
+func FuzzShellReader(f *testing.F) {
+	fuzzing := flag.Lookup("test.fuzz").Value.String() != ""
+	for _, name := range corpora {
+		for i, c := range corpus(f, name) {
+			if fuzzing || i%10 == 0 {
+				f.Add(c.Command)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
+		c.ReadScript = func(string) (string, bool) { return text, true }
+		began := processorTime()
+		acts, reach := c.Bash(text), footprint.Bash(shell.Start{Dir: c.Dir, Env: c.Env}, c.Disk, text).Reach
+		all := slices.Concat(acts, c.PowerShell(text), c.Args(strings.Fields(text)), c.Bash("./script"))
+		if spent := processorTime() - began; fuzzing && spent > 5*time.Second {
+			t.Errorf("reading took %v", spent)
+		}
+		if slices.ContainsFunc(all, func(act classify.Act) bool { return act.Kind == "" || act.Effect == "" }) || strings.Contains(classify.Summary(all), "\x1b") {
+			t.Errorf("it gives %+v", all)
+		}
+		commands, writes := rehearse(text)
+		if reach == footprint.Nothing && len(writes) > 0 {
+			t.Errorf("it is taken only to read, and writes %q", writes)
+		}
+		for _, args := range commands {
+			isWrite := argv.In(args[0], "git gh glab tea") && slices.ContainsFunc(c.Args(args), func(act classify.Act) bool { return act.Kind != classify.Unknown })
+			if isWrite && (len(acts) == 0 || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
+				t.Errorf("it runs %q, and has the acts %v and the reach %d", args, acts, reach)
+			}
+		}
+	})
+}
