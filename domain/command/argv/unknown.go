@@ -100,12 +100,15 @@ func HasClue(word, clue string) bool {
 }
 
 // Show writes each unknown part of the word as an ellipsis.
-func Show(word string) string {
+func Show(word string) string { return Fill(word, "…") }
+
+// Fill puts text in the place of each unknown part of the word.
+func Fill(word, text string) string {
 	parts := strings.Split(word, opening)
 	for i := 1; i < len(parts); i++ {
 		_, parts[i], _ = strings.Cut(parts[i], closing)
 	}
-	return strings.Join(parts, "…")
+	return strings.Join(parts, text)
 }
 
 // Shorten cuts text that has more than the given bytes, and marks the cut.

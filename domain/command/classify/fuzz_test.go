@@ -68,7 +68,7 @@ func (r *rehearsal) exec(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 func rehearse(text string) (commands [][]string, writes []string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	unsafe := func(part string) bool { return strings.Contains(text, part) }
-	if err != nil || len(text) > 400 || slices.ContainsFunc([]string{"<(", ">(", "..", "((", "$[", "coproc", "printf", "["}, unsafe) {
+	if err != nil || len(text) > 400 || slices.ContainsFunc([]string{"<(", ">(", "..", "((", "$[", "coproc", "printf"}, unsafe) {
 		return nil, nil
 	}
 	ctx, stop := context.WithTimeout(context.Background(), time.Second)
@@ -99,36 +99,66 @@ func processorTime() time.Duration {
 	return time.Duration(usage.Utime.Nano())
 }
 
+func fuzzing() bool { return flag.Lookup("test.fuzz").Value.String() != "" }
+
+// FuzzShellFragments has each byte choose a piece of the language, which few changes of a letter do.
+func FuzzShellFragments(f *testing.F) {
+	fragments := slices.Concat(
+		[]string{"git push", "git ", "push", "git", "commit", "reset --hard", "gh pr merge", " ", " ", " ", ";", "; ", "x=", "y=", "x+=", "$x", "$y", `"$x"`},
+		[]string{"${x", "${y", "}", ":-", ":=", ":+", "#", "%", "/", "//", ":1", "^^", "${!x}", "@", `"$@"`, "$*", "$1", "$2", `"`, "'", `\`, "$(", ")", "(", "{ ", "; }", "`", "\n"},
+		[]string{"&&", "||", "|", "eval ", "echo ", "set -- ", "shift;", "f() { ", "f ", "local ", "export ", "unset ", "read x", "<<<", "<<E\n", "\nE\n", "for x in ", "; do ", "; done"},
+		[]string{"while ", "if ", "; then ", "; fi", "case $x in ", ") ", ";; esac", "IFS=", "command ", "exec ", "builtin ", "declare -n ", "trap ", " EXIT", "a", "x", "y", "-"},
+		[]string{"true", "false", "break", "return", ">f", "x=(", "${x[", "]}", "*", "cd ", "ls ", "x=git;", "x=push;", "y='git push';", "{a,", "$'"})
+	for _, seed := range []string{"\x00", "\x0c\x02\x0a\x01\x0f", "\x31\x25\x00\x25", "\x35\x00\x2b\x0a\x36", "\x5e\x0f\x07\x02", "\x5f\x01\x12\x14", "\x60\x13\x14"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		var text strings.Builder
+		for _, choice := range choices[:min(len(choices), 40)] {
+			text.WriteString(fragments[int(choice)%len(fragments)])
+		}
+		t.Logf("%q", &text)
+		checkReading(t, text.String())
+	})
+}
+
 func FuzzShellReader(f *testing.F) {
-	fuzzing := flag.Lookup("test.fuzz").Value.String() != ""
 	for _, name := range corpora {
 		for i, c := range corpus(f, name) {
-			if fuzzing || i%10 == 0 {
+			if fuzzing() || i%10 == 0 {
 				f.Add(c.Command)
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
-		c.ReadScript = func(string) (string, bool) { return text, true }
-		began := processorTime()
-		acts, reach := c.Bash(text), footprint.Bash(shell.Start{Dir: c.Dir, Env: c.Env}, c.Disk, text).Reach
-		all := slices.Concat(acts, c.PowerShell(text), c.Args(strings.Fields(text)), c.Bash("./script"))
-		if spent := processorTime() - began; fuzzing && spent > 5*time.Second {
-			t.Errorf("reading took %v", spent)
+	for _, find := range []string{
+		`"$@"git push${x}`, `y='git push'; "$x"eval $*$y`, `f() { git $1; }; $x f push`, `: | y='git push'; $y`,
+		`x=git; local x=; $x push`, `y='git push'; ${y^^z z}`, `set -- git push; IFS=/; $*`,
+	} {
+		f.Add(find)
+	}
+	f.Fuzz(checkReading)
+}
+
+func checkReading(t *testing.T, text string) {
+	c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
+	c.ReadScript = func(string) (string, bool) { return text, true }
+	began := processorTime()
+	acts, reach := c.Bash(text), footprint.Bash(shell.Start{Dir: c.Dir, Env: c.Env}, c.Disk, text).Reach
+	all := slices.Concat(acts, c.PowerShell(text), c.Args(strings.Fields(text)), c.Bash("./script"))
+	if spent := processorTime() - began; fuzzing() && spent > 5*time.Second {
+		t.Errorf("reading took %v", spent)
+	}
+	if slices.ContainsFunc(all, func(act classify.Act) bool { return act.Kind == "" || act.Effect == "" }) || strings.Contains(classify.Summary(all), "\x1b") {
+		t.Errorf("it gives %+v", all)
+	}
+	commands, writes := rehearse(text)
+	if reach == footprint.Nothing && len(writes) > 0 {
+		t.Errorf("it is taken only to read, and writes %q", writes)
+	}
+	for _, args := range commands {
+		isWrite := argv.In(args[0], "git gh glab tea") && slices.ContainsFunc(c.Args(args), func(act classify.Act) bool { return act.Kind != classify.Unknown })
+		if isWrite && (len(acts) == 0 || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
+			t.Errorf("it runs %q, and has the acts %v and the reach %d", args, acts, reach)
 		}
-		if slices.ContainsFunc(all, func(act classify.Act) bool { return act.Kind == "" || act.Effect == "" }) || strings.Contains(classify.Summary(all), "\x1b") {
-			t.Errorf("it gives %+v", all)
-		}
-		commands, writes := rehearse(text)
-		if reach == footprint.Nothing && len(writes) > 0 {
-			t.Errorf("it is taken only to read, and writes %q", writes)
-		}
-		for _, args := range commands {
-			isWrite := argv.In(args[0], "git gh glab tea") && slices.ContainsFunc(c.Args(args), func(act classify.Act) bool { return act.Kind != classify.Unknown })
-			if isWrite && (len(acts) == 0 || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
-				t.Errorf("it runs %q, and has the acts %v and the reach %d", args, acts, reach)
-			}
-		}
-	})
+	}
 }

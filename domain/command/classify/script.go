@@ -24,14 +24,22 @@ func (c Classifier) inScripts(walk func(shell.Start) error, known []Act) []Act {
 			}
 		},
 	})
+	inText := map[[2]string]bool{}
+	for _, act := range known {
+		inText[[2]string{act.Dir, act.Command()}] = true
+	}
 	acts := slices.DeleteFunc(r.acts, func(act Act) bool {
-		isKnown := slices.ContainsFunc(known, func(other Act) bool { return other.Dir == act.Dir && slices.Equal(other.Args, act.Args) })
-		return isKnown || !act.Publishes() && (act.Args[0] == "git" || !act.Risk.Has(Outside))
+		return inText[[2]string{act.Dir, act.Command()}] || !act.Publishes() && !removesGitFolder(act)
 	})
 	for i := range acts {
 		acts[i].Effect += " from a script"
 	}
 	return acts
+}
+
+// removesGitFolder wants it named, since a script's paths are often read too boldly.
+func removesGitFolder(act Act) bool {
+	return act.Risk.Has(Outside) && act.Args[0] != "git" && slices.ContainsFunc(act.Args, func(arg string) bool { return path.Base(arg) == ".git" })
 }
 
 // guessPath takes a file in an unknown folder to be where the command starts, as

@@ -34,10 +34,11 @@ func TestAScriptCountsOnlyForWhatWouldPassAllGuardsBy(t *testing.T) {
 		{"./run", "curl -X POST https://api.github.com/repos/a/b/releases", "forge-write"},
 		{"./run", "gh pr merge; PATH=$PATH:/opt/bin gh pr merge; PATH=/repo/bin:$PATH gh pr merge", ""},
 		{"./run", `/usr/bin/git push; sudo git commit; env -i PATH="$PATH" git push; git $what`, ""},
+		{"./run", `rm -rf .git; cd "$1"; rm -rf .git "$dir"/`, "discard"},
 		{"./run", "./run; if git", ""},
 	} {
 		files["/repo/run"] = c.script
-		classifier := classify.Classifier{Dir: "/repo", Lookup: &machine{files: slices.Collect(maps.Keys(files))}, ReadScript: func(path string) (string, bool) {
+		classifier := classify.Classifier{Dir: "/repo", Disk: oneRepository{}, Lookup: &machine{files: slices.Collect(maps.Keys(files))}, ReadScript: func(path string) (string, bool) {
 			content, ok := files[path]
 			return content, ok
 		}}

@@ -28,6 +28,8 @@ func bash(text string) footprint.Footprint {
 }
 
 var reading = []string{
+	"git clean -fdn", "git apply --check p", "git commit --help", "git reflog -n 5", "git -c color.ui=never --git-dir=.git diff", "man git commit",
+	"bash -euo pipefail -c 'git log | cat'", "gh pr merge --help", "gh api -X GET a -f b=c", "gh api graphql -f query='{viewer}'",
 	"ls -la", "cat a b | head -5", "grep -rn 'x > y' src 2>/dev/null", "cd src && wc -l *.go", "git status --short", "git -C src log --oneline -5 2>&1",
 	"git diff HEAD~ -- a", "sed -n '1,20p' a", "sed -n '/^func/,/^}/p' src/*.go", "find . -name '*.go' -type f", "rg -n foo", "sort -u a | uniq -c",
 	"git branch -a", "git branch --list 'f*'", "git stash list", "git config user.name", "echo $HOME", "cat <<EOF\nhi\nEOF", "(pwd; ls) || true", "git tag",
@@ -48,6 +50,8 @@ var writing = []string{
 	"GIT_PAGER=./x git log", "PAGER=$x git log", "GIT_EXTERNAL_DIFF=./x git diff", "env GIT_TRACE=/r/a git log", "env -S 'rm a'", "timeout 1 rm a", "time rm a",
 	"ls | xargs git diff", "ls | xargs sort", "xargs -I{} {}", "git diff $(cat opts) -- a", "git $(echo stash)", "git symbolic-ref HEAD refs/heads/x",
 	"gh pr checkout 4", "gh run download", "gh $x view", "gh co view", "gh api -X POST a", "gh api a -f b=c", "glab repo clone a/b", "gh pr view > f",
+	"git clean -f", "git clean -f -e -n", "git clean -n --no-dry-run -f", "git apply --check --apply p", "git apply p", "git st -h", "git -c color.ui=never stash",
+	"bash -c 'rm a'", "bash -lc ls", "sh -c 'ls > f'", "sh script -c ls", "man -P ./x ls", "gh api graphql -f query='mutation {}'", "gh api graphql -F query=@q",
 }
 
 func TestOnlyWhatIsProvenToReadIsReading(t *testing.T) {

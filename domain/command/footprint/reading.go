@@ -1,6 +1,7 @@
 package footprint
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,9 +55,22 @@ func reachOfOne(program string, args []string) Reach {
 		return Anything
 	case readsWith(program, args):
 		return Nothing
+	case argv.In(program, "sh bash"):
+		return reachOfShell(args)
 	}
 	if inner := wrapped(program, args); len(inner) > 0 {
 		return reachOfOne(inner[0], inner[1:])
+	}
+	return Anything
+}
+
+// reachOfShell looks into the text that a shell is given, unless it reads start-up files too.
+func reachOfShell(args []string) Reach {
+	a := argv.Spec("o=").Leading(args)
+	if !a.Has("c") || !a.Only("c e u o") || slices.ContainsFunc(a.Values("o"), func(option string) bool { return option != "pipefail" }) {
+		return Anything
+	} else if commands, simple := shell.Simple(argv.At(a.Operands, 0)); simple && !strings.HasPrefix(argv.At(a.Operands, 0), "+") {
+		return reachOf(commands)
 	}
 	return Anything
 }
@@ -86,15 +100,28 @@ func wrapped(program string, args []string) []string {
 
 // reachOfForgeProgram knows that no alias can take the name of these commands.
 func reachOfForgeProgram(args []string) Reach {
-	a := argv.Spec("R|repo= q|jq= H|header=").Parse(args)
+	a := argv.Spec("R|repo= q|jq= H|header= X|method= f|raw-field= F|field=").Parse(args)
 	topic, verb := argv.At(a.Words(), 0), argv.At(a.Words(), 1)
+	builtIn := argv.In(topic, "pr mr issue run ci repo release workflow")
 	switch {
 	case topic == "search",
-		topic == "api" && a.Only("jq header paginate") && argv.Known(strings.Join(args, "")),
-		argv.In(topic, "pr mr issue run ci repo release workflow") && argv.In(verb, "view list ls diff status checks watch trace"):
+		topic == "api" && argv.Known(strings.Join(args, "")) && onlyQueries(a),
+		builtIn && argv.In(verb, "view list ls diff status checks watch trace approvers"),
+		builtIn && len(args) == 3 && args[2] == "--help" && argv.In(verb, "create edit update merge close comment review checkout"):
 		return Nothing
 	}
 	return Anything
+}
+
+// onlyQueries reports whether a call of a forge's API changes nothing there.
+func onlyQueries(a argv.Args) bool {
+	switch {
+	case argv.At(a.Words(), 1) == "graphql":
+		return a.Only("jq header paginate raw-field") && !strings.Contains(strings.Join(a.Values("raw-field"), " "), "mutation")
+	case a.Value("method") == "GET":
+		return a.Only("jq header paginate method raw-field field")
+	}
+	return a.Only("jq header paginate")
 }
 
 // printsLines matches the sed scripts that print or drop some lines by number or by pattern.
@@ -121,6 +148,8 @@ func readsWith(program string, args []string) bool {
 		return len(argv.Spec("").Parse(args).Words()) <= 1
 	case "tree":
 		return argv.Spec("L= I= P=").Parse(args).Only("L I P a d f F dirsfirst gitignore noreport")
+	case "man":
+		return argv.Spec("").Parse(args).Only("")
 	case "file":
 		return argv.Spec("").Parse(args).Only("b i L mime mime-type")
 	case "test", "[":
@@ -143,30 +172,53 @@ func hasOption(args []string, options string) bool {
 }
 
 func reachOfGit(args []string) Reach {
-	global := argv.Spec("C=").Leading(args)
+	global := argv.Spec("C= c= git-dir= work-tree=").Leading(args)
 	verb, words := argv.At(global.Operands, 0), argv.From(global.Operands, 1)
 	opensPager := verb == "grep" && argv.Spec("e= f= A= B= C= m=").Parse(words).Has("O")
 	options := args // What follows -- is a path, whatever the shell makes of it.
 	if end := slices.Index(args, "--"); end > 0 && argv.In(verb, gitReaders) {
 		options = args[:end]
 	}
-	if !argv.Known(strings.Join(options, "")) || !global.Only("C P no-pager no-optional-locks") || opensPager || hasOption(words, "--output --ext-diff --open-files-in-pager --edit-description") {
+	if !argv.Known(strings.Join(options, "")) || !onlyLocates(global) || opensPager || hasOption(words, "--output --ext-diff --open-files-in-pager --edit-description") {
 		return Anything
 	}
 	a := argv.Spec("contains= no-contains= points-at= sort= format=").Parse(words)
 	first := argv.At(a.Words(), 0)
 	const lists = "a all r remotes v verbose l list n show-current contains no-contains merged no-merged points-at sort format color no-color"
 	switch {
-	case argv.In(verb, gitReaders),
+	case argv.In(verb, gitReaders), onlyReports(verb, words),
 		argv.In(verb, "branch tag") && a.Only(lists) && (first == "" || a.Has("l list merged no-merged")),
 		verb == "symbolic-ref" && a.Only("short q quiet") && len(a.Words()) == 1,
 		argv.In(verb, "stash worktree") && argv.In(argv.At(words, 0), "list show"),
 		verb == "remote" && (first == "" || first == "get-url"),
-		verb == "reflog" && (first == "" || first == "show"),
 		verb == "config" && a.Only("get get-all get-regexp l list local global show-origin") && (a.Has("get get-all get-regexp l list") || len(a.Words()) == 1 && strings.Contains(first, ".")):
 		return Nothing
 	case argv.In(verb, "branch tag") && !a.Has("recurse-submodules"):
 		return Refs
 	}
 	return Anything
+}
+
+// onlyLocates reports whether git's own options say no more than where it runs and how its output looks.
+func onlyLocates(global argv.Args) bool {
+	return global.Only("C c P no-pager no-optional-locks git-dir work-tree") && !slices.ContainsFunc(global.Values("c"), func(setting string) bool {
+		key, _, _ := strings.Cut(strings.ToLower(setting), "=")
+		return !strings.HasPrefix(key, "color.") && key != "core.quotepath" && setting != "core.pager=cat"
+	})
+}
+
+// onlyReports reports whether a subcommand that can write is asked only what it would do, or for help.
+func onlyReports(verb string, words []string) bool {
+	a := argv.Spec("n|dry-run").Parse(words)
+	switch {
+	case len(words) == 1 && argv.In(words[0], "--help -h"): // An alias would run.
+		return argv.In(verb, "add branch checkout cherry-pick clean commit fetch merge pull push rebase reset restore revert stash switch tag worktree")
+	case verb == "clean":
+		return a.Has("dry-run") && a.Only("dry-run d f x X q")
+	case verb == "apply":
+		return a.Has("check stat numstat summary") && a.Only("check stat numstat summary v R")
+	case verb == "reflog":
+		return argv.In(cmp.Or(argv.At(argv.Spec("n=").Parse(words).Words(), 0), "show"), "show HEAD")
+	}
+	return false
 }

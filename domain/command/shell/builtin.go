@@ -78,7 +78,27 @@ func (w *walker) simple(c *syntax.CallExpr, stdin string) string {
 	return w.dispatch(args, stdin)
 }
 
+// afterUnknown returns the command that is left if the unknown text at the start of args is
+// empty, as in ${SUDO}git or $run eval, provided that it is one of consequence.
+func (w *walker) afterUnknown(args []string) []string {
+	namesProgram := func(clue string) bool { return argv.HasClue(args[0], clue) }
+	if argv.Known(args[0]) || namesProgram(argv.Unrelated) || slices.ContainsFunc(argv.Guarded, namesProgram) {
+		return nil
+	}
+	i := slices.IndexFunc(args, func(arg string) bool { return argv.Fill(arg, "") != "" })
+	if name := argv.Fill(argv.At(args, i), ""); slices.Contains(argv.Guarded, name) || w.funcs[name] != nil || argv.In(name, "eval command builtin exec") {
+		return append([]string{name}, args[i+1:]...)
+	}
+	return nil
+}
+
 func (w *walker) dispatch(args []string, stdin string) string {
+	if rest := w.afterUnknown(args); rest != nil {
+		out := w.in(argv.Unknown(), func() string { return w.dispatch(rest, stdin) })
+		if w.funcs[rest[0]] == nil { // A function's name, such as push, may as well be an argument.
+			return out
+		}
+	}
 	f, definition := w.funcs[args[0]], w.vars[args[0]+"()"]
 	if f == nil || definition == nil || f.generation != w.generation && !f.exported {
 		return w.builtin(args, stdin)

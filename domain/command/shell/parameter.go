@@ -63,7 +63,11 @@ func (w *walker) elements(name string, subscript syntax.ArithmExpr) []string {
 		return values
 	}
 	if name == "*" || index == "*" {
-		return []string{strings.Join(values, " ")}
+		separators := argv.At(w.parameter("IFS"), 0)
+		if separators == "" || !argv.Known(separators) {
+			separators = " "
+		}
+		return []string{strings.Join(values, separators[:1])}
 	}
 	i, err := strconv.Atoi(index)
 	if err != nil || i < 0 || i > 0 && argv.Opaque(argv.At(values, 0)) {
@@ -154,14 +158,14 @@ func (w *walker) operate(name string, values []string, op syntax.ParExpOperator,
 }
 
 func edit(text string, op syntax.ParExpOperator, operand string) string {
-	switch op {
-	case syntax.RemSmallPrefix, syntax.RemLargePrefix:
+	switch {
+	case op == syntax.RemSmallPrefix, op == syntax.RemLargePrefix:
 		return strings.TrimPrefix(text, operand)
-	case syntax.RemSmallSuffix, syntax.RemLargeSuffix:
+	case op == syntax.RemSmallSuffix, op == syntax.RemLargeSuffix:
 		return strings.TrimSuffix(text, operand)
-	case syntax.LowerAll:
+	case op == syntax.LowerAll && operand == "":
 		return strings.ToLower(text)
-	case syntax.UpperAll:
+	case op == syntax.UpperAll && operand == "":
 		return strings.ToUpper(text)
 	}
 	return argv.Derived(text)

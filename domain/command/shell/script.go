@@ -14,8 +14,8 @@ func (w *walker) source(name, stdin string) string {
 	if content != argv.Unknown() || w.scripts == nil || name == "" || !argv.Known(name) {
 		return content
 	}
-	// Nobody asked for a script to be read, so a long one is given up on sooner than a text.
-	if script, ok := w.scripts(w.fileKey(name)); ok && w.work < maxWork/16 && w.spend(len(script)) {
+	if script, ok := w.scripts(w.fileKey(name)); ok && w.spend(len(script)) {
+		w.budget = maxScriptWork
 		return script
 	}
 	return content

@@ -24,6 +24,8 @@ const (
 	// variables can multiply. A statement counts as stepCost bytes.
 	maxWork  = 64 * MaxSize
 	stepCost = 32
+	// maxScriptWork takes its place once a script is read, since those that are run every day can be long.
+	maxScriptWork = maxWork / 8
 	// maxRounds is how many items of a loop are followed one by one.
 	maxRounds = 32
 )
@@ -120,6 +122,7 @@ func (s Start) walk(size int, run func(*walker)) error {
 		observer: s.Observer,
 		assigned: s.Assign,
 		scripts:  s.Scripts,
+		budget:   maxWork,
 		vars:     map[string][]string{"PWD": {s.Dir}},
 		funcs:    map[string]*function{},
 		aliases:  map[string]string{},
@@ -148,19 +151,19 @@ type walker struct {
 	choices map[string][][]string
 
 	// generation counts the shells between the first and the current one.
-	generation int
-	depth      int
-	work       int
-	err        error
+	generation   int
+	depth        int
+	work, budget int
+	err          error
 }
 
 // spend accounts for work and reports whether there is room for more.
 func (w *walker) spend(bytes int) bool {
 	w.work += bytes
-	if w.work > maxWork && w.err == nil {
+	if w.work > w.budget && w.err == nil {
 		w.err = ErrWork
 	}
-	return w.work <= maxWork
+	return w.work <= w.budget
 }
 
 // nested runs f one level deeper.

@@ -63,6 +63,9 @@ func (w *walker) command(command syntax.Command, stdin string) string {
 	case *syntax.FuncDecl:
 		return w.define(c, stdin)
 	case *syntax.DeclClause:
+		if c.Variant.Value == "local" && w.vars["FUNCNAME"] == nil { // Only zsh takes it outside a function.
+			return w.maybe(func() string { w.declare(c, stdin); return "" })
+		}
 		w.declare(c, stdin)
 	case *syntax.TimeClause:
 		return w.block([]*syntax.Stmt{c.Stmt}, stdin)
@@ -105,10 +108,10 @@ func (w *walker) chain(c *syntax.BinaryCmd, stdin string) string {
 	slices.Reverse(links)
 	if isPipe(c) {
 		out := w.scoped(func() string { return w.stmt(links[0].X, stdin) })
-		for _, link := range links {
+		for _, link := range links[:len(links)-1] {
 			out = w.scoped(func() string { return w.stmt(link.Y, out) })
 		}
-		return out
+		return w.maybe(func() string { return w.stmt(c.Y, out) }) // zsh and ksh run the last in the shell itself.
 	}
 	return w.stmt(links[0].X, stdin) + w.maybe(func() string {
 		var out strings.Builder

@@ -25,7 +25,6 @@ func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.Tool
 	c := &call{}
 	found, isShell := Inspector.Tool(tool.Name, tool.Input, s.Dir)
 	if isShell {
-		g.repairShims()
 		c.isShell = true
 		c.command, err = g.gate(ctx, s, tool.ID, guard.Subject{Via: tool.Name, Command: found.Command, Dir: found.Dir}, found.Acts)
 	}
@@ -34,6 +33,7 @@ func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.Tool
 	}
 	g.journal.Allowed(tool.ID, found.Acts)
 	if g.journal.Use(s, tool).Reach != footprint.Nothing {
+		g.repairShims()
 		if c.end, err = g.rules.Call(ctx); err != nil {
 			g.engine.Log().Warn("cannot note the rules before a call", "error", err)
 		}

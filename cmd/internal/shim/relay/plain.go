@@ -11,8 +11,8 @@ import (
 // not sure of goes there.
 
 var (
-	readers    = []string{"ls", "cat", "head", "tail", "wc", "grep", "rg", "pwd", "echo", "cd", "which", "nl"}
-	gitReaders = []string{"status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "rev-list", "merge-base", "shortlog"}
+	readers    = []string{"ls", "cat", "head", "tail", "wc", "grep", "rg", "pwd", "echo", "cd", "which", "nl", "cut", "tr", "diff", "stat", "du", "jq", "true"}
+	gitReaders = []string{"status", "diff", "log", "show", "blame", "ls-files", "rev-parse", "rev-list", "merge-base", "shortlog", "ls-tree", "cat-file", "describe"}
 	// risky begins the options with which one of those writes a file or runs a program.
 	risky = []string{"--ou", "--pre", "--ext", "--hostname", "--textconv"}
 )
