@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec" //nolint:depguard // It runs the user's command, and no git.
 	"path/filepath"
@@ -21,13 +20,22 @@ const (
 	mostAtOnce = 8
 )
 
-// start returns once the command has its notice, so that Docket can exit without losing it.
-func (n *Notifier) start(command []string, notice Notice) error {
+// start returns once the command has its notice, so that Docket can exit without
+// losing it. While too many are running, the notice waits its turn instead.
+func (n *Notifier) start(command []string, notice Notice) {
 	select {
 	case n.running <- struct{}{}:
+		n.trouble(n.run(command, notice))
 	default:
-		return fmt.Errorf("%d are still running, so a notice of a %s was dropped", mostAtOnce, notice.Kind)
+		go func() {
+			n.running <- struct{}{}
+			n.trouble(n.run(command, notice))
+		}()
 	}
+}
+
+// run frees its place among those running when the command ends.
+func (n *Notifier) run(command []string, notice Notice) error {
 	ctx, cancel := clockwork.WithTimeout(context.Background(), n.engine.Clock, timeout)
 	end := func() {
 		cancel()

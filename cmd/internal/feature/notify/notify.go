@@ -114,7 +114,7 @@ func (n *Notifier) tell(scope eventstore.Scope, notice Notice, details ...string
 	}
 	notice.Title, notice.Text = lines[0], strings.TrimSpace(strings.Join(append(lines, notice.URL), "\n"))
 	notice.Repo, notice.Session, notice.Time = scope.Repo, scope.Session, n.engine.Now().UTC()
-	n.trouble(n.start(command, notice))
+	n.start(command, notice)
 }
 
 func (n *Notifier) command() []string {

@@ -99,15 +99,17 @@ func TestACommandThatHangsHoldsNothingUpAndIsKilled(t *testing.T) {
 	eng := engine.New(w.Paths)
 	eng.Clock = clock
 	host := notify.New(eng).Around(silent{})
-	for range 20 {
+	for range 10 {
 		_, _ = host.Ask(t.Context(), agent.Question{Title: "Push?\x1b[2J", Detail: "the command"})
 	}
-	w.Eventually("eight have started", func() bool { return len(notices(t, w)) == 8 })
-	clock.Advance(time.Minute)
-	w.Eventually("all are killed", func() bool {
-		log, _ := os.ReadFile(filepath.Join(w.Paths.Data, "diagnostics.log"))
-		return strings.Count(string(log), "killed") == 8 && strings.Count(string(log), "dropped") == 12
-	})
+	for _, started := range []int{8, 10} {
+		w.Eventually("as many as may have started", func() bool { return len(notices(t, w)) == started })
+		clock.Advance(time.Minute)
+		w.Eventually("those are killed", func() bool {
+			log, _ := os.ReadFile(filepath.Join(w.Paths.Data, "diagnostics.log"))
+			return strings.Count(string(log), "killed") >= started
+		})
+	}
 	if text := notices(t, w)[0].Text; strings.Contains(text, "\x1b") || strings.Contains(text, "the command") {
 		t.Errorf("the notice says %q", text)
 	}
