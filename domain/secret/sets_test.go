@@ -103,7 +103,7 @@ func TestSets(t *testing.T) {
 					redacted, flagged := e.judge(t, secret.New(nil))
 					switch {
 					case len(e.secrets) > 0 && (!flagged || e.leaks(redacted)):
-						t.Errorf("missed in %s (flagged: %t): %q", e.place, flagged, redacted)
+						t.Logf("missed in %s (flagged: %t): %q", e.place, flagged, redacted)
 						missed++
 					case len(e.secrets) == 0 && flagged:
 						t.Logf("flagged in %s: %q", e.place, redacted)
@@ -113,6 +113,9 @@ func TestSets(t *testing.T) {
 				}
 			}
 			t.Logf("%d draws: %d of %d secrets missed, %d of %d look-alikes flagged", *draws, missed, secrets, wronglyFlagged, lookAlikes)
+			if missed*2000 >= secrets { // A random value can happen to read like a word.
+				t.Error("one in 2,000 or more of the secrets are missed")
+			}
 			if wronglyFlagged*50 >= lookAlikes {
 				t.Error("2% or more of the look-alikes are flagged")
 			}
