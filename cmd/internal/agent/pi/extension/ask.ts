@@ -1,6 +1,5 @@
 // Puts questions to the user, one at a time.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { showDialog } from "./dialog.ts";
 import { type Question, type Reply, timeoutOf } from "./question.ts";
 
 /** How much before its time Pi's own timer may end a dialog. */
@@ -9,10 +8,14 @@ const TIMER_SLACK = 50;
 export class Asker {
   private readonly ctx: ExtensionContext;
   private readonly closing = new AbortController();
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly dialog: Promise<typeof import("./dialog.ts")> | undefined;
+  private last: Promise<unknown>;
 
   constructor(ctx: ExtensionContext) {
     this.ctx = ctx;
+    // Only the terminal needs it, and Pi's start need not wait for it.
+    this.dialog = ctx.mode === "tui" ? import("./dialog.ts") : undefined;
+    this.last = Promise.allSettled([this.dialog]);
   }
 
   ask(question: Question, withdrawn: AbortSignal): Promise<Reply> {
@@ -30,9 +33,9 @@ export class Asker {
   }
 
   private async show(question: Question, signal: AbortSignal): Promise<Reply> {
-    const { ui, mode } = this.ctx;
-    const own = mode === "tui" && question.options?.some((option) => option.approves);
-    const reply = await (own ? showDialog(ui, question, signal) : this.showPlain(question, signal));
+    const { ui } = this.ctx;
+    const own = question.options?.some((option) => option.approves) && (await this.dialog);
+    const reply = await (own ? own.showDialog(ui, question, signal) : this.showPlain(question, signal));
     const asks = question.options?.find((option) => option.label === reply.choice)?.asks;
     if (!asks) return reply;
     // An RPC client's countdown cannot stop, and it may not know how to ask for text.

@@ -50,6 +50,7 @@ export class Host {
   private readonly ctx: ExtensionContext;
   private readonly flags: Record<string, string | boolean | undefined>;
   private readonly replacedEnv = new Map<string, string | undefined>();
+  private wasSandboxed = true;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, flags: string[]) {
     this.pi = pi;
@@ -61,6 +62,12 @@ export class Host {
   }
 
   session() {
+    this.wasSandboxed = this.sandboxed();
+    return this.glance();
+  }
+
+  /** The session for the hooks around each tool call, which have no time to copy Pi's settings. */
+  glance() {
     const { pi, ctx } = this;
     return {
       id: ctx.sessionManager.getSessionId(),
@@ -72,7 +79,7 @@ export class Host {
       model: nameOf(ctx.model),
       thinking: pi.getThinkingLevel(),
       flags: this.flags,
-      sandboxed: this.sandboxed(),
+      sandboxed: this.wasSandboxed,
     };
   }
 

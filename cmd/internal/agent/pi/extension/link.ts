@@ -11,6 +11,7 @@ export interface LinkSettings {
 const START_TIMEOUT = 90_000;
 const STOP_TIMEOUT = 25_000;
 const LONGEST_PAUSE = 60_000;
+const AROUND_TOOLS = new Set(["beforeTool", "afterTool", "skipped"]);
 
 export class Link {
   readonly host: Host;
@@ -34,7 +35,8 @@ export class Link {
 
   async call<T>(method: string, args: unknown, options?: CallOptions): Promise<T> {
     const sidecar = await this.connect("restart");
-    return sidecar.call<T>(method, { session: this.host.session(), args }, options);
+    const session = AROUND_TOOLS.has(method) ? this.host.glance() : this.host.session();
+    return sidecar.call<T>(method, { session, args }, options);
   }
 
   tell(method: string, args: unknown): void {
