@@ -59,7 +59,7 @@ func diagnoseBypass(ctx context.Context, _ *engine.Engine) (string, error) {
 	if (gitcli.Git{}).RunsConfiguredHooks(ctx) {
 		return "git also stops the commits and pushes that pass the shims by", nil
 	}
-	return "a commit that passes the shims by is reported, and `docket undo` reverses it; git 2.56 would also stop it, and such a push", nil
+	return "a commit that passes the shims by is reported, and `docket undo` reverses it; git 2.56 would also stop it", nil
 }
 
 func diagnoseRules(ctx context.Context, eng *engine.Engine) (string, error) {

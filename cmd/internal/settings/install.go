@@ -65,7 +65,7 @@ func (i Installer) Remove(dir string) error {
 
 func (i Installer) replace(path string, files Files, written receipt) error {
 	if exists(path) && !written.covers(path) {
-		if err := i.setAside(path); err != nil {
+		if err := i.setAside(path, filepath.Join(i.Paths.Data, "saved", written.name(path))); err != nil {
 			return err
 		}
 	}
@@ -75,16 +75,17 @@ func (i Installer) replace(path string, files Files, written receipt) error {
 	return i.delete(path)
 }
 
-func (i Installer) setAside(path string) error {
-	aside := path + ".saved"
+// setAside moves a file out of its folder, where an agent would take it for a part of the plugin.
+func (i Installer) setAside(path, wanted string) error {
+	aside := wanted
 	for n := 2; exists(aside); n++ {
-		aside = fmt.Sprint(path, ".saved-", n)
+		aside = fmt.Sprint(wanted, "-", n)
 	}
-	if err := os.Rename(path, aside); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(path, aside)); err != nil {
 		return err
 	}
 	if i.Tell != nil {
-		i.Tell(fmt.Sprintf("%s was not as Docket wrote it, so it is kept as %s.", path, filepath.Base(aside)))
+		i.Tell(fmt.Sprintf("%s was not as Docket wrote it, so it is kept as %s.", path, aside))
 	}
 	return nil
 }

@@ -20,14 +20,16 @@ func must(t rapid.TB, err error) {
 	}
 }
 
-// contents returns the text of each file below dir, sorted.
-func contents(dir string) (texts []string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if text, err := os.ReadFile(path); err == nil {
-			texts = append(texts, string(text))
-		}
-		return nil
-	})
+// contents returns the text of each file below the folders, sorted.
+func contents(dirs ...string) (texts []string) {
+	for _, dir := range dirs {
+		_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+			if text, err := os.ReadFile(path); err == nil {
+				texts = append(texts, string(text))
+			}
+			return nil
+		})
+	}
 	slices.Sort(texts)
 	return texts
 }
@@ -39,7 +41,7 @@ func TestNoInstallOrRemovalLosesAFileOfTheUsers(t *testing.T) {
 		data, err := os.MkdirTemp(root, "")
 		must(t, err)
 		installer, dir := settings.Installer{Paths: settings.Paths{Data: data}}, filepath.Join(data, "plugin")
-		path := rapid.SampledFrom([]string{dir + "/a", dir + "/a.saved", dir + "/skills/b"})
+		path := rapid.SampledFrom([]string{dir + "/a", dir + "/own", dir + "/skills/b"})
 		users := map[string]bool{}
 		for step := range rapid.IntRange(1, 5).Draw(t, "steps") {
 			if own := path.Draw(t, "path"); rapid.Bool().Draw(t, "the user writes") {
@@ -59,7 +61,7 @@ func TestNoInstallOrRemovalLosesAFileOfTheUsers(t *testing.T) {
 			}
 		}
 		must(t, installer.Remove(dir))
-		if got, want := contents(dir), slices.Sorted(maps.Keys(users)); !slices.Equal(got, want) {
+		if got, want := contents(dir, data+"/saved"), slices.Sorted(maps.Keys(users)); !slices.Equal(got, want) {
 			t.Fatalf("%q is left, not %q", got, want)
 		} else if _, err := os.Stat(dir); err == nil && len(want) == 0 {
 			t.Fatal("an empty folder is left")

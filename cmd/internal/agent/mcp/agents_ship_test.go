@@ -402,7 +402,7 @@ func installing(s *story) {
 	// A file that the user has edited.
 	s.WriteFile(s.Paths.Data+"/agents/"+s.agent+"/docket/skills/herald/SKILL.md", "edited")
 	contains(s.t, s.Docket("doctor").Stdout, "run `docket install "+s.agent+"`")
-	contains(s.t, s.Docket("install").Stderr, "Installed.", "kept as SKILL.md.saved")
+	contains(s.t, s.Docket("install").Stderr, "Installed.", "kept as "+s.Paths.Data+"/saved/")
 	if doctor := s.Docket("doctor"); doctor.Status != 0 || strings.Contains(doctor.Stdout, "Pi") {
 		s.t.Errorf("after an upgrade the doctor says:\n%s", doctor.Stdout)
 	}
