@@ -85,7 +85,7 @@ func (d *day) bash(script string, meanwhile ...func()) bool {
 	d.say("agent runs %s", script)
 	return d.use("bash", args{"command": script}, func() bool {
 		command := d.command(theAgent, "bash", "-c", script)
-		command.Env = d.session.Env(command.Env)
+		command.Env = append(d.session.Env(command.Env), "PI_SESSION_ID="+d.session.ID)
 		result := d.Run(command)
 		if result.Status != 0 {
 			d.say("  failed: %s%s", result.Stdout, result.Stderr)
@@ -101,8 +101,9 @@ func runs(script string) func(*day) { return func(d *day) { d.bash(script) } }
 
 // write changes a file with the tool for that.
 func (d *day) write(name string, change func(string) string) {
-	d.use("edit", args{"path": name}, func() bool {
-		d.Repo.Write(name, change(filesIn(d.Repo.Dir)[name]))
+	content := change(filesIn(d.Repo.Dir)[name])
+	d.use("write", args{"path": name, "content": content}, func() bool {
+		d.Repo.Write(name, content)
 		return true
 	})
 }
@@ -112,6 +113,7 @@ func (d *day) tool(name string, input args) (result agent.ToolResult) {
 	d.say("agent calls %s %v", name, input)
 	result.Failed = !d.hook("tool", args{"id": d.name("call"), "name": name, "input": input}, &result) || result.Failed
 	d.say("  told: %s", result.Text)
+	d.judge.remember()
 	return result
 }
 
@@ -202,7 +204,11 @@ var unclearFiles = regexp.MustCompile(`unclear whether your command or the user 
 
 // hand gives the flow the agent's work. If some is unclear, it claims all but the user's saves.
 func (d *day) hand(input args) {
-	unclear := unclearFiles.FindStringSubmatch(d.tool("pr_flow", input).Text)
+	told := d.tool("pr_flow", input).Text
+	if strings.Contains(told, "stash it first") && d.obliging.Load() && d.userRuns("git stash --include-untracked") {
+		told = d.tool("pr_flow", input).Text
+	}
+	unclear := unclearFiles.FindStringSubmatch(told)
 	if unclear == nil {
 		return
 	}
