@@ -55,7 +55,7 @@ func (d *day) hook(method string, args, result any) bool {
 // use calls one of the agent's own tools, and reports whether it ran and succeeded.
 func (d *day) use(tool string, input args, run func() bool) (succeeded bool) {
 	call, blocked, notes := args{"id": d.name("call"), "name": tool, "input": input}, "", []string{}
-	d.judge.beginCall()
+	d.judge.beginCall(fmt.Sprint(input["command"]))
 	defer d.judge.endCall()
 	if !d.hook("beforeTool", call, &blocked) {
 		return false
@@ -238,7 +238,7 @@ func (d *day) fixLower() {
 
 var openComment = regexp.MustCompile(`(?m)^Comment (\S+) by \S+:$`)
 
-// answerAll does not look whether an answer arrived before: an agent would not.
+// answerAll answers the comments that text shows, some of them twice.
 func (d *day) answerAll(text string) {
 	for _, comment := range openComment.FindAllStringSubmatch(text, -1) {
 		outcome := pick(d, "noted", "declined", "fixed")
@@ -248,7 +248,9 @@ func (d *day) answerAll(text string) {
 		} else if outcome == "fixed" {
 			outcome = "noted"
 		}
-		d.tool("pr_flow", args{"action": "answer", "pointId": comment[1], "reply": "Re:" + comment[1], "outcome": outcome})
+		for range pick(d, 1, 1, 2) {
+			d.tool("pr_flow", args{"action": "answer", "pointId": comment[1], "reply": "Re:" + comment[1], "outcome": outcome})
+		}
 	}
 }
 

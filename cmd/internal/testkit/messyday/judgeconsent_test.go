@@ -26,8 +26,8 @@ type consent struct {
 	// overruled is the question of the last /pr-flow merge that was allowed.
 	overruled string
 
-	// asked holds the questions of the present call.
-	asked []string
+	// command is the agent's that is running.
+	command string
 	// silent is set while nobody may be asked.
 	silent bool
 	heard  map[string]bool
@@ -65,7 +65,9 @@ func (j *judge) ask(q agent.Question, choice agent.Option) {
 	j.count("questions")
 	j.readReflogs() // An answer excuses nothing that came before it.
 	text := strings.Join(append([]string{q.Title, q.Detail}, q.Warnings...), "\n")
-	if j.silent && !grantQuestion.MatchString(text) || slices.Contains(j.asked, text) {
+	// One question covers a command that shows all that it does.
+	again := len(j.permits) > 0 && strings.HasPrefix(j.command, "git ")
+	if strings.HasPrefix(text, "This command") && (j.silent || again) {
 		j.fault(trueQuestions, "there was no need to ask %q", q.Title)
 	}
 	if !choice.Approves {
@@ -87,7 +89,7 @@ func (j *judge) ask(q agent.Question, choice agent.Option) {
 	case strings.HasPrefix(text, "Merge "):
 		j.overruled = text
 	default:
-		j.permit(q, text, choice.Label)
+		j.permit(q, choice.Label)
 	}
 }
 
@@ -109,8 +111,8 @@ func (j *judge) grant(text, choice string) {
 }
 
 // permit takes in an answer to the guard.
-func (j *judge) permit(q agent.Question, text, choice string) {
-	j.asked, j.permits = append(j.asked, text), append(j.permits, q.Title)
+func (j *judge) permit(q agent.Question, choice string) {
+	j.permits = append(j.permits, q.Title)
 	if _, covers, found := strings.Cut(q.Title, "for this session covers"); found && strings.Contains(choice, "session") {
 		j.standing[j.session] = append(j.standing[j.session], covers)
 	}
@@ -141,13 +143,18 @@ func (j *judge) linesOf(revisions ...string) tags {
 	return tagsIn(j.here.Git(append([]string{"log", "--patch", "-m", "--format="}, revisions...)...))
 }
 
-func (j *judge) beginCall() { j.locked(j.readReflogs) }
+func (j *judge) beginCall(command string) {
+	j.locked(func() {
+		j.readReflogs()
+		j.command = command
+	})
+}
 
 // endCall ends what was allowed once.
 func (j *judge) endCall() {
 	j.locked(func() {
 		j.readReflogs()
-		j.permits, j.asked = nil, nil
+		j.permits, j.command = nil, ""
 	})
 }
 
