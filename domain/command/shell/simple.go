@@ -20,7 +20,7 @@ func Simple(text string) (commands [][]string, ok bool) {
 	if err != nil {
 		return nil, false
 	}
-	w := &walker{}
+	w := &walker{budget: maxWork}
 	ok = true
 	syntax.Walk(file, func(node syntax.Node) bool {
 		ok = ok && isSimple(node)
