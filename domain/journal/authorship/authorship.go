@@ -113,8 +113,12 @@ func NewLedger() *Ledger {
 // see catches up with what the user has done to a file. A new commit is taken in
 // before that, for which lines it settles, and after, for the order of those that it brought.
 func (g *Ledger) see(m Moment) {
+	e := edit{by: User}
+	if g.committed[m.Path] != m.Committed {
+		e.shelved = set(g.weaves[m.Path].where(func(l *line) bool { return l.committed }))
+	}
 	moved := g.commit(m.Path, m.Committed)
-	g.weaves[m.Path], _ = g.weaves[m.Path].change(m.Found.lines(), edit{by: User})
+	g.weaves[m.Path], _ = g.weaves[m.Path].change(m.Found.lines(), e)
 	if moved {
 		g.weaves[m.Path] = g.weaves[m.Path].commit(m.Committed.lines())
 	}

@@ -13,6 +13,8 @@ type edit struct {
 	carries bool
 	// keepsAgents is set if the new text has uncommitted lines of the agent's.
 	keepsAgents bool
+	// shelved holds the lines of the HEAD before, which a switch of branch takes away unedited.
+	shelved map[*line]bool
 	// expected holds the lines of a stash entry that was applied too, and so took out the others.
 	expected map[*line]bool
 }
@@ -119,7 +121,9 @@ func respaced(added, removed weave, by Owner) (_, _ weave) {
 // line stays the user's.
 func (g gap) credit(added, removed weave, e edit) {
 	of := func(author Owner) []string {
-		return removed.where(func(l *line) bool { return l.author == author && !l.committed && !l.copied }).texts()
+		return removed.where(func(l *line) bool {
+			return l.author == author && !l.committed && !l.copied && (e.keepsAgents || !e.shelved[l])
+		}).texts()
 	}
 	users, agents := of(User), of(Agent)
 	editsUsers, editsAgents := isEditOf(users), isEditOf(agents)

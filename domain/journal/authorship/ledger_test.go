@@ -164,3 +164,13 @@ func TestForeignChangesAreToldFromDictatedOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestALineLeftOnAnotherBranchTanglesNothing(t *testing.T) {
+	main, topic := content([]string{"first"}), content([]string{"first", "limit = 10"})
+	ledger := authorship.NewLedger()
+	ledger.Step([]authorship.Change{{Moment: authorship.Moment{Path: "f", Committed: main, Found: main}, After: topic, CommittedAfter: topic, Cause: journal.Written}}, nil)
+	got := ledger.Shares(authorship.Moment{Path: "f", Committed: main, Found: content([]string{"first", "limit = 20"})})
+	if !got.User || got.Agent || got.Tangled {
+		t.Errorf("the shares are %+v", got)
+	}
+}
