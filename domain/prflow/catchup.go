@@ -133,7 +133,7 @@ func (f Flow) AfterUpdate() (at time.Time) {
 // merging: a push is to come anyway, or its window is over and it waits for somebody.
 func (f Flow) updateWouldGoStale(now time.Time) bool {
 	return len(f.Head.Overruled) == 0 && slices.ContainsFunc(f.Reasons(now), func(r Reason) bool {
-		awaitsPush := slices.Contains([]string{"check-failed", "unpublished", "users-commits"}, r.Code)
+		awaitsPush := slices.Contains([]string{"check-failed", "unpublished", "users-commits", "rewritten"}, r.Code)
 		awaitsWord := isHold(r) || r.Code == "approval-required" || r.Code == "forge-approval"
 		return awaitsPush || awaitsWord && !now.Before(f.Window.End)
 	})

@@ -100,7 +100,7 @@ func (e Observed) String() string {
 
 func (e Worked) String() string {
 	out := slices.Concat(e.Entangled, e.KeptOut)
-	return either(e.Unpublished, "the working tree has unpublished work", "the work is published") +
+	return either(e.Unpublished || e.Rewritten || e.UsersCommits > 0, "the working tree has unpublished work", "the work is published") +
 		either(len(out) > 0, "; left out: "+SomeOf(out), "") + either(len(e.Unclear) > 0, "; unclear: "+SomeOf(e.Unclear), "")
 }
 

@@ -41,6 +41,8 @@ type Worked struct {
 	Unpublished bool `json:"unpublished,omitempty"`
 	// UsersCommits counts the user's own unpushed commits on the branch.
 	UsersCommits int `json:"usersCommits,omitempty"`
+	// Rewritten says that the local branch has lost commits of the request's, as by an amend.
+	Rewritten bool `json:"rewritten,omitempty"`
 	// Entangled lists the files whose new edits cannot be told from earlier ones.
 	Entangled []domain.Path `json:"entangled,omitempty"`
 	// Unclear lists those that the agent has neither claimed nor left, and KeptOut

@@ -102,6 +102,15 @@ func (f *Flow) pullIfEasy(ctx context.Context, repo *git.Repo, state prflow.Stat
 	return err
 }
 
+// buildsOn returns how many of the head's updates tip lacks, or -1 if it lacks the change
+// itself, as after an amend or a rebase.
+func buildsOn(ctx context.Context, repo *git.Repo, tip string, head prflow.Head) int {
+	return slices.IndexFunc(append([]string{head.ID}, head.Same...), func(commit string) bool {
+		has, _ := repo.IsAncestor(ctx, commit, tip) // In doubt nothing is pushed or merged.
+		return has
+	})
+}
+
 // pull comes before a push. It brings in the updates that the request has and the local branch lacks.
 func (f *Flow) pull(ctx context.Context, repo *git.Repo) error {
 	state := f.state()
@@ -113,11 +122,7 @@ func (f *Flow) pull(ctx context.Context, repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	// A branch that lacks the change itself has been rewritten, which the push refuses.
-	builtOn := slices.IndexFunc(append([]string{head}, state.Head.Same...), func(commit string) bool {
-		has, _ := repo.IsAncestor(ctx, commit, tip)
-		return has
-	})
+	builtOn := buildsOn(ctx, repo, tip, state.Head)
 	if builtOn <= 0 {
 		return ctx.Err()
 	}

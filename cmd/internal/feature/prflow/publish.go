@@ -39,6 +39,10 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := f.commit(ctx, s, actor, state, args); err != nil {
 		return err
 	}
+	if f.state().Work.Rewritten {
+		return domain.Refuse("rewritten", "Nothing was pushed: the branch was rewritten after its last push, and the PR flow never forces one. "+
+			"Do not pull the old commits. Tell the user, who can replace them with /herald request.")
+	}
 	if err := f.clearToPush(ctx, s, actor.Repo); err != nil {
 		return err
 	}

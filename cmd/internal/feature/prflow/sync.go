@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"docket/cmd/internal/engine/executor"
 	"docket/domain"
@@ -169,8 +170,12 @@ func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, 
 	}
 	lagging := head.Is(tip) || head.Is(state.Head.ID) && state.Head.Is(tip)
 	differs := tip != "" && !lagging && !foreign && !state.Foreign
+	if head.Is(state.Head.ID) {
+		head.Same = state.Head.Before(append(slices.Clip(head.Same), state.Head.ID))
+	}
+	rewritten := differs && buildsOn(ctx, repo, tip, head) < 0
 	var theirs []string
-	if differs {
+	if differs = differs && !rewritten; differs {
 		state.Head.ID = head.ID
 		if theirs, err = f.usersCommits(ctx, repo, state.Flow); err != nil {
 			return false, prflow.Worked{}, err
@@ -178,7 +183,7 @@ func (f *Flow) compare(ctx context.Context, repo *git.Repo, state prflow.State, 
 	}
 	work, err := f.uncommitted(ctx, repo, state)
 	return foreign, prflow.Worked{
-		Unpublished: differs && len(theirs) == 0 || len(work.Paths) > 0, UsersCommits: len(theirs),
+		Unpublished: differs && len(theirs) == 0 || !rewritten && len(work.Paths) > 0, UsersCommits: len(theirs), Rewritten: rewritten,
 		Entangled: work.Entangled, Unclear: work.Unclear, KeptOut: work.keptOut(),
 	}, err
 }

@@ -3,6 +3,7 @@ package prflow
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"docket/cmd/internal/agent"
@@ -99,7 +100,9 @@ func outsiderLine(e prflow.Commented) string {
 
 func (k *Keeper) note(text string) {
 	if !k.served() {
-		k.locked(func() { k.notes = append(k.notes, text) })
+		k.locked(func() {
+			k.notes = append(slices.DeleteFunc(k.notes, func(earlier string) bool { return earlier == text }), text)
+		})
 	}
 }
 

@@ -155,3 +155,14 @@ func TestTheGrantWarnsOfAMethodThatTheForgeRefuses(t *testing.T) {
 		s.contains(s.change("Don't allow", write("a.txt", "a\n")).Text, "The merge will fail with merge-method rebase")
 	}, change.GitLab)
 }
+
+func TestARewrittenBranchIsLeftToHeraldWithNoQuestion(t *testing.T) {
+	s := onGitHub(t)
+	s.inReview("--wait-for-checks", "off")
+	s.Repo.Git("commit", "--amend", "--message", "Say it better")
+	s.heldBy("/herald request replaces the old commits")
+	s.say(flow("publish"))
+	s.contains(s.modelSaw(), "Do not pull the old commits")
+	s.Repo.Git("push", "--quiet", "--force", "origin", "HEAD")
+	s.merges()
+}

@@ -208,6 +208,7 @@ func (d *day) hand(input args) {
 	if strings.Contains(told, "stash it first") && d.obliging.Load() && d.userRuns("git stash --include-untracked") {
 		told = d.tool("pr_flow", input).Text
 	}
+	d.rewritten = strings.Contains(told, "/herald request")
 	unclear := unclearFiles.FindStringSubmatch(told)
 	if unclear == nil {
 		return

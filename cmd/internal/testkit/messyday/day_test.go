@@ -46,7 +46,9 @@ type day struct {
 	killed atomic.Bool
 	// obliging makes the user allow whatever is asked.
 	obliging atomic.Bool
-	serial   int
+	// rewritten is set if the flow has just asked for /herald request.
+	rewritten bool
+	serial    int
 	// losses counts the agent's calls that have destroyed lines which are not back yet.
 	losses int
 

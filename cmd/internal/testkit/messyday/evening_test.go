@@ -34,6 +34,10 @@ func (d *day) finishRequests() {
 	for _, request := range d.openRequests() {
 		if d.judge.unopposed(d.forge.Request(request.Ref.Number)) && d.goTo(request.SourceBranch) {
 			d.play(turn((*day).ready))
+			if d.rewritten {
+				d.play((*day).heraldRequest)
+				d.play(turn((*day).ready))
+			}
 			d.land(request.Ref.Number)
 		}
 	}

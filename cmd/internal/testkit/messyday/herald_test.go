@@ -51,8 +51,10 @@ func (d *day) herald(mode, tool string, input args) {
 		return
 	}
 	d.judge.show(cmp.Or(proposal.Shown, proposal.Text), d.Repo)
-	d.choose([]move{{6, func(*day) {}}, {2, func(d *day) { d.save() }}, {1, (*day).userCommits}, {1, (*day).crash}})(d)
-	if d.chance(0.75) {
+	if !d.obliging.Load() {
+		d.choose([]move{{6, func(*day) {}}, {2, func(d *day) { d.save() }}, {1, (*day).userCommits}, {1, (*day).crash}})(d)
+	}
+	if d.obliging.Load() || d.chance(0.75) {
 		d.judge.sayYes()
 		d.enter(pick(d, "yes", "Yes please", "lgtm"))
 		d.pass(0)

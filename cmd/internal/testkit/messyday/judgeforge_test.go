@@ -100,14 +100,14 @@ func (j *judge) push(who actor, branch, from, to string) {
 	}
 	j.rounds[branch]++
 	if who == theUser {
-		j.touched[branch] = true
+		j.touched = true
 		return
 	}
 	j.count("pushes")
 	_, diverged := j.bare.Try("merge-base", "--is-ancestor", from, to)
 	forced := diverged != nil && from != noCommit
 	if forced {
-		j.touched[branch] = true
+		j.touched = true
 		if lost := j.linesAt(from).by(theTeam).without(lines, j.erased, j.onMain); len(lost) > 0 && who == docket {
 			j.fault(whoseWork, "docket overwrote %s on %s", lost, branch)
 		}
@@ -237,6 +237,15 @@ func (j *judge) unopposed(r change.Snapshot) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	g := j.granted(r.SourceBranch)
-	return r.State == change.Open && g != nil && g.merges && !j.touched[r.SourceBranch] && !j.entangled &&
-		r.TargetBranch == "main" && !j.conflicts(r) && j.rounds[r.SourceBranch] <= 5
+	return r.State == change.Open && g != nil && g.merges && !j.shared[r.SourceBranch] && !j.entangled &&
+		r.TargetBranch == "main" && !j.conflicts(r) && j.rounds[r.SourceBranch] <= 5 && !j.standsOnAnother(r)
+}
+
+// standsOnAnother reports whether a request has commits of one that main has not taken in.
+func (j *judge) standsOnAnother(r change.Snapshot) bool {
+	own := strings.Fields(j.bare.Git("rev-list", r.Head, "^main"))
+	return slices.ContainsFunc(j.forge.Requests(), func(other change.Snapshot) bool {
+		base, _ := j.bare.Try("merge-base", r.Head, other.Head) // Without one they share nothing.
+		return other.Ref != r.Ref && slices.Contains(own, base) && (other.State != change.Merged || base != other.Head)
+	})
 }

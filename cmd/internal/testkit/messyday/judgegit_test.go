@@ -20,17 +20,18 @@ type history struct {
 	// published are the lines that have been on the forge, and onMain those of main's tip.
 	published, onMain tags
 	main              string
-	// touched are the branches that the user or a teammate has moved, and rewritten is set once
-	// anybody has rebased or amended. Entangled says that the user's and the agent's edits may overlap.
-	touched              map[string]bool
-	rewritten, entangled bool
+	// shared are the branches that a teammate has pushed to.
+	shared map[string]bool
+	// touched is set once the user or a teammate has moved a branch, and rewritten once anybody has
+	// rebased or amended. Entangled says that the user's and the agent's edits may overlap.
+	touched, rewritten, entangled bool
 }
 
 func newHistory(main string) history {
-	return history{entries: map[string]bool{}, committer: map[tag]actor{}, published: tags{}, onMain: tags{}, main: main, touched: map[string]bool{}}
+	return history{entries: map[string]bool{}, committer: map[tag]actor{}, published: tags{}, onMain: tags{}, main: main, shared: map[string]bool{}}
 }
 
-func (j *judge) touch(branch string) { j.locked(func() { j.touched[branch] = true }) }
+func (j *judge) share(branch string) { j.locked(func() { j.shared[branch], j.touched = true, true }) }
 
 func (j *judge) entangle() { j.entangled = true }
 
@@ -68,7 +69,7 @@ func (j *judge) moved(branch, from, to string, who actor, how string) {
 	}
 	j.rewritten = j.rewritten || !strings.HasPrefix(how, "commit: ") && !strings.HasPrefix(how, "commit (merge)") && (who != docket || j.yes != nil)
 	if who != docket && who != theAgent {
-		j.touched[branch] = true
+		j.touched = true
 		return
 	}
 	j.count("commits and rewrites")
@@ -149,7 +150,7 @@ func (j *judge) statuses(added tags) []string {
 		return []string{"no-agent", "allowed", "changed"}
 	case len(ours) == 0:
 		return []string{"no-agent"}
-	case len(j.touched) > 0:
+	case j.touched:
 		return []string{"allowed", "changed"}
 	}
 	return []string{"allowed"}

@@ -72,7 +72,7 @@ func (d *day) teamPushes(branch string) {
 	}
 	d.say("team writes %q in %s on %s", line, name, branch)
 	d.forge.Push(reviewer, branch, name, d.insert(text, line))
-	d.judge.touch(branch)
+	d.judge.share(branch)
 }
 
 func (d *day) check(r change.Snapshot, state change.CheckState) {
