@@ -8,6 +8,7 @@ import (
 
 	"docket/domain"
 	"docket/domain/prflow"
+	"docket/domain/step"
 	"docket/projections/query"
 )
 
@@ -88,9 +89,20 @@ func (k *Keeper) atWorkIn(ctx context.Context, top string) *Flow {
 	branch := k.checkedOut(ctx, top)
 	on := func(s prflow.State) bool { return here(s) && (branch == "" || branch == s.Grant.Branch) }
 	unborn := func(s prflow.State) bool {
-		return here(s) && s.Request == nil && len(s.Commits) == 0 && s.Grant.Into == ""
+		return here(s) && s.Request == nil && len(s.Commits) == 0 && s.Grant.Into == "" && !k.hasBranch(ctx, top, s.Grant.Branch)
 	}
-	return cmp.Or(newest(k.where(on)), newest(k.where(unborn)))
+	if f := newest(k.where(on)); f != nil {
+		return f
+	}
+	return newest(k.where(unborn))
+}
+
+func (k *Keeper) hasBranch(ctx context.Context, top, branch string) bool {
+	var tip string
+	if actor, err := k.enter(ctx, top); err == nil {
+		tip, _ = actor.Repo.Resolve(ctx, step.BranchRef(branch)) // Its commit will say what is wrong.
+	}
+	return tip != ""
 }
 
 // checkedOut returns "" if no branch is, or git cannot say.

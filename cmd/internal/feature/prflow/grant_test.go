@@ -170,3 +170,15 @@ func TestTheFlowWaitsForHerald(t *testing.T) {
 	s.equal("refusal", s.pi.AwaitTool("pr_flow").Details["refusal"], "herald-running")
 	s.equal("dialogs", s.count("dialog", ""), 0)
 }
+
+func TestAFlowThatNeverCommittedDoesNotHoldUpOtherBranches(t *testing.T) {
+	s := onGitHub(t)
+	s.Repo.Write("mine.txt", "mine\n")
+	s.pi = s.Start("--pr-flow")
+	s.change("Allow", flow("publish"))
+	result := s.pi.AwaitTool("pr_flow")
+	s.contains(result.Text, "mine.txt stay out", "nothing to request")
+	s.Repo.Git("switch", "main")
+	s.change("Allow", write("a.txt", "a\n"))
+	s.equal("published", s.published(), "a.txt")
+}

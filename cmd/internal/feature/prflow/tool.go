@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -86,10 +87,13 @@ func (k *Keeper) runTool(ctx context.Context, s agent.Session, args arguments) (
 		about, err = k.act(ctx, s, args)
 		return err
 	})
-	if err != nil {
+	notes := k.takeNotes()
+	if err != nil && notes != "" { // Part of the work may be done.
+		return agent.ToolResult{}, fmt.Errorf("%s\n%w", notes, err)
+	} else if err != nil {
 		return agent.ToolResult{}, err
 	}
-	parts := []string{k.takeNotes(), k.statusOf(about, domain.Fence)}
+	parts := []string{notes, k.statusOf(about, domain.Fence)}
 	for _, f := range about {
 		for _, comment := range f.state().OpenComments() {
 			if args.Action == "status" && f.state().Live() {

@@ -105,7 +105,7 @@ func (p *Pull) conflicts() bool {
 // holding returns the requests that hold the commit which the call names.
 func (f *Forge) holding(c *call) []*Pull {
 	return c.project.newestFirst(func(p *Pull) bool {
-		return strings.Contains(f.git(c.project, "", "rev-list", p.head(), "^"+p.targetBranch), c.PathValue("commit"))
+		return strings.Contains(f.git(c.project, "", "rev-list", "--ignore-missing", p.head(), "^"+p.targetBranch, "^HEAD"), c.PathValue("commit"))
 	})
 }
 
