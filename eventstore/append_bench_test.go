@@ -13,41 +13,44 @@ import (
 // BenchmarkAppend reports durable appends as a multiple of bare SQLite
 // transactions on the same disk. The two take turns, so noise hits both.
 func BenchmarkAppend(b *testing.B) {
-	for _, c := range []struct {
-		name                  string
-		inFlight, each, lines int
-	}{{"in-flight=1", 1, 500, 14}, {"tenfold-bytes", 1, 500, 140}, {"in-flight=64", 64, 50, 14}, {"in-flight=640", 640, 10, 14}} {
-		b.Run(c.name, func(b *testing.B) {
-			const bareRound = 500
-			inFlight, each, text := c.inFlight, c.each, strings.Repeat("a line of a commit message. ", c.lines)
-			store, bare := open(b, logPath(b)), bareLog(b)
-			var ours, theirs time.Duration
-			for round := 0; b.Loop(); round++ {
-				start := time.Now()
-				for i := range bareRound {
-					bare(round*bareRound+i, text)
-				}
-				theirs += time.Since(start)
+	b.Run("usual", func(b *testing.B) { measureAppends(b, 1, 500, 14) })
+	b.Run("tenfold", func(b *testing.B) { measureAppends(b, 1, 500, 140) })
+}
 
-				start = time.Now()
-				var writers sync.WaitGroup
-				for writer := range inFlight {
-					writers.Go(func() {
-						for i := range each {
-							if _, err := store.Append(b.Context(), note(fmt.Sprint("stream-", writer), int64(round*each+i), text)); err != nil {
-								b.Error(err)
-							}
-						}
-					})
+func BenchmarkConcurrentAppends(b *testing.B) {
+	b.Run("usual", func(b *testing.B) { measureAppends(b, 64, 50, 14) })
+	b.Run("tenfold", func(b *testing.B) { measureAppends(b, 640, 10, 14) })
+}
+
+func measureAppends(b *testing.B, inFlight, each, lines int) {
+	const bareRound = 500
+	text := strings.Repeat("a line of a commit message. ", lines)
+	store, bare := open(b, logPath(b)), bareLog(b)
+	var ours, theirs time.Duration
+	for round := 0; b.Loop(); round++ {
+		start := time.Now()
+		for i := range bareRound {
+			bare(round*bareRound+i, text)
+		}
+		theirs += time.Since(start)
+
+		start = time.Now()
+		var writers sync.WaitGroup
+		for writer := range inFlight {
+			writers.Go(func() {
+				for i := range each {
+					if _, err := store.Append(b.Context(), note(fmt.Sprint("stream-", writer), int64(round*each+i), text)); err != nil {
+						b.Error(err)
+					}
 				}
-				writers.Wait()
-				ours += time.Since(start)
-			}
-			rate := float64(b.N*inFlight*each) / ours.Seconds()
-			b.ReportMetric(rate, "appends/s")
-			b.ReportMetric(rate/(float64(b.N*bareRound)/theirs.Seconds()), "x-bare")
-		})
+			})
+		}
+		writers.Wait()
+		ours += time.Since(start)
 	}
+	rate := float64(b.N*inFlight*each) / ours.Seconds()
+	b.ReportMetric(rate, "appends/s")
+	b.ReportMetric(rate/(float64(b.N*bareRound)/theirs.Seconds()), "x-bare")
 }
 
 // bareLog returns one transaction per event, with no hash, check or redaction.

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -99,7 +98,7 @@ type history struct {
 
 func generateHistory(b *testing.B, commits int) history {
 	s := &sample{World: testkit.NewWithoutPi(b)}
-	logtest.Generate(s.Store(), *events, time.Now().Add(-time.Duration(commits)*time.Minute))
+	logtest.Generate(s.Store(), events, time.Now().Add(-time.Duration(commits)*time.Minute))
 	s.importHistory(commits)
 	ids := strings.Fields(s.Repo.Git("rev-list", "--reverse", "HEAD"))
 	s.approve(logtest.Must((&git.Repo{Top: s.Repo.Dir}).Prints(b.Context(), ids...)))
@@ -112,16 +111,11 @@ func (h history) command(line string) func() *exec.Cmd {
 }
 
 // BenchmarkHistory generates its logs once, so run it with -benchtime 1x.
-func BenchmarkHistory(b *testing.B) {
-	measureHistory(b, 3, sync.OnceValue(func() history { return generateHistory(b, 10_000) }))
-	b.Run("tenfold", func(b *testing.B) {
-		measureHistory(b, 1, sync.OnceValue(func() history { return generateHistory(b, 100_000) }))
-	})
-}
+func BenchmarkHistory(b *testing.B) { testkit.AtBothSizes(b, measureHistory) }
 
-func measureHistory(b *testing.B, reports int, generated func() history) {
+func measureHistory(b *testing.B, scale int) {
+	h, reports := generateHistory(b, 10_000*scale), max(3/scale, 1)
 	b.Run("report", func(b *testing.B) {
-		h := generated()
 		afresh := func() *exec.Cmd {
 			logtest.Must(h.Store().DB().Exec("DROP TABLE IF EXISTS answers"))
 			return h.command("docket report --json HEAD")()
@@ -136,7 +130,6 @@ func measureHistory(b *testing.B, reports int, generated func() history) {
 	})
 	for i, kind := range []string{"users", "rebased", "approved"} {
 		b.Run("line-"+kind, func(b *testing.B) {
-			h := generated()
 			first := len(h.ids) * 9 / 10
 			hit := strings.Split(h.Repo.Git("grep", "--line-number", fmt.Sprintf("value%d ", first+i)), ":")
 			took := median(b, 21, h.command(fmt.Sprintf("git blame -L%[2]s,%[2]s %[1]s", hit[0], hit[1])),

@@ -3,11 +3,9 @@ package cli_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -19,7 +17,8 @@ import (
 	"docket/projections/logtest"
 )
 
-var events = flag.Int("events", 1_000_000, "the size of the benchmark's large log")
+// events is the usual size of a large log.
+const events = 1_000_000
 
 // sample is a generated log, and things to ask it about.
 type sample struct {
@@ -58,27 +57,23 @@ func (s *sample) question(name string) *exec.Cmd {
 // run it with -benchtime 1x.
 func BenchmarkLargeLog(b *testing.B) {
 	small := generate(b, 10_000)
-	measureLog(b, small, sync.OnceValue(func() *sample { return generate(b, *events) }))
-	b.Run("tenfold", func(b *testing.B) {
-		measureLog(b, small, sync.OnceValue(func() *sample { return generate(b, 10**events) }))
-	})
+	testkit.AtBothSizes(b, func(b *testing.B, scale int) { measureLog(b, small, generate(b, events*scale)) })
 }
 
-func measureLog(b *testing.B, small *sample, generated func() *sample) {
+func measureLog(b *testing.B, small, large *sample) {
+	bare := bareScan(b, large.Store())
 	for _, pass := range []string{"rebuild", "verify", "export", "export --format csv"} {
 		b.Run(strings.Replace(pass, " --format ", "-", 1), func(b *testing.B) {
-			large := generated()
 			_, smallPeak := timeWithPeak(b, small.Command("docket", strings.Fields(pass)...))
 			took, peak := timeWithPeak(b, large.Command("docket", strings.Fields(pass)...))
 			b.ReportMetric(took, "s")
-			b.ReportMetric(took/bareScan(b, large.Store()), "x-bare")
+			b.ReportMetric(took/bare, "x-bare")
 			b.ReportMetric(peak/smallPeak, "x-small-memory")
 			b.ReportMetric(peak, "MiB-peak")
 		})
 	}
 	for _, name := range strings.Fields("repo session type since request common-text rare-text combined why inbox") {
 		b.Run(name, func(b *testing.B) {
-			large := generated()
 			var onSmall, onLarge [41]float64
 			for i := range onSmall {
 				onSmall[i], onLarge[i] = timeAnswer(b, small.question(name)), timeAnswer(b, large.question(name))

@@ -40,3 +40,9 @@ func ReportBesidePeer(b *testing.B, ours, theirs float64) {
 	b.ReportMetric(theirs, "peer-ms")
 	b.ReportMetric(theirs/ours, "times-faster")
 }
+
+// AtBothSizes runs a benchmark with the scale 1 and with 10.
+func AtBothSizes(b *testing.B, measure func(b *testing.B, scale int)) {
+	b.Run("usual", func(b *testing.B) { measure(b, 1) })
+	b.Run("tenfold", func(b *testing.B) { measure(b, 10) })
+}

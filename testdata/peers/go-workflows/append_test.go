@@ -31,8 +31,8 @@ var text = strings.Repeat("a line of a commit message. ", 14)
 // BenchmarkAppendBesideGoWorkflows reports Docket's rate as a multiple of the
 // peer's. Both use WAL and synchronous=FULL. The peer's append is a signal.
 func BenchmarkAppendBesideGoWorkflows(b *testing.B) {
-	for _, inFlight := range []int{1, 64, 640} {
-		b.Run(fmt.Sprintf("in-flight=%d", inFlight), func(b *testing.B) {
+	for size, inFlight := range map[string]int{"usual": 64, "tenfold": 640} {
+		b.Run(size, func(b *testing.B) {
 			docket, peer, each := docketLog(b), peerLog(b, inFlight), max(1280/inFlight, 5)
 			var ours, theirs time.Duration
 			for from := 0; b.Loop(); from += each {

@@ -9,9 +9,11 @@ import (
 	"docket/cmd/internal/testkit"
 )
 
-func BenchmarkPluginHook(b *testing.B) {
-	const harmless = "git status && git diff --stat | tail -n 5\n"
-	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "parsed": "git status 2>&1 | sort"} {
+func BenchmarkPluginHook(b *testing.B) { testkit.AtBothSizes(b, measurePluginHook) }
+
+func measurePluginHook(b *testing.B, scale int) {
+	for name, line := range map[string]string{"harmless": "git status && git diff --stat | tail -n 5\n", "parsed": "git status 2>&1 | sort\n"} {
+		command := strings.Repeat(line, scale)
 		b.Run(name, func(b *testing.B) {
 			d := newDouble(b, testkit.NewUninstalled(b))
 			node := strings.TrimSpace(d.Run(d.Command("sh", "-c", "command -v node")).Stdout)
@@ -35,14 +37,18 @@ func BenchmarkPluginHook(b *testing.B) {
 	}
 }
 
-func BenchmarkIdleMCPSidecar(b *testing.B) {
+func BenchmarkIdleMCPSidecar(b *testing.B) { testkit.AtBothSizes(b, measureIdleMCPSidecar) }
+
+func measureIdleMCPSidecar(b *testing.B, scale int) {
 	d := newDouble(b, testkit.NewWithoutPi(b))
 	d.Store()
 	for b.Loop() {
-		call := d.bash("git status")
 		d.hook("UserPromptSubmit", args{"prompt": "look around"})
-		d.hook("PreToolUse", call)
-		d.hook("PostToolUse", call)
+		for range scale {
+			call := d.bash("git status")
+			d.hook("PreToolUse", call)
+			d.hook("PostToolUse", call)
+		}
 		d.hook("Stop", nil)
 	}
 	kib, err := strconv.Atoi(strings.TrimSpace(d.Run(d.Command("ps", "-o", "rss=", "-p", strconv.Itoa(d.sidecar.Process.Pid))).Stdout))

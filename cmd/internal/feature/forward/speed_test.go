@@ -14,6 +14,7 @@ import (
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/forward"
 	"docket/cmd/internal/settings"
+	"docket/cmd/internal/testkit"
 	"docket/eventstore"
 	"docket/eventstore/team/teamtest"
 	"docket/projections/logtest"
@@ -22,12 +23,10 @@ import (
 
 // BenchmarkForwarding compares forwarding with batches of INSERT statements, of
 // rows that are ready in memory, into the same table. Run it with -benchtime 1x.
-func BenchmarkForwarding(b *testing.B) {
-	b.Run("usual", func(b *testing.B) { measureForwarding(b, 100_000) })
-	b.Run("tenfold", func(b *testing.B) { measureForwarding(b, 1_000_000) })
-}
+func BenchmarkForwarding(b *testing.B) { testkit.AtBothSizes(b, measureForwarding) }
 
-func measureForwarding(b *testing.B, count int) {
+func measureForwarding(b *testing.B, scale int) {
+	count := 100_000 * scale
 	server, dir := teamtest.Start(b), b.TempDir()
 	eng := engine.New(settings.Paths{Data: dir, Config: filepath.Join(dir, "config.toml")})
 	defer eng.Close()

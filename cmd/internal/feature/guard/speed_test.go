@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,9 +14,11 @@ import (
 
 func testdata(name string) string { return filepath.Join(testkit.Root(), "testdata", name) }
 
-func BenchmarkHookProcess(b *testing.B) {
-	const harmless = "git status && git diff --stat | tail -n 5\n"
-	for name, command := range map[string]string{"harmless": harmless, "harmless-long": strings.Repeat(harmless, 10), "parsed": "git status 2>&1 | sort"} {
+func BenchmarkHookProcess(b *testing.B) { testkit.AtBothSizes(b, measureHookProcess) }
+
+func measureHookProcess(b *testing.B, scale int) {
+	for name, line := range map[string]string{"harmless": "git status && git diff --stat | tail -n 5\n", "parsed": "git status 2>&1 | sort\n"} {
+		command := strings.Repeat(line, scale)
 		b.Run(name, func(b *testing.B) {
 			w := testkit.NewUninstalled(b)
 			node := strings.TrimSpace(w.Run(w.Command("sh", "-c", "command -v node")).Stdout)
@@ -39,24 +42,24 @@ func BenchmarkCheckInsidePi(b *testing.B) {
 	w.Env = append(w.Env, "DOCKET_EXTENSION="+filepath.Join(w.Paths.Extension(), "index.ts"),
 		"PEER_API="+testkit.SafetyNet(b, "api.js"), "CORPUS="+testdata("guard/sample.jsonl"))
 	pi := w.Start("-e", testdata("guard/measure.ts"))
-	for name, repeats := range map[string]int{"usual": 1, "long": 10} {
-		b.Run(name, func(b *testing.B) {
-			var ours, theirs, byMeans float64
-			for b.Loop() {
-				pi.Type(fmt.Sprint("/measure 5 ", repeats))
-				if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g %g", &ours, &theirs, &byMeans); err != nil {
-					b.Fatal(err)
-				}
+	testkit.AtBothSizes(b, func(b *testing.B, repeats int) {
+		var ours, theirs, byMeans float64
+		for b.Loop() {
+			pi.Type(fmt.Sprint("/measure 5 ", repeats))
+			if _, err := fmt.Sscanf(pi.AwaitNotify("measured").Text, "measured %g %g %g", &ours, &theirs, &byMeans); err != nil {
+				b.Fatal(err)
 			}
-			testkit.ReportBesidePeer(b, ours, theirs)
-			b.ReportMetric(byMeans, "times-faster-by-means")
-		})
-	}
+		}
+		testkit.ReportBesidePeer(b, ours, theirs)
+		b.ReportMetric(byMeans, "times-faster-by-means")
+	})
 }
 
 // BenchmarkShim puts an empty Go program in git's place, and so measures both
 // what the shim adds and the start that it is held against.
-func BenchmarkShim(b *testing.B) {
+func BenchmarkShim(b *testing.B) { testkit.AtBothSizes(b, measureShim) }
+
+func measureShim(b *testing.B, scale int) {
 	w, dir := testkit.NewWithoutPi(b), b.TempDir()
 	empty, shim := filepath.Join(dir, "git"), filepath.Join(dir, "docket-shims-1", "git")
 	w.WriteFile(filepath.Join(dir, "empty.go"), "package main\n\nfunc main() {}\n")
@@ -68,9 +71,10 @@ func BenchmarkShim(b *testing.B) {
 		b.Fatal(err)
 	}
 	w.Env = append(w.Env, "PATH="+filepath.Dir(shim)+":"+dir, "PI_SESSION_ID=session")
+	args := append([]string{"status"}, slices.Repeat([]string{"--short"}, scale)...)
 	medians := testkit.Race(b,
-		func() *exec.Cmd { return w.Command(empty, "status", "--short") },
-		func() *exec.Cmd { return w.Command(shim, "status", "--short") })
+		func() *exec.Cmd { return w.Command(empty, args...) },
+		func() *exec.Cmd { return w.Command(shim, args...) })
 	b.ReportMetric(medians[0], "empty-ms")
 	b.ReportMetric(medians[1]-medians[0], "added-ms")
 	b.ReportMetric((medians[1]-medians[0])/medians[0], "empty-starts-added")

@@ -64,9 +64,11 @@ func (r race) commit(edit func(round int)) {
 	r.b.ReportMetric(float64(docket)/float64(git), "x-git")
 }
 
-func BenchmarkOneCommit(b *testing.B) {
+func BenchmarkOneCommit(b *testing.B) { testkit.AtBothSizes(b, measureOneCommit) }
+
+func measureOneCommit(b *testing.B, scale int) {
 	b.Run("files=100000", func(b *testing.B) {
-		r := newRace(b, 100_000)
+		r := newRace(b, 100_000*scale)
 		r.commit(func(round int) { r.Repo.Write(fileName(round), "changed\n") })
 	})
 	b.Run("new-500-MB", func(b *testing.B) {
@@ -77,7 +79,7 @@ func BenchmarkOneCommit(b *testing.B) {
 				b.Fatal(err)
 			}
 			defer file.Close()
-			if _, err := io.CopyN(file, rand.NewChaCha8([32]byte{byte(round)}), 500e6); err != nil {
+			if _, err := io.CopyN(file, rand.NewChaCha8([32]byte{byte(round)}), int64(scale)*500e6); err != nil {
 				b.Fatal(err)
 			}
 		})
@@ -85,9 +87,12 @@ func BenchmarkOneCommit(b *testing.B) {
 }
 
 // BenchmarkFold puts a fix into the oldest of 20 commits.
-func BenchmarkFold(b *testing.B) {
-	for _, files := range []int{1000, 10_000, 100_000} {
+func BenchmarkFold(b *testing.B) { testkit.AtBothSizes(b, measureFold) }
+
+func measureFold(b *testing.B, scale int) {
+	for _, files := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint("files=", files), func(b *testing.B) {
+			files := files * scale
 			r := newRace(b, files)
 			for i := range 20 {
 				r.Repo.Write(fileName(i*files/20), "changed\n")

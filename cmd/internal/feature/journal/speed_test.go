@@ -26,7 +26,7 @@ func fill(b *testing.B, repo *gittest.Repo, folder string, files int) {
 	old := time.Now().Add(-time.Hour)
 	for i := range files {
 		name := fmt.Sprintf("%s/%d/%d.txt", folder, i/100, i)
-		repo.Write(name, fmt.Sprintln(name))
+		repo.Write(name, fmt.Sprintln(folder, i%100_000))
 		must(b, os.Chtimes(repo.Path(name), old, old))
 	}
 }
@@ -77,17 +77,20 @@ func (c calls) edit(name string) time.Duration {
 
 // BenchmarkCalls sets what Docket adds to a mix of calls against a checkpoint into a
 // shadow repository before each of them.
-func BenchmarkCalls(b *testing.B) {
+func BenchmarkCalls(b *testing.B) { testkit.AtBothSizes(b, measureCalls) }
+
+func measureCalls(b *testing.B, scale int) {
 	for _, size := range []struct{ files, untracked int }{{1000, 0}, {30_000, 0}, {100_000, 0}, {1000, 50_000}} {
 		b.Run(fmt.Sprintf("files=%d,untracked=%d", size.files, size.untracked), func(b *testing.B) {
 			w := testkit.NewWithoutPi(b)
-			fill(b, w.Repo, "src", size.files)
+			w.Repo.Git("config", "gc.auto", "0") // A repack in the background would be charged to whichever came next.
+			fill(b, w.Repo, "src", size.files*scale)
 			w.Repo.Commit("Start")
-			fill(b, w.Repo, "data", size.untracked)
+			fill(b, w.Repo, "data", size.untracked*scale)
 			c, checkpoint := connect(b, w, nil), shadow(b, w.Repo)
 			checkpoint()
 			c.shell("make")
-			var reads, edits, mixes, checkpoints []time.Duration
+			var reads, edits, others, mixes, checkpoints []time.Duration
 			for b.Loop() {
 				var mix, theirs time.Duration
 				for i, call := range []func() time.Duration{
@@ -105,12 +108,15 @@ func BenchmarkCalls(b *testing.B) {
 						reads = append(reads, took)
 					} else if i < 5 {
 						edits = append(edits, took)
+					} else {
+						others = append(others, took)
 					}
 				}
 				mixes, checkpoints = append(mixes, mix), append(checkpoints, theirs)
 			}
 			b.ReportMetric(median(reads), "read-ms")
 			b.ReportMetric(median(edits), "edit-ms")
+			b.ReportMetric(median(others), "other-ms")
 			b.ReportMetric(median(mixes), "mix-ms")
 			b.ReportMetric(median(checkpoints)/median(mixes), "times-less")
 		})
@@ -129,11 +135,13 @@ func shadow(b *testing.B, repo *gittest.Repo) (checkpoint func()) {
 }
 
 // BenchmarkWithTheFlow sets a command with the PR flow on against one with it off.
-func BenchmarkWithTheFlow(b *testing.B) {
+func BenchmarkWithTheFlow(b *testing.B) { testkit.AtBothSizes(b, measureWithTheFlow) }
+
+func measureWithTheFlow(b *testing.B, scale int) {
 	w := testkit.NewWithoutPi(b)
 	fill(b, w.Repo, "src", 1000)
 	w.Repo.Commit("Start")
-	fill(b, w.Repo, "data", 50_000)
+	fill(b, w.Repo, "data", 50_000*scale)
 	off, on := connect(b, w, nil), connect(b, w, map[string]any{"pr-flow": true})
 	var without, with, reads []time.Duration
 	for b.Loop() {
@@ -144,13 +152,15 @@ func BenchmarkWithTheFlow(b *testing.B) {
 }
 
 // BenchmarkDeletingABranch times whole calls in Pi, under a rule that allows the deletion.
-func BenchmarkDeletingABranch(b *testing.B) {
+func BenchmarkDeletingABranch(b *testing.B) { testkit.AtBothSizes(b, measureDeletingABranch) }
+
+func measureDeletingABranch(b *testing.B, scale int) {
 	w := testkit.New(b)
 	fill(b, w.Repo, "src", 1000)
 	w.Repo.Commit("Start")
-	fill(b, w.Repo, "data", 20_000)
+	fill(b, w.Repo, "data", 20_000*scale)
 	w.Repo.Write("large", "")
-	must(b, os.Truncate(w.Repo.Path("large"), 200<<20))
+	must(b, os.Truncate(w.Repo.Path("large"), int64(scale)*200<<20))
 	w.WriteFile(filepath.Clean(w.Paths.Config), "[[rule]]\nverdict = \"allow\"\nacts = [\"ref-rewrite\"]\n")
 	pi := w.Start()
 	call := func(command string) time.Duration {

@@ -16,10 +16,12 @@ import (
 )
 
 // BenchmarkOpenFlows measures a minute without changes of twenty requests in review, each with a
-// thread, in docket serve and in their session's sidecar. Two hundred are measured in a sidecar.
-func BenchmarkOpenFlows(b *testing.B) {
+// thread, in docket serve and in their session's sidecar.
+func BenchmarkOpenFlows(b *testing.B) { testkit.AtBothSizes(b, measureOpenFlows) }
+
+func measureOpenFlows(b *testing.B, scale int) {
 	b.Run("serve", func(b *testing.B) {
-		s := withOpenFlows(b, 20)
+		s := withOpenFlows(b, 20*scale)
 		s.attend(b, func(int) {})
 		command := s.Command("docket", "serve")
 		if err := command.Start(); err != nil {
@@ -28,12 +30,10 @@ func BenchmarkOpenFlows(b *testing.B) {
 		defer func() { _, _ = command.Process.Signal(os.Interrupt), command.Wait() }() // Only the measurement counts.
 		s.measureQuiet(b, command.Process.Pid)
 	})
-	for name, flows := range map[string]int{"sidecar": 20, "tenfold": 200} {
-		b.Run(name, func(b *testing.B) {
-			s := withOpenFlows(b, flows)
-			s.attend(b, func(pid int) { s.measureQuiet(b, pid) })
-		})
-	}
+	b.Run("sidecar", func(b *testing.B) {
+		s := withOpenFlows(b, 20*scale)
+		s.attend(b, func(pid int) { s.measureQuiet(b, pid) })
+	})
 }
 
 const benchSession = "session"

@@ -11,18 +11,14 @@ import (
 
 // BenchmarkSmallDiff reports the time from the start of the tool call to its
 // result, as a share of the time that pi -p takes for the same diff.
-func BenchmarkSmallDiff(b *testing.B) {
-	for _, lines := range []int{50, 500} {
-		b.Run(fmt.Sprint(lines, "-lines"), func(b *testing.B) { benchmarkDiff(b, lines) })
-	}
-}
+func BenchmarkSmallDiff(b *testing.B) { testkit.AtBothSizes(b, measureSmallDiff) }
 
-func benchmarkDiff(b *testing.B, lines int) {
+func measureSmallDiff(b *testing.B, scale int) {
 	w, bare := setUp(b, testkit.New(b)), testkit.NewUninstalled(b)
 	pi := w.Start()
 	var docket, spawned time.Duration
 	for i := 0; b.Loop(); i++ {
-		w.Repo.Write("README.md", strings.Repeat(fmt.Sprintln("a line of version", i), lines))
+		w.Repo.Write("README.md", strings.Repeat(fmt.Sprintln("a line of version", i), 50*scale))
 		asked := make(chan time.Time, 1)
 		w.Model.Script(func(testkit.Request) testkit.Reply {
 			asked <- time.Now()
@@ -39,19 +35,21 @@ func benchmarkDiff(b *testing.B, lines int) {
 		}
 		spawned += time.Since(start)
 	}
-	b.ReportMetric(float64(docket.Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(1000*docket.Seconds()/float64(b.N), "ms")
 	b.ReportMetric(float64(docket)/float64(spawned), "x-pi-p")
 }
 
 // BenchmarkHugeDiff reports the sidecar's peak memory over a diff of 100 MB.
-func BenchmarkHugeDiff(b *testing.B) {
+func BenchmarkHugeDiff(b *testing.B) { testkit.AtBothSizes(b, measureHugeDiff) }
+
+func measureHugeDiff(b *testing.B, scale int) {
 	for _, files := range []int{1, 100, 20_000} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
 			w := setUp(b, testkit.New(b))
-			w.grow(files, 100e6/files)
+			w.grow(files*scale, 100e6/files)
 			pi := w.Start()
 			for b.Loop() {
-				w.expect(w.call(pi, "diff", args{}), false, "+2000000 -0 lines", "The gist.")
+				w.expect(w.call(pi, "diff", args{}), false, fmt.Sprint("+", 2_000_000*scale, " -0 lines"), "The gist.")
 			}
 			b.ReportMetric(testkit.PeakMiB(pi.Sidecar()), "peak-MiB")
 		})

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -21,10 +20,15 @@ import (
 
 // BenchmarkNoticeDelay merges at random moments of the fake clock. The merge
 // is played back from the moments of real polls, so thousands can be tried.
-func BenchmarkNoticeDelay(b *testing.B) {
+func BenchmarkNoticeDelay(b *testing.B) { testkit.AtBothSizes(b, measureNoticeDelay) }
+
+func measureNoticeDelay(b *testing.B, scale int) {
 	r := forgetest.New(b, change.GitHub)
 	m := newMachine(b, r)
-	m.open("a").watch(r.Open("topic"))
+	s := m.open("a")
+	for n := range scale {
+		s.watch(r.Open(fmt.Sprint("topic-", n)))
+	}
 	for b.Loop() {
 		polls := m.pass(3 * time.Hour)
 		var ours, theirs time.Duration
@@ -51,28 +55,27 @@ func user(b *testing.B) (*testkit.World, *machine) {
 }
 
 // BenchmarkFootprint runs a real sidecar at the default interval for a minute.
-func BenchmarkFootprint(b *testing.B) {
-	for _, repos := range []int{0, 20, 200} {
-		b.Run(cmp.Or(map[int]string{200: "tenfold"}[repos], fmt.Sprint(50*repos, "-watches")), func(b *testing.B) {
-			w, m := user(b)
-			m.armMany("a", repos)
-			command := w.Command("docket", "sidecar")
-			link, err := client.NewSession("a", w.Repo.Dir).Connect(b.Context(), command)
-			m.check(err)
-			w.Eventually("the first round", func() bool { return len(m.forge.Calls()) >= repos })
-			for b.Loop() {
-				_, before := usage(b, command.Process.Pid)
-				calls, quota := len(m.forge.Calls()), m.forge.QuotaSpent()
-				time.Sleep(time.Minute)
-				peak, after := usage(b, command.Process.Pid)
-				b.ReportMetric(peak, "MiB-peak")
-				b.ReportMetric(100*(after-before).Minutes(), "%-of-a-core")
-				b.ReportMetric(float64(len(m.forge.Calls())-calls), "calls/min")
-				b.ReportMetric(float64(m.forge.QuotaSpent()-quota), "quota/min")
-			}
-			m.check(link.Close(b.Context()))
-		})
+func BenchmarkFootprint(b *testing.B) { testkit.AtBothSizes(b, measureFootprint) }
+
+func measureFootprint(b *testing.B, scale int) {
+	w, m := user(b)
+	repos := 20 * scale
+	m.armMany("a", repos)
+	command := w.Command("docket", "sidecar")
+	link, err := client.NewSession("a", w.Repo.Dir).Connect(b.Context(), command)
+	m.check(err)
+	w.Eventually("the first round", func() bool { return len(m.forge.Calls()) >= repos })
+	for b.Loop() {
+		_, before := usage(b, command.Process.Pid)
+		calls, quota := len(m.forge.Calls()), m.forge.QuotaSpent()
+		time.Sleep(time.Minute)
+		peak, after := usage(b, command.Process.Pid)
+		b.ReportMetric(peak, "MiB-peak")
+		b.ReportMetric(100*(after-before).Minutes(), "%-of-a-core")
+		b.ReportMetric(float64(len(m.forge.Calls())-calls), "calls/min")
+		b.ReportMetric(float64(m.forge.QuotaSpent()-quota), "quota/min")
 	}
+	m.check(link.Close(b.Context()))
 }
 
 // armMany gives a session fifty watches in each of some new repositories.
@@ -94,8 +97,10 @@ func usage(b *testing.B, pid int) (peak float64, cpu time.Duration) {
 
 // BenchmarkResumeWithAMerge times a sidecar from its start to the notice of a
 // merge that it missed, on a new log and on one of a million events.
-func BenchmarkResumeWithAMerge(b *testing.B) {
-	onSmall, onLarge := resumer(b, 0), resumer(b, 1000)
+func BenchmarkResumeWithAMerge(b *testing.B) { testkit.AtBothSizes(b, measureResumeWithAMerge) }
+
+func measureResumeWithAMerge(b *testing.B, scale int) {
+	onSmall, onLarge := resumer(b, 0), resumer(b, 1000*scale)
 	for b.Loop() {
 		var small, large [21]time.Duration
 		for i := range small {

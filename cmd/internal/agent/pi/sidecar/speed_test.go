@@ -8,20 +8,26 @@ import (
 	"time"
 
 	"docket/cmd/internal/testkit"
+	"docket/projections/logtest"
 )
 
 // BenchmarkPiStart reports the median time until Pi listens, and that of a whole
 // `pi -p` with an instant model, each as a multiple of the same without Docket.
-func BenchmarkPiStart(b *testing.B) {
+func BenchmarkPiStart(b *testing.B) { testkit.AtBothSizes(b, measurePiStart) }
+
+func measurePiStart(b *testing.B, scale int) {
 	with, without := testkit.New(b), testkit.NewUninstalled(b)
-	with.Store()
+	logtest.Generate(with.Store(), 10_000*scale, time.Now())
+	with.Docket("rebuild")
 	with.Print("warm up")
 	without.Print("warm up")
-	var listening, printing []float64
+	var listening, added, printing []float64
 	for b.Loop() {
-		listening = append(listening, untilListening(with)/untilListening(without))
+		ours, bare := untilListening(with), untilListening(without)
+		listening, added = append(listening, ours/bare), append(added, 1000*(ours-bare))
 		printing = append(printing, wholePrint(with)/wholePrint(without))
 	}
+	b.ReportMetric(median(added), "added-ms")
 	b.ReportMetric(median(listening), "x-bare-start")
 	b.ReportMetric(median(printing), "x-bare-print")
 }
@@ -44,12 +50,14 @@ func median(values []float64) float64 {
 }
 
 // BenchmarkIdleSidecar reports the resident memory after a turn, with the log open.
-func BenchmarkIdleSidecar(b *testing.B) {
+func BenchmarkIdleSidecar(b *testing.B) { testkit.AtBothSizes(b, measureIdleSidecar) }
+
+func measureIdleSidecar(b *testing.B, scale int) {
 	w := testkit.New(b)
 	w.Store()
 	pi := w.Start()
 	for b.Loop() {
-		w.Model.Script(testkit.Bash("git status"))
+		w.Model.Script(slices.Repeat([]testkit.Turn{testkit.Bash("git status")}, scale)...)
 		pi.Prompt("look around")
 	}
 	kib, err := strconv.Atoi(strings.TrimSpace(w.Run(w.Command("ps", "-o", "rss=", "-p", strconv.Itoa(pi.Sidecar()))).Stdout))
