@@ -85,5 +85,8 @@ func (d *day) endRequest(r change.Snapshot) {
 		d.forge.Close(r.Ref.Number)
 	} else {
 		d.forge.Merge(r.Ref.Number)
+		if r.TargetBranch != "main" {
+			d.judge.share(r.TargetBranch)
+		}
 	}
 }
