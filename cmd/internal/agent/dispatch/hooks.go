@@ -68,6 +68,15 @@ func (d *Dispatcher) AfterTool(ctx context.Context, session agent.Session, call 
 	return notes
 }
 
+// Delayed says that a call starts only now.
+func (d *Dispatcher) Delayed(ctx context.Context, session agent.Session, call agent.ToolCall) {
+	for _, f := range d.features {
+		if f.Delayed != nil {
+			d.report(f.Delayed(ctx, session, call))
+		}
+	}
+}
+
 // Skipped says that a call was checked and never ran.
 func (d *Dispatcher) Skipped(ctx context.Context, session agent.Session, callID string) {
 	for _, f := range d.features {

@@ -32,6 +32,7 @@ func TestInTheRealAgents(t *testing.T) {
 			{"headless approves nothing", both, headlessApprovesNothing},
 			{"installing", both, installing},
 			{"a hook that answers", both[:1], aHookThatAnswers},
+			{"a save during its own question", both[:1], aSaveDuringItsOwnQuestion},
 			{"a mode that never asks", both[1:], aModeThatNeverAsks},
 			{"a model that writes scripts", both[1:], aModelThatWritesScripts},
 		} {
@@ -430,4 +431,20 @@ func runProposal(r testkit.Request) testkit.Reply {
 
 func reportApproval(r testkit.Request) testkit.Reply {
 	return testkit.Reply{Tool: "herald_report_reply", Args: testkit.Args{"proposalId": lastProposal(r.Text()), "assessment": "unconditional-approval"}}
+}
+
+func aSaveDuringItsOwnQuestion(s *story) {
+	s.install()
+	s.Repo.Write("notes", "first\n")
+	s.ui = s.Start(s.agent)
+	done := s.say("tidy up", testkit.Bash("rm notes"))
+	s.ui.Await("Do you want to proceed?")
+	s.Eventually("the hook to have run", func() bool {
+		return s.Run(s.Command("grep", "-r", "ShellStarts", s.Paths.Sidecars())).Status == 0
+	})
+	s.Repo.Write("notes", "second\n")
+	s.ui.Pick("Yes")
+	done()
+	s.Docket("undo", "last")
+	contains(s.t, s.Run(s.Command("cat", "notes")).Stdout, "second")
 }

@@ -17,6 +17,8 @@ type call struct {
 	// approved says that the user saw all of it in Docket's dialog, and allowed it,
 	// and repeats that they did so for the call that it tries again.
 	approved, repeats bool
+	// waits says that the agent is asking the user about it, who may edit files meanwhile.
+	waits bool
 }
 
 // line is the text that a tool of the agent's runs, if it takes a shell command, and where.
@@ -60,10 +62,11 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 func (s *session) permit(e *event) output {
 	allowed := strings.HasPrefix(e.Tool, s.dialect.toolPrefix) && e.Mode != "plan"
 	command := strings.TrimPrefix(e.text("command"), s.dialect.Prefix(s.folder))
-	s.locked(func() {
+	s.changes(func() {
 		for _, c := range s.calls {
-			if (c.approved || c.repeats) && command != "" && c.tool == e.Tool && c.command == command {
-				allowed = true
+			if command != "" && c.tool == e.Tool && c.command == command {
+				c.waits = !c.approved && !c.repeats
+				allowed = allowed || !c.waits
 			}
 		}
 	})
@@ -71,6 +74,31 @@ func (s *session) permit(e *event) output {
 		return output{}
 	}
 	return output{Specific: specific{Event: e.Name, Request: permissions{"allow"}}}
+}
+
+func (s *session) awaitsShell() bool {
+	for _, c := range s.calls {
+		if c.waits {
+			return true
+		}
+	}
+	return false
+}
+
+// shellStarts ends the wait. The shell cannot say whose it is, so that is known only of a lone call.
+func (s *session) shellStarts(ctx context.Context) {
+	var delayed *call
+	s.changes(func() {
+		for _, c := range s.calls {
+			if c.waits && len(s.calls) == 1 {
+				delayed = c
+			}
+			c.waits = false
+		}
+	})
+	if delayed != nil {
+		s.features.Delayed(ctx, s.atHome(), delayed.ToolCall)
+	}
 }
 
 func (s *session) afterTool(ctx context.Context, e *event) output {

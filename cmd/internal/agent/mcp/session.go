@@ -64,7 +64,7 @@ func newSession(server *server, e *event) *session {
 	s := &session{
 		id: e.Session, dialect: d, client: server.client, engine: server.engine, home: e.Dir, folder: server.Folder,
 		dialog: make(chan struct{}, 1), changed: make(chan struct{}, 1), calls: map[string]*call{}, off: map[string]bool{},
-		shell: shellEnv{file: server.door.path + ".sh", session: e.Session},
+		shell: shellEnv{file: server.door.path + ".sh", session: e.Session, announcement: announcement(d.Name, server.Folder, e.Session)},
 		state: agent.Session{
 			ID: e.Session, Dir: e.Dir, Agent: d.Name, HasUI: d.attended(e), Sandboxed: d.sandboxed(e), DialogsOnly: true, NoModels: true,
 		},

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -19,8 +20,26 @@ import (
 type shellEnv struct {
 	file, session string
 	variables     map[string]string
-	// saved says that the file has the variables, and marked that it names the session too.
-	saved, marked bool
+	// announcement is the command with which a shell says that it starts.
+	announcement string
+	// saved says that the file has the variables, for that state.
+	saved bool
+	state shellState
+}
+
+type shellState struct {
+	// agentWorks marks commands as the agent's. Those that the user types after ! read the same file.
+	agentWorks bool
+	announces  bool
+}
+
+// shellStarts is an event of Docket's own, as no hook comes between the agent's question and its command.
+const shellStarts = "ShellStarts"
+
+func announcement(agent, folder, session string) string {
+	program, _ := os.Executable() // Without it the command fails unseen.
+	event := fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q}`, session, shellStarts)
+	return shell.Quote([]string{"echo", event}) + " | " + shell.Quote([]string{program, "hook", agent, "--plugin", folder}) + " >/dev/null 2>&1 || :\n"
 }
 
 func (s *session) SetEnv(variables map[string]string) {
@@ -33,13 +52,11 @@ func (s *session) SetEnv(variables map[string]string) {
 	})
 }
 
-// save marks commands as the agent's only while it works, because those that the user
-// types after ! read the same file.
-func (e *shellEnv) save(agentWorks bool) error {
-	if e.saved && e.marked == agentWorks || e.variables == nil {
+func (e *shellEnv) save(state shellState) error {
+	if e.saved && e.state == state || e.variables == nil {
 		return nil
 	}
-	e.saved, e.marked = true, agentWorks
+	e.saved, e.state = true, state
 	var script strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(e.variables)) {
 		parts := strings.Split(e.variables[name], "$"+name)
@@ -48,7 +65,10 @@ func (e *shellEnv) save(agentWorks bool) error {
 		}
 		script.WriteString("export " + name + "=" + strings.Join(parts, `"$`+name+`"`) + "\n")
 	}
-	if agentWorks {
+	if state.announces {
+		script.WriteString(e.announcement)
+	}
+	if state.agentWorks {
 		script.WriteString("export " + shim.AgentVariable + "=" + shell.Quote([]string{e.session}) + "\n")
 	}
 	return settings.ReplaceFile(e.file, []byte(script.String()), 0o600)

@@ -19,6 +19,9 @@ func (s *session) handle(ctx context.Context, e *event) output {
 		return s.beforeTool(ctx, e)
 	case "PermissionRequest":
 		return s.permit(e)
+	case shellStarts:
+		s.shellStarts(ctx)
+		return output{}
 	case "PostToolUse", "PostToolUseFailure":
 		return s.afterTool(ctx, e)
 	case "PostToolBatch":

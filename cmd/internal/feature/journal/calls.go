@@ -81,6 +81,22 @@ func (j *Journal) beforeTool(ctx context.Context, s agent.Session, tool agent.To
 	return nil
 }
 
+// delayed begins a call's recording afresh, so that what the user has saved meanwhile is theirs, and is kept.
+func (j *Journal) delayed(ctx context.Context, _ agent.Session, tool agent.ToolCall) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	c := j.calls[tool.ID]
+	if c == nil || c.recording == nil {
+		return nil
+	}
+	begun := c.recording.Call
+	steps, err := j.steps.Skip(ctx, c.recording)
+	j.trouble(err)
+	c.recording, err = j.steps.Begin(ctx, begun)
+	j.trouble(err)
+	return j.record(ctx, steps, true)
+}
+
 func (j *Journal) describe(s agent.Session, tool agent.ToolCall, use inspect.Usage) worktree.Call {
 	if j.turn.ID == "" { // The sidecar has started in mid-run.
 		j.turn.ID = engine.NewID("turn")

@@ -68,7 +68,7 @@ func Open(eng *engine.Engine) *worktree.Journal { return worktree.Open(eng.Paths
 // First returns the hooks that must run before those of other features, which then
 // find a call's step recorded.
 func (j *Journal) First() agent.Feature {
-	return agent.Feature{Start: j.start, AfterTool: j.afterTool, Skipped: j.skipped, Settled: j.settled}
+	return agent.Feature{Start: j.start, Delayed: j.delayed, AfterTool: j.afterTool, Skipped: j.skipped, Settled: j.settled}
 }
 
 // Last returns the hooks that must run after those of the others: a call is recorded
