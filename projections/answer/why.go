@@ -75,7 +75,7 @@ func unrecorded(ctx context.Context, l *query.Log, known lineage.Commit, id stri
 	if known.Authored.Before(pruned) {
 		why = " The log was pruned up to " + pruned.UTC().Format("2006-01-02 15:04 MST") + "."
 	}
-	return cmp.Or(err, error(domain.Refuse("no-record", "Docket has no record of commit %s, or of a commit that it was made from.%s", domain.ShortID(id), why)))
+	return cmp.Or(err, domain.Refuse("no-record", "Docket has no record of commit %s, or of a commit that it was made from.%s", domain.ShortID(id), why))
 }
 
 // tellCommit adds what the log has under the commit's own id.

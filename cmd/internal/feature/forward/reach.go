@@ -25,7 +25,7 @@ func reach(event domain.Event, own string) (folders []string, projects []project
 		return commandReach(event.Subject, own)
 	case guard.Finished:
 		for _, merged := range event.Merged {
-			projects = append(projects, projectAt(merged.Request.Ref.Repo.Host, merged.Request.Ref.Repo.Project))
+			projects = append(projects, projectAt(merged.Request.Ref.Host, merged.Request.Ref.Project))
 		}
 	case journal.Stepped:
 		folders = event.Others
