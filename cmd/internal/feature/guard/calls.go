@@ -70,7 +70,7 @@ func (g *Guard) settled(ctx context.Context, s agent.Session, outcome string) (e
 	for _, id := range open {
 		err = errors.Join(err, g.skipped(ctx, s, id))
 	}
-	return err
+	return errors.Join(err, g.finishAdopted(ctx))
 }
 
 // endCall returns the files of rules that changed during the call.

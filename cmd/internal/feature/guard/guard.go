@@ -14,6 +14,7 @@ import (
 	"docket/cmd/internal/shim/channel"
 	"docket/domain"
 	"docket/domain/command/classify"
+	"docket/domain/guard"
 	"docket/domain/policy"
 	"docket/eventstore"
 	"docket/forge/local/git"
@@ -57,6 +58,8 @@ type Guard struct {
 	calls map[string]*call
 	// unshimmed holds the gits that their hook was let through for, until they end.
 	unshimmed map[shim.Process]*command
+	// adopted is the last command of a sidecar that died in this run, or nil.
+	adopted *engine.Stream[guard.State, domain.Event]
 	// said holds the problems that the person has been told of.
 	said map[string]bool
 }
@@ -88,6 +91,9 @@ func (g *Guard) start(ctx context.Context, s agent.Session, reason string) error
 	}
 	if reason == "restart" { // The sidecar before this one may have died in a call.
 		_, err = g.rules.Note(ctx, true)
+	}
+	if reason == "restart" && !s.Idle { // Once the run is over, a commit may be the user's.
+		err = errors.Join(err, g.adopt(ctx))
 	}
 	return errors.Join(badMode, err, g.openShims(s))
 }

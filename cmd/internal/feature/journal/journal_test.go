@@ -66,6 +66,27 @@ func TestCallsThatAreBlockedStoppedOrOrphanedInPi(t *testing.T) {
 	s.prints("cat n1 n2 a.txt", "first second one mine")
 }
 
+func TestACommitThatOutlivesTheSidecarKeepsItsPermission(t *testing.T) {
+	gittest.Long(t)
+	t.Parallel()
+	for name, command := range map[string]string{"spelled out": "git commit -qam Work", "in a script": "./save.sh"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newStory(t, testkit.New(t), "echo mine >> a.txt")
+			wait, reached, resume := s.pause()
+			s.Repo.Hook("pre-commit", wait)
+			s.Repo.Script("save.sh", "git commit -qam Work")
+			s.begin("Commit", testkit.Bash(command))
+			s.pi.Answer(s.pi.AwaitDialog(), "Allow once")
+			reached()
+			s.pi.KillSidecar()
+			resume()
+			s.pi.AwaitSettled()
+			s.contains(s.Docket("why", "--json", "HEAD").Stdout, `"status":"allowed"`)
+		})
+	}
+}
+
 func TestUndoInsideTheSessionTellsTheModel(t *testing.T) {
 	s := inProcess(t, "echo mine >> a.txt")
 	s.turn("Rewrite both", write("a.txt", "new\n"), write("b.txt", "new\n"))
