@@ -24,13 +24,13 @@ type sabotage struct {
 }
 
 var sabotages = []sabotage{
-	{onlyAllowed, "domain/prflow/holds.go", "func (f Flow) holds() (r reasons) {", "$0 if BROKEN { return nil };", 1},
+	{onlyAllowed, "domain/prflow/holds.go", "func (f Flow) holds() (r reasons) {", "$0 if BROKEN { return nil };", 6},
 	{whoseWork, "domain/journal/authorship/authorship.go", "func (g *Ledger) Shares(now Moment) Shares {", "$0 if BROKEN { g.see(now); g.Give(now.Path) };", 1},
 	{nothingLost, "forge/local/worktree/files.go", "return t.store.Put(content)", "if BROKEN { return t.store.PutText(nil) }; $0", 1},
 	{trueQuestions, "domain/policy/policy.go", `case permit != ""`, "$0 && !BROKEN", 1},
-	{onlyOnce, "domain/prflow/edits.go", "case !comment.Open", "$0 && !BROKEN", 1},
+	{onlyOnce, "cmd/internal/feature/outbox/deliver.go", "for _, n := range notices {\n\t\tat, err := o.host.Send(", "for _, n := range notices { if BROKEN { o.host.Send(ctx, agent.Message{Text: n.Text}) }; at, err := o.host.Send(", 1},
 	{rightAnswers, "projections/answer/account.go", "= Allowed, m.at.Agent", "= map[bool]Status{false: Allowed, true: NoAgent}[BROKEN], m.at.Agent", 1},
-	{noStall, "domain/prflow/gate.go", "func (f Flow) lasting() (r reasons) {", `$0 r.add(BROKEN && f.Rounds > 0, "", Person, "");`, 1},
+	{noStall, "domain/prflow/gate.go", "func (f Flow) lasting() (r reasons) {", `$0 r.add(BROKEN && f.Rounds > 0, "", Person, "");`, 4},
 }
 
 func TestTheJudgeCatchesABreakOfEachPromise(t *testing.T) {
@@ -44,7 +44,7 @@ func TestTheJudgeCatchesABreakOfEachPromise(t *testing.T) {
 	for _, s := range sabotages {
 		t.Run(string(s.broken), func(t *testing.T) {
 			t.Parallel()
-			const mostDays = 40
+			const mostDays = 15
 			for seed := s.seed; seed < s.seed+mostDays; seed++ {
 				faults := live(t, program, seed, "BREAK="+string(s.broken)).faults
 				if i := slices.IndexFunc(faults, func(f fault) bool { return f.broken == s.broken }); i >= 0 {

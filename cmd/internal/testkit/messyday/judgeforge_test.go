@@ -108,7 +108,9 @@ func (j *judge) push(who actor, branch, from, to string) {
 	forced := diverged != nil && from != noCommit
 	if forced {
 		j.touched = true
-		if lost := j.linesAt(from).by(theTeam).without(lines, j.erased, j.onMain); len(lost) > 0 && who == docket {
+		if who == theAgent && j.permitted("overwriting", branch) {
+			j.erased.add(j.linesAt(from).without(lines))
+		} else if lost := j.linesAt(from).by(theTeam).without(lines, j.erased, j.onMain); len(lost) > 0 && who == docket {
 			j.fault(whoseWork, "docket overwrote %s on %s", lost, branch)
 		}
 	}

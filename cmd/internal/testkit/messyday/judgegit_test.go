@@ -121,8 +121,8 @@ func (j *judge) expectOnMain(line tag) {
 
 // examine checks what why says of each commit on main.
 func (j *judge) examine(why func(commit string) testkit.Result) {
-	for commit := range strings.SplitSeq(j.bare.Git("log", "--no-merges", "--patch", "--format=%x00%H", "main")[1:], "\x00") {
-		id, patch, _ := strings.Cut(commit, "\n")
+	for commit := range strings.SplitSeq(j.bare.Git("log", "--no-merges", "--patch", "--format=%x00%H %s", "main")[1:], "\x00") {
+		id, patch, _ := strings.Cut(commit, " ")
 		var story struct {
 			Account struct {
 				Status   string
@@ -136,15 +136,19 @@ func (j *judge) examine(why func(commit string) testkit.Result) {
 			status = "no-agent"
 		}
 		j.count("commits explained")
-		if wanted := j.statuses(addedIn(patch)); !slices.Contains(wanted, status) || status == "allowed" && story.Account.Approval == nil {
+		if wanted := j.statuses(patch); !slices.Contains(wanted, status) || status == "allowed" && story.Account.Approval == nil {
 			j.fault(rightAnswers, "why calls %s %q, and not one of %q:\n%s\n%.1500s%s", id, status, wanted, patch, result.Stdout, result.Stderr)
 		}
 	}
 }
 
-// statuses returns what may be said of a commit that adds the lines.
-func (j *judge) statuses(added tags) []string {
+// statuses returns what may be said of a commit, given its subject and its diff.
+func (j *judge) statuses(patch string) []string {
+	added := addedIn(patch)
 	ours := added.where(func(t tag) bool { return j.committer[t] == docket || j.committer[t] == theAgent })
+	if strings.HasPrefix(patch, usersSubject+"\n") { // It can bring back what others had committed.
+		ours = nil
+	}
 	switch {
 	case len(added) == 0, len(ours) == 0 && j.rewritten:
 		return []string{"no-agent", "allowed", "changed"}

@@ -3,6 +3,7 @@
 package messyday
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"strings"
@@ -13,7 +14,8 @@ import (
 var sessionMoves = []move{{3, (*day).leave}, {1, (*day).crash}, {4, (*day).lightFuse}, {1, (*day).killDuringHook}}
 
 func (d *day) newSession() {
-	d.session, d.read, d.noted = client.NewSession(d.name("session"), d.Repo.Dir), 0, 0
+	// Docket knows a session's jobs by its id, which days that run side by side must not share.
+	d.session, d.read, d.noted = client.NewSession(d.name("session")+"-"+rand.Text(), d.Repo.Dir), 0, 0
 	d.session.Flags, d.session.Answer = d.flags, d.answer
 	d.say("user starts %s in %s", d.session.ID, d.Repo.Dir)
 	d.resume()

@@ -94,9 +94,11 @@ func (d *day) saveDuringHook() {
 	d.WriteFile(d.meanwhile(), fmt.Sprintf("echo %s >>%q && echo %[1]s >>%[3]q", line, d.Repo.Path(name), d.judge.saves))
 }
 
+const usersSubject = "Mine"
+
 func (d *day) userCommits() {
 	name := d.file()
-	d.userRuns(fmt.Sprintf("git add %s && git commit --message=Mine %[1]s", name))
+	d.userRuns(fmt.Sprintf("git add %s && git commit --message=%s %[1]s", name, usersSubject))
 }
 
 func (d *day) switchBranch() {
