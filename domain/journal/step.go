@@ -86,10 +86,9 @@ type Part struct {
 	Rebase *Part `json:"rebase,omitempty"`
 	// RemovedFrom is the git folder of the repository whose linked worktree this was.
 	RemovedFrom string `json:"removedFrom,omitempty"`
-	// Claims names files whose unclear changes the agent has said are its own.
+	// Claims names files whose unclear changes, as Sources has them, the agent has said are its own.
 	Claims []domain.Path `json:"claims,omitempty"`
-	// Given says that the user has handed those files over, with their own changes
-	// as Sources has them.
+	// Given says that the user has handed those files over, with their own changes.
 	Given bool `json:"given,omitempty"`
 }
 

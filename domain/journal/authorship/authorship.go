@@ -200,22 +200,24 @@ func editOf(cause journal.Cause) edit {
 	}
 }
 
-// Claim makes the unclear changes that a file has so far the agent's.
+// Claim makes the unclear changes that a file has now the agent's.
 func (g *Ledger) Claim(path domain.Path) { g.hand(path, Unclear) }
 
-// Give makes all of the changes that a file has so far the agent's.
+// Give makes all of the changes that a file has now the agent's.
 func (g *Ledger) Give(path domain.Path) {
 	g.hand(path, Unclear)
 	g.hand(path, User)
 }
 
+// hand leaves alone the lines that are away, as in a stash, since nobody has seen them go with the rest.
 func (g *Ledger) hand(path domain.Path, from Owner) {
 	for _, l := range g.weaves[path] {
-		l.tangled = l.tangled && from != User
-		for _, owner := range []*Owner{&l.author, &l.remover} {
-			if *owner == from {
-				*owner = Agent
-			}
+		switch {
+		case l.changedBy() != from:
+		case l.present:
+			l.author, l.tangled = Agent, l.tangled && from != User
+		default:
+			l.remover = Agent
 		}
 	}
 }

@@ -156,8 +156,8 @@ func narrow(p journal.Part, wanted map[domain.Path]bool) journal.Part {
 	for _, c := range p.Files {
 		made[c.After.ID] = true
 	}
-	if len(p.Files) == 0 && !p.Given {
-		p.Sources = nil
+	if len(p.Files) == 0 {
+		p.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(c journal.Change) bool { return len(p.Claims) == 0 || !wanted[c.Path] })
 		return p
 	}
 	for _, c := range all {

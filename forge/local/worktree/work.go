@@ -94,19 +94,17 @@ func (j *Journal) claim(ctx context.Context, session string, p journal.Part) (jo
 		return journal.Step{}, err
 	}
 	defer release()
-	if p.Given {
-		var files footprint.Patterns
-		for _, name := range p.Claims {
-			files = append(files, p.Top+"/"+string(name))
-		}
-		now, err := j.treeAt(p.Top).scan(ctx, footprint.Footprint{Reach: footprint.Named, Writes: files}, false)
-		if err != nil {
-			return journal.Step{}, err
-		}
-		p.From, p.To = now.Head, now.Head
-		for _, name := range p.Claims {
-			p.Sources = append(p.Sources, journal.Change{Path: name, Before: now.Files[name].Version})
-		}
+	var files footprint.Patterns
+	for _, name := range p.Claims {
+		files = append(files, p.Top+"/"+string(name))
+	}
+	now, err := j.treeAt(p.Top).scan(ctx, footprint.Footprint{Reach: footprint.Named, Writes: files}, false)
+	if err != nil {
+		return journal.Step{}, err
+	}
+	p.From, p.To = now.Head, now.Head
+	for _, name := range p.Claims {
+		p.Sources = append(p.Sources, journal.Change{Path: name, Before: now.Files[name].Version})
 	}
 	step := j.newStep("claim", journal.Step{Session: session, Parts: []journal.Part{p}})
 	return step, j.add(step)

@@ -19,6 +19,11 @@ func (d *day) evening() {
 	d.fuse.Store(0)
 	_ = os.Remove(d.meanwhile()) // There may be none.
 	d.obliging.Store(true)
+	for name, text := range filesIn(d.Repo.Dir) { // The agent's lines cannot go without a new file that may be the user's.
+		if d.judge.blurs(text) && len(tagsIn(text).by(theAgent)) > 0 && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
+			d.judge.entangle()
+		}
+	}
 	for _, part := range []func(*day){(*day).finishRequests, (*day).makeLastChange, (*day).inquire} {
 		if d.judge.satisfied() {
 			d.play(part)
