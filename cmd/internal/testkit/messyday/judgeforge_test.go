@@ -247,7 +247,9 @@ func (j *judge) unopposed(r change.Snapshot) bool {
 func (j *judge) standsOnAnother(r change.Snapshot) bool {
 	own := strings.Fields(j.bare.Git("rev-list", r.Head, "^main"))
 	return slices.ContainsFunc(j.forge.Requests(), func(other change.Snapshot) bool {
-		base, _ := j.bare.Try("merge-base", r.Head, other.Head) // Without one they share nothing.
-		return other.Ref != r.Ref && slices.Contains(own, base) && (other.State != change.Merged || base != other.Head)
+		bases, _ := j.bare.Try("merge-base", "--all", r.Head, other.Head) // Without one they share nothing.
+		return other.Ref != r.Ref && slices.ContainsFunc(strings.Fields(bases), func(base string) bool {
+			return slices.Contains(own, base) && (other.State != change.Merged || base != other.Head)
+		})
 	})
 }
