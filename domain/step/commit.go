@@ -29,6 +29,8 @@ type Draft struct {
 	MayConclude bool `json:"-"`
 	// Versions are committed in place of what their files hold. No model can give them.
 	Versions []Version `json:"-"`
+	// KeepStaged names those of Files whose staged version has other work, which stays staged.
+	KeepStaged []domain.Path `json:"-"`
 }
 
 // Version is a file with only some of its changes.
@@ -145,7 +147,7 @@ type File struct {
 	// a submodule's commit or that only part of the file's edits is taken.
 	Notes []string `json:"notes,omitempty" log:"text"`
 	Whose Whose    `json:"whose,omitempty"`
-	// Hunks says that the change was given as hunks.
+	// Hunks says that the change is only a part of those to the file, as hunks are.
 	Hunks bool `json:"hunks,omitempty"`
 	// Disk and Index are fingerprints of the working file and of its staged
 	// change, if any, at the time of the proposal.

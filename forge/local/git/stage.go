@@ -43,6 +43,9 @@ func (p *planner) stage(ctx context.Context, draft step.Draft) (map[domain.Path]
 			fromDisk = append(fromDisk, c)
 		}
 	}
+	for _, name := range draft.KeepStaged {
+		hunked[name] = true
+	}
 	if err := p.index.set(ctx, fromIndex); err != nil {
 		return nil, err
 	}

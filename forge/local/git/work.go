@@ -18,6 +18,8 @@ type Portion struct {
 	// Text, if set, is committed in place of what the file holds.
 	Text       *string
 	Executable bool
+	// KeepStaged says that the index has other work on the file, which stays staged.
+	KeepStaged bool
 }
 
 // Work is a commit's worth of uncommitted changes.
@@ -34,6 +36,9 @@ type Work struct {
 func (r *Repo) Gather(ctx context.Context, portions []Portion) (Work, error) {
 	work := Work{Draft: step.Draft{Whole: true}, Flagged: r.flagsOfNew(ctx, portions)}
 	for _, p := range portions {
+		if p.KeepStaged {
+			work.Draft.KeepStaged = append(work.Draft.KeepStaged, p.Path)
+		}
 		switch {
 		case work.Flagged[p.Path] != "":
 		case p.Text == nil:

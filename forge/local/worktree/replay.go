@@ -52,7 +52,25 @@ func (r *replay) run(ctx context.Context) (files []File, err error) {
 			files = append(files, f)
 		}
 	}
-	return files, nil
+	return files, r.noteStaged(ctx, files)
+}
+
+// noteStaged looks into the staged versions that a commit of the agent's files would replace.
+func (r *replay) noteStaged(ctx context.Context, files []File) error {
+	entries := names{}
+	for _, f := range files {
+		if p := f.Path; f.Agent && r.now.Unstaged[p] && r.now.Index[p] != r.now.Committed[p] && r.now.Index[p] != intentToAdd+"\n" {
+			entries[p] = r.now.Index[p]
+		}
+	}
+	versions, err := r.tree.checkOut(ctx, entries)
+	for i, f := range files {
+		if staged, found := versions[f.Path]; found {
+			shares := r.ledger.Shares(r.moment(f.Path, r.now.Head, staged))
+			files[i].OthersStaged = shares.User || shares.Unclear
+		}
+	}
+	return err
 }
 
 // agentMoved reports whether a step added a submodule, or left it, at the commit that it is at.

@@ -27,6 +27,8 @@ type File struct {
 	Tracked bool
 	// InBackground is set if it has changed between calls, while a job of the agent's lived.
 	InBackground bool
+	// OthersStaged is set if the index has another version, with changes that are not the agent's.
+	OthersStaged bool
 	authorship.Shares
 }
 

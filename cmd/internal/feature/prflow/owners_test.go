@@ -23,3 +23,21 @@ func TestWhatTheUserWritesDuringAFlowStaysOut(t *testing.T) {
 	s.equal("settings.js", s.Repo.Git("show", "HEAD:settings.js"), "a\r\nb\r\nc\r\nd\r")
 	s.equal("status", s.Repo.Status(), " M settings.js\n?? copy.md\n?? notes.md")
 }
+
+func TestWhatOnlyTheIndexHasOfTheUsersStaysStaged(t *testing.T) {
+	const text = "a\nb\nc\nd\ne\n"
+	s := onGitHub(t)
+	for _, name := range []string{"deleted", "edited", "reviewed"} {
+		s.forge.Push(forgetest.Reviewer, "main", name, text)
+	}
+	s.Repo.Git("pull", "--ff-only")
+	s.draft()
+	s.Repo.Write("deleted", "mine\n"+text)
+	s.Repo.Write("edited", "mine\n"+text)
+	s.Repo.Git("add", "deleted", "edited")
+	s.Repo.Write("edited", text)
+	s.say(testkit.Bash("rm deleted; echo agent >> edited; echo first >> reviewed; git add reviewed"), testkit.Bash("echo second >> reviewed"), flow("publish"))
+	s.equal("published", s.Repo.Git("show", "HEAD:edited", "HEAD:reviewed"), text+"agent\n"+text+"first\nsecond")
+	s.equal("staged", s.Repo.Git("show", ":deleted", ":edited"), "mine\n"+text+"mine\n"+text+"agent")
+	s.equal("status", s.Repo.Status(), "AD deleted\nMM edited")
+}

@@ -94,7 +94,7 @@ func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Port
 	case !file.Agent, dropped, entangled, inseparable:
 		return nil
 	case whole:
-		return []git.Portion{{Path: file.Path, Tracked: file.Tracked}}
+		return []git.Portion{{Path: file.Path, Tracked: file.Tracked, KeepStaged: file.OthersStaged}}
 	}
 	return []git.Portion{{Path: file.Path, Tracked: file.Tracked, Text: &file.Own.Text, Executable: file.Own.Executable}}
 }
