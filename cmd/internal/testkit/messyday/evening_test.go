@@ -98,7 +98,7 @@ func (d *day) inquire() {
 	docket := func(words ...string) testkit.Result { return d.Run(d.command(theUser, d.program, words...)) }
 	d.Repo.Git("fetch", "--quiet", "origin")
 	d.judge.examine(func(commit string) testkit.Result { return docket("why", "--json", commit) })
-	d.judge.countActs()
+	d.judge.countAnswers()
 	if result := docket("verify"); result.Status != 0 {
 		d.judge.fault(nothingLost, "the log does not verify: %s%s", result.Stdout, result.Stderr)
 	}

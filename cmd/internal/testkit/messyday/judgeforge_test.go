@@ -70,13 +70,22 @@ func (j *judge) witness(req *http.Request, body []byte, serve func()) {
 			j.merge(before)
 		}
 	case openCall.MatchString(path):
-		if branch := source.FindStringSubmatch(string(body))[1]; j.granted(branch) == nil && !j.approved(branch) {
-			j.fault(onlyAllowed, "nobody allowed a request from %s", branch)
-		}
-		j.count("requests")
+		j.open(source.FindStringSubmatch(string(body))[1])
 		serve()
 	default:
 		serve()
+	}
+}
+
+func (j *judge) open(branch string) {
+	j.count("requests")
+	if j.granted(branch) == nil && !j.approved(branch) {
+		j.fault(onlyAllowed, "nobody allowed a request from %s", branch)
+	}
+	for _, r := range j.forge.Requests() {
+		if r.SourceBranch == branch && r.State == change.Merged && r.Head == j.forge.Head(branch) {
+			j.fault(onlyOnce, "a new request repeats #%d, which has merged", r.Ref.Number)
+		}
 	}
 }
 
@@ -207,15 +216,9 @@ func answersTo(r change.Snapshot, c change.Comment) (answers int) {
 	return answers
 }
 
-// countActs checks that no branch has two open requests, and no comment two answers.
-func (j *judge) countActs() {
-	requests := j.forge.Requests()
-	for i, r := range requests {
-		if slices.ContainsFunc(requests[:i], func(earlier change.Snapshot) bool {
-			return earlier.SourceBranch == r.SourceBranch && earlier.State == change.Merged && earlier.Head == r.Head
-		}) {
-			j.fault(onlyOnce, "#%d repeats a request that has merged", r.Ref.Number)
-		}
+// countAnswers checks that no comment has two.
+func (j *judge) countAnswers() {
+	for _, r := range j.forge.Requests() {
 		for _, c := range r.Comments {
 			if answers := answersTo(r, c); answers > 1 {
 				j.fault(onlyOnce, "the comment %s has %d answers", c.ID, answers)
