@@ -156,7 +156,11 @@ func (d *day) look() {
 }
 
 func (d *day) rearrange() {
-	d.bash(fmt.Sprintf("%s %s %s.txt", pick(d, "mv", "git mv", "cp"), d.file(), d.name("file")))
+	program, name := pick(d, "mv", "git mv", "cp"), d.file()
+	if program == "cp" { // The judge would not see one of the two being deleted on purpose.
+		d.judge.erase(tagsIn(filesIn(d.Repo.Dir)[name]))
+	}
+	d.bash(fmt.Sprintf("%s %s %s.txt", program, name, d.name("file")))
 }
 
 func (d *day) unstash() {
