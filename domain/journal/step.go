@@ -92,6 +92,17 @@ type Part struct {
 	Given bool `json:"given,omitempty"`
 }
 
+// LastSeen returns a file as the part left it, if it has looked at the file.
+func (p Part) LastSeen(name domain.Path) (Version, bool) {
+	is := func(c Change) bool { return c.Path == name }
+	if i := slices.IndexFunc(p.Files, is); i >= 0 {
+		return p.Files[i].After, true
+	} else if i := slices.IndexFunc(p.Sources, is); i >= 0 {
+		return p.Sources[i].Before, true
+	}
+	return Version{}, false
+}
+
 // Head is what is checked out: a branch by its full name, unless HEAD is
 // detached, and a commit, unless the branch has none yet.
 type Head struct {

@@ -47,12 +47,34 @@ func (r *replay) run(ctx context.Context) (files []File, err error) {
 		} else if slices.Contains(r.now.Inner, p) && r.agentMoved(p) {
 			f.Shares = authorship.Shares{Agent: true}
 		}
+		f.Tangled = f.Tangled && (f.Agent || !r.committedSince(ctx, p))
 		f.InBackground = f.Unclear && r.background[p]
 		if f.Agent || f.Unclear || f.User {
 			files = append(files, f)
 		}
 	}
 	return files, r.noteStaged(ctx, files)
+}
+
+// committedSince reports whether a later step was on a commit with the file as it was last seen.
+// What has replaced that version, as on another branch, is then no edit of uncommitted lines.
+func (r *replay) committedSince(ctx context.Context, name domain.Path) bool {
+	var heads []string
+	for _, step := range r.steps {
+		for _, p := range step.Parts {
+			if p.Top != r.tree.Top {
+				continue
+			} else if seen, found := p.LastSeen(name); found {
+				return slices.ContainsFunc(heads, func(head string) bool {
+					versions, _ := r.tree.committed(ctx, head, []domain.Path{name}) // In doubt it was not.
+					return versions[name].ID == seen.ID
+				})
+			} else if len(heads) < mostHeads && !slices.Contains(heads, p.From.Commit) {
+				heads = append(heads, p.From.Commit)
+			}
+		}
+	}
+	return false
 }
 
 // noteStaged looks into the staged versions that a commit of the agent's files would replace.

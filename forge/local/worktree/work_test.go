@@ -44,6 +44,7 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 		"a gift beside a stash":           {"user: sed -i s/beta/private/ f | agent: git stash -q | user: echo given >> f | give: f | user: git commit -qam given | agent: git stash pop -q", "f user"},
 		"a claim beside a stash":          {"agent: perl -e 'open F, q(>f); print F qq(saved\\nalpha\\nbeta\\ngamma\\n)' | user: git stash -q | agent: perl -e 'open F, q(>>f); print F qq(made\\n)' | claim: f | user: git commit -qam made; git stash pop -q", "f unclear"},
 		"a claim after a stash":           {"agent: perl -e 'open F, q(>>f); print F qq(made\\n)' | agent: git stash -q | user: git stash pop -q | claim: f", "f agent"},
+		"a like line on another branch":   {"tool f: echo 'key = abc' >> f | user: git switch -qc other; git commit -qam key | tool n: echo n > n | user: git switch -q main; echo 'key = env' >> f", "f user; n agent"},
 		"another session":                 {"other: sed -i s/beta/private/ f | tool f: echo agent >> f", "f" + own},
 		"side by side":                    {mixed, "f" + own},
 		"the user comes later":            {"tool f: echo agent >> f | user: sed -i s/beta/private/ f", "f" + own},
