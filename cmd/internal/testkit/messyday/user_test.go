@@ -63,7 +63,7 @@ func (d *day) userRuns(script string) bool {
 		d.say("  failed: %s%s", result.Stdout, result.Stderr)
 	}
 	d.judge.forget(d.judge.missing().without(lost)) // What the user's own git drops, such as a staged version, is their affair.
-	if strings.Contains(result.Stdout+result.Stderr, "onflict") {
+	if strings.Contains(strings.ToLower(result.Stdout+result.Stderr), "conflict") {
 		d.resolve(theUser)
 	}
 	return result.Status == 0
