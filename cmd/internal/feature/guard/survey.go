@@ -49,17 +49,26 @@ type survey struct {
 
 func (s *surveyor) survey(ctx context.Context, dir string, acts []classify.Act) *survey {
 	v := &survey{surveyor: s, dir: settings.Canonical(dir), repos: map[string]*git.Repo{}}
-	var ruled []*git.Repo
 	for i, act := range acts {
-		f := guard.Finding{Act: placed(act), Failed: i >= mostSurveyed}
-		if !f.Failed {
-			v.examine(ctx, &f)
+		v.findings = append(v.findings, guard.Finding{Act: placed(act), Failed: i >= mostSurveyed})
+	}
+	surveyed := v.findings[:min(len(acts), mostSurveyed)]
+	var ruled []*git.Repo
+	for _, f := range surveyed {
+		if repo := v.open(ctx, cmp.Or(f.Dir, v.dir)); !slices.Contains(ruled, repo) {
+			ruled = append(ruled, repo)
 		}
-		v.findings = append(v.findings, f)
-		if repo := v.repoOf(i); !slices.Contains(ruled, repo) && len(ruled) < mostSurveyed {
+	}
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() {
+		for _, repo := range ruled {
 			found := s.rules.In(ctx, repo)
-			ruled, v.rules.Rules, v.rules.Problems = append(ruled, repo), append(v.rules.Rules, found.Rules...), append(v.rules.Problems, found.Problems...)
+			v.rules.Rules, v.rules.Problems = append(v.rules.Rules, found.Rules...), append(v.rules.Problems, found.Problems...)
 		}
+	})
+	for i := range surveyed {
+		v.examine(ctx, &surveyed[i])
 	}
 	return v
 }
