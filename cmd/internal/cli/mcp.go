@@ -10,7 +10,6 @@ import (
 
 	"docket/cmd/internal/agent/mcp"
 	"docket/cmd/internal/engine"
-	"docket/cmd/internal/feature"
 	"docket/cmd/internal/settings"
 	"docket/cmd/internal/version"
 )
@@ -25,7 +24,7 @@ func mcpCommand(eng *engine.Engine) *cobra.Command {
 			// Neither an agent that has died nor its terminal may cut the clean-up short.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 			return mcp.Serve(command.Context(), os.Stdin, os.Stdout, mcp.Options{
-				Version: version.Recorded(), Folder: cmp.Or(folder, eng.Paths.Sidecars()), Tools: pluginManifest(eng).Tools, Features: feature.All,
+				Version: version.Recorded(), Folder: cmp.Or(folder, eng.Paths.Sidecars()), Tools: pluginManifest(eng).Tools, Features: sidecarFeatures,
 				Engine: func() (*engine.Engine, error) {
 					paths, err := settings.Locate()
 					return engine.New(paths), err

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -22,8 +24,16 @@ func sidecarCommand(eng *engine.Engine) *cobra.Command {
 			// Writing to a Pi that has died must not cut the clean-up short.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), eng, func(host agent.Host) []agent.Feature {
-				return append(feature.All(eng, host), keepInstalled(eng, host))
+				return append(sidecarFeatures(eng, host), keepInstalled(eng, host))
 			})
 		},
 	}
+}
+
+// sidecarFeatures adds that a run's memory goes back to the system, since a session mostly waits.
+func sidecarFeatures(eng *engine.Engine, host agent.Host) []agent.Feature {
+	return append(feature.All(eng, host), agent.Feature{Settled: func(context.Context, agent.Session, string) error {
+		go debug.FreeOSMemory()
+		return nil
+	}})
 }
