@@ -28,6 +28,20 @@ func TestPollCostsPagesNotWatches(t *testing.T) {
 	}, change.GitHub, change.GitLab, change.Gerrit)
 }
 
+func TestGlancesAtManyUnchangedRequestsCostNoQuota(t *testing.T) {
+	t.Parallel()
+	r := forgetest.New(t, change.GitHub)
+	numbers, client := numbersOf(r.OpenMany(300)), r.Client().(forge.Glancer)
+	var spent [2]int
+	for round := range spent {
+		for _, n := range numbers {
+			must(client.Glance(t.Context(), n))(t)
+		}
+		spent[round] = r.QuotaSpent()
+	}
+	equal(t, "quota of the second round", spent[1]-spent[0], 0)
+}
+
 func TestLongDiscussionsAreReadToTheEnd(t *testing.T) {
 	t.Parallel()
 	forgetest.On(t, func(t *testing.T, r *forgetest.Repo) {

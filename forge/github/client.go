@@ -46,6 +46,8 @@ type Client struct {
 	// project is the repository's present name, once a reply has given it.
 	project string
 	cache   map[string]cached
+	// swept is when the cache last lost what is out of use.
+	swept time.Time
 }
 
 // New returns the client for repo.

@@ -3,20 +3,24 @@ package github
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
+	"time"
 
 	"docket/forge/internal/wire"
 )
 
-// maxCached bounds the replies kept for one repository.
-const maxCached = 1024
+// keptUnused is how long a reply is kept that nobody asks for. A bound on their
+// number would make every call cost quota once there are enough requests to follow.
+const keptUnused = time.Hour
 
 // cached is what Docket needs from a reply, which is a small part of it.
 type cached struct {
 	etag  string
 	value any
 	more  bool
+	used  time.Time
 }
 
 // get reads path and converts the reply. It always asks GitHub, but with the
@@ -37,6 +41,7 @@ func get[Reply, T any](ctx context.Context, c *Client, path string, convert func
 	var reply *Reply
 	resp, err := c.api.Do(ctx, req, &reply)
 	if known && resp != nil && resp.StatusCode == http.StatusNotModified {
+		c.remember(key, last)
 		return last.value.(T), last.more, nil
 	}
 	if err == nil && reply == nil {
@@ -48,15 +53,17 @@ func get[Reply, T any](ctx context.Context, c *Client, path string, convert func
 	if err != nil {
 		return value, false, c.conn.ReadError(ctx, err)
 	}
-	c.remember(key, cached{resp.Header.Get("ETag"), value, resp.NextPage != 0})
+	c.remember(key, cached{etag: resp.Header.Get("ETag"), value: value, more: resp.NextPage != 0})
 	return value, resp.NextPage != 0, nil
 }
 
 func (c *Client) remember(key string, reply cached) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.cache) >= maxCached {
-		clear(c.cache)
+	reply.used = time.Now()
+	if reply.used.Sub(c.swept) > keptUnused {
+		maps.DeleteFunc(c.cache, func(_ string, old cached) bool { return reply.used.Sub(old.used) > keptUnused })
+		c.swept = reply.used
 	}
 	if reply.etag != "" {
 		c.cache[key] = reply
