@@ -162,9 +162,12 @@ func nulList(paths []domain.Path) string {
 // refresh notes which working files match their entries. Until then, plumbing
 // such as git diff-files takes every entry that was set for modified.
 func (x index) refresh(ctx context.Context) error {
-	_, err := x.git(ctx, "", "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
+	_, err := x.git(ctx, "", "-c", onlyHashing, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
 	return err
 }
+
+// onlyHashing keeps git from compressing a large file that it only compares.
+const onlyHashing = "core.bigFileThreshold=1024g"
 
 // refreshOnly is refresh for the files that a commit has changed.
 func (x index) refreshOnly(ctx context.Context, files []step.File) error {
@@ -177,7 +180,7 @@ func (x index) refreshOnly(ctx context.Context, files []step.File) error {
 	if pathspecs := narrowedTo(present); len(present) == 0 {
 		return nil
 	} else if len(pathspecs) > 0 {
-		if _, err := x.git(ctx, "", append([]string{"--literal-pathspecs", "add", "--refresh"}, pathspecs...)...); err == nil {
+		if _, err := x.git(ctx, "", append([]string{"-c", onlyHashing, "--literal-pathspecs", "add", "--refresh"}, pathspecs...)...); err == nil {
 			return nil
 		}
 	}
