@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -132,12 +133,14 @@ func FuzzShellReader(f *testing.F) {
 	}
 	for _, find := range []string{
 		`"$@"git push${x}`, `y='git push'; "$x"eval $*$y`, `f() { git $1; }; $x f push`, `: | y='git push'; $y`,
-		`x=git; local x=; $x push`, `y='git push'; ${y^^z z}`, `set -- git push; IFS=/; $*`,
+		`x=git; local x=; $x push`, `y='git push'; ${y^^z z}`, `set -- git push; IFS=/; $*`, `git checkout $1-2`,
 	} {
 		f.Add(find)
 	}
 	f.Fuzz(checkReading)
 }
+
+var dashAfterVariable = regexp.MustCompile(`\$(\w+|[@*]|\{.*\})["']*-`)
 
 func checkReading(t *testing.T, text string) {
 	c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
@@ -157,7 +160,9 @@ func checkReading(t *testing.T, text string) {
 	}
 	for _, args := range commands {
 		isWrite := argv.In(args[0], "git gh glab tea") && slices.ContainsFunc(c.Args(args), func(act classify.Act) bool { return act.Kind != classify.Unknown })
-		if isWrite && (len(acts) == 0 || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
+		// A word such as $ticket-fix is an option only if the variable is empty, which the shim sees.
+		leftToShim := dashAfterVariable.MatchString(text) && len(c.Args(args[:min(len(args), 2)])) == 0
+		if isWrite && (len(acts) == 0 && !leftToShim || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
 			t.Errorf("it runs %q, and has the acts %v and the reach %d", args, acts, reach)
 		}
 	}
