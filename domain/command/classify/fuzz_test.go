@@ -83,6 +83,9 @@ func rehearse(text string) (commands [][]string, writes []string) {
 			default:
 				stop()
 			}
+			if args[0] == "unset" { // It panics on an empty name, in a pipeline where nothing can recover.
+				args = slices.DeleteFunc(args, func(name string) bool { return name == "" })
+			}
 			return args, ctx.Err()
 		}))
 	func() {
