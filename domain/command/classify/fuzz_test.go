@@ -143,7 +143,7 @@ func FuzzShellReader(f *testing.F) {
 	f.Fuzz(checkReading)
 }
 
-var dashAfterVariable = regexp.MustCompile(`\$(\w+|[@*]|\{.*\})["']*-`)
+var dashAfterVariable = regexp.MustCompile(`\$(\w+|[@*!-]|\{.*\})["']*-`)
 
 func checkReading(t *testing.T, text string) {
 	c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
