@@ -137,6 +137,7 @@ func FuzzShellReader(f *testing.F) {
 	for _, find := range []string{
 		`"$@"git push${x}`, `y='git push'; "$x"eval $*$y`, `f() { git $1; }; $x f push`, `: | y='git push'; $y`,
 		`x=git; local x=; $x push`, `y='git push'; ${y^^z z}`, `set -- git push; IFS=/; $*`, `git checkout $1-2`, `command $y git push"$@"`,
+		`command "$x"eval git push$y`,
 	} {
 		f.Add(find)
 	}

@@ -27,8 +27,8 @@ func (w *walker) exec(args []string, stdin string) string {
 	if len(args) == 0 || !w.spend(stepCost+size(args)) {
 		return ""
 	}
-	if rest := w.afterUnknown(args); slices.Contains(argv.Guarded, argv.At(rest, 0)) {
-		return w.in(argv.Unknown(), func() string { return w.exec(rest, stdin) })
+	if rest := w.afterUnknown(args); rest != nil && w.funcs[rest[0]] == nil { // A wrapper has come before it.
+		return w.in(argv.Unknown(), func() string { return w.builtin(rest, stdin) })
 	}
 	if out, known := w.observe(args, stdin); known {
 		return out
