@@ -121,11 +121,11 @@ func (s *seat) judgeFiles(story story, merged string) {
 	for name, content := range story.work {
 		s.same(name, s.repo.Read(name), content)
 	}
-	tip := "HEAD"
-	if story.deeds[deleting] > 0 { // The clean-up has left it.
-		tip = "HEAD@{1}"
+	tips := "HEAD"
+	if story.deeds[deleting] > 0 { // The clean-up has left the branch, in one go or more.
+		tips = s.repo.Git("rev-list", "--walk-reflogs", "HEAD")
 	}
-	history := strings.Fields(s.repo.Git("rev-list", "main.."+tip))
+	history := strings.Fields(s.repo.Git(append([]string{"rev-list", "--topo-order", "^main"}, strings.Fields(tips)...)...))
 	s.same("commits", len(history), story.inherited+story.deeds[committing])
 	s.same("what was merged", []string{merged}, history[:min(1, len(history))])
 }

@@ -26,7 +26,7 @@ var (
 	tidyStory = story{
 		name: "tidy", pollInterval: "500ms", aims: []act{rerunning, deleting, returning},
 		deeds: map[act]int{rerunning: 1, merging: 1, deleting: 1}, work: flowWork,
-		prepare: (*seat).leaveFailedJob, beats: []beat{(*seat).rerun, (*seat).approve, (*seat).awaitReturn}, verdict: (*seat).judgeReturn,
+		prepare: (*seat).leaveFailedJob, beats: []beat{(*seat).rerun, (*seat).approve, (*seat).awaitReturn, (*seat).hearOfMerge}, verdict: (*seat).judgeReturn,
 	}
 )
 
