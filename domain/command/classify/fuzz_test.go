@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -144,8 +143,6 @@ func FuzzShellReader(f *testing.F) {
 	f.Fuzz(checkReading)
 }
 
-var dashAfterVariable = regexp.MustCompile(`\$(\w+|[@*!-]|\{.*\})["']*-`)
-
 func checkReading(t *testing.T, text string) {
 	c := classify.Classifier{Dir: "/repo", Env: []string{"HOME=/home"}, Lookup: &machine{files: []string{"/repo/script"}}, Disk: oneRepository{}}
 	c.ReadScript = func(string) (string, bool) { return text, true }
@@ -164,8 +161,8 @@ func checkReading(t *testing.T, text string) {
 	}
 	for _, args := range commands {
 		isWrite := argv.In(args[0], "git gh glab tea") && slices.ContainsFunc(c.Args(args), func(act classify.Act) bool { return act.Kind != classify.Unknown })
-		// A word such as $ticket-fix is an option only if the variable is empty, which the shim sees.
-		leftToShim := dashAfterVariable.MatchString(text) && len(c.Args(args[:min(len(args), 2)])) == 0
+		// Where all hinges on the arguments, only the shim sees that $ticket-fix has become an option, or $path nothing.
+		leftToShim := strings.Contains(text, "$") && len(c.Args(args[:min(len(args), 2)])) == 0
 		if isWrite && (len(acts) == 0 && !leftToShim || reach == footprint.Nothing && args[0] == "git" && argv.In(args[1], "commit push reset clean")) {
 			t.Errorf("it runs %q, and has the acts %v and the reach %d", args, acts, reach)
 		}
