@@ -105,7 +105,7 @@ func (f Flow) workReasons() (r reasons) {
 	r.add(len(f.Work.Entangled) > 0, "entangled", Person, "edits to %s overlap your own, and are left for you to commit",
 		SomeOf(f.Work.Entangled))
 	r.add(f.Work.UsersCommits > 0, "users-commits", Person, "you have %s on the branch that the request lacks", domain.Count(f.Work.UsersCommits, "commit"))
-	r.add(f.Work.Rewritten, "rewritten", Person, "the branch was rewritten here after its push; /herald request replaces the old commits")
+	r.add(f.Work.Rewritten, "rewritten", Person, "the branch was rewritten here after its push, and waits for you to replace the old commits")
 	r.add(len(f.Work.Unclear) > 0, "unclear", Person, "the agent has not said whether the changes to %s are its own", SomeOf(f.Work.Unclear))
 	r.add(len(f.Work.KeptOut) > 0, "kept-out", Person, "the agent made %s, which Docket keeps out as a possible secret, build output or a large file", SomeOf(f.Work.KeptOut))
 	r.add(f.Work.Rule != "", "rule", Person, "a rule leaves merging to you: %s", f.Work.Rule)

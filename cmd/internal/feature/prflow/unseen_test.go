@@ -160,7 +160,7 @@ func TestARewrittenBranchIsLeftToHeraldWithNoQuestion(t *testing.T) {
 	s := onGitHub(t)
 	s.inReview("--wait-for-checks", "off")
 	s.Repo.Git("commit", "--amend", "--message", "Say it better")
-	s.heldBy("/herald request replaces the old commits")
+	s.heldBy("waits for you to replace the old commits")
 	s.say(flow("publish"))
 	s.contains(s.modelSaw(), "Do not pull the old commits")
 	s.Repo.Git("push", "--quiet", "--force", "origin", "HEAD")
