@@ -12,6 +12,7 @@ import (
 	"docket/cmd/internal/agent"
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/settings"
+	"docket/cmd/internal/version"
 	"docket/domain"
 )
 
@@ -28,8 +29,9 @@ func keepInstalled(eng *engine.Engine, host agent.Teller) agent.Feature {
 		if err != nil {
 			return nil // Docket runs from somewhere else.
 		}
+		built := version.Recorded()
 		eng.OnLoss(func(engine.Loss) {
-			if err := reinstall(eng, binary); err != nil {
+			if err := reinstall(eng, binary, built); err != nil {
 				host.Notify(agent.Error, "Docket's installed files were deleted too; run `docket install`. It could not put them back: "+err.Error())
 			}
 		})
@@ -37,13 +39,14 @@ func keepInstalled(eng *engine.Engine, host agent.Teller) agent.Feature {
 	}}
 }
 
-func reinstall(eng *engine.Engine, binary *os.File) error {
+func reinstall(eng *engine.Engine, binary *os.File, built string) error {
 	if _, err := os.Stat(eng.Paths.Binary()); err == nil {
 		return nil
 	}
 	program, err := io.ReadAll(io.NewSectionReader(binary, 0, math.MaxInt64))
 	if err == nil {
-		_, err = settings.Installer{Paths: eng.Paths}.Sync(filepath.Dir(eng.Paths.Binary()), settings.Files{eng.Paths.Binary(): program})
+		files := settings.Files{eng.Paths.Binary(): program, version.File(eng.Paths.Binary()): []byte(built + "\n")}
+		_, err = settings.Installer{Paths: eng.Paths}.Sync(filepath.Dir(eng.Paths.Binary()), files)
 	}
 	if err == nil {
 		_, err = piExtension(eng, nil).Write()

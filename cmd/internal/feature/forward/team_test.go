@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -91,6 +92,9 @@ func (m *machine) expect(status int, part string, args ...string) string {
 	return result.Stdout
 }
 
+// signedHead names the origin only in a team's store.
+var signedHead = regexp.MustCompile(`"head":"docket log head.*`)
+
 func TestThreeOriginsOutlastARestart(t *testing.T) {
 	gittest.Long(t)
 	t.Parallel()
@@ -120,7 +124,8 @@ func TestThreeOriginsOutlastARestart(t *testing.T) {
 		origin, local := forward.Origin(m.Paths), ""
 		m.Eventually("both exports to be the same", func() bool {
 			local = m.expect(0, "", "export")
-			return strings.ReplaceAll(reader.expect(0, "", "export", "--db", server.Address, "--origin", origin), `{"origin":"`+origin+`",`, "{") == local
+			shared := strings.ReplaceAll(reader.expect(0, "", "export", "--db", server.Address, "--origin", origin), `{"origin":"`+origin+`",`, "{")
+			return signedHead.ReplaceAllString(shared, "") == signedHead.ReplaceAllString(local, "")
 		})
 		m.expect(0, fmt.Sprintf("%s: %d events verified", origin, strings.Count(local, "\n")), "verify", "--db", server.Address)
 	}

@@ -58,7 +58,8 @@ func TestHuskyAndLintStaged(t *testing.T) {
 			wantText(t, w.Repo.Head(), before)
 			wantBranches(t, origin, "main")
 		} else {
-			asks(t, w, pi, task)
+			wantText(t, asks(t, w, pi, task, block), "pushes topic to origin")
+			wantBranches(t, origin, "main")
 			wantUndoable(t, w, pi, before)
 		}
 	})
