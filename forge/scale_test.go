@@ -2,6 +2,9 @@ package forge_test
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
+	"sync"
 	"testing"
 
 	"docket/domain/change"
@@ -63,6 +66,22 @@ func TestLongDiscussionsAreReadToTheEnd(t *testing.T) {
 		equal(t, "verdicts", standing(snapshot), []string{"reviewer changes-requested " + r.Head("topic")})
 		equal(t, "last check", snapshot.Checks[100].State, change.Failed)
 	}, change.GitHub, change.GitLab)
+}
+
+func TestAVerdictInTheMidstOfAReadIsTheSameInTheNext(t *testing.T) {
+	t.Parallel()
+	r := forgetest.New(t, change.GitLab)
+	client, n := r.Client(), r.Open("topic").Number
+	review := sync.OnceFunc(func() { r.RequestChanges(reviewer, n, "") })
+	r.Watch(func(req *http.Request, _ []byte, serve func()) {
+		if strings.HasSuffix(req.URL.Path, "/approvals") {
+			review()
+		}
+		serve()
+	})
+	first := must(client.Snapshot(t.Context(), n))(t)
+	equal(t, "verdicts", first.Reviews, must(client.Snapshot(t.Context(), n))(t).Reviews)
+	equal(t, "their number", len(first.Reviews), 1)
 }
 
 func TestMergeQueue(t *testing.T) {

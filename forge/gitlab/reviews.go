@@ -32,12 +32,16 @@ func (c *Client) Snapshot(ctx context.Context, number int) (change.Snapshot, err
 		snapshot.RequiredChecks = []string{wholePipeline}
 	}
 	snapshot.Labels = append(snapshot.Labels, mr.Labels...)
-	var history []*api.Note
-	if snapshot.Comments, history, err = c.notes(ctx, mr); err == nil {
-		err = c.addReviews(ctx, &snapshot, mr, history)
-	}
-	if err != nil {
-		return change.Snapshot{}, err
+	for range 2 { // A verdict that comes between the calls lacks its note, and would later pass for another.
+		var history []*api.Note
+		if snapshot.Comments, history, err = c.notes(ctx, mr); err == nil {
+			err = c.addReviews(ctx, &snapshot, mr, history)
+		}
+		if err != nil {
+			return change.Snapshot{}, err
+		} else if !slices.ContainsFunc(snapshot.Reviews, func(r change.Review) bool { return r.Time.IsZero() }) {
+			break
+		}
 	}
 	return snapshot, nil
 }
