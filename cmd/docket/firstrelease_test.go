@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -122,7 +123,10 @@ func TestTheFirstReleaseDoesNoHarmBesideThisOne(t *testing.T) {
 			r.fixAndMerge(r.flowing)
 			r.forge.Merge(theirRequest)
 			r.watching.AwaitMessage(r.forge.Ref(theirRequest).URL())
-			r.watching.KillSidecar()
+			if err := syscall.Kill(r.watching.Sidecar(), syscall.SIGKILL); err != nil { // No other stays up in its place.
+				t.Fatal(err)
+			}
+			r.watching.AwaitNotify("SIGKILL")
 			r.watching.Type("/docket")
 			r.watching.AwaitNotify("/reload")
 
