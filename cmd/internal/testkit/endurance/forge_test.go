@@ -4,7 +4,9 @@ package endurance
 
 import (
 	"bytes"
+	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -28,7 +30,7 @@ const latency = 4 * time.Millisecond
 type witness struct {
 	*forgetest.Repo
 	server *httptest.Server
-	// life is the sidecar that API calls are put down to. Git names its own,
+	// life is the sidecar that new connections are put down to. Git names its own,
 	// because it outlives the sidecar that started it.
 	life atomic.Pointer[string]
 	// writes counts the API writes in progress.
@@ -49,9 +51,17 @@ type deed struct {
 	life string
 }
 
+// caller is the key of the life that opened a connection.
+type caller struct{}
+
 func newWitness(t *testing.T, kind change.Kind) *witness {
 	w := &witness{Repo: forgetest.New(t, kind)}
-	w.server = httptest.NewServer(w)
+	w.server = httptest.NewUnstartedServer(w)
+	// A call can be read after its sidecar has died, and the next has started.
+	w.server.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
+		return context.WithValue(ctx, caller{}, w.life.Load())
+	}
+	w.server.Start()
 	t.Cleanup(w.server.Close)
 	return w
 }
@@ -87,7 +97,7 @@ func (w *witness) ServeHTTP(reply http.ResponseWriter, req *http.Request) {
 	default:
 		w.writes.Add(1)
 		defer w.writes.Add(-1)
-		w.note(deed{act, *w.life.Load()})
+		w.note(deed{act, *req.Context().Value(caller{}).(*string)})
 		time.Sleep(latency)
 		defer time.Sleep(latency) // A short reply leaves only when the handler returns.
 	}
