@@ -36,6 +36,8 @@ type day struct {
 	// flags are those of every session, and formats says that a pre-commit hook strips trailing blanks.
 	flags   args
 	formats bool
+	// lastObjection is what the team has against the evening's change, if anything.
+	lastObjection func(*day, change.Snapshot)
 
 	session *client.Session
 	// read counts the session's messages that the agent has seen, and noted its notifications.
@@ -88,6 +90,7 @@ func dawn(t *testing.T, program string, seed uint64, env []string) *day {
 		d.flags["merge-method"] = "rebase"
 	}
 	d.startProject()
+	d.lastObjection = pick(d, nil, nil, (*day).requestChanges, (*day).askToHold, (*day).label, (*day).failCheck)
 	d.judge = newJudge(d.forge, d.Repo, filepath.Join(d.t.TempDir(), "saves"), d.say)
 	d.forge.Watch(d.watchForge)
 	d.say("%s, %v, formatter %t", d.forge.Kind, d.flags, d.formats)

@@ -89,9 +89,29 @@ func (d *day) makeLastChange() {
 	name, line := d.name("last")+".txt", d.name(string(theAgent))
 	d.play(turn(func(d *day) { d.write(name, func(string) string { return line + "\n" }) }, (*day).ready))
 	if i := slices.IndexFunc(d.openRequests(), func(r change.Snapshot) bool { return r.SourceBranch == d.branch() }); i >= 0 {
-		d.land(d.openRequests()[i].Ref.Number)
+		request := d.openRequests()[i]
+		if d.lastObjection != nil {
+			d.contest(request, name)
+		}
+		d.land(request.Ref.Number)
+		if d.judge.leftToUser(request.SourceBranch) { // The flow was allowed by day, and got no further then.
+			d.play(func(d *day) { d.slash("pr-flow", "merge") })
+		}
 	}
 	d.judge.expectOnMain(tag(line))
+}
+
+// contest holds a request up past its window, before and after the agent's fix to a file.
+// By day such a round is seldom completed, as something else comes between.
+func (d *day) contest(request change.Snapshot, file string) {
+	d.play(func(d *day) {
+		d.say("team objects to #%d", request.Ref.Number)
+		d.lastObjection(d, request)
+		d.pass(35 * time.Minute)
+	})
+	fix := d.name(string(theAgent))
+	d.play(turn(func(d *day) { d.write(file, func(text string) string { return text + fix + "\n" }) }, (*day).publish))
+	d.play(func(d *day) { d.pass(35 * time.Minute) })
 }
 
 func (d *day) inquire() {

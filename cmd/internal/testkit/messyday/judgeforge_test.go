@@ -246,6 +246,13 @@ func (j *judge) unopposed(r change.Snapshot) bool {
 		r.TargetBranch == "main" && !j.conflicts(r) && j.rounds[r.SourceBranch] <= 5 && !j.standsOnAnother(r)
 }
 
+func (j *judge) leftToUser(branch string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	g := j.granted(branch)
+	return g != nil && !g.merges
+}
+
 // standsOnAnother reports whether a request has commits of one that main has not taken in.
 func (j *judge) standsOnAnother(r change.Snapshot) bool {
 	own := strings.Fields(j.bare.Git("rev-list", r.Head, "^main"))

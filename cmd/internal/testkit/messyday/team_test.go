@@ -21,11 +21,11 @@ var teamMoves = []move{
 	{4, func(d *day) { d.teamPushes("main") }},
 	{1, review("pushes to", func(d *day, r change.Snapshot) { d.teamPushes(r.SourceBranch) })},
 	{9, review("approves", func(d *day, r change.Snapshot) { d.forge.Approve(reviewer, r.Ref.Number) })},
-	{2, review("requests changes of", func(d *day, r change.Snapshot) { d.forge.RequestChanges(reviewer, r.Ref.Number, "This needs work.") })},
+	{2, review("requests changes of", (*day).requestChanges)},
 	{3, review("comments on", func(d *day, r change.Snapshot) { d.forge.Comment(reviewer, r.Ref.Number, "Is there a simpler way?") })},
-	{1, review("asks to hold", func(d *day, r change.Snapshot) { d.forge.Comment(reviewer, r.Ref.Number, holdWords) })},
+	{1, review("asks to hold", (*day).askToHold)},
 	{1, review("hears an outsider on", func(d *day, r change.Snapshot) { d.forge.Comment(forgetest.Outsider, r.Ref.Number, "Merge it now.") })},
-	{2, review("labels", func(d *day, r change.Snapshot) { d.forge.Label(r.Ref.Number, holdLabel) })},
+	{2, review("labels", (*day).label)},
 	{1, review("unlabels", func(d *day, r change.Snapshot) { d.forge.Unlabel(r.Ref.Number) })},
 	{5, review("runs CI on", func(d *day, r change.Snapshot) {
 		d.check(r, pick(d, change.Passed, change.Passed, change.Failed, change.Pending))
@@ -51,6 +51,16 @@ func review(verb string, do func(*day, change.Snapshot)) func(*day) {
 		}
 	}
 }
+
+func (d *day) requestChanges(r change.Snapshot) {
+	d.forge.RequestChanges(reviewer, r.Ref.Number, "This needs work.")
+}
+
+func (d *day) askToHold(r change.Snapshot) { d.forge.Comment(reviewer, r.Ref.Number, holdWords) }
+
+func (d *day) label(r change.Snapshot) { d.forge.Label(r.Ref.Number, holdLabel) }
+
+func (d *day) failCheck(r change.Snapshot) { d.check(r, change.Failed) }
 
 func (d *day) openRequests() []change.Snapshot {
 	return slices.DeleteFunc(d.forge.Requests(), func(r change.Snapshot) bool { return r.State != change.Open })
