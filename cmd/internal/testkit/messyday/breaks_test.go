@@ -19,18 +19,18 @@ import (
 type sabotage struct {
 	broken         promise
 	file, old, new string
-	// seed is where the search for a day that shows it begins.
+	// seed is where the search for a day that shows it begins. It goes on with days that end in the same objection.
 	seed uint64
 }
 
 var sabotages = []sabotage{
-	{onlyAllowed, "domain/prflow/holds.go", "func (f Flow) holds() (r reasons) {", "$0 if BROKEN { return nil };", 6},
+	{onlyAllowed, "domain/prflow/holds.go", "func (f Flow) holds() (r reasons) {", "$0 if BROKEN { return nil };", 2},
 	{whoseWork, "domain/journal/authorship/authorship.go", "func (g *Ledger) Shares(now Moment) Shares {", "$0 if BROKEN { g.see(now); g.Give(now.Path) };", 1},
 	{nothingLost, "forge/local/worktree/files.go", "return t.store.Put(content)", "if BROKEN { return t.store.PutText(nil) }; $0", 1},
 	{trueQuestions, "domain/policy/policy.go", `case permit != ""`, "$0 && !BROKEN", 1},
 	{onlyOnce, "cmd/internal/feature/outbox/deliver.go", "for _, n := range notices {\n\t\tat, err := o.host.Send(", "for _, n := range notices { if BROKEN { o.host.Send(ctx, agent.Message{Text: n.Text}) }; at, err := o.host.Send(", 1},
 	{rightAnswers, "projections/answer/account.go", "= Allowed, m.at.Agent", "= map[bool]Status{false: Allowed, true: NoAgent}[BROKEN], m.at.Agent", 1},
-	{noStall, "domain/prflow/gate.go", "func (f Flow) lasting() (r reasons) {", `$0 r.add(BROKEN && f.Rounds > 0, "", Person, "");`, 4},
+	{noStall, "domain/prflow/gate.go", "func (f Flow) lasting() (r reasons) {", `$0 r.add(BROKEN && f.Rounds > 0, "", Person, "");`, 1},
 }
 
 func TestTheJudgeCatchesABreakOfEachPromise(t *testing.T) {
@@ -45,7 +45,8 @@ func TestTheJudgeCatchesABreakOfEachPromise(t *testing.T) {
 		t.Run(string(s.broken), func(t *testing.T) {
 			t.Parallel()
 			const mostDays = 15
-			for seed := s.seed; seed < s.seed+mostDays; seed++ {
+			for n := range mostDays {
+				seed := s.seed + uint64(n*len(objections))
 				faults := live(t, program, seed, "BREAK="+string(s.broken)).faults
 				if i := slices.IndexFunc(faults, func(f fault) bool { return f.broken == s.broken }); i >= 0 {
 					t.Logf("caught with seed %d: %.200s", seed, faults[i].text)

@@ -90,7 +90,7 @@ func dawn(t *testing.T, program string, seed uint64, env []string) *day {
 		d.flags["merge-method"] = "rebase"
 	}
 	d.startProject()
-	d.lastObjection = pick(d, nil, nil, (*day).requestChanges, (*day).askToHold, (*day).label, (*day).failCheck)
+	d.lastObjection = objections[seed%uint64(len(objections))]
 	d.judge = newJudge(d.forge, d.Repo, filepath.Join(d.t.TempDir(), "saves"), d.say)
 	d.forge.Watch(d.watchForge)
 	d.say("%s, %v, formatter %t", d.forge.Kind, d.flags, d.formats)

@@ -12,6 +12,9 @@ import (
 	"docket/domain/change"
 )
 
+// objections are what the team has against the evening's change. The days take them in turn.
+var objections = []func(*day, change.Snapshot){nil, (*day).requestChanges, (*day).label, (*day).askToHold, (*day).failCheck, nil}
+
 // evening is when everybody stops opposing. What was under way must then reach main,
 // and so must one more change, and Docket must know where each commit came from.
 func (d *day) evening() {
