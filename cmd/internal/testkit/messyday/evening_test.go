@@ -110,11 +110,18 @@ func (d *day) contest(request change.Snapshot, file string) {
 	d.play(func(d *day) {
 		d.say("team objects to #%d", request.Ref.Number)
 		d.lastObjection(d, request)
-		d.pass(35 * time.Minute)
+		d.outlastWindow()
 	})
 	fix := d.name(string(theAgent))
 	d.play(turn(func(d *day) { d.write(file, func(text string) string { return text + fix + "\n" }) }, (*day).publish))
-	d.play(func(d *day) { d.pass(35 * time.Minute) })
+	d.play((*day).outlastWindow)
+}
+
+// outlastWindow takes more than one poll, as the forge may not know at the first whether a request can merge.
+func (d *day) outlastWindow() {
+	for _, span := range []time.Duration{35 * time.Minute, time.Minute, time.Minute} {
+		d.pass(span)
+	}
 }
 
 func (d *day) inquire() {
