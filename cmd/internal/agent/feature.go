@@ -39,8 +39,9 @@ type Feature struct {
 	// BeforeTool sees every tool call, nested ones too. An error blocks the
 	// call, with its text as the reason.
 	BeforeTool func(ctx context.Context, s Session, call ToolCall) error
-	// Delayed sees a call again as it starts, if the agent has held it up with a question of its own.
-	Delayed func(ctx context.Context, s Session, call ToolCall) error
+	// Delayed says that a call, which the agent holds up with a question of its own, may start
+	// only now. Unless mayHaveRun is set, it has certainly done nothing so far.
+	Delayed func(ctx context.Context, s Session, callID string, mayHaveRun bool) error
 	// AfterTool sees every call that ran, and may add a note to its result.
 	AfterTool func(ctx context.Context, s Session, call ToolCall) (note string, err error)
 	// Skipped sees, in place of AfterTool, a call that was checked and never ran,

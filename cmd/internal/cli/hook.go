@@ -23,7 +23,7 @@ import (
 const exitWake exitStatus = 2
 
 func hookCommand(eng *engine.Engine) *cobra.Command {
-	var folder string
+	var folder, gate string
 	var await bool
 	command := &cobra.Command{
 		Use:   "hook claude|codex",
@@ -35,7 +35,9 @@ Without the plugin, it checks the text of Claude Code's commands. Add this to "h
 		ValidArgs: []string{"claude", "codex"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(command *cobra.Command, args []string) error {
-			if folder == "" && args[0] == "claude" {
+			if gate != "" {
+				return mcp.PassGate(gate)
+			} else if folder == "" && args[0] == "claude" {
 				return claudeHook(command, eng)
 			} else if folder == "" {
 				return usagef("a hook alone cannot ask in Codex; run `docket install codex`")
@@ -44,6 +46,7 @@ Without the plugin, it checks the text of Claude Code's commands. Add this to "h
 		},
 	}
 	command.Flags().StringVar(&folder, "plugin", "", "hand the event to the session's sidecar in this `folder`")
+	command.Flags().StringVar(&gate, "gate", "", "tell the sidecar through this `pipe` that a command starts")
 	command.Flags().BoolVar(&await, "await", false, "with --plugin, wait until the agent is to be woken")
 	return command
 }

@@ -17,6 +17,8 @@ type Usage struct {
 	footprint.Footprint
 	// Text is the command, or else the tool with its file.
 	Text string
+	// Patched holds the lines that a patch puts in or takes out, unless it also removes some that it does not show.
+	Patched string
 }
 
 // Use reads a call that starts in dir. A tool that Docket does not know can write anything.

@@ -136,7 +136,6 @@ func (j *Journal) End(ctx context.Context, r *Recording) ([]journal.Step, error)
 func (j *Journal) Skip(ctx context.Context, r *Recording) ([]journal.Step, error) {
 	j.mu.Lock()
 	owes := r.owes
-	r.Footprint = footprint.Footprint{Reach: r.Footprint.Reach}
 	if !owes {
 		j.drop(r)
 	}
@@ -144,6 +143,14 @@ func (j *Journal) Skip(ctx context.Context, r *Recording) ([]journal.Step, error
 	if !owes {
 		return nil, nil
 	}
+	return j.Doubt(ctx, r)
+}
+
+// Doubt ends the recording of a call that may not have run, so all changes are unclear.
+func (j *Journal) Doubt(ctx context.Context, r *Recording) ([]journal.Step, error) {
+	j.mu.Lock()
+	r.Footprint = footprint.Footprint{Reach: r.Footprint.Reach}
+	j.mu.Unlock()
 	return j.End(ctx, r)
 }
 

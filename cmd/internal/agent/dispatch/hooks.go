@@ -68,11 +68,11 @@ func (d *Dispatcher) AfterTool(ctx context.Context, session agent.Session, call 
 	return notes
 }
 
-// Delayed says that a call starts only now.
-func (d *Dispatcher) Delayed(ctx context.Context, session agent.Session, call agent.ToolCall) {
+// Delayed says that a call may start only now.
+func (d *Dispatcher) Delayed(ctx context.Context, session agent.Session, callID string, mayHaveRun bool) {
 	for _, f := range d.features {
 		if f.Delayed != nil {
-			d.report(f.Delayed(ctx, session, call))
+			d.report(f.Delayed(ctx, session, callID, mayHaveRun))
 		}
 	}
 }

@@ -5,6 +5,7 @@ package mcp_test
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestInTheRealAgents(t *testing.T) {
 			{"headless approves nothing", both, headlessApprovesNothing},
 			{"installing", both, installing},
 			{"a hook that answers", both[:1], aHookThatAnswers},
-			{"a save during its own question", both[:1], aSaveDuringItsOwnQuestion},
+			{"a save during its own question", both, aSaveDuringItsOwnQuestion},
 			{"a mode that never asks", both[1:], aModeThatNeverAsks},
 			{"a model that writes scripts", both[1:], aModelThatWritesScripts},
 		} {
@@ -433,14 +434,16 @@ func reportApproval(r testkit.Request) testkit.Reply {
 	return testkit.Reply{Tool: "herald_report_reply", Args: testkit.Args{"proposalId": lastProposal(r.Text()), "assessment": "unconditional-approval"}}
 }
 
+// Codex runs the command in its sandbox, from which no socket can be reached.
 func aSaveDuringItsOwnQuestion(s *story) {
 	s.install()
 	s.Repo.Write("notes", "first\n")
+	s.WriteFile(filepath.Join(filepath.Dir(s.Settings(agents.Codex)), "rules", "mine.rules"), `prefix_rule(pattern=["rm"], decision="prompt")`)
 	s.ui = s.Start(s.agent)
 	done := s.say("tidy up", testkit.Bash("rm notes"))
-	s.ui.Await("Do you want to proceed?")
+	s.ui.Await(map[string]string{agents.Claude: "Do you want to proceed?", agents.Codex: "Would you like to run"}[s.agent])
 	s.Eventually("the hook to have run", func() bool {
-		return s.Run(s.Command("grep", "-r", "ShellStarts", s.Paths.Sidecars())).Status == 0
+		return s.Run(s.Command("grep", "-r", "--", "--gate", s.Paths.Sidecars())).Status == 0
 	})
 	s.Repo.Write("notes", "second\n")
 	s.ui.Pick("Yes")

@@ -17,9 +17,14 @@ type call struct {
 	// approved says that the user saw all of it in Docket's dialog, and allowed it,
 	// and repeats that they did so for the call that it tries again.
 	approved, repeats bool
-	// waits says that the agent is asking the user about it, who may edit files meanwhile.
-	waits bool
+	// asked says that the agent has put its own question about the call, and
+	// mayRun that a shell which may be the call's has passed the gate since.
+	asked, mayRun bool
 }
+
+func (c *call) hasShell() bool { return c.tool != "apply_patch" && !isPatch(c.command) }
+
+func (c *call) waits() bool { return c.asked && !c.mayRun }
 
 // line is the text that a tool of the agent's runs, if it takes a shell command, and where.
 type line struct{ tool, command, dir string }
@@ -59,46 +64,28 @@ func (s *session) beforeTool(ctx context.Context, e *event) output {
 
 // permit spares the user the agent's own question about what they have just allowed, and
 // about Docket's tools, which ask for themselves. The event has no call's id.
-func (s *session) permit(e *event) output {
+func (s *session) permit(ctx context.Context, e *event) output {
 	allowed := strings.HasPrefix(e.Tool, s.dialect.toolPrefix) && e.Mode != "plan"
 	command := strings.TrimPrefix(e.text("command"), s.dialect.Prefix(s.folder))
+	var asked []string
 	s.changes(func() {
 		for _, c := range s.calls {
-			if command != "" && c.tool == e.Tool && c.command == command {
-				c.waits = !c.approved && !c.repeats
-				allowed = allowed || !c.waits
+			switch {
+			case command == "" || c.tool != e.Tool || c.command != command:
+			case c.approved || c.repeats:
+				allowed = true
+			default:
+				asked, c.asked, c.mayRun = append(asked, c.ID), true, false
 			}
 		}
 	})
+	for _, id := range asked { // The question may follow a first try in the sandbox.
+		s.features.Delayed(ctx, s.atHome(), id, true)
+	}
 	if !allowed {
 		return output{}
 	}
 	return output{Specific: specific{Event: e.Name, Request: permissions{"allow"}}}
-}
-
-func (s *session) awaitsShell() bool {
-	for _, c := range s.calls {
-		if c.waits {
-			return true
-		}
-	}
-	return false
-}
-
-// shellStarts ends the wait. The shell cannot say whose it is, so that is known only of a lone call.
-func (s *session) shellStarts(ctx context.Context) {
-	var delayed *call
-	s.changes(func() {
-		for _, c := range s.calls {
-			if c.waits && len(s.calls) == 1 {
-				delayed = c
-			}
-			c.waits = false
-		}
-	})
-	if delayed != nil {
-		s.features.Delayed(ctx, s.atHome(), delayed.ToolCall)
-	}
 }
 
 func (s *session) afterTool(ctx context.Context, e *event) output {
@@ -110,15 +97,18 @@ func (s *session) afterTool(ctx context.Context, e *event) output {
 	if e.Tool == "Bash" && relay.PlainlyReads(e.text("command")) && !s.isOpen(ended.ID) {
 		s.beforeTool(ctx, e) // Its hook let it through alone, and the journal wants to know what was read.
 	}
-	failed := s.dialect.failed(e)
+	failed, startUnseen := s.dialect.failed(e), false
 	s.locked(func() {
 		if c := s.calls[ended.ID]; c != nil {
-			ended = c.ToolCall
+			ended, startUnseen = c.ToolCall, c.waits()
 			if c.approved && failed {
 				s.retry = c
 			}
 		}
 	})
+	if startUnseen {
+		s.features.Delayed(ctx, s.atHome(), ended.ID, true)
+	}
 	ended.Failed = failed
 	notes := s.features.AfterTool(ctx, s.atHome(), ended)
 	s.forget(ctx, ended.ID)

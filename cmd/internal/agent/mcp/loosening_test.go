@@ -1,7 +1,6 @@
 package mcp_test
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -55,20 +54,5 @@ func TestARunningFlowsSettingsChangeOnlyInTheDialog(t *testing.T) {
 	d.Configure(args{"prFlow": args{"reviewMinutes": 0, "waitForChecks": false}})
 	if kept, changed := turnOn("Keep its settings"), turnOn("Use the new settings"); kept != 0 || changed != 1 {
 		t.Errorf("the settings changed %d times after a no, and %d after a yes", kept, changed)
-	}
-}
-
-func TestASaveDuringTheAgentsOwnQuestionStaysTheUsers(t *testing.T) {
-	d := start(t)
-	for _, command := range []string{"echo agent >> notes", "rm notes"} {
-		call := d.bash(command)
-		d.spares(call)
-		d.Repo.Write("notes", "mine, before "+command+"\n")
-		d.shell(command)
-		d.hook("PostToolUse", call)
-		d.Docket("undo", regexp.MustCompile(`step-\w+`).FindString(d.Docket("undo").Stdout))
-		if got := d.shell("cat notes").Stdout; got != "mine, before "+command+"\n" {
-			t.Errorf("after the undo of %q, the file has %q", command, got)
-		}
 	}
 }

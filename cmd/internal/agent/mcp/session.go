@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +28,8 @@ type session struct {
 	commands []string
 	// home is the folder that it started in, and folder where its hooks find it.
 	home, folder string
+	// gate is the path of the pipe at which shells stop.
+	gate string
 	// dialog is held while a question is open.
 	dialog chan struct{}
 	// changed tells the background that there may be an agent to wake.
@@ -60,11 +64,11 @@ type session struct {
 }
 
 func newSession(server *server, e *event) *session {
-	d := server.dialect
+	d, gate := server.dialect, fmt.Sprint(server.door.path, ".gate", os.Getpid())
 	s := &session{
-		id: e.Session, dialect: d, client: server.client, engine: server.engine, home: e.Dir, folder: server.Folder,
+		id: e.Session, dialect: d, client: server.client, engine: server.engine, home: e.Dir, folder: server.Folder, gate: gate,
 		dialog: make(chan struct{}, 1), changed: make(chan struct{}, 1), calls: map[string]*call{}, off: map[string]bool{},
-		shell: shellEnv{file: server.door.path + ".sh", session: e.Session, announcement: announcement(d.Name, server.Folder, e.Session)},
+		shell: shellEnv{file: server.door.path + ".sh", session: e.Session, gateCommand: gateCommand(d.Name, gate)},
 		state: agent.Session{
 			ID: e.Session, Dir: e.Dir, Agent: d.Name, HasUI: d.attended(e), Sandboxed: d.sandboxed(e), DialogsOnly: true, NoModels: true,
 		},
@@ -80,7 +84,7 @@ func newSession(server *server, e *event) *session {
 				s.commands = append(s.commands, command.Name)
 			}
 		}
-		return append(features, agent.Feature{Run: s.watch})
+		return append(features, agent.Feature{Run: s.watch}, agent.Feature{Run: s.keepGate})
 	})
 	return s
 }

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -20,8 +19,8 @@ import (
 type shellEnv struct {
 	file, session string
 	variables     map[string]string
-	// announcement is the command with which a shell says that it starts.
-	announcement string
+	// gateCommand is run first while the state is gated.
+	gateCommand string
 	// saved says that the file has the variables, for that state.
 	saved bool
 	state shellState
@@ -30,16 +29,7 @@ type shellEnv struct {
 type shellState struct {
 	// agentWorks marks commands as the agent's. Those that the user types after ! read the same file.
 	agentWorks bool
-	announces  bool
-}
-
-// shellStarts is an event of Docket's own, as no hook comes between the agent's question and its command.
-const shellStarts = "ShellStarts"
-
-func announcement(agent, folder, session string) string {
-	program, _ := os.Executable() // Without it the command fails unseen.
-	event := fmt.Sprintf(`{"session_id":%q,"hook_event_name":%q}`, session, shellStarts)
-	return shell.Quote([]string{"echo", event}) + " | " + shell.Quote([]string{program, "hook", agent, "--plugin", folder}) + " >/dev/null 2>&1 || :\n"
+	gated      bool
 }
 
 func (s *session) SetEnv(variables map[string]string) {
@@ -65,8 +55,8 @@ func (e *shellEnv) save(state shellState) error {
 		}
 		script.WriteString("export " + name + "=" + strings.Join(parts, `"$`+name+`"`) + "\n")
 	}
-	if state.announces {
-		script.WriteString(e.announcement)
+	if state.gated {
+		script.WriteString(e.gateCommand)
 	}
 	if state.agentWorks {
 		script.WriteString("export " + shim.AgentVariable + "=" + shell.Quote([]string{e.session}) + "\n")

@@ -88,7 +88,7 @@ func sweep(folder string, cutoff time.Time) {
 	entries, _ := os.ReadDir(folder) // Tidying can wait for another day.
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.ModTime().Before(cutoff) {
-			if conn, err := relay.Dial(folder, strings.TrimSuffix(entry.Name(), ".sh")); err == nil {
+			if conn, err := relay.Dial(folder, strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name()))); err == nil {
 				_ = conn.Close() // It lives.
 			} else {
 				_ = os.Remove(filepath.Join(folder, entry.Name()))

@@ -18,10 +18,7 @@ func (s *session) handle(ctx context.Context, e *event) output {
 	case "PreToolUse":
 		return s.beforeTool(ctx, e)
 	case "PermissionRequest":
-		return s.permit(e)
-	case shellStarts:
-		s.shellStarts(ctx)
-		return output{}
+		return s.permit(ctx, e)
 	case "PostToolUse", "PostToolUseFailure":
 		return s.afterTool(ctx, e)
 	case "PostToolBatch":
@@ -114,17 +111,20 @@ func (s *session) beginRun(ctx context.Context, turn string) {
 // endRun waits for the calls of subagents that work on, unless the run was cut short.
 func (s *session) endRun(ctx context.Context, outcome string) {
 	var due bool
+	var open map[string]*call
 	s.changes(func() {
 		due, outcome = s.running || s.ending != "", cmp.Or(s.ending, outcome)
 		s.running, s.ending, s.retry = false, "", nil
 		if outcome == "completed" && s.subagentsWork() {
 			due, s.ending = false, outcome
 		} else if due {
-			clear(s.calls)
+			open, s.calls = s.calls, map[string]*call{}
 		}
 	})
 	if due {
-		s.features.Settled(context.WithoutCancel(ctx), s.now(), outcome)
+		ctx = context.WithoutCancel(ctx)
+		s.skipRefused(ctx, open)
+		s.features.Settled(ctx, s.now(), outcome)
 	}
 }
 

@@ -23,7 +23,7 @@ func (s *session) changes(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	if err := s.shell.save(shellState{agentWorks: s.dialect.prefixed || !s.idle(), announces: s.awaitsShell()}); err != nil {
+	if err := s.shell.save(shellState{agentWorks: s.dialect.prefixed || !s.idle(), gated: s.hasAsked()}); err != nil {
 		s.mail.post(&letter{forUser: "Docket: git inside scripts is not guarded: " + err.Error() + "; run `docket doctor`", passing: true}, agent.Mark{})
 	}
 	if s.mail.runDue() {
@@ -45,6 +45,7 @@ func (s *session) watch(ctx context.Context, _ agent.Session) error {
 		case <-s.changed:
 		case <-beat.C:
 			s.noticeEscape(ctx)
+			s.watchPatches(ctx)
 		}
 		if time.Now().Before(notBefore) {
 			continue

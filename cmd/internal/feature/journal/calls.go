@@ -81,20 +81,23 @@ func (j *Journal) beforeTool(ctx context.Context, s agent.Session, tool agent.To
 	return nil
 }
 
-// delayed begins a call's recording afresh, so that what the user has saved meanwhile is theirs, and is kept.
-func (j *Journal) delayed(ctx context.Context, _ agent.Session, tool agent.ToolCall) error {
+// delayed begins a call's recording afresh, so that what the user has saved meanwhile is kept, and is not the call's.
+func (j *Journal) delayed(ctx context.Context, _ agent.Session, id string, mayHaveRun bool) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	c := j.calls[tool.ID]
-	if c == nil || c.recording == nil {
+	c := j.calls[id]
+	if c == nil || c.recording == nil || len(c.recording.Dictation.Texts) > 0 { // Its own text tells what it did.
 		return nil
 	}
-	begun := c.recording.Call
-	steps, err := j.steps.Skip(ctx, c.recording)
+	begun, end := c.recording.Call, j.steps.Skip
+	if mayHaveRun {
+		end = j.steps.Doubt
+	}
+	steps, err := end(ctx, c.recording)
 	j.trouble(err)
 	c.recording, err = j.steps.Begin(ctx, begun)
 	j.trouble(err)
-	return j.record(ctx, steps, true)
+	return j.record(ctx, steps, c.mayCommit || !mayHaveRun)
 }
 
 func (j *Journal) describe(s agent.Session, tool agent.ToolCall, use inspect.Usage) worktree.Call {
@@ -103,7 +106,9 @@ func (j *Journal) describe(s agent.Session, tool agent.ToolCall, use inspect.Usa
 	}
 	made := journal.Call{ID: tool.ID, Tool: tool.Name, Text: argv.Shorten(use.Text, longestCall), Programs: use.Programs[:min(len(use.Programs), 8)]}
 	call := worktree.Call{Step: journal.Step{Session: s.ID, Turn: j.turn, Call: made}, Footprint: use.Footprint, Dir: s.Dir, Read: slices.Clone(j.read)}
-	if use.Reach == footprint.Named {
+	if use.Patched != "" {
+		call.Dictation.Texts = []string{use.Patched}
+	} else if use.Reach == footprint.Named {
 		call.Dictation = dictationOf(tool.Input)
 	}
 	return call
