@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"docket/domain"
+	"docket/domain/command/classify"
 	"docket/domain/guard"
+	"docket/domain/policy"
 )
 
 func TestABlockedCommandHasNoOutcome(t *testing.T) {
@@ -12,6 +14,18 @@ func TestABlockedCommandHasNoOutcome(t *testing.T) {
 	for _, event := range []domain.Event{guard.Answered{Answer: guard.Allowed}, guard.Saved{}, guard.Finished{}} {
 		if _, err := guard.Machine.Decide(state, event); domain.RefusalCode(err) != "out-of-order" {
 			t.Errorf("%s: got %v", event.Type(), err)
+		}
+	}
+}
+
+func TestACommandDictatesOnlyWholeLines(t *testing.T) {
+	for argument, want := range map[string]bool{
+		"Fix (it)": true, "-amFix (it)": true, "--message=Fix (it)": true, " Fix (it) \n\nFor good.": true,
+		"Fix (it) again": false, "Do not Fix (it)": false, "Fix it": false,
+	} {
+		command := guard.Subject{Acts: []policy.Act{{Act: classify.Act{Args: []string{"git", "commit", argument}}}}}
+		if got := command.Dictates("Fix (it)"); got != want {
+			t.Errorf("%q: got %t", argument, got)
 		}
 	}
 }

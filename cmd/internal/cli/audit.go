@@ -12,6 +12,7 @@ import (
 
 	"docket/cmd/internal/engine"
 	"docket/cmd/internal/feature/audit"
+	"docket/cmd/internal/feature/guard"
 	"docket/domain"
 	"docket/eventstore/team"
 	"docket/forge/local/git"
@@ -64,6 +65,7 @@ func (r *reader) open(ctx context.Context) (done func() error, err error) {
 	}
 	store, err := r.engine.Store(ctx)
 	if err == nil {
+		guard.SettleAbandoned(ctx, r.engine)
 		r.log = query.Local(store)
 		r.log.Progress = r.progress("Indexing")
 	}

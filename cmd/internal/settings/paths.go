@@ -58,6 +58,9 @@ func (p Paths) Journal() string { return filepath.Join(p.Data, "journal") }
 // Shims holds a folder of shims for each session.
 func (p Paths) Shims() string { return filepath.Join(p.Data, "shims") }
 
+// Commands holds a note of each allowed command that may be making a commit.
+func (p Paths) Commands() string { return filepath.Join(p.Data, "commands") }
+
 // Binary is the installed copy of Docket.
 func (p Paths) Binary() string { return filepath.Join(p.Data, "bin", "docket") }
 

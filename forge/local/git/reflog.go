@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"docket/domain/command/argv"
 	"docket/domain/lineage"
@@ -18,7 +19,14 @@ type Move struct {
 	Commit string
 	// Action is git's account of it, such as "commit (amend): Fix the parser".
 	Action string
-	at     string
+	// Time is in UTC, so that moves can be compared.
+	Time time.Time
+}
+
+// Subject returns that of the commit which the move made.
+func (m Move) Subject() string {
+	_, subject, _ := strings.Cut(m.Action, ": ")
+	return subject
 }
 
 // Moves returns HEAD's last moves, newest first. Without commits there are none.
@@ -29,7 +37,9 @@ func (r *Repo) movesOf(ctx context.Context, ref string, limit int) []Move {
 	var moves []Move
 	for _, line := range lines(out) {
 		fields := append(strings.SplitN(line, " ", 3), "", "")
-		moves = append(moves, Move{Commit: fields[0], at: fields[1], Action: fields[2]})
+		_, at, _ := strings.Cut(fields[1], "@{")
+		seconds, _ := strconv.ParseInt(strings.TrimSuffix(at, "}"), 10, 64)
+		moves = append(moves, Move{Commit: fields[0], Time: time.Unix(seconds, 0).UTC(), Action: fields[2]})
 	}
 	return moves
 }
@@ -60,10 +70,10 @@ func (r *Repo) Rewrote(ctx context.Context, commit string) bool {
 
 // Mark is a moment in HEAD's reflog.
 type Mark struct {
-	// last holds enough of the newest moves to find the place again.
-	last []Move
-	// rebasing is the commit from which a rebase in progress began.
-	rebasing string
+	// Last holds enough of the newest moves to find the place again.
+	Last []Move
+	// Rebasing is the commit from which a rebase in progress began.
+	Rebasing string
 }
 
 // Mark returns the present moment.
@@ -73,11 +83,13 @@ func (r *Repo) Mark(ctx context.Context) Mark {
 
 // MadeSince lists the commits made here since the mark, oldest first, and their
 // prints with what each replaces. The reflog tells them from those that were pulled.
-func (r *Repo) MadeSince(ctx context.Context, mark Mark) (ids []string, prints []lineage.Print) {
-	moves, replayed, left := r.movesSince(ctx, mark), map[string]bool{}, []string{mark.rebasing}
+func (r *Repo) MadeSince(ctx context.Context, mark Mark, counts func(Move) bool) (ids []string, prints []lineage.Print) {
+	moves, replayed, left := r.movesSince(ctx, mark), map[string]bool{}, []string{mark.Rebasing}
 	for i, move := range slices.Backward(moves[:max(len(moves)-1, 0)]) {
 		made, replay := move.makes()
-		if made && !slices.Contains(ids, move.Commit) {
+		if made && !counts(move) {
+			continue
+		} else if made && !slices.Contains(ids, move.Commit) {
 			ids, replayed[move.Commit] = append(ids, move.Commit), replay
 		}
 		if strings.HasPrefix(move.Action, "commit (amend)") || strings.Contains(move.Action, " (start): ") || strings.HasPrefix(move.Action, "reset: ") {
@@ -99,11 +111,11 @@ func (r *Repo) movesSince(ctx context.Context, mark Mark) []Move {
 	for _, limit := range []int{16, mostRecorded} {
 		moves := r.Moves(ctx, limit)
 		for i, move := range moves {
-			if len(mark.last) > 0 && slices.Equal(moves[i:min(len(moves), i+len(mark.last))], mark.last) {
+			if len(mark.Last) > 0 && slices.Equal(moves[i:min(len(moves), i+len(mark.Last))], mark.Last) {
 				return moves[:i+1]
 			}
 			// On a branch without commits git shows no reflog, although there may be one.
-			if len(mark.last) == 0 && (strings.HasPrefix(move.Action, "commit (initial)") || strings.HasPrefix(move.Action, "checkout") || i == len(moves)-1 && i < limit-1) {
+			if len(mark.Last) == 0 && (strings.HasPrefix(move.Action, "commit (initial)") || strings.HasPrefix(move.Action, "checkout") || i == len(moves)-1 && i < limit-1) {
 				return append(moves[:i+1], Move{})
 			}
 		}

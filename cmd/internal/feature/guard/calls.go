@@ -22,6 +22,7 @@ type call struct {
 }
 
 func (g *Guard) beforeTool(ctx context.Context, s agent.Session, tool agent.ToolCall) (err error) {
+	g.finishAdopted(ctx)
 	c := &call{}
 	found, isShell := Inspector.Tool(tool.Name, tool.Input, s.Dir)
 	if isShell {
@@ -70,7 +71,8 @@ func (g *Guard) settled(ctx context.Context, s agent.Session, outcome string) (e
 	for _, id := range open {
 		err = errors.Join(err, g.skipped(ctx, s, id))
 	}
-	return errors.Join(err, g.finishAdopted(ctx))
+	g.finishAdopted(ctx)
+	return err
 }
 
 // endCall returns the files of rules that changed during the call.
@@ -80,6 +82,7 @@ func (g *Guard) endCall(ctx context.Context, id string, outcome policy.Outcome, 
 	delete(g.calls, id)
 	g.mu.Unlock()
 	if c == nil {
+		g.finishAdopted(ctx)
 		return nil, nil
 	}
 	g.finishUnshimmed(ctx)

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"docket/cmd/internal/engine"
@@ -10,6 +11,7 @@ import (
 	"docket/domain/guard"
 	"docket/domain/policy"
 	"docket/eventstore"
+	"docket/eventstore/lock"
 	"docket/forge/local/git"
 )
 
@@ -19,7 +21,10 @@ type command struct {
 	// id is that of its call, or one of its own if a script runs it.
 	id      string
 	subject guard.Subject
+	scope   eventstore.Scope
 	stream  *engine.Stream[guard.State, domain.Event]
+	// note is the file that tells of the command if it outlives this process.
+	note *lock.Lock
 	// grant is the PR flow's at the time of the decision, or nil.
 	grant   *policy.Grant
 	effects effects
@@ -27,16 +32,21 @@ type command struct {
 
 // NewStream returns the stream for a new command in repo, which may be nil.
 func NewStream(eng *engine.Engine, session string, repo *git.Repo) *engine.Stream[guard.State, domain.Event] {
-	scope := eventstore.Scope{Session: session}
-	if repo != nil {
-		scope.Repo = repo.Top
+	return engine.Open(eng, guard.Machine, engine.NewID("command"), scopeOf(session, repo))
+}
+
+func scopeOf(session string, repo *git.Repo) eventstore.Scope {
+	if repo == nil {
+		return eventstore.Scope{Session: session}
 	}
-	return engine.Open(eng, guard.Machine, engine.NewID("command"), scope)
+	return eventstore.Scope{Session: session, Repo: repo.Top}
 }
 
 func (s *surveyor) newCommand(ctx context.Context, session, id string, subject guard.Subject, acts []classify.Act) *command {
 	c := &command{survey: s.survey(ctx, subject.Dir, acts), id: id, subject: subject, effects: effects{trees: map[string]*watched{}}}
-	c.subject.Acts, c.stream = guard.Weigh(c.findings), NewStream(s.engine, session, c.repoOf(0))
+	c.subject.Acts, c.scope = guard.Weigh(c.findings), scopeOf(session, c.repoOf(0))
+	name := engine.NewID("command")
+	c.stream, c.note = engine.Open(s.engine, guard.Machine, name, c.scope), lock.Exclusive(filepath.Join(s.engine.Paths.Commands(), name))
 	return c
 }
 

@@ -54,6 +54,16 @@ func (e *effects) expect(ctx context.Context, v *survey) {
 	}
 }
 
+func (e *effects) marks() map[string]git.Mark {
+	marks := map[string]git.Mark{}
+	for top, w := range e.trees {
+		if w.mark != nil {
+			marks[top] = *w.mark
+		}
+	}
+	return marks
+}
+
 func (w *watched) expect(ctx context.Context, f guard.Finding) {
 	is := func(kinds ...classify.Kind) bool { return slices.Contains(kinds, f.Kind) }
 	if w.mark == nil && f.MayCommit() {
@@ -98,7 +108,7 @@ func (e *effects) found(ctx context.Context, s *surveyor, result guard.Finished)
 	for _, top := range slices.Sorted(maps.Keys(e.trees)) {
 		w := e.trees[top]
 		if w.mark != nil {
-			made, prints := w.repo.MadeSince(ctx, *w.mark)
+			made, prints := w.repo.MadeSince(ctx, *w.mark, func(git.Move) bool { return true })
 			result.Commits, result.Prints = append(result.Commits, made...), append(result.Prints, prints...)
 		}
 		if w.tracking != nil {

@@ -39,7 +39,7 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 	if err != nil {
 		return nil, err
 	}
-	c.effects.expect(ctx, c.survey)
+	g.expect(ctx, c, c.survey)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.permits = g.permits.Issue(id, c.key(), ground, c.subject.Acts)
@@ -50,13 +50,13 @@ func (g *Guard) gate(ctx context.Context, s agent.Session, id string, subject gu
 // unless only now is it known where it runs: then it gets one in that repository.
 func (g *Guard) runListed(ctx context.Context, c, call *command, d policy.Decision) (*command, error) {
 	if !slices.ContainsFunc(c.subject.Acts, call.leftOpen) {
-		call.effects.expect(ctx, c.survey)
+		g.expect(ctx, call, c.survey)
 		return nil, nil
 	}
-	c.effects.expect(ctx, c.survey)
 	if err := g.unlessWarning(c.record(ctx, guard.Passed{Subject: c.subject.Bounded(), Ground: d.Ground, Rules: d.Rules})); err != nil {
 		return nil, err
 	}
+	g.expect(ctx, c, c.survey)
 	return c, nil
 }
 
@@ -151,9 +151,16 @@ func (g *Guard) finish(ctx context.Context, c *command, outcome policy.Outcome, 
 	}
 	g.mu.Lock()
 	g.permits = g.permits.End(c.id, outcome, g.engine.Now())
+	ending := g.ending()
 	g.mu.Unlock()
+	defer c.note.Release()
 	if c.stream.State().Stage != guard.Running {
 		return nil
 	}
-	return c.record(ctx, c.effects.found(ctx, g.surveyor, guard.Finished{Error: failure, Unseen: c.subject.Via == guard.ViaHook}))
+	result := c.effects.found(ctx, g.surveyor, guard.Finished{Error: failure, Unseen: c.subject.Via == guard.ViaHook})
+	if ending && c.mayCommitYet(result) {
+		c.note.Leave()
+		return nil
+	}
+	return c.record(ctx, result)
 }

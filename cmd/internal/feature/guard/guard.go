@@ -14,7 +14,6 @@ import (
 	"docket/cmd/internal/shim/channel"
 	"docket/domain"
 	"docket/domain/command/classify"
-	"docket/domain/guard"
 	"docket/domain/policy"
 	"docket/eventstore"
 	"docket/forge/local/git"
@@ -58,8 +57,10 @@ type Guard struct {
 	calls map[string]*call
 	// unshimmed holds the gits that their hook was let through for, until they end.
 	unshimmed map[shim.Process]*command
-	// adopted is the last command of a sidecar that died in this run, or nil.
-	adopted *engine.Stream[guard.State, domain.Event]
+	// adopted holds the commands of a sidecar that died in this run.
+	adopted []note
+	// ending reports whether the session is over, which its commands may not be.
+	ending func() bool
 	// said holds the problems that the person has been told of.
 	said map[string]bool
 }
@@ -69,6 +70,7 @@ func New(eng *engine.Engine, host Host, herald Herald, flow Flow, journal Journa
 	return &Guard{
 		surveyor: &surveyor{engine: eng, rules: rules.New(eng), owners: journal}, host: host, herald: herald, flow: flow, journal: journal,
 		dialog: make(chan struct{}, 1), calls: map[string]*call{}, unshimmed: map[shim.Process]*command{}, said: map[string]bool{},
+		ending: func() bool { return false },
 	}
 }
 
@@ -76,7 +78,7 @@ func New(eng *engine.Engine, host Host, herald Herald, flow Flow, journal Journa
 func (g *Guard) Feature() agent.Feature {
 	return agent.Feature{
 		Subcommands: []agent.Command{{Name: "allowed", Description: "List what runs unasked, and revoke it", Run: g.showAllowed}},
-		Start:       g.start, Run: g.serveShims, Stop: g.stop,
+		Start:       g.start, Run: g.run, Stop: g.stop,
 		BeforeTool: g.beforeTool, AfterTool: g.afterTool, Skipped: g.skipped, Settled: g.settled,
 	}
 }
@@ -93,9 +95,17 @@ func (g *Guard) start(ctx context.Context, s agent.Session, reason string) error
 		_, err = g.rules.Note(ctx, true)
 	}
 	if reason == "restart" && !s.Idle { // Once the run is over, a commit may be the user's.
-		err = errors.Join(err, g.adopt(ctx))
+		g.adopt()
 	}
 	return errors.Join(badMode, err, g.openShims(s))
+}
+
+func (g *Guard) run(ctx context.Context, s agent.Session) error {
+	g.mu.Lock()
+	g.ending = func() bool { return ctx.Err() != nil }
+	g.mu.Unlock()
+	SettleAbandoned(ctx, g.engine)
+	return g.serveShims(ctx, s)
 }
 
 func (g *Guard) stop(ctx context.Context, s agent.Session, _ string) error {

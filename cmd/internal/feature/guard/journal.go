@@ -11,7 +11,6 @@ import (
 	"docket/domain/command/classify"
 	"docket/domain/guard"
 	"docket/domain/journal/authorship"
-	"docket/domain/lineage"
 	"docket/forge/local/worktree"
 )
 
@@ -27,8 +26,6 @@ type Journal interface {
 	// AfterJobs reports whether a background job of the agent's lives. If so, it calls
 	// done once none does, or when it is given another.
 	AfterJobs(done func()) bool
-	// CutOff returns the prints of the commits from calls that began under a sidecar which has died.
-	CutOff(ctx context.Context) []lineage.Print
 }
 
 // Owners tells whose the uncommitted changes of a working tree are.

@@ -225,6 +225,5 @@ func (j *Journal) recover(ctx context.Context, justEnded string) {
 	}
 	j.recovered = true
 	steps, err := j.steps.Recover(ctx, j.project, justEnded)
-	j.cutOff = slices.DeleteFunc(slices.Clone(steps), func(step journal.Step) bool { return step.Session != j.session.ID || step.Call.ID == "" })
 	j.note("cannot settle what an earlier process left", errors.Join(err, j.record(ctx, steps, true)))
 }

@@ -94,21 +94,6 @@ func (j *Journal) unguarded(ctx context.Context, step journal.Step) []lineage.Pr
 	if j.mode() != policy.Off || step.Call.Tool == journal.Background || step.Interrupted {
 		return nil
 	}
-	return allPrints(ctx, step)
-}
-
-// CutOff returns the prints of the commits from calls that began under a sidecar which has died.
-func (j *Journal) CutOff(ctx context.Context) (prints []lineage.Print) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.recover(ctx, "")
-	for _, step := range j.cutOff {
-		prints = append(prints, allPrints(ctx, step)...)
-	}
-	return prints
-}
-
-func allPrints(ctx context.Context, step journal.Step) []lineage.Print {
 	var commits []string
 	for _, part := range step.Parts {
 		commits = append(commits, part.Commits...)

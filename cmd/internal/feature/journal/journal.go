@@ -52,8 +52,6 @@ type Journal struct {
 	// recovered is set once what an earlier process left has been settled, and
 	// failing while the user knows that nothing is being recorded.
 	recovered, failing bool
-	// cutOff holds the steps of this session's calls that were settled so.
-	cutOff []journal.Step
 }
 
 // New returns the feature for one session.

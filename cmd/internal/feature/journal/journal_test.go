@@ -3,6 +3,7 @@ package journal_test
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -84,6 +85,38 @@ func TestACommitThatOutlivesTheSidecarKeepsItsPermission(t *testing.T) {
 			s.pi.AwaitSettled()
 			s.contains(s.Docket("why", "--json", "HEAD").Stdout, `"status":"allowed"`)
 		})
+	}
+}
+
+func TestACommitThatOutlivesTheAgentKeepsItsPermission(t *testing.T) {
+	gittest.Long(t)
+	t.Parallel()
+	for ending, end := range map[string]func(*testkit.Pi){"killed": (*testkit.Pi).Kill, "crashed": (*testkit.Pi).Crash} {
+		for name, c := range map[string]struct{ command, status string }{
+			"in its hook":      {"git commit -qam Work", "allowed"},
+			"in a script":      {"./save.sh", "allowed"},
+			"after its commit": {"git commit -qnam \"$(cat <<'EOF'\nThe \"work\"\n\nAll of it.\nEOF\n)\" && .git/hooks/pre-commit", "allowed"},
+			"before it starts": {".git/hooks/pre-commit && git commit -qam Work", "no-agent"},
+		} {
+			t.Run(ending+" "+name, func(t *testing.T) {
+				t.Parallel()
+				s := newStory(t, testkit.New(t), "echo mine >> a.txt")
+				wait, reached, resume := s.pause()
+				s.Repo.Hook("pre-commit", wait)
+				s.Repo.Script("save.sh", "git commit -qa --message=Work")
+				s.begin("Commit", testkit.Bash("echo $$ > .git/shell; "+c.command))
+				s.pi.Answer(s.pi.AwaitDialog(), "Allow once")
+				reached()
+				end(s.pi)
+				s.Docket("report") // It must not give up on a commit that is still to come.
+				resume()
+				shell, _ := strconv.Atoi(strings.TrimSpace(s.Repo.Read(".git/shell")))
+				s.AwaitEnd(shell)
+				s.sh("git commit -qn --allow-empty -m Mine")
+				s.contains(s.Docket("report", "--json", "HEAD~1^!").Stdout, `"status":"`+c.status+`"`)
+				s.contains(s.Docket("report", "--json", "HEAD^!").Stdout, `"status":"no-agent"`)
+			})
+		}
 	}
 }
 
