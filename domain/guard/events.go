@@ -4,7 +4,6 @@ package guard
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,15 +46,6 @@ func (s Subject) Brief() string {
 		return "a command that could not be checked"
 	}
 	return argv.Shorten(strings.Join(commands, "; "), longest)
-}
-
-// Dictates reports whether a commit's subject is a whole line of the command or of one of its arguments.
-func (s Subject) Dictates(subject string) bool {
-	text := s.Command
-	for _, act := range s.Acts {
-		text += "\n" + strings.Join(act.Args, "\n")
-	}
-	return subject != "" && regexp.MustCompile(`(?m)^(--message=|-[a-z]*m)?\s*`+regexp.QuoteMeta(strings.ToValidUTF8(subject, "?"))+`\s*$`).MatchString(text)
 }
 
 // Asked records a question put to the person.

@@ -23,12 +23,6 @@ type Move struct {
 	Time time.Time
 }
 
-// Subject returns that of the commit which the move made.
-func (m Move) Subject() string {
-	_, subject, _ := strings.Cut(m.Action, ": ")
-	return subject
-}
-
 // Moves returns HEAD's last moves, newest first. Without commits there are none.
 func (r *Repo) Moves(ctx context.Context, limit int) []Move { return r.movesOf(ctx, "HEAD", limit) }
 

@@ -83,16 +83,10 @@ func abandoned(eng *engine.Engine) (notes []note) {
 	return notes
 }
 
-// SettleAbandoned records the commits of commands that outlived their agent. The
-// user may have committed since, so only the first with a message of the command's counts.
+// SettleAbandoned records the commits of commands that outlived their agent.
 func SettleAbandoned(ctx context.Context, eng *engine.Engine) {
 	for _, n := range abandoned(eng) {
-		seen := map[string]bool{}
-		n.settle(ctx, eng, time.Since(n.Started) > longestHooks, func(command guard.Subject, move git.Move) bool {
-			first := !seen[move.Subject()]
-			seen[move.Subject()] = true
-			return first && move.Time.Before(n.Started.Add(longestStart)) && command.Dictates(move.Subject())
-		})
+		n.settle(ctx, eng, false)
 	}
 }
 
@@ -114,19 +108,23 @@ func (g *Guard) finishAdopted(ctx context.Context) {
 	g.adopted = nil
 	g.mu.Unlock()
 	for _, n := range notes {
-		n.settle(ctx, g.engine, true, func(guard.Subject, git.Move) bool { return true })
+		n.settle(ctx, g.engine, true)
 	}
 }
 
 // settle records the command's end if it is over or has committed, and otherwise leaves the note.
-func (n note) settle(ctx context.Context, eng *engine.Engine, over bool, own func(guard.Subject, git.Move) bool) {
+func (n note) settle(ctx context.Context, eng *engine.Engine, adopted bool) {
 	stream := engine.Open(eng, guard.Machine, filepath.Base(n.file.Path()), n.Scope)
 	state, err := stream.Load(ctx)
-	result := guard.Finished{Unseen: true}
+	result, claims := guard.Finished{Unseen: true}, state.Subject.Claims()
+	own := func(move git.Move) bool {
+		return adopted || claims(move.Action) && move.Time.Before(n.Started.Add(longestStart))
+	}
 	for _, top := range slices.Sorted(maps.Keys(n.Marks)) {
-		made, prints := (&git.Repo{Top: top}).MadeSince(ctx, n.Marks[top], func(move git.Move) bool { return own(state.Subject, move) })
+		made, prints := (&git.Repo{Top: top}).MadeSince(ctx, n.Marks[top], own)
 		result.Commits, result.Prints = append(result.Commits, made...), append(result.Prints, prints...)
 	}
+	over := adopted || time.Since(n.Started) > longestHooks
 	if err == nil && state.Stage == guard.Running && (over || len(result.Commits) > 0) {
 		state, _, err = stream.Do(ctx, result)
 	}

@@ -94,6 +94,7 @@ func TestACommitThatOutlivesTheAgentKeepsItsPermission(t *testing.T) {
 	for ending, end := range map[string]func(*testkit.Pi){"killed": (*testkit.Pi).Kill, "crashed": (*testkit.Pi).Crash} {
 		for name, c := range map[string]struct{ command, status string }{
 			"in its hook":      {"git commit -qam Work", "allowed"},
+			"in an amend":      {"git commit -qa --amend --no-edit", "allowed"},
 			"in a script":      {"./save.sh", "allowed"},
 			"after its commit": {"git commit -qnam \"$(cat <<'EOF'\nThe \"work\"\n\nAll of it.\nEOF\n)\" && .git/hooks/pre-commit", "allowed"},
 			"before it starts": {".git/hooks/pre-commit && git commit -qam Work", "no-agent"},
