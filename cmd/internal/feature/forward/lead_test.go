@@ -168,7 +168,7 @@ func TestAForwarderCanOnlyAppendUnderItsOwnName(t *testing.T) {
 	server, lead, machines := teamOf(t, "alice", "bob")
 	alice, bob := machines[0], machines[1]
 	last := alice.ran(time.Now(), ours, "git push")
-	alice.serve()
+	stop := alice.serve()
 	alice.awaitForwarded(last)
 	origin := forward.Origin(alice.Paths)
 	alice.expect(1, "ok    forward    to 127.0.0.1", "doctor") // there is no Pi
@@ -201,6 +201,7 @@ func TestAForwarderCanOnlyAppendUnderItsOwnName(t *testing.T) {
 	alice.expect(1, "FAIL  forward    stopped, and 2 events behind", "doctor")
 
 	// Not even the owner can remove a log unseen.
+	stop() // She would send it again.
 	key := strings.TrimSpace(alice.expect(0, "", "head", "--key"))
 	must(server.Store().DB().Exec("ALTER TABLE docket_events DISABLE TRIGGER ALL; DELETE FROM docket_origins"))
 	lead.expect(1, "FAILED", "verify", "--db", server.Address)
