@@ -225,8 +225,8 @@ func (g *Ledger) hand(path domain.Path, from Owner) {
 // Shares says whose a file's uncommitted changes are.
 type Shares struct {
 	Agent, Unclear, User bool
-	// Tangled says that the agent and the user changed the same lines, so that
-	// the agent's changes cannot be had without the user's.
+	// Tangled says that the agent's changes cannot be had without the user's: they
+	// are to the same lines, or to a file that the user has created.
 	Tangled bool
 	// Own is HEAD's version with only the agent's changes, and Claimable the same
 	// with the unclear ones too. They are set only if the file has other changes.
@@ -245,7 +245,7 @@ func (g *Ledger) Shares(now Moment) Shares {
 	if s.User || s.Unclear {
 		s.Own, s.Claimable = w.with(Agent), w.with(Agent, Unclear)
 	}
-	emptied := !now.Committed.Exists && s.Claimable.Text == "" && s.User
+	emptied := !now.Committed.Exists && s.Claimable.Text == "" && s.User && !slices.ContainsFunc(w, isAgentsText)
 	switch {
 	case !now.Found.Exists: // Whoever deleted it deleted all of it.
 		by := w.where(func(l *line) bool { return l.text == exists && l.committed })
@@ -255,6 +255,10 @@ func (g *Ledger) Shares(now Moment) Shares {
 	}
 	s.Tangled = slices.ContainsFunc(w.where(isPresent), isTangled) || s.User && (s.Agent || s.Unclear) && (!s.Claimable.Exists || now.Found.Opaque)
 	return s
+}
+
+func isAgentsText(l *line) bool {
+	return l.present && l.changedBy() == Agent && !strings.HasPrefix(l.text, "\x00")
 }
 
 func wholly(existence weave) (s Shares) {

@@ -127,7 +127,14 @@ func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args 
 
 // mentionLeftOut tells of the changes that stay uncommitted: the agent each time, and the user once.
 func (k *Keeper) mentionLeftOut(work work) {
-	groups := map[string][]domain.Path{"the new edits overlap the user's own, so the user must commit it or type /pr-flow include": work.Entangled}
+	groups := map[string][]domain.Path{}
+	for _, name := range work.Entangled {
+		why := "the new edits overlap the user's own, so the user must commit it or type /pr-flow include"
+		if slices.Contains(work.Created, name) {
+			why = "it is a new file of the user's. The merge waits until they commit it or type /pr-flow include, or it is named in leave as no part of the change"
+		}
+		groups[why] = append(groups[why], name)
+	}
 	for _, name := range work.keptOut() {
 		why := work.Flagged[name] + ". The merge waits until it is deleted, ignored, named in leave or, if it belongs in the change, committed with git"
 		groups[why] = append(groups[why], name)

@@ -131,6 +131,32 @@ func TestEarlierEditsAndSecretsStayOut(t *testing.T) {
 	s.equal("published", s.published(), "shared.txt")
 }
 
+func TestEditsToTheUsersNewFileHoldTheMerge(t *testing.T) {
+	for name, c := range map[string]struct {
+		users, published string
+		release          func(*story)
+	}{
+		"included": {"package stub\n", "greeting.txt\nstub.go", func(s *story) {
+			s.pi.Send(args{"type": "prompt", "message": "/pr-flow include"})
+			s.pi.Answer(s.pi.AwaitDialog(), "Include them")
+		}},
+		"empty, and left": {"", "greeting.txt", func(s *story) { s.say(publishing("leave", "stub.go")) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := onGitHub(t)
+			s.Repo.Write("stub.go", c.users)
+			s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+			s.say(write("stub.go", c.users+"\nfunc Needed() {}\n"), flow("ready"))
+			s.contains(s.succeeded("pr_flow"), "left out stub.go: it is a new file of the user's")
+			s.contains(s.pi.AwaitMessage("handed over").Text, "stub.go")
+			s.equal("published", s.published(), "greeting.txt")
+			c.release(s)
+			s.pi.AwaitMessage("request merged")
+			s.equal("merged", s.forge.Bare().Git("diff", "--name-only", "main~", "main"), c.published)
+		})
+	}
+}
+
 func TestHooksThatReformat(t *testing.T) {
 	const reformat = "grep -q helo greeting.txt || exit 0; echo hello > greeting.txt; "
 	for name, hook := range map[string]string{"and stage": reformat + "git add greeting.txt", "and fail": reformat + "exit 1"} {

@@ -42,6 +42,8 @@ type work struct {
 	// Others lists the files that hold changes which stay out. Users lists those with
 	// the user's, and Entangled those in which the agent's cannot be told from them.
 	Others, Users, Entangled []domain.Path
+	// Created lists those of Entangled that are new files of the user's.
+	Created []domain.Path
 	// Unclear lists those with changes that the agent has neither claimed nor left.
 	Unclear []domain.Path
 	// beneath says that it is for a branch under the one that is checked out.
@@ -89,7 +91,10 @@ func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Port
 	note(&w.Others, !whole || dropped)
 	note(&w.Users, file.User)
 	note(&w.Unclear, file.Unclear && !left)
-	note(&w.Entangled, entangled || file.Agent && file.User && inseparable)
+	if created := file.Agent && file.User && !file.Tracked && !file.Own.Exists; !created || !left {
+		note(&w.Entangled, entangled || file.Agent && file.User && inseparable)
+		note(&w.Created, created)
+	}
 	switch {
 	case !file.Agent, dropped, entangled, inseparable:
 		return nil
