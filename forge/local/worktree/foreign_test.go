@@ -72,6 +72,30 @@ func TestWhatChangesAfterACrashCannotBeClaimed(t *testing.T) {
 	}
 }
 
+func TestUndoingACallThatACrashCutOffKeepsLaterWork(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ later, look, want string }{
+		"an edit":    {"echo later >> c", "tail -1 c", "later"},
+		"a new file": {"echo later > new", "cat new", "later"},
+		"a commit":   {"echo later > new; git add new; git commit -qm later", "git log -1 --format=%s; cat new", "later later"},
+		"a stash":    {"echo later >> c; git stash -q", "git show stash:c | tail -1", "later"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, "echo mine > n; echo edit >> a")
+			worktree.Abandon(s.begin(s.call("./wipe")))
+			s.sh("rm n; git checkout -q a; " + c.later)
+			s.journal = worktree.Open(s.store, time.Now)
+			_, err := s.journal.Recover(t.Context(), s.Dir, "")
+			s.check(err)
+			if len(s.undo("last").Left) == 0 {
+				t.Error("the undo does not say what it left")
+			}
+			s.prints("cat n; tail -1 a; "+c.look, "mine edit "+c.want)
+		})
+	}
+}
+
 func TestACommitThatMerelyAppearsDuringACallIsNotTheAgents(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")

@@ -124,7 +124,7 @@ func (j *Journal) Preview(ctx context.Context, r Request) (Outcome, error) {
 }
 
 // chosen returns the parts to reverse, newest first, by working tree.
-func (r Request) chosen(o *Outcome) (tops []string, parts map[string][]journal.Part) {
+func (r Request) chosen(o *Outcome, texts journal.Texts) (tops []string, parts map[string][]journal.Part) {
 	parts = map[string][]journal.Part{}
 	steps := r.History.WithWholeRebases(r.Steps)
 	all := r.Unclear || steps.WhollyUnclear()
@@ -133,7 +133,11 @@ func (r Request) chosen(o *Outcome) (tops []string, parts map[string][]journal.P
 			o.Step.Undoes = append(append(o.Step.Undoes, step.ID), step.Undoes...)
 		}
 		for _, p := range step.Parts {
-			if certain, unclear := p.Split(); !all && !unclear.Empty() {
+			late := all && !r.Unclear && step.Interrupted // It can hold days of the user's work.
+			if late {
+				p = p.WithLosses(texts)
+			}
+			if certain, unclear := p.Split(); (late || !all) && !unclear.Empty() {
 				p, o.Left = certain, append(o.Left, unclear)
 			}
 			if parts[p.Top] == nil {
@@ -147,7 +151,7 @@ func (r Request) chosen(o *Outcome) (tops []string, parts map[string][]journal.P
 
 func (j *Journal) plan(ctx context.Context, r Request) (o Outcome, err error) {
 	o.Step = journal.Step{Session: r.Session, Call: journal.Call{Tool: "undo", Text: "docket undo " + r.Name}}
-	tops, parts := r.chosen(&o)
+	tops, parts := r.chosen(&o, texts{ctx, j})
 	for _, top := range tops {
 		plan, err := j.treeAt(top).plan(ctx, parts[top], "docket/"+r.Steps[0].ID)
 		if err != nil {

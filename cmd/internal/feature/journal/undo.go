@@ -106,12 +106,12 @@ func (j *Journal) confirm(ctx context.Context, request worktree.Request) (string
 		Detail:  strings.Join(preview.Lines(j.project), "\n") + "\n\n" + argv.Shorten(diff.String(), longestPreview),
 		Options: []agent.Option{{Label: undoIt, Approves: true}, {Label: cancel}},
 	}
-	switch {
-	case needsUnclear:
-		question.Options[0].Label, question.Warnings = undoUnclear, append(question.Warnings, UnclearWarning)
-	case request.Steps.WhollyUnclear():
+	if needsUnclear || request.Steps.WhollyUnclear() {
 		question.Warnings = append(question.Warnings, UnclearWarning)
-	case len(preview.Left) > 0:
+	}
+	if needsUnclear {
+		question.Options[0].Label = undoUnclear
+	} else if len(preview.Left) > 0 {
 		question.Options = slices.Insert(question.Options, 1, agent.Option{Label: undoUnclear, Approves: true})
 	}
 	reply, err := j.host.Ask(ctx, question)
