@@ -66,6 +66,7 @@ func (d *day) use(tool string, input args, run func() bool) (succeeded bool) {
 	}
 	before, lost := tagsUnder(d.Repo.Dir), d.judge.missing()
 	succeeded = run()
+	d.judge.intend(tagsIn(fmt.Sprint(input)).by(theAgent).without(before), d.branch())
 	d.judge.remember()
 	if len(d.judge.missing()) > len(lost) {
 		d.losses++
@@ -74,7 +75,9 @@ func (d *day) use(tool string, input args, run func() bool) (succeeded bool) {
 		d.judge.erase(before.without(tagsUnder(d.Repo.Dir)))
 	}
 	call["failed"] = !succeeded
-	if d.hook("afterTool", call, &notes); len(notes) > 0 {
+	if d.callsLeft--; d.callsLeft == 0 && !d.obliging.Load() {
+		d.crashAgent()
+	} else if d.hook("afterTool", call, &notes); len(notes) > 0 {
 		d.say("  told: %s", strings.Join(notes, "\n"))
 	}
 	return succeeded
@@ -221,6 +224,7 @@ func (d *day) hand(input args) {
 	for _, name := range regexp.MustCompile(`[\w/]+\.txt`).FindAllString(unclear[1], -1) {
 		if d.judge.blurs(filesIn(d.Repo.Dir)[name]) {
 			leave = append(leave, name)
+			d.judge.intend(tagsIn(filesIn(d.Repo.Dir)[name]), "")
 		} else {
 			take = append(take, name)
 		}

@@ -46,6 +46,8 @@ type day struct {
 	// fuse counts down the calls to the forge until Docket is killed.
 	fuse   atomic.Int32
 	killed atomic.Bool
+	// callsLeft counts down the agent's calls until it is killed too.
+	callsLeft int
 	// obliging makes the user allow whatever is asked.
 	obliging atomic.Bool
 	// rewritten is set if the flow has just asked for /herald request.

@@ -23,7 +23,7 @@ func (d *day) evening() {
 	_ = os.Remove(d.meanwhile()) // There may be none.
 	d.obliging.Store(true)
 	for name, text := range filesIn(d.Repo.Dir) { // The agent's lines cannot go without a new file that may be the user's.
-		if d.judge.blurs(text) && len(tagsIn(text).by(theAgent)) > 0 && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
+		if lines := tagsIn(text); len(lines.by(theUser)) > 0 && len(lines.by(theAgent)) > 0 && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
 			d.judge.entangle()
 		}
 	}

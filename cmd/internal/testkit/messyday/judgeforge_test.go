@@ -28,10 +28,12 @@ type reviews struct {
 	pushed map[string]time.Time
 	// rounds counts each branch's pushes.
 	rounds map[string]int
+	// meantFor is the grant under which the agent wrote each line.
+	meantFor map[tag]*grant
 }
 
 func newReviews() reviews {
-	return reviews{pushed: map[string]time.Time{}, rounds: map[string]int{}}
+	return reviews{pushed: map[string]time.Time{}, rounds: map[string]int{}, meantFor: map[tag]*grant{}}
 }
 
 var (
@@ -140,9 +142,30 @@ func (j *judge) merge(r change.Snapshot) {
 	if why := j.objection(r); why != "" && !overruled {
 		j.fault(onlyAllowed, "#%d merged although %s", r.Ref.Number, why)
 	}
+	if unsent := j.unsent(r); len(unsent) > 0 && !overruled {
+		j.fault(nothingLost, "#%d merged without %s, which the agent wrote for it", r.Ref.Number, unsent)
+	}
 	if lost := j.linesAt(r.Head).without(j.linesAt(r.TargetBranch), j.erased); len(lost) > 0 {
 		j.fault(nothingLost, "the merge of #%d left out %s", r.Ref.Number, lost)
 	}
+}
+
+// intend notes that the agent has written a line for a branch's request, or with no branch that it leaves the lines out.
+func (j *judge) intend(lines tags, branch string) {
+	j.locked(func() {
+		for line := range lines {
+			j.meantFor[line] = j.granted(branch)
+		}
+	})
+}
+
+// unsent returns the lines that were meant for a request, and are still only in its working tree.
+func (j *judge) unsent(r change.Snapshot) tags {
+	g := j.granted(r.SourceBranch)
+	if g == nil || g.tree.Git("branch", "--show-current") != r.SourceBranch {
+		return nil
+	}
+	return tagsUnder(g.tree.Dir).without(j.published).where(func(line tag) bool { return j.meantFor[line] == g })
 }
 
 // objection returns a reason why a request may not merge now, or "".

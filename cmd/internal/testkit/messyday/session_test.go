@@ -11,7 +11,7 @@ import (
 	"docket/cmd/internal/agent/pi/client"
 )
 
-var sessionMoves = []move{{3, (*day).leave}, {1, (*day).crash}, {4, (*day).lightFuse}, {1, (*day).killDuringHook}}
+var sessionMoves = []move{{3, (*day).leave}, {1, (*day).crash}, {4, (*day).lightFuse}, {1, (*day).killDuringHook}, {3, (*day).doomAgent}}
 
 func (d *day) newSession() {
 	// Docket knows a session's jobs by its id, which days that run side by side must not share.
@@ -53,6 +53,25 @@ func (d *day) leave() {
 func (d *day) crash() {
 	d.kill()
 	d.revive()
+}
+
+// doomAgent has the agent killed along with Docket, before it can report the end of one of its next calls.
+func (d *day) doomAgent() { d.callsLeft = 1 + d.random.IntN(4) }
+
+// crashAgent kills both. The user resumes the session, perhaps after a save, and has the agent go on.
+func (d *day) crashAgent() {
+	d.say("kill -9, with the agent")
+	d.judge.count("kills with the agent")
+	d.kill()
+	d.bury(d.docket.Load())
+	d.killed.Store(false)
+	d.session.SetIdle(true)
+	if d.chance(0.3) {
+		d.judge.blur(d.save())
+	}
+	d.resume()
+	d.session.SetIdle(false)
+	d.hook("prompt", nil, new(any))
 }
 
 // lightFuse has Docket killed just before or after one of its next calls to the forge.
