@@ -61,6 +61,9 @@ func (r *Repo) AddRemote(name string) *Repo {
 func (r *Repo) Git(args ...string) string {
 	r.tb.Helper()
 	out, err := r.Try(args...)
+	if err != nil && args[0] == "fetch" && strings.Contains(out, "cannot lock ref") { // Docket was fetching too.
+		out, err = r.Try(args...)
+	}
 	if err != nil {
 		r.tb.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
 	}

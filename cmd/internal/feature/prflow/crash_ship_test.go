@@ -74,11 +74,11 @@ func TestAKillAroundTheMergeDoesNotRepeatIt(t *testing.T) {
 		<-hold.Reached
 		s.pi.Crash()
 		hold.Release()
+		finished := len(s.Events("step.finished"))
 
 		s.pi = s.Start("--session", file)
 		s.awaitMerge()
-		merges := s.state().Head.Merges
-		s.equal("settled by looking", merges[0].Settled, true)
-		s.equal("one attempt sufficed", len(merges) == 1, after)
+		s.contains(string(s.Events("step.finished")[finished].Data), `"settled":true`)
+		s.equal("attempts", s.mergeCalls(), map[bool]int{true: 1, false: 2}[after])
 	})
 }

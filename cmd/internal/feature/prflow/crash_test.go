@@ -27,7 +27,7 @@ func TestTwoProcessesInOneSessionMergeOnce(t *testing.T) {
 	s.time.Skip(time.Minute)
 	s.forge.Approve(forgetest.Reviewer, 1)
 	s.awaitMerge()
-	s.equal("attempts", len(s.state().Head.Merges), 1)
+	s.equal("attempts", s.mergeCalls(), 1)
 	s.equal("reviews", len(s.Events("prflow.reviewed")), 1)
 }
 

@@ -97,7 +97,7 @@ func TestServeMergesAnUnattendedFlowAndLeavesTheWorkingTreeAlone(t *testing.T) {
 	s.awaitInbox(`"waiting"`, "reviewer requested changes", "its session is closed")
 	s.forge.Approve(forgetest.Reviewer, 1)
 	s.awaitMerge()
-	s.equal("attempts", len(s.state().Head.Merges), 1)
+	s.equal("attempts", s.mergeCalls(), 1)
 	s.equal("the working tree", s.workingTree(), before)
 	s.contains(s.Docket("why", s.request().Ref.URL()).Stdout, "unattended")
 }

@@ -119,6 +119,11 @@ func (s *story) awaitMerge() {
 	}
 }
 
+// mergeCalls counts how often the forge was asked to merge.
+func (s *story) mergeCalls() int {
+	return len(slices.DeleteFunc(s.forge.Calls(), func(call string) bool { return strings.HasPrefix(call, "GET") || !strings.HasSuffix(call, "/merge") }))
+}
+
 // state folds the log, which holds one session's flows.
 func (s *story) state() (state prflow.State) {
 	for _, record := range s.Events() {
