@@ -128,9 +128,9 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 				wanted[c.Path], heads[p.From.Commit] = true, true
 			}
 			if !slices.Contains(r.sessions, step.Session) {
-				p = disowned(p, func(journal.Change) bool { return true })
+				p = disowned(p)
 			} else if step.Interrupted { // The user may have had days.
-				p = disowned(p, func(c journal.Change) bool { return c.Cause == journal.Unclear })
+				p = unseen(p, journal.Unclear)
 			}
 			r.notePastes(p, pasted)
 			for _, c := range p.Files {
@@ -148,14 +148,19 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 	return parts, touched
 }
 
-// disowned returns the part with some changes whose new lines are not this agent's to claim.
-func disowned(p journal.Part, some func(journal.Change) bool) journal.Part {
-	for i, c := range p.Files {
-		if some(c) {
-			p.Files[i].Cause = journal.Restored
-		}
+// disowned returns the part of another session, whose new lines are not this agent's to claim.
+func disowned(p journal.Part) journal.Part {
+	p = unseen(p, journal.Written, journal.Unclear)
+	for i := range p.Files {
+		p.Files[i].Cause = journal.Restored
 	}
 	p.Claims = nil
+	return p
+}
+
+// unseen leaves out the changes with these causes, so that they count as the user's edits.
+func unseen(p journal.Part, causes ...journal.Cause) journal.Part {
+	p.Files = slices.DeleteFunc(p.Files, func(c journal.Change) bool { return slices.Contains(causes, c.Cause) })
 	return p
 }
 

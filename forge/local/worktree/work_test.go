@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"docket/domain"
+	"docket/forge/local/worktree"
 )
 
 // shares describes each file as its owners, and then the agent's version if it has other owners too.
@@ -46,6 +48,9 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 		"a claim after a stash":           {"agent: perl -e 'open F, q(>>f); print F qq(made\\n)' | agent: git stash -q | user: git stash pop -q | claim: f", "f agent"},
 		"a like line on another branch":   {"tool f: echo 'key = abc' >> f | user: git switch -qc other; git commit -qam key | tool n: echo n > n | user: git switch -q main; echo 'key = env' >> f", "f user; n agent"},
 		"another session":                 {"other: sed -i s/beta/private/ f | tool f: echo agent >> f", "f" + own},
+		"another session edits one":       {"tool f: echo 'the agent wrote this' >> f | other: sed -i s/this/that/ f", "f user tangled"},
+		"a cut-off formatter":             {"tool f: echo 'the agent wrote this' >> f | killed: sed -i 's/this/this;/' f", "f user tangled"},
+		"a cut-off stash":                 {mixed + "killed: git stash -q | user: git stash pop -q", "f" + own},
 		"side by side":                    {mixed, "f" + own},
 		"the user comes later":            {"tool f: echo agent >> f | user: sed -i s/beta/private/ f", "f" + own},
 		"the user's deletion":             {"user: sed -i /beta/d f | tool f: echo agent >> f", "f" + own},
@@ -112,6 +117,12 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 					recording := s.begin(call)
 					s.sh(script)
 					s.end(recording)
+				case "killed":
+					worktree.Abandon(s.begin(s.call("./script")))
+					s.sh(script)
+					s.journal = worktree.Open(s.store, time.Now)
+					_, err := s.journal.Recover(t.Context(), s.Dir, "")
+					s.check(err)
 				case "give":
 					_, err := s.journal.Give(t.Context(), s.Dir, "session", []domain.Path{domain.Path(script)})
 					s.check(err)
