@@ -208,3 +208,17 @@ func TestAFlowThatNeverCommittedDoesNotHoldUpOtherBranches(t *testing.T) {
 	s.change("Allow", write("a.txt", "a\n"))
 	s.equal("published", s.published(), "a.txt")
 }
+
+func TestAFlowThatNeverCommittedStartsFromAPulledTarget(t *testing.T) {
+	s := onGitHub(t)
+	s.Repo.Write("mine.txt", "mine\n")
+	s.pi = s.Start("--pr-flow")
+	s.change("Allow", flow("publish"))
+	s.forge.Push(forgetest.Reviewer, "main", "README.md", "theirs\n")
+	s.Repo.Git("switch", "main")
+	s.Repo.Git("branch", "--delete", s.state().Grant.Branch)
+	s.Repo.Git("pull", "--ff-only")
+	s.Repo.Write("README.md", "theirs\nmine\n")
+	s.say(write("a.txt", "a\n"), flow("publish"))
+	s.equal("published", s.published(), "a.txt")
+}

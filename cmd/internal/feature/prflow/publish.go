@@ -152,7 +152,11 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch to it first.",
 			domain.OneLine(grant.Branch))
 	}
-	// From Start, because another branch may have been checked out since the grant.
+	// Since the grant, the user may have pulled the target, or checked out work that must not go along.
+	later, _ := repo.IsAncestor(ctx, grant.Start, head.Commit)
+	if pulled, _ := repo.IsAncestor(ctx, head.Commit, "refs/remotes/"+grant.Remote+"/"+grant.Target); later && pulled {
+		return repo.StartBranch(ctx, grant.Branch, head.Commit)
+	}
 	return repo.StartBranch(ctx, grant.Branch, grant.Start)
 }
 
