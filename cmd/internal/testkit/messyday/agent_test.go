@@ -76,6 +76,9 @@ func (d *day) use(tool string, input args, run func() bool) (succeeded bool) {
 	}
 	call["failed"] = !succeeded
 	if d.callsLeft--; d.callsLeft == 0 && !d.obliging.Load() {
+		if strings.HasPrefix(fmt.Sprint(input["command"]), "bin/") { // What a script wrote then passes for the user's.
+			d.judge.intend(tagsIn(fmt.Sprint(input)), "")
+		}
 		d.crashAgent()
 	} else if d.hook("afterTool", call, &notes); len(notes) > 0 {
 		d.say("  told: %s", strings.Join(notes, "\n"))
@@ -181,9 +184,11 @@ func (d *day) useGit() {
 	d.resolve(theUser)
 }
 
-// catchUp merges main, and keeps both sides of a conflict.
-func (d *day) catchUp() {
-	if !d.bash("git fetch --quiet && git merge --no-edit origin/main") && (!d.resolve(theAgent) || !d.bash("git commit --no-edit")) {
+func (d *day) catchUp() { d.takeIn("origin/main") }
+
+// takeIn merges a remote branch, and keeps both sides of a conflict.
+func (d *day) takeIn(branch string) {
+	if !d.bash("git fetch --quiet && git merge --no-edit "+branch) && (!d.resolve(theAgent) || !d.bash("git commit --no-edit")) {
 		d.userRuns("git merge --abort")
 	}
 }
@@ -207,12 +212,20 @@ func (d *day) resolve(who actor) bool {
 	return len(names) > 0
 }
 
-var unclearFiles = regexp.MustCompile(`unclear whether your command or the user changed (.*)\. Call`)
+var (
+	unclearFiles = regexp.MustCompile(`unclear whether your command or the user changed (.*)\. Call`)
+	mergeAdvice  = regexp.MustCompile(`git merge origin/[\w/-]+`)
+)
 
 // hand gives the flow the agent's work. If some is unclear, it claims all but the user's saves.
 func (d *day) hand(input args) {
 	told := d.tool("pr_flow", input).Text
 	if strings.Contains(told, "stash it first") && d.obliging.Load() && d.userRuns("git stash --include-untracked") {
+		told = d.tool("pr_flow", input).Text
+	}
+	if merge := mergeAdvice.FindString(told); merge != "" && d.obliging.Load() {
+		d.userRuns("git stash --include-untracked")
+		d.takeIn(strings.TrimPrefix(merge, "git merge "))
 		told = d.tool("pr_flow", input).Text
 	}
 	d.rewritten = strings.Contains(told, "/herald request")

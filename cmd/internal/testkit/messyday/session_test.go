@@ -94,6 +94,9 @@ func (d *day) killDuringHook() {
 // watchForge has the judge see each call, and burns the fuse on either side of it.
 func (d *day) watchForge(req *http.Request, body []byte, serve func()) {
 	if strings.Contains(req.URL.Path, killSwitch) {
+		if d.formats { // Nobody can say afterwards who has changed the agent's lines.
+			d.judge.locked(d.judge.entangle)
+		}
 		d.kill()
 	}
 	d.burnFuse()
