@@ -2,6 +2,7 @@ package prflow
 
 import (
 	"context"
+	"slices"
 
 	"docket/cmd/internal/engine/executor"
 	"docket/domain/change"
@@ -24,11 +25,15 @@ func (f *Flow) overlapsOf(ctx context.Context, actor *executor.Actor, client for
 	}
 	var known overlaps
 	f.locked(func() { known = f.overlaps })
-	if known.head != read.Head || known.target != read.TargetBranch {
-		known = overlaps{head: read.Head, target: read.TargetBranch}
-		if known.commits, err = actor.Repo.Added(ctx, read.Head, read.TargetBranch); err != nil {
+	moved, commits := known.head != read.Head || known.target != read.TargetBranch, known.commits
+	if moved || len(state.Work.Beneath) > 0 { // The target can gain the shared commits some other way.
+		if commits, err = actor.Repo.Added(ctx, read.Head, read.TargetBranch); err != nil {
 			return s, err
-		} else if known.requests, err = client.Holding(ctx, known.commits); err != nil {
+		}
+	}
+	if moved || !slices.Equal(commits, known.commits) {
+		known = overlaps{head: read.Head, target: read.TargetBranch, commits: commits}
+		if known.requests, err = client.Holding(ctx, commits); err != nil {
 			return s, err
 		}
 		f.locked(func() { f.overlaps = known })

@@ -65,6 +65,21 @@ func TestCommitsOfARequestThatMergedWithoutThemHold(t *testing.T) {
 	}, change.GitHub)
 }
 
+func TestSharedCommitsThatReachTheTargetNoLongerHold(t *testing.T) {
+	gittest.Long(t)
+	onEach(t, func(s *story) {
+		s.forge.OpenAs(forgetest.Reviewer, "theirs", "main", false)
+		s.Repo.Git("fetch", "--quiet")
+		s.Repo.Git("switch", "--quiet", "--no-track", "--create", "mine", "origin/theirs")
+		s.forge.Push(forgetest.Reviewer, "theirs", "more.txt", "more\n")
+		s.inReview("--wait-for-checks", "off")
+		s.contains(s.look(), "has to merge first")
+		s.Repo.Git("push", "--quiet", "origin", "mine~:main")
+		s.equal("still held", strings.Contains(s.look(), "has to merge first"), false)
+		s.equal("theirs", s.forge.Request(1).State, change.Open)
+	}, change.GitHub)
+}
+
 func TestARebaseBeneathDropsNothing(t *testing.T) {
 	gittest.Long(t)
 	s := onGitHub(t)
