@@ -231,6 +231,8 @@ type Shares struct {
 	// Own is HEAD's version with only the agent's changes, and Claimable the same
 	// with the unclear ones too. They are set only if the file has other changes.
 	Own, Claimable Content
+	// Written holds the agent's lines, if Own is absent because somebody else has created the file.
+	Written string
 }
 
 // Shares sorts the changes of a file as it is now.
@@ -244,6 +246,9 @@ func (g *Ledger) Shares(now Moment) Shares {
 	s := Shares{Agent: has[Agent], Unclear: has[Unclear], User: has[User]}
 	if s.User || s.Unclear {
 		s.Own, s.Claimable = w.with(Agent), w.with(Agent, Unclear)
+		if !s.Own.Exists {
+			s.Written = strings.Join(w.where(isAgentsText).texts(), "\n")
+		}
 	}
 	emptied := !now.Committed.Exists && s.Claimable.Text == "" && s.User && !slices.ContainsFunc(w, isAgentsText)
 	switch {

@@ -93,7 +93,7 @@ func isUnclear(file worktree.File) bool { return file.Unclear }
 func (c claims) left(top string) map[string]string {
 	left := map[string]string{}
 	for _, file := range c.all.Files {
-		if c.leave.cover(file.Path) && file.Unclear {
+		if c.leave.cover(file.Path) && file.Unclear && !inOthersFile(file) {
 			left[file.Path.String()] = ""
 		} else if c.leave.cover(file.Path) && file.Agent {
 			left[file.Path.String()] = agentsVersion(top, file)

@@ -157,6 +157,27 @@ func TestEditsToTheUsersNewFileHoldTheMerge(t *testing.T) {
 	}
 }
 
+func TestWritingInAFileThatWasLeftOutHoldsTheMergeAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		create func(*story)
+		holds  string
+	}{
+		"the user's": {func(s *story) { s.Repo.Write("stub.go", "stub\n"); s.say(write("stub.go", "stub\nfirst\n")) }, "edits to stub.go"},
+		"unclear":    {func(s *story) { s.say(testkit.Bash("perl -e 'open F, q(>stub.go); print F qq(stub\\nfirst\\n)'")) }, "changes to stub.go"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := onGitHub(t)
+			s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+			c.create(s)
+			s.say(publishing("leave", "stub.go"))
+			s.say(write("stub.go", "stub\nfirst\nfunc Needed() {}\n"), flow("ready"))
+			s.blocked(c.holds)
+			s.say(publishing("leave", "stub.go"))
+			s.awaitMerge()
+		})
+	}
+}
+
 func TestHooksThatReformat(t *testing.T) {
 	const reformat = "grep -q helo greeting.txt || exit 0; echo hello > greeting.txt; "
 	for name, hook := range map[string]string{"and stage": reformat + "git add greeting.txt", "and fail": reformat + "exit 1"} {

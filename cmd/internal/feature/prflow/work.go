@@ -80,6 +80,9 @@ func (k *Keeper) workFor(ctx context.Context, repo *git.Repo, flow prflow.Flow, 
 func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Portion {
 	version, left := flow.Left[file.Path.String()]
 	dropped := version != "" && version == agentsVersion(top, file)
+	if inOthersFile(file) { // What it writes there after leaving the file must not stay out unnoticed.
+		left = dropped
+	}
 	whole := !file.User && !file.Unclear
 	note := func(list *[]domain.Path, applies bool) {
 		if applies {
@@ -91,7 +94,7 @@ func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Port
 	note(&w.Others, !whole || dropped)
 	note(&w.Users, file.User)
 	note(&w.Unclear, file.Unclear && !left)
-	if created := file.Agent && file.User && !file.Tracked && !file.Own.Exists; !created || !left {
+	if created := file.User && inOthersFile(file); !created || !left {
 		note(&w.Entangled, entangled || file.Agent && file.User && inseparable)
 		note(&w.Created, created)
 	}
@@ -104,9 +107,14 @@ func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Port
 	return []git.Portion{{Path: file.Path, Tracked: file.Tracked, Text: &file.Own.Text, Executable: file.Own.Executable}}
 }
 
+// inOthersFile reports whether the agent has written in a new file that it is not known to have created.
+func inOthersFile(file worktree.File) bool {
+	return file.Agent && (file.User || file.Unclear) && !file.Tracked && !file.Own.Exists
+}
+
 // agentsVersion returns a digest of the file as the agent alone has changed it.
 func agentsVersion(top string, file worktree.File) string {
-	text := []byte(file.Own.Text)
+	text := []byte(file.Own.Text + file.Written)
 	if !file.User && !file.Unclear {
 		text, _ = os.ReadFile(filepath.Join(top, string(file.Path))) // It may be a deletion.
 	}
