@@ -22,10 +22,12 @@ type replay struct {
 	sessions []string
 	// background holds the files that changed while a job lived.
 	background map[domain.Path]bool
-	tree       *tree
-	now        *state
-	steps      journal.History
-	ledger     *authorship.Ledger
+	// cutOff holds those that are as an interrupted step left them.
+	cutOff map[domain.Path]bool
+	tree   *tree
+	now    *state
+	steps  journal.History
+	ledger *authorship.Ledger
 	// committed holds, by commit, the versions of the files that matter.
 	committed map[string]map[domain.Path]journal.Version
 	texts     map[journal.Version]authorship.Content
@@ -49,6 +51,7 @@ func (r *replay) run(ctx context.Context) (files []File, err error) {
 		}
 		f.Tangled = f.Tangled && (f.Agent || !r.committedSince(ctx, p))
 		f.InBackground = f.Unclear && r.background[p]
+		f.CutOff = r.cutOff[p] && f.User && !f.Agent && !f.Unclear
 		if f.Agent || f.Unclear || f.User {
 			files = append(files, f)
 		}
@@ -130,6 +133,9 @@ func (r *replay) relevant(dirty []domain.Path) (parts []journal.Part, touched ma
 			if !slices.Contains(r.sessions, step.Session) {
 				p = disowned(p)
 			} else if step.Interrupted { // The user may have had days.
+				for _, c := range p.Files {
+					r.cutOff[c.Path] = r.cutOff[c.Path] || c.Cause == journal.Unclear && c.After == r.now.Files[c.Path].Version
+				}
 				p = unseen(p, journal.Unclear)
 			}
 			r.notePastes(p, pasted)

@@ -27,6 +27,8 @@ type File struct {
 	Tracked bool
 	// InBackground is set if it has changed between calls, while a job of the agent's lived.
 	InBackground bool
+	// CutOff is set if its changes count as the user's, but may be those of a call that a crash cut off.
+	CutOff bool
 	// OthersStaged is set if the index has another version, with changes that are not the agent's.
 	OthersStaged bool
 	authorship.Shares
@@ -54,7 +56,10 @@ func (j *Journal) Work(ctx context.Context, top string, sessions ...string) (Wor
 		return Work{}, err
 	}
 	steps = append(inProgress, steps...)
-	r := replay{Journal: j, sessions: sessions, background: map[domain.Path]bool{}, tree: t, now: now, steps: steps, ledger: authorship.NewLedger(), texts: map[journal.Version]authorship.Content{}}
+	r := replay{
+		Journal: j, sessions: sessions, tree: t, now: now, steps: steps, ledger: authorship.NewLedger(),
+		background: map[domain.Path]bool{}, cutOff: map[domain.Path]bool{}, texts: map[journal.Version]authorship.Content{},
+	}
 	files, err := r.run(ctx)
 	return Work{Files: files, Installed: now.installed}, err
 }

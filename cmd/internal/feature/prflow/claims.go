@@ -93,7 +93,7 @@ func isUnclear(file worktree.File) bool { return file.Unclear }
 func (c claims) left(top string) map[string]string {
 	left := map[string]string{}
 	for _, file := range c.all.Files {
-		if c.leave.cover(file.Path) && file.Unclear && !inOthersFile(file) {
+		if c.leave.cover(file.Path) && (file.Unclear || file.CutOff) && !inOthersFile(file) {
 			left[file.Path.String()] = ""
 		} else if c.leave.cover(file.Path) && file.Agent {
 			left[file.Path.String()] = agentsVersion(top, file)
@@ -119,9 +119,13 @@ func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args 
 	theirs := c.taken(func(file worktree.File) bool {
 		return file.User && !file.Agent && !file.Unclear && slices.Contains(c.take, file.Path)
 	})
-	if err == nil && s.HasUI && len(theirs) > 0 {
-		_, err = f.offerToInclude(ctx, repo, theirs)
+	if err != nil || !s.HasUI || len(theirs) == 0 {
+		return err
+	} else if included, err := f.offerToInclude(ctx, repo, theirs); included || err != nil {
+		return err
 	}
+	c.leave = theirs // So the merge does not wait for what the user has turned down.
+	_, err = f.do(ctx, prflow.Leave{Files: c.left(repo.Top)})
 	return err
 }
 

@@ -3,6 +3,7 @@
 package prflow_test
 
 import (
+	"os"
 	"testing"
 
 	"docket/cmd/internal/testkit"
@@ -36,6 +37,31 @@ func TestAGeneratorsOutputStartsAFlowOnceItIsClaimed(t *testing.T) {
 	s.contains(s.succeeded("bash"), "changed made.txt")
 	s.change("Allow", publishing("files", "made.txt"))
 	s.equal("published", s.published(), "made.txt")
+}
+
+func TestTheMergeWaitsForWhatACutOffScriptMayHaveMade(t *testing.T) {
+	for answer, merged := range map[string]string{"Include them": "greeting.txt\nmade.txt", "Keep them out": "greeting.txt"} {
+		t.Run(answer, func(t *testing.T) {
+			s := onGitHub(t)
+			s.UseRealPi()
+			s.Repo.Script("../generate", "echo made > made.txt; mkfifo ../pipe; cat ../pipe")
+			s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+			file := s.pi.State().SessionFile
+			s.Model.Script(testkit.Bash("../generate"))
+			s.pi.Type("generate it")
+			s.Eventually("the script's pause", func() bool { _, err := os.Stat(s.Repo.Path("../pipe")); return err == nil })
+			s.pi.Crash()
+			pipe, _ := os.OpenFile(s.Repo.Path("../pipe"), os.O_RDWR, 0) // Closing it ends the script.
+			t.Cleanup(func() { _ = pipe.Close() })
+
+			s.pi = s.Start("--session", file)
+			s.say(flow("ready"))
+			s.blocked("whether the changes to made.txt are its own")
+			s.change(answer, publishing("files", "made.txt"))
+			s.awaitMerge()
+			s.equal("merged", s.forge.Bare().Git("diff", "--name-only", "main~", "main"), merged)
+		})
+	}
 }
 
 func TestTheUsersOwnCommitIsPushedOnlyOnTheirWord(t *testing.T) {

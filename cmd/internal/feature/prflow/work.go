@@ -93,7 +93,7 @@ func (w *work) sort(top string, file worktree.File, flow prflow.Flow) []git.Port
 	inseparable := !whole && (file.Own.Opaque || !file.Own.Exists)
 	note(&w.Others, !whole || dropped)
 	note(&w.Users, file.User)
-	note(&w.Unclear, file.Unclear && !left)
+	note(&w.Unclear, (file.Unclear || file.CutOff) && !left)
 	if created := file.User && inOthersFile(file); !created || !left {
 		note(&w.Entangled, entangled || file.Agent && file.User && inseparable)
 		note(&w.Created, created)

@@ -76,9 +76,6 @@ func (d *day) use(tool string, input args, run func() bool) (succeeded bool) {
 	}
 	call["failed"] = !succeeded
 	if d.callsLeft--; d.callsLeft == 0 && !d.obliging.Load() {
-		if strings.HasPrefix(fmt.Sprint(input["command"]), "bin/") { // What a script wrote then passes for the user's.
-			d.judge.intend(tagsIn(fmt.Sprint(input)), "")
-		}
 		d.crashAgent()
 	} else if d.hook("afterTool", call, &notes); len(notes) > 0 {
 		d.say("  told: %s", strings.Join(notes, "\n"))
