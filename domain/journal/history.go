@@ -109,19 +109,6 @@ func (p Part) removedLines(texts Texts) bool {
 	})
 }
 
-// WithLosses returns the part with those unclear changes made certain that brought a file no
-// uncommitted line, so that undoing them can cost nobody any work.
-func (p Part) WithLosses(texts Texts) Part {
-	committed := texts.Committed(p)
-	p.Files = slices.Clone(p.Files)
-	for i, c := range p.Files {
-		if c.Cause == Unclear && c.Before.Exists() && !c.After.Unsaved && !removes(texts, c.After, c.Before, committed[c.Path]) {
-			p.Files[i].Cause = Written
-		}
-	}
-	return p
-}
-
 // removes reports whether before has a line more often than either of the others.
 func removes(texts Texts, before, after, committed Version) bool {
 	count := func(v Version) map[string]int {

@@ -96,6 +96,32 @@ func TestUndoingACallThatACrashCutOffKeepsLaterWork(t *testing.T) {
 	}
 }
 
+func TestOneUndoBringsBackWhatACutOffCallDestroyed(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"git stash drop -q", "git reset -q --hard HEAD~", "git branch -qD kept", "git clean -qfd"} {
+		for _, later := range []string{":", "echo later > new"} {
+			if later != ":" && command == "git reset -q --hard HEAD~" { // Its branch then waits for --unclear.
+				continue
+			}
+			t.Run(command+"; "+later, func(t *testing.T) {
+				t.Parallel()
+				s := newScene(t, "git switch -qc kept; git commit -q --allow-empty -m kept; git switch -q -; echo 1 > c; git stash -q; echo edit >> a; echo mine > n")
+				before := s.everything()
+				worktree.Abandon(s.begin(s.call(command)))
+				s.sh(command + "; " + later)
+				s.journal = worktree.Open(s.store, time.Now)
+				_, err := s.journal.Recover(t.Context(), s.Dir, "")
+				s.check(err)
+				s.undo("last")
+				if later != ":" {
+					s.sh("rm new")
+				}
+				s.want(before)
+			})
+		}
+	}
+}
+
 func TestACommitThatMerelyAppearsDuringACallIsNotTheAgents(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")

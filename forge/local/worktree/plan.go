@@ -133,12 +133,14 @@ func (r Request) chosen(o *Outcome, texts journal.Texts) (tops []string, parts m
 			o.Step.Undoes = append(append(o.Step.Undoes, step.ID), step.Undoes...)
 		}
 		for _, p := range step.Parts {
-			late := all && !r.Unclear && step.Interrupted // It can hold days of the user's work.
-			if late {
-				p = p.WithLosses(texts)
+			var taken, left journal.Part
+			if !all {
+				taken, left = p.Split()
+			} else if step.Interrupted && !r.Unclear {
+				taken, left = p.SplitAtWork(texts)
 			}
-			if certain, unclear := p.Split(); (late || !all) && !unclear.Empty() {
-				p, o.Left = certain, append(o.Left, unclear)
+			if !left.Empty() {
+				p, o.Left = taken, append(o.Left, left)
 			}
 			if parts[p.Top] == nil {
 				tops = append(tops, p.Top)

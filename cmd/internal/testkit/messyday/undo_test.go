@@ -24,6 +24,7 @@ func (d *day) steps() []string {
 
 // wreck has the agent destroy work. Unless the user has gone on meanwhile, one undo must bring it all back.
 func (d *day) wreck() {
+	doomed := d.callsLeft == 1
 	turn(func(d *day) {
 		if name := d.file(); d.chance(0.2) {
 			d.say("agent overwrites %s", name)
@@ -36,8 +37,10 @@ func (d *day) wreck() {
 		d.save()
 	} else if d.losses > 0 {
 		d.judge.count("losses undone")
-		d.undo("last")
-		d.losses = 0
+		// After a crash, the user may have saved the very file.
+		if left := strings.Contains(d.undo("last").Stderr, "--unclear"); !left || !doomed {
+			d.losses = 0
+		}
 	}
 }
 
