@@ -247,10 +247,10 @@ func (g *Ledger) Shares(now Moment) Shares {
 	if s.User || s.Unclear {
 		s.Own, s.Claimable = w.with(Agent), w.with(Agent, Unclear)
 		if !s.Own.Exists {
-			s.Written = strings.Join(w.where(isAgentsText).texts(), "\n")
+			s.Written = strings.Join(w.where(isTextOf(Agent)).texts(), "\n")
 		}
 	}
-	emptied := !now.Committed.Exists && s.Claimable.Text == "" && s.User && !slices.ContainsFunc(w, isAgentsText)
+	emptied := !now.Committed.Exists && s.Claimable.Text == "" && s.User && !slices.ContainsFunc(w, isTextOf(Agent, Unclear))
 	switch {
 	case !now.Found.Exists: // Whoever deleted it deleted all of it.
 		by := w.where(func(l *line) bool { return l.text == exists && l.committed })
@@ -262,8 +262,10 @@ func (g *Ledger) Shares(now Moment) Shares {
 	return s
 }
 
-func isAgentsText(l *line) bool {
-	return l.present && l.changedBy() == Agent && !strings.HasPrefix(l.text, "\x00")
+func isTextOf(owners ...Owner) func(*line) bool {
+	return func(l *line) bool {
+		return l.present && slices.Contains(owners, l.changedBy()) && !strings.HasPrefix(l.text, "\x00")
+	}
 }
 
 func wholly(existence weave) (s Shares) {

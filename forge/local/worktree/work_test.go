@@ -41,6 +41,7 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 		"a file tool":                     {"tool f: echo x >> f | tool n: echo n > n", "f agent; n agent"},
 		"a named file":                    {"agent: echo x >> f; rm c", "c agent; f agent"},
 		"a generator":                     {"agent: perl -e 'open F, q(>n)'", "n unclear"},
+		"a generator in their new file":   {"user: echo mine > n | agent: perl -e 'open F, q(>>n); print F qq(made\\n)'", "n unclear user tangled"},
 		"a claim":                         {"user: echo mine >> f | agent: perl -e 'open F, q(>>f); print F qq(made\\n)' | claim: f", "f agent user [alpha beta gamma made]"},
 		"a gift":                          {"user: echo given >> f | give: f | user: sed -i s/beta/private/ f", "f agent user [alpha beta gamma given]"},
 		"a gift beside a stash":           {"user: sed -i s/beta/private/ f | agent: git stash -q | user: echo given >> f | give: f | user: git commit -qam given | agent: git stash pop -q", "f user"},
