@@ -48,6 +48,8 @@ type day struct {
 	killed atomic.Bool
 	// callsLeft counts down the agent's calls until it is killed too.
 	callsLeft int
+	// inherited are the lines from before the session, which pass for the user's.
+	inherited tags
 	// obliging makes the user allow whatever is asked.
 	obliging atomic.Bool
 	// rewritten is set if the flow has just asked for /herald request.

@@ -23,7 +23,10 @@ func (d *day) evening() {
 	_ = os.Remove(d.meanwhile()) // There may be none.
 	d.obliging.Store(true)
 	for name, text := range filesIn(d.Repo.Dir) { // The agent's lines cannot go without a new file that may be the user's.
-		if lines := tagsIn(text); len(lines.by(theUser)) > 0 && len(lines.by(theAgent)) > 0 && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
+		agents := tagsIn(text).by(theAgent)
+		recent := len(agents.without(d.inherited))
+		shared := len(agents) > 0 && len(tagsIn(text).by(theUser)) > 0 || 0 < recent && recent < len(agents)
+		if shared && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
 			d.judge.entangle()
 		}
 	}

@@ -71,6 +71,7 @@ func (j *judge) ask(q agent.Question, choice agent.Option) {
 		j.fault(trueQuestions, "there was no need to ask %q", q.Title)
 	}
 	if !choice.Approves {
+		j.keptOut = j.keptOut || strings.HasPrefix(text, "Publish your own changes")
 		return
 	}
 	switch says := func(part string) bool { return strings.Contains(text, part) }; {

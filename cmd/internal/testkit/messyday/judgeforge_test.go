@@ -30,6 +30,8 @@ type reviews struct {
 	rounds map[string]int
 	// meantFor is the grant under which the agent wrote each line.
 	meantFor map[tag]*grant
+	// keptOut is set once the user has refused a file that the agent wanted to publish.
+	keptOut bool
 }
 
 func newReviews() reviews {
@@ -162,10 +164,10 @@ func (j *judge) intend(lines tags, branch string) {
 // unsent returns the lines that were meant for a request, and are still only in its working tree.
 func (j *judge) unsent(r change.Snapshot) tags {
 	g := j.granted(r.SourceBranch)
-	if g == nil || g.tree.Git("branch", "--show-current") != r.SourceBranch {
+	if g == nil || j.keptOut || g.tree.Git("branch", "--show-current") != r.SourceBranch {
 		return nil
 	}
-	return tagsUnder(g.tree.Dir).without(j.published).where(func(line tag) bool { return j.meantFor[line] == g })
+	return tagsUnder(g.tree.Dir).without(j.published, j.erased).where(func(line tag) bool { return j.meantFor[line] == g })
 }
 
 // objection returns a reason why a request may not merge now, or "".

@@ -16,7 +16,7 @@ var sessionMoves = []move{{3, (*day).leave}, {1, (*day).crash}, {4, (*day).light
 func (d *day) newSession() {
 	// Docket knows a session's jobs by its id, which days that run side by side must not share.
 	d.session, d.read, d.noted = client.NewSession(d.name("session")+"-"+rand.Text(), d.Repo.Dir), 0, 0
-	d.session.Flags, d.session.Answer = d.flags, d.answer
+	d.session.Flags, d.session.Answer, d.inherited = d.flags, d.answer, tagsUnder(d.Repo.Dir)
 	d.say("user starts %s in %s", d.session.ID, d.Repo.Dir)
 	d.resume()
 }
