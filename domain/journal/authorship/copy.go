@@ -116,10 +116,11 @@ func (c copying) isTelling(m match) bool {
 // lacksLines reports whether a long match of committed lines shows a deletion of the user's.
 func (m match) lacksLines() bool { return len(m.deleted) > 0 && substance(m.lines.texts()) >= telling }
 
-// isMove reports whether the match is all of something that was cut a moment ago.
+// isMove reports whether the match is all of something that was cut a moment ago, and not committed since.
 func (c copying) isMove(m match) bool {
 	const lately = 8
-	return m.cutAt > 0 && c.step-m.cutAt <= lately && len(m.lines) == len(m.original.lines)
+	private := m.cutAt == c.step || slices.ContainsFunc(m.lines, func(l *line) bool { return !c.shared[l.key()] })
+	return m.cutAt > 0 && c.step-m.cutAt <= lately && len(m.lines) == len(m.original.lines) && private
 }
 
 // longest returns the best match that holds an added line, or none.

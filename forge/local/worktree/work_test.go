@@ -62,6 +62,7 @@ func TestLinesKeepTheirAuthors(t *testing.T) {
 		"a stash across commits":          {mixed + "agent: git stash -q | user: git commit -q --allow-empty -m x | agent: git stash apply -q", "f" + own},
 		"a switch":                        {mixed + "agent: git switch -qc other", "f" + own},
 		"a switch that merges":            {"user: git switch -qc other; sed -i '1i top' f; git commit -qam top; git switch -q main; echo mine >> f | agent: git stash -q && git switch -q other && git stash pop -q", "f user"},
+		"a move after a formatter":        {"user: echo 'mine  ' >> f | agent: sed -i 's/ *$//' f | user: git commit -qam mine | agent: mv f g", "f agent; g agent"},
 		"a copy":                          {"user: echo mine > n | agent: cp n m", "m user; n user"},
 		"a copy and back":                 {mixed + "agent: cp f f.log; git checkout -q f | agent: cp f.log f", "f" + own},
 		"a copy by a script":              {"user: echo mine > n | agent: perl -MFile::Copy -e 'copy q(n), q(m)'", "m user; n user"},
