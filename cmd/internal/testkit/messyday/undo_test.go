@@ -37,8 +37,8 @@ func (d *day) wreck() {
 		d.save()
 	} else if d.losses > 0 {
 		d.judge.count("losses undone")
-		// After a crash, the user may have saved the very file.
-		if left := strings.Contains(d.undo("last").Stderr, "--unclear"); !left || !doomed {
+		// After a crash the user may have saved the very file, and a new flow may have switched branch.
+		if said := d.undo("last").Stderr; (!doomed || !strings.Contains(said, "--unclear")) && !strings.Contains(said, "git switch") {
 			d.losses = 0
 		}
 	}
