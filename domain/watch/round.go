@@ -57,6 +57,10 @@ func (r Round) Questions(since, now time.Time) []int {
 // Drafts ride along with ready changes, which costs nothing.
 func (r Round) Then(questions []int, found map[int]change.Request, pace poll.Pace) Round {
 	next := Round{At: pace.Now, Covers: r.Wanted, Ended: map[int]change.Request{}}
+	if pace.Now.Before(r.Next) {
+		// The others come back when r was to end, and this round may be over by then.
+		next.Wanted = r.Wanted
+	}
 	if len(found) < len(questions) {
 		next.Misses, next.Recheck = r.Misses+1, pace.After(pace.Backoff(r.Misses+1))
 	} else if len(questions) < len(r.Wanted) {
