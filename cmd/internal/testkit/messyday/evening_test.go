@@ -26,7 +26,8 @@ func (d *day) evening() {
 		agents := tagsIn(text).by(theAgent)
 		recent := len(agents.without(d.inherited))
 		shared := len(agents) > 0 && len(tagsIn(text).by(theUser)) > 0 || 0 < recent && recent < len(agents)
-		if shared && d.Repo.Git("ls-tree", "HEAD", "--", name) == "" {
+		// So may one of main's that the branch has deleted, as the user's undo brings it back.
+		if (shared || len(agents) > 0 && d.holds("main", name)) && !d.holds("HEAD", name) {
 			d.judge.entangle()
 		}
 	}
@@ -36,6 +37,8 @@ func (d *day) evening() {
 		}
 	}
 }
+
+func (d *day) holds(commit, file string) bool { return d.Repo.Git("ls-tree", commit, "--", file) != "" }
 
 // finishRequests has the agent complete the session's requests, from the oldest on, and the team let them through.
 func (d *day) finishRequests() {
