@@ -85,10 +85,7 @@ func (h *Herald) markUnsure(r *run, commits []step.Commit, steps []string, hook 
 	if len(steps) == 0 {
 		return
 	}
-	unsure := map[domain.Path]bool{}
-	err := h.journal.EachEdit(r.actor.Repo.Top, steps, func(file domain.Path, before, after string) {
-		unsure[file] = unsure[file] || before == after || !hook.Explains(before, after)
-	})
+	unsure, err := h.journal.Unexplained(r.actor.Repo.Top, steps, hook)
 	for i, c := range commits {
 		for _, file := range slices.Sorted(maps.Keys(pathsOf(commits[i : i+1]))) {
 			if unsure[file] || err != nil {

@@ -65,10 +65,11 @@ func (j *Journal) StepsOf(callID string) []journal.Step {
 }
 
 // During runs work of Docket's own that can change files, as a commit's hooks do.
-// Those changes become an unclear step, where they would otherwise be the user's.
-func (j *Journal) During(ctx context.Context, top, what string, work func() error) error {
-	defer j.endOwn(ctx, j.beginOwn(ctx, top, what))
-	return work()
+// Those changes become unclear steps, whose ids it returns, where they would otherwise be the user's.
+func (j *Journal) During(ctx context.Context, top, what string, work func() error) ([]string, error) {
+	recording := j.beginOwn(ctx, top, what)
+	err := work()
+	return j.endOwn(ctx, recording), err
 }
 
 func (j *Journal) beginOwn(ctx context.Context, top, what string) *worktree.Recording {
@@ -80,8 +81,11 @@ func (j *Journal) beginOwn(ctx context.Context, top, what string) *worktree.Reco
 	return recording
 }
 
-func (j *Journal) endOwn(ctx context.Context, recording *worktree.Recording) []journal.Step {
+func (j *Journal) endOwn(ctx context.Context, recording *worktree.Recording) (ids []string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.endRecording(context.WithoutCancel(ctx), recording)
+	for _, step := range j.endRecording(context.WithoutCancel(ctx), recording) {
+		ids = append(ids, step.ID)
+	}
+	return ids
 }

@@ -28,8 +28,8 @@ func (j *Journal) undoably(ctx context.Context, top string, first step.Step, mov
 	j.trouble(err)
 	j.mu.Unlock()
 	work()
-	for _, made := range j.endOwn(ctx, recording) {
-		name = made.ID
+	for _, id := range j.endOwn(ctx, recording) {
+		name = id
 	}
 	return name
 }

@@ -4,22 +4,24 @@ import (
 	"slices"
 
 	"docket/domain"
+	"docket/domain/herald"
 )
 
-// EachEdit visits the changes that the steps made to a working tree's files. Both
-// versions are empty unless the journal has both as text.
-func (j *Journal) EachEdit(top string, ids []string, visit func(file domain.Path, before, after string)) error {
+// Unexplained returns the files that changed during the steps in ways that the hook
+// does not explain, and so may hold a save of the user's.
+func (j *Journal) Unexplained(top string, ids []string, hook herald.HookText) (map[domain.Path]bool, error) {
 	history, err := j.steps.History(top)
+	files := map[domain.Path]bool{}
 	for _, step := range history {
 		if !slices.Contains(ids, step.ID) {
 			continue
 		}
 		for _, part := range step.Parts {
 			for _, c := range part.FilesFrom(top) {
-				before, after := j.steps.Texts(c)
-				visit(c.Path, before, after)
+				before, after := j.steps.Texts(c) // Both are empty unless the journal has both as text.
+				files[c.Path] = files[c.Path] || before == after || !hook.Explains(before, after)
 			}
 		}
 	}
-	return err
+	return files, err
 }

@@ -13,17 +13,13 @@ import (
 var ErrNotRecording = domain.Refuse("not-recording", "The journal is not recording.")
 
 // Try is During for work that may have to be taken back, and so does not run unrecorded.
-// It returns the ids of the steps that it made.
-func (j *Journal) Try(ctx context.Context, top, what string, work func() error) (ids []string, err error) {
+func (j *Journal) Try(ctx context.Context, top, what string, work func() error) ([]string, error) {
 	recording := j.beginOwn(ctx, top, what)
 	if recording == nil {
 		return nil, ErrNotRecording
 	}
-	err = work()
-	for _, step := range j.endOwn(ctx, recording) {
-		ids = append(ids, step.ID)
-	}
-	return ids, err
+	err := work()
+	return j.endOwn(ctx, recording), err
 }
 
 // Taken is what TakeBack did.

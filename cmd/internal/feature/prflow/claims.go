@@ -107,11 +107,13 @@ func (c claims) left(top string) map[string]string {
 	return left
 }
 
-// claim does as files and leave say. A file that has only the user's changes is theirs to give.
-func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) error {
+// claim does as files and leave say, and returns the files whose unclear changes have become the agent's.
+// A file that has only the user's changes is theirs to give.
+func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) ([]domain.Path, error) {
 	c, err := f.readClaims(ctx, s, repo, args, f.sessions()...)
+	claimed := c.taken(isUnclear)
 	if err == nil {
-		err = f.journal.Claim(ctx, repo.Top, c.taken(isUnclear))
+		err = f.journal.Claim(ctx, repo.Top, claimed)
 	}
 	if err == nil {
 		_, err = f.do(ctx, prflow.Leave{Files: c.left(repo.Top), Taken: c.taken(func(worktree.File) bool { return true })})
@@ -120,13 +122,13 @@ func (f *Flow) claim(ctx context.Context, s agent.Session, repo *git.Repo, args 
 		return file.User && !file.Agent && !file.Unclear && slices.Contains(c.take, file.Path)
 	})
 	if err != nil || !s.HasUI || len(theirs) == 0 {
-		return err
+		return claimed, err
 	} else if included, err := f.offerToInclude(ctx, repo, theirs); included || err != nil {
-		return err
+		return claimed, err
 	}
 	c.leave = theirs // So the merge does not wait for what the user has turned down.
 	_, err = f.do(ctx, prflow.Leave{Files: c.left(repo.Top)})
-	return err
+	return claimed, err
 }
 
 // mentionLeftOut tells of the changes that stay uncommitted: the agent each time, and the user once.
@@ -158,6 +160,6 @@ func (k *Keeper) mentionLeftOut(work work) {
 }
 
 func unclearText(paths []domain.Path) string {
-	return "PR flow: it is unclear whether your command or the user changed " + domain.Some(paths, listed) +
+	return "PR flow: it is unclear whether your command, a hook or the user changed " + domain.Some(paths, listed) +
 		". Call pr_flow publish, naming in files those that belong to your change and in leave the others. The merge waits for that."
 }

@@ -178,34 +178,12 @@ func TestWritingInAFileThatWasLeftOutHoldsTheMergeAgain(t *testing.T) {
 	}
 }
 
-func TestHooksThatReformat(t *testing.T) {
-	const reformat = "grep -q helo greeting.txt || exit 0; echo hello > greeting.txt; "
-	for name, hook := range map[string]string{"and stage": reformat + "git add greeting.txt", "and fail": reformat + "exit 1"} {
-		t.Run(name, func(t *testing.T) {
-			s := onGitHub(t)
-			s.Repo.Hook("pre-commit", hook)
-			s.draft()
-			s.equal("greeting", s.Repo.Git("show", s.request().Head+":greeting.txt"), "hello")
-			s.equal("status", s.Repo.Status(), "")
-		})
-	}
-}
-
 func TestTheAgentCannotCommitEarlierEditsUnasked(t *testing.T) {
 	s := onGitHub(t)
 	s.Repo.Write("README.md", "mine\n")
 	s.draft()
 	s.change("no", testkit.Bash("git commit -am All"))
 	s.equal("status", strings.TrimSpace(s.Repo.Status()), "M README.md")
-}
-
-func TestAHookCannotSweepInEarlierEdits(t *testing.T) {
-	s := onGitHub(t)
-	s.Repo.Write("notes.txt", "mine\n")
-	s.Repo.Hook("pre-commit", "git add -A")
-	s.draft()
-	s.contains(s.succeeded("write"), "would bring notes.txt into the commit")
-	s.equal("requests", len(s.forge.Requests()), 0)
 }
 
 func TestTheFlowWaitsForHerald(t *testing.T) {

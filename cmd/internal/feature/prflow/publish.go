@@ -3,9 +3,6 @@ package prflow
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
-	"slices"
 	"strings"
 
 	"docket/cmd/internal/agent"
@@ -14,7 +11,6 @@ import (
 	"docket/domain/change"
 	"docket/domain/prflow"
 	"docket/domain/step"
-	"docket/forge/local/git"
 )
 
 // publish commits the session's changes, pushes them, and opens or updates the request.
@@ -33,10 +29,11 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 	if err := actor.CheckText(args.Message, args.Title, args.Description); err != nil {
 		return err
 	}
-	if err := f.claim(ctx, s, actor.Repo, args); err != nil {
+	claimed, err := f.claim(ctx, s, actor.Repo, args)
+	if err != nil {
 		return err
 	}
-	if err := f.commit(ctx, s, actor, state, args); err != nil {
+	if err := f.commit(ctx, s, actor, state, args, claimed); err != nil {
 		return err
 	}
 	if f.state().Work.Rewritten {
@@ -64,122 +61,6 @@ func (f *Flow) publish(ctx context.Context, s agent.Session, args arguments) err
 		return nil // It was opened with its text, or has ended.
 	}
 	return f.edit(ctx, prflow.Update{Title: args.Title, Description: args.Description})
-}
-
-// commit tries a second time if the files changed during the first, as they do
-// when a formatter in a hook rewrites them and fails.
-func (f *Flow) commit(ctx context.Context, s agent.Session, actor *executor.Actor, state prflow.State, args arguments) error {
-	work, err := f.workToCommit(ctx, s, actor.Repo, args)
-	if err != nil {
-		return err
-	}
-	before, _ := actor.Repo.Changed(ctx)
-	if err = f.commitOnce(ctx, actor, state, args, work); err != nil && ctx.Err() == nil {
-		if after, _ := actor.Repo.Changed(ctx); !maps.Equal(before, after) {
-			// What hooks have done to files that were wholly the agent's is its own.
-			if err = f.journal.Claim(ctx, actor.Repo.Top, work.Draft.Files); err == nil {
-				work, err = f.workToCommit(ctx, s, actor.Repo, args)
-			}
-			if err == nil {
-				err = f.commitOnce(ctx, actor, state, args, work)
-			}
-		}
-	}
-	if err == nil && len(work.Paths) > 0 {
-		f.nameFirstCommit("") // What was last asked for has gone into this flow.
-	}
-	f.mentionWork(work, err == nil)
-	return err
-}
-
-func (f *Flow) workToCommit(ctx context.Context, s agent.Session, repo *git.Repo, args arguments) (work, error) {
-	if upper := f.atWorkAbove(ctx); upper != nil {
-		return upper.fixBeneath(ctx, s, repo, args)
-	} else if err := checkOut(ctx, repo, f.state()); err != nil {
-		return work{}, err
-	}
-	return f.workIn(ctx, repo)
-}
-
-// mentionWork tells the agent what a commit took, and what it did not.
-func (f *Flow) mentionWork(work work, committed bool) {
-	if committed && len(work.Paths) > 0 {
-		f.note("PR flow: committed " + domain.Some(work.Paths, listed) + ".")
-	}
-	if len(work.Users) > 0 {
-		f.note("PR flow: the user's own changes to " + prflow.SomeOf(work.Users) + " stay out, unless they type /pr-flow include.")
-	}
-	f.mentionLeftOut(work)
-}
-
-func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prflow.State, args arguments, work work) error {
-	if len(work.Paths) == 0 {
-		return nil
-	}
-	work.Draft.Message = cmp.Or(messageOf(ctx, actor, state.Flow, args, work), "Update "+prflow.SomeOf(work.Paths))
-	branch := state.Grant.Branch
-	if work.beneath {
-		branch = "" // It is planned on what is checked out.
-	}
-	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, branch)
-	if err == nil {
-		err = f.makeCommit(ctx, plan, work)
-	}
-	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
-		if plan, err = actor.Repo.Replan(ctx, plan.Commits, hooked); err == nil {
-			work.Paths = slices.DeleteFunc(slices.Clone(work.Paths), func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
-			err = f.makeCommit(ctx, plan, work)
-		}
-	}
-	if slices.Contains([]string{"empty-commit", "nothing-remains"}, domain.RefusalCode(err)) {
-		return nil
-	}
-	return err
-}
-
-// checkOut makes the flow's branch if it has none yet, and refuses if it has one
-// and another is checked out. Git carries the changes over, or refuses.
-func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
-	grant := state.Grant
-	head, err := repo.Head(ctx)
-	if err != nil || head.Branch == grant.Branch {
-		return err
-	}
-	tip, err := repo.Resolve(ctx, step.BranchRef(grant.Branch))
-	if err != nil {
-		return err
-	} else if tip != "" || state.Request != nil {
-		return domain.Refuse("other-branch", "The PR flow's branch is %s, and it is not checked out. Switch to it first.",
-			domain.OneLine(grant.Branch))
-	}
-	// Since the grant, the user may have pulled the target, or checked out work that must not go along.
-	later, _ := repo.IsAncestor(ctx, grant.Start, head.Commit)
-	if pulled, _ := repo.IsAncestor(ctx, head.Commit, "refs/remotes/"+grant.Remote+"/"+grant.Target); later && pulled {
-		return repo.StartBranch(ctx, grant.Branch, head.Commit)
-	}
-	return repo.StartBranch(ctx, grant.Branch, grant.Start)
-}
-
-// makeCommit refuses a commit into which a hook or a staged rename has brought
-// something that must stay out.
-func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work) error {
-	for _, file := range plan.Commits[0].Files {
-		for _, name := range file.Paths() {
-			_, others := slices.BinarySearch(work.Others, name)
-			_, chosen := slices.BinarySearch(work.Paths, name)
-			if file.MayLeak() || !chosen && (others || work.Flagged[name] != "" || file.Status == "A" && file.Flag() != "") {
-				return domain.Refuse("left-out", "A hook or a staged rename would bring %s into the commit, and it must stay out. Ask the user to commit, stash or ignore it.", name)
-			}
-		}
-	}
-	if actor, err := f.enter(ctx, f.scope.Repo); err != nil {
-		return err
-	} else if work.beneath {
-		if plan.Commits[0], err = actor.Repo.PlanFor(ctx, plan.Commits[0], f.state().Grant.Branch); err != nil {
-			return err
-		}
-	}
-	return f.journal.During(ctx, f.state().Grant.Top, "the hooks of the PR flow's commit", func() error { return f.perform(ctx, step.Commits(plan.Commits)) })
 }
 
 // push returns the commit that it has published.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"docket/domain"
+	"docket/domain/herald"
 	"docket/domain/journal"
 	"docket/domain/prflow"
 	"docket/domain/step"
@@ -33,7 +34,8 @@ type Journal interface {
 	// Returning runs the clean-up as one step that can be undone, and returns its name.
 	Returning(ctx context.Context, top, current string, back step.Return, work func()) string
 	// During runs work of Docket's own whose changes to files are not the user's.
-	During(ctx context.Context, top, what string, work func() error) error
+	During(ctx context.Context, top, what string, work func() error) (steps []string, err error)
+	Unexplained(top string, steps []string, hook herald.HookText) (map[domain.Path]bool, error)
 }
 
 // work is the uncommitted changes that the flow may publish, and those that it may not.
@@ -48,6 +50,11 @@ type work struct {
 	Unclear []domain.Path
 	// beneath says that it is for a branch under the one that is checked out.
 	beneath bool
+}
+
+func (w work) hasOthers(file domain.Path) bool {
+	_, found := slices.BinarySearch(w.Others, file)
+	return found
 }
 
 // keptOut lists what Docket holds back of the agent's own work.

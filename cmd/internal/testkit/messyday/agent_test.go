@@ -210,7 +210,7 @@ func (d *day) resolve(who actor) bool {
 }
 
 var (
-	unclearFiles = regexp.MustCompile(`unclear whether your command or the user changed (.*)\. Call`)
+	unclearFiles = regexp.MustCompile(`unclear whether your command, a hook or the user changed (.*)\. Call`)
 	mergeAdvice  = regexp.MustCompile(`git merge origin/[\w/-]+`)
 )
 
