@@ -68,10 +68,10 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 	}
 	plan, err := actor.Repo.Plan(ctx, []step.Draft{work.Draft}, branch)
 	if err == nil {
-		err = f.makeCommit(ctx, plan, work, claimed)
+		err = f.makeCommit(ctx, plan, work)
 	}
 	if hooked, ok := errors.AsType[*git.HookChange](err); ok {
-		err = f.commitResult(ctx, actor.Repo, plan, work, hooked)
+		err = f.commitResult(ctx, actor.Repo, plan, work, hooked, claimed)
 	}
 	if slices.Contains([]string{"empty-commit", "nothing-remains"}, domain.RefusalCode(err)) {
 		return nil
@@ -80,17 +80,21 @@ func (f *Flow) commitOnce(ctx context.Context, actor *executor.Actor, state prfl
 }
 
 // commitResult commits what the hooks have made of a plan, unless that holds changes which are not the agent's.
-func (f *Flow) commitResult(ctx context.Context, repo *git.Repo, plan step.Plan, planned work, hooked *git.HookChange) error {
+func (f *Flow) commitResult(ctx context.Context, repo *git.Repo, plan step.Plan, planned work, hooked *git.HookChange, claimed []domain.Path) error {
 	now, err := f.workIn(ctx, repo)
-	if err == nil {
-		plan, err = repo.Replan(ctx, plan.Commits, hooked)
-	}
 	if err != nil {
+		return err
+	}
+	// A hook that stamps a file would never be done, so what the agent has just claimed goes as it was.
+	if slices.ContainsFunc(hooked.Paths, func(p domain.Path) bool { return now.hasOthers(p) && slices.Contains(claimed, p) }) {
+		hooked = &git.HookChange{Tree: plan.Commits[0].Tree, Message: hooked.Message}
+	}
+	if plan, err = repo.Replan(ctx, plan.Commits, hooked); err != nil {
 		return err
 	}
 	planned.Others, planned.Unclear = now.Others, now.Unclear
 	planned.Paths = slices.DeleteFunc(slices.Clone(planned.Paths), func(p domain.Path) bool { return slices.Contains(hooked.Paths, p) })
-	return f.makeCommit(ctx, plan, planned, nil)
+	return f.makeCommit(ctx, plan, planned)
 }
 
 // checkOut makes the flow's branch if it has none yet, and refuses if it has one
@@ -118,7 +122,7 @@ func checkOut(ctx context.Context, repo *git.Repo, state prflow.State) error {
 
 // makeCommit refuses a commit into which a hook or a staged rename has brought
 // something that must stay out.
-func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work, claimed []domain.Path) error {
+func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work) error {
 	for _, file := range plan.Commits[0].Files {
 		for _, name := range file.Paths() {
 			_, chosen := slices.BinarySearch(work.Paths, name)
@@ -144,15 +148,15 @@ func (f *Flow) makeCommit(ctx context.Context, plan step.Plan, work work, claime
 	if hooked, ok := errors.AsType[*git.HookChange](failure); ok {
 		files = slices.DeleteFunc(slices.Concat(files, hooked.Paths), work.hasOthers)
 	}
-	return cmp.Or(f.claimFormatting(ctx, actor.Repo, steps, files, claimed), failure)
+	return cmp.Or(f.claimFormatting(ctx, actor.Repo, steps, files), failure)
 }
 
 // claimFormatting makes what hooks did to the files the agent's. Any other edit could be a save of the user's,
-// and stays unclear. Not so in a file that the agent has just claimed: a hook that stamps it would never be done.
-func (f *Flow) claimFormatting(ctx context.Context, repo *git.Repo, steps []string, files, claimed []domain.Path) error {
+// and stays unclear.
+func (f *Flow) claimFormatting(ctx context.Context, repo *git.Repo, steps []string, files []domain.Path) error {
 	unsure, err := f.journal.Unexplained(repo.Top, steps, repo.HookText(ctx))
 	if err != nil {
 		return err
 	}
-	return f.journal.Claim(ctx, repo.Top, slices.DeleteFunc(slices.Clone(files), func(p domain.Path) bool { return unsure[p] && !slices.Contains(claimed, p) }))
+	return f.journal.Claim(ctx, repo.Top, slices.DeleteFunc(slices.Clone(files), func(p domain.Path) bool { return unsure[p] }))
 }

@@ -41,11 +41,40 @@ func TestASaveDuringAHookStaysOut(t *testing.T) {
 	}
 }
 
+func TestASaveDuringAHookStaysOutOfAFileJustClaimed(t *testing.T) {
+	for _, then := range []string{"exit 1", "git add README.md"} {
+		t.Run(then, func(t *testing.T) {
+			s := onGitHub(t)
+			s.draft()
+			editor := s.Repo.Path("../editor")
+			s.WriteFile(editor, "echo private >> README.md")
+			s.Repo.Script("../generate", "echo generated >> README.md")
+			s.Repo.Hook("pre-commit", fmt.Sprintf("[ -f %[1]q ] || exit 0; sh %[1]q; rm %[1]q; %s", editor, then))
+			s.say(testkit.Bash("../generate"), publishing("files", "README.md"))
+			s.contains(s.Repo.Git("show", s.request().Head+":README.md"), "generated")
+			s.equal("commits with the save", s.Repo.Git("log", "--all", "--format=%s", "-Sprivate"), "")
+			s.contains(s.Repo.Git("diff"), "+private")
+		})
+	}
+}
+
+func TestAHookThatStampsEachCommitDoesNotStallTheFlow(t *testing.T) {
+	s := onGitHub(t)
+	s.draft("--review-minutes", "0", "--wait-for-checks", "off")
+	s.Repo.Script("../tool", "echo stamped >> stamp.txt; git add stamp.txt")
+	s.Repo.Hook("pre-commit", "../tool")
+	s.say(write("greeting.txt", "hello\n"), flow("publish"), publishing("files", "stamp.txt"))
+	s.equal("greeting", s.Repo.Git("show", s.request().Head+":greeting.txt"), "hello")
+	s.contains(s.Repo.Git("show", s.request().Head+":stamp.txt"), "stamped")
+	s.say(publishing("leave", "stamp.txt"), flow("ready"))
+	s.awaitMerge()
+}
+
 func TestWhatAHookGeneratesIsCommittedOnceTheAgentClaimsIt(t *testing.T) {
 	for name, c := range map[string]struct{ file, script, want string }{
-		"a stamp each time": {"stamp.txt", "echo stamped >> stamp.txt; git add stamp.txt", "stamped"},
-		"a fix, staged":     {"greeting.txt", "echo fixed > greeting.txt; git add greeting.txt", "fixed"},
-		"a fix, and fails":  {"greeting.txt", "grep -q fixed greeting.txt || { echo fixed > greeting.txt; exit 1; }", "fixed"},
+		"a new file":       {"made.txt", "echo made > made.txt; git add made.txt", "made"},
+		"a fix, staged":    {"greeting.txt", "echo fixed > greeting.txt; git add greeting.txt", "fixed"},
+		"a fix, and fails": {"greeting.txt", "grep -q fixed greeting.txt || { echo fixed > greeting.txt; exit 1; }", "fixed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := onGitHub(t)
